@@ -1,0 +1,63 @@
+//! The command line. A file per command: parse, call, print.
+
+mod completions;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::text;
+
+/// Never 2: the host takes that as "block the user".
+const USAGE_EXIT: u8 = 64;
+
+/// A memory for Claude Code: records every hook event, and briefs the agent after each compaction.
+#[derive(Parser)]
+#[command(name = "hookctl", version, max_term_width = 100)]
+struct Cli {
+    /// Act on the project in this folder
+    #[arg(short = 'C', global = true, value_name = "DIR")]
+    folder: Option<PathBuf>,
+
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Completions(completions::Args),
+}
+
+pub fn main() -> ExitCode {
+    match Cli::try_parse() {
+        Ok(cli) => run(cli).map_or_else(report, |()| ExitCode::SUCCESS),
+        Err(error) => {
+            let _ = error.print();
+            if error.use_stderr() { USAGE_EXIT.into() } else { ExitCode::SUCCESS }
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<()> {
+    if let Some(folder) = &cli.folder {
+        crate::error::IoContext::cannot(std::env::set_current_dir(folder), "enter", folder)?;
+    }
+    match cli.command {
+        Command::Completions(args) => completions::run(args),
+    }
+}
+
+fn report(error: Error) -> ExitCode {
+    if error.kind == ErrorKind::ClosedPipe {
+        return ExitCode::SUCCESS;
+    }
+    let mut stderr = io::stderr();
+    let _ = writeln!(stderr, "hookctl: {}", text::printable(&error.message));
+    if let Some(hint) = &error.hint {
+        let _ = writeln!(stderr, "hint: {}", text::printable(hint));
+    }
+    if error.kind == ErrorKind::Usage { USAGE_EXIT.into() } else { ExitCode::FAILURE }
+}

@@ -1,0 +1,76 @@
+//! The user's settings. There is no per-project file: a cloned repository must not steer hookctl.
+
+mod paths;
+
+use serde::Deserialize;
+
+pub use paths::{Paths, env_text, home};
+
+use crate::error::{Error, IoContext, Result};
+use crate::files;
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub store: StoreConfig,
+    pub redact: RedactConfig,
+    pub briefing: Budgets,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct StoreConfig {
+    pub journal_mode: JournalMode,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum JournalMode {
+    #[default]
+    Wal,
+    /// A rollback journal: slower, but safe on a network file system.
+    Delete,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RedactConfig {
+    /// Regular expressions for secrets that the built-in table does not know.
+    pub patterns: Vec<String>,
+}
+
+/// The most characters that a briefing may take, by what started the session.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Budgets {
+    pub compact: usize,
+    pub startup: usize,
+    pub clear: usize,
+    pub resume: usize,
+    pub subagent: usize,
+}
+
+impl Default for Budgets {
+    fn default() -> Self {
+        Self { compact: 8_000, startup: 6_000, clear: 2_000, resume: 1_500, subagent: 1_500 }
+    }
+}
+
+impl Config {
+    pub fn load(paths: &Paths) -> Result<Self> {
+        let path = &paths.config;
+        let bytes = match std::fs::read(path) {
+            // Whatever is wrong with the folder is the store's to report.
+            Err(error) if error.kind() == std::io::ErrorKind::NotADirectory => None,
+            other => files::if_present(other).cannot("read", path)?,
+        };
+        let Some(bytes) = bytes else { return Ok(Self::default()) };
+        let text = files::decode(&bytes);
+        toml::from_str(&text).map_err(|error| {
+            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or("");
+            let line = before.matches('\n').count() + 1;
+            Error::new(format!("{}:{line}: {}", path.display(), error.message().trim()))
+                .hint("correct or remove that line")
+        })
+    }
+}

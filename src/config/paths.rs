@@ -1,0 +1,73 @@
+//! Where hookctl keeps its files.
+
+use std::env;
+use std::path::PathBuf;
+
+use crate::error::{Error, Result};
+
+#[derive(Debug, Clone)]
+pub struct Paths {
+    /// The data folder.
+    pub data: PathBuf,
+    /// The config file.
+    pub config: PathBuf,
+}
+
+impl Paths {
+    pub fn from_env() -> Result<Self> {
+        if let Some(folder) = env::var_os("HOOKCTL_HOME").filter(|value| !value.is_empty()) {
+            return Ok(Self::under(std::path::absolute(folder)?));
+        }
+        Ok(Self {
+            data: xdg("XDG_DATA_HOME", ".local/share")?.join("hookctl"),
+            config: xdg("XDG_CONFIG_HOME", ".config")?.join("hookctl/config.toml"),
+        })
+    }
+
+    pub fn under(folder: PathBuf) -> Self {
+        Self { config: folder.join("config.toml"), data: folder }
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.data.join("events.db")
+    }
+
+    pub fn write_lock(&self) -> PathBuf {
+        self.data.join("events.lock")
+    }
+
+    pub fn spool(&self) -> PathBuf {
+        self.data.join("spool")
+    }
+
+    pub fn log(&self) -> PathBuf {
+        self.data.join("hookctl.log")
+    }
+
+    pub fn machine(&self) -> PathBuf {
+        self.data.join("machine")
+    }
+
+    /// Everything in here is derived from the events, and can be deleted at any time.
+    pub fn cache(&self) -> PathBuf {
+        self.data.join("cache")
+    }
+}
+
+pub fn home() -> Result<PathBuf> {
+    absolute_from("HOME")
+        .ok_or_else(|| Error::new("HOME is not set").hint("set it to your home folder"))
+}
+
+/// A variable's value, unless it is unset or empty.
+pub fn env_text(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn xdg(variable: &str, below_home: &str) -> Result<PathBuf> {
+    absolute_from(variable).map_or_else(|| Ok(home()?.join(below_home)), Ok)
+}
+
+fn absolute_from(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute())
+}

@@ -1,0 +1,173 @@
+//! What a tool call did, in words that belong to no host.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::is_default;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    /// The host's name for the tool. Shown, never interpreted.
+    pub tool: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tool_use_id: Option<String>,
+    #[serde(flatten)]
+    pub action: Action,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub error: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub interrupted: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub enum Action {
+    Command(Command),
+    Edit {
+        files: Vec<FileChange>,
+    },
+    Read {
+        path: String,
+    },
+    /// One task was created or changed.
+    Task(TaskChange),
+    /// The whole list, replacing the one before.
+    TaskList {
+        tasks: Vec<TaskChange>,
+    },
+    /// A plan was put to the user; in a `tool_used` event, they approved it.
+    Plan {
+        plan: String,
+    },
+    Ask {
+        answers: Vec<Answer>,
+    },
+    Delegate(Delegate),
+    /// A background task was stopped, or seen to have ended.
+    BackgroundEnded {
+        task_id: String,
+    },
+    Other {
+        #[serde(default, skip_serializing_if = "is_default")]
+        input: Value,
+        #[serde(default, skip_serializing_if = "is_default")]
+        output: String,
+    },
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Command {
+    pub command: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub description: Option<String>,
+    /// Where it ran, if that is not the top of the place.
+    #[serde(skip_serializing_if = "is_default")]
+    pub folder: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub output: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub exit_code: Option<i32>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub background_id: Option<String>,
+    /// Read from the whole output, before that is capped or pruned.
+    #[serde(skip_serializing_if = "is_default")]
+    pub checks: Vec<CheckRun>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub commit: Option<Commit>,
+}
+
+/// One run of a test runner, compiler or linter.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CheckRun {
+    /// Whose output it is: `cargo`, `pytest`, `tsc`…
+    pub runner: String,
+    /// A command that runs it again, without pipes and redirections.
+    pub rerun: String,
+    pub passed: bool,
+    /// It stopped at compiling, type checking or linting; no test ran.
+    #[serde(skip_serializing_if = "is_default")]
+    pub build: bool,
+    /// The failing tests' names, or a failed build's first errors.
+    #[serde(skip_serializing_if = "is_default")]
+    pub failures: Vec<String>,
+    /// How many failed, where the runner says; the output may name fewer.
+    #[serde(skip_serializing_if = "is_default")]
+    pub failed: usize,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Commit {
+    /// Abbreviated. A quiet commit prints none: its event's HEAD is the commit then.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sha: Option<String>,
+    pub subject: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FileChange {
+    /// Relative to the place if the file is inside it.
+    pub path: String,
+    pub change: Change,
+    /// Digests of the replaced text and its replacement, which show a later undo.
+    #[serde(skip_serializing_if = "is_default")]
+    pub before: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub after: Option<String>,
+    /// First and last line of each changed stretch, in the file as it was left.
+    #[serde(skip_serializing_if = "is_default")]
+    pub lines: Vec<(u32, u32)>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    Created,
+    #[default]
+    Modified,
+    Deleted,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TaskChange {
+    #[serde(skip_serializing_if = "is_default")]
+    pub task_id: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub subject: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub status: Option<TaskStatus>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TaskStatus {
+    Pending,
+    InProgress,
+    Completed,
+    Dropped,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Answer {
+    pub question: String,
+    pub answer: String,
+}
+
+/// The call that hands work to a subagent.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Delegate {
+    pub subagent_type: String,
+    pub task_description: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub instructions: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub subagent_id: Option<String>,
+    /// Absent while the subagent runs in the background.
+    #[serde(skip_serializing_if = "is_default")]
+    pub result: Option<String>,
+}

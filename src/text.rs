@@ -1,0 +1,106 @@
+//! Cutting and cleaning text without breaking it.
+
+use std::borrow::Cow;
+
+use unicode_segmentation::UnicodeSegmentation;
+
+/// The first `limit` graphemes, with an ellipsis as the last if anything was cut.
+pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.len() <= limit {
+        return text.into();
+    }
+    let mut starts = text.grapheme_indices(true).map(|(at, _)| at).skip(limit.saturating_sub(1));
+    match (starts.next(), starts.next()) {
+        (Some(cut), Some(_)) => format!("{}…", text[..cut].trim_end()).into(),
+        _ => text.into(),
+    }
+}
+
+/// Printable text on one line of at most `limit` graphemes.
+pub fn one_line(text: &str, limit: usize) -> String {
+    let mut line = String::new();
+    for word in text.split_whitespace() {
+        if !line.is_empty() {
+            line.push(' ');
+        }
+        line.push_str(word);
+        // No script needs this many bytes for `limit` graphemes: the rest would be cut anyway.
+        if line.len() > limit.saturating_mul(32) {
+            break;
+        }
+    }
+    shorten(&printable(&line), limit).into_owned()
+}
+
+/// Text that cannot steer a terminal: no escape sequences, controls or direction overrides.
+/// Newlines and tabs stay.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let steers = |c: char| {
+        (c.is_control() && c != '\n' && c != '\t')
+            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(steers) {
+        return text.into();
+    }
+    let mut clean = String::with_capacity(text.len());
+    // Line by line, so that an unterminated sequence cannot swallow the rest.
+    for line in text.split_inclusive('\n') {
+        for piece in anstream::adapter::strip_str(line.trim_end_matches('\n')) {
+            clean.extend(piece.chars().filter(|&c| !steers(c)));
+        }
+        if line.ends_with('\n') {
+            clean.push('\n');
+        }
+    }
+    clean.into()
+}
+
+/// At most about `limit` bytes: the head and the tail, and between them how much is missing.
+pub fn head_and_tail(text: &str, limit: usize) -> Cow<'_, str> {
+    const MARK_ROOM: usize = 40;
+    if text.len() <= limit {
+        return text.into();
+    }
+    let half = limit.saturating_sub(MARK_ROOM) / 2;
+    let head = (0..=half).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
+    let tail = (text.len() - half..).find(|&at| text.is_char_boundary(at)).unwrap_or(text.len());
+    format!("{}\n[… {} bytes cut …]\n{}", &text[..head], tail - head, &text[tail..]).into()
+}
+
+/// The first `count` characters.
+pub fn prefix(text: &str, count: usize) -> &str {
+    text.char_indices().nth(count).map_or(text, |(at, _)| &text[..at])
+}
+
+/// "1 file", "2 files".
+pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
+    match number.try_into().unwrap_or(u64::MAX) {
+        1 => format!("1 {noun}"),
+        number => format!("{number} {noun}s"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shortening_keeps_graphemes_whole() {
+        assert_eq!(shorten("👩‍👩‍👧e\u{301}xy", 3), "👩‍👩‍👧e\u{301}…");
+        assert_eq!(shorten("한국어", 3), "한국어");
+    }
+
+    #[test]
+    fn escape_codes_do_not_survive() {
+        assert_eq!(printable("\x1b[31mred\x1b]0;title\x07\r\u{9b}\u{202e}\nnext"), "red\nnext");
+        assert_eq!(printable("a\x1b]0;never ends\nb"), "a\nb");
+    }
+
+    #[test]
+    fn capping_keeps_both_ends_and_is_stable() {
+        let text = format!("start{}end", "語".repeat(500));
+        let capped = head_and_tail(&text, 100);
+        assert!(capped.len() <= 100 && capped.starts_with("start") && capped.ends_with("end"));
+        assert_eq!(head_and_tail(&capped, 100), capped);
+    }
+}
