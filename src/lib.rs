@@ -8,6 +8,7 @@ mod error;
 mod event;
 mod files;
 mod redact;
+mod shell;
 mod text;
 
 /// Runs hookctl with the process's arguments.
