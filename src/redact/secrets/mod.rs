@@ -1,0 +1,146 @@
+//! The built-in secret patterns.
+//!
+//! One pass finds the patterns' literals through a table built at compile time. A rule then looks
+//! at a bounded stretch around its literal, and reads further only to mask what it reads.
+
+mod commands;
+mod named;
+mod shapes;
+mod speech;
+mod table;
+#[cfg(test)]
+mod tests;
+mod value;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use table::PATTERNS;
+
+/// What stands in a secret's place.
+pub const MASK: &str = "[REDACTED]";
+
+/// Masking one secret can bring another into a rule's reach.
+const MAX_PASSES: usize = 4;
+
+/// For a literal's first three bytes: which patterns have this byte there, a bit each.
+static STARTS: [[u128; 256]; 3] = {
+    let mut starts = [[0; 256]; 3];
+    let mut index = 0;
+    while index < PATTERNS.len() * 3 {
+        let (pattern, offset) = (&PATTERNS[index / 3], index % 3);
+        let (byte, bit) = (pattern.literal.as_bytes()[offset], 1 << (index / 3));
+        starts[offset][byte as usize] |= bit;
+        if pattern.any_case() {
+            starts[offset][byte.to_ascii_uppercase() as usize] |= bit;
+        }
+        index += 1;
+    }
+    starts
+};
+
+/// Replaces every secret with [`MASK`]. Scrubbing twice changes nothing more.
+pub fn scrub(text: &str) -> Cow<'_, str> {
+    let mut text = Cow::Borrowed(text);
+    for _ in 0..MAX_PASSES {
+        let secrets = find(&text);
+        if secrets.is_empty() {
+            break;
+        }
+        let mut clean = String::with_capacity(text.len());
+        let mut kept = 0;
+        for secret in secrets {
+            clean.extend([&text[kept..secret.start], MASK]);
+            kept = secret.end;
+        }
+        text = (clean + &text[kept..]).into();
+    }
+    text
+}
+
+/// Whether a JSON field of this name, with this value, holds a secret: `"password": "hunter2"`.
+pub fn is_secret_field(name: &str, value: &str) -> bool {
+    named::is_secret_field(name, value)
+}
+
+/// A pattern's literal, found in a text.
+#[derive(Clone, Copy)]
+struct Hit<'a> {
+    text: &'a str,
+    start: usize,
+    end: usize,
+}
+
+impl<'a> Hit<'a> {
+    fn before(&self) -> &'a str {
+        &self.text[..self.start]
+    }
+
+    fn after(&self) -> &'a str {
+        &self.text[self.end..]
+    }
+}
+
+/// Where the secrets are, in order and without overlap.
+fn find(text: &str) -> Vec<Range<usize>> {
+    let mut secrets = Vec::new();
+    // Rules see only what follows the last secret, so none is read twice.
+    let mut rest = text;
+    while let Some(secret) = first(rest) {
+        let start = secret.as_ptr().addr() - text.as_ptr().addr();
+        secrets.push(start..start + secret.len());
+        rest = &text[start + secret.len()..];
+    }
+    secrets
+}
+
+fn first(text: &str) -> Option<&str> {
+    let bytes = text.as_bytes();
+    for (start, three) in bytes.windows(3).enumerate() {
+        let mut candidates = STARTS[0][usize::from(three[0])]
+            & STARTS[1][usize::from(three[1])]
+            & STARTS[2][usize::from(three[2])];
+        while candidates != 0 {
+            let pattern = &PATTERNS[candidates.trailing_zeros() as usize];
+            candidates &= candidates - 1;
+            let end = start + pattern.literal.len();
+            let found = text.get(start..end).is_some_and(|found| {
+                found == pattern.literal
+                    || pattern.any_case() && found.eq_ignore_ascii_case(pattern.literal)
+            });
+            if found
+                && let Some(secret) = pattern.secret(Hit { text, start, end })
+                && !secret.is_empty()
+                && secret != MASK
+            {
+                return Some(secret);
+            }
+        }
+    }
+    None
+}
+
+/// At most the first `limit` bytes.
+fn head(text: &str, limit: usize) -> &str {
+    (0..=limit.min(text.len())).rev().find_map(|end| text.get(..end)).unwrap_or_default()
+}
+
+/// At most the last `limit` bytes.
+fn tail(text: &str, limit: usize) -> &str {
+    (text.len().saturating_sub(limit)..).find_map(|start| text.get(start..)).unwrap_or_default()
+}
+
+/// The leading characters that pass a test, and the rest.
+fn span(text: &str, test: impl Fn(char) -> bool) -> (&str, &str) {
+    text.split_at(text.find(|c| !test(c)).unwrap_or(text.len()))
+}
+
+/// The text after a few blanks.
+fn skip_blanks(text: &str) -> &str {
+    &text[span(head(text, 40), |c| c == ' ' || c == '\t').0.len()..]
+}
+
+/// Whether a word is in a list of words that spaces separate, in any case.
+fn listed(list: &str, word: &str) -> bool {
+    word.len() < 20 && list.split_ascii_whitespace().any(|entry| entry.eq_ignore_ascii_case(word))
+}

@@ -1,0 +1,87 @@
+//! Secrets in sentences: "the password for staging is …".
+
+use super::named::Kind;
+use super::value::{self, Value};
+use super::{Hit, head, listed, skip_blanks, span, tail};
+
+/// How many words may stand between the noun and its verb.
+const MAX_GAP: usize = 6;
+
+/// The secret that `rest` gives for the noun that stands between it and `before`.
+pub fn said<'a>(before: &str, kind: Kind, rest: &'a str) -> Option<&'a str> {
+    if let Some(argument) = rest.strip_prefix('(') {
+        let value = Value::read(argument).filter(|value| value.quoted)?;
+        return tells(kind, &value, false).then(|| value.whole());
+    }
+    let qualified =
+        listed("api secret access license", tail(before, 9).split(' ').nth_back(1).unwrap_or(""));
+    let kind = if kind == Kind::Vague && qualified { Kind::Credential } else { kind };
+    let mut rest = skip_blanks(rest);
+    let mut value = Value::read(rest)?;
+    if tells(kind, &value, false) {
+        return Some(value.whole());
+    }
+    let about = listed("for of on to in at i we you", value.text);
+    for _ in 0..if about { MAX_GAP } else { 1 } {
+        let word = value.text;
+        let verb = listed("is was is: be", word);
+        rest = value.rest.strip_prefix(' ')?;
+        rest =
+            ["now ", "still ", "just "].iter().find_map(|w| rest.strip_prefix(w)).unwrap_or(rest);
+        value = Value::read(rest)?;
+        if (verb || word == "to" || word.ends_with(':')) && tells(kind, &value, verb) {
+            return Some(value.whole());
+        }
+    }
+    None
+}
+
+/// Whether a sentence's word is a secret. After "is", less is needed.
+fn tells(kind: Kind, value: &Value, stated: bool) -> bool {
+    let text = value.text;
+    let (length, digits) = (text.len(), text.contains(|c: char| c.is_ascii_digit()));
+    if length < 4 || !text.is_ascii() || text.contains("://") {
+        return false;
+    }
+    let secret = match kind {
+        _ if value::is_random(text) => kind != Kind::Vague || stated && !value::is_identifier(text),
+        Kind::Vague | Kind::Authorization => false,
+        Kind::Credential => stated && length >= 8 && digits && is_chosen(text),
+        Kind::Password if !stated => length >= 6 && is_chosen(text),
+        Kind::Password if value.quoted => !value::is_prose(text) && !value::is_code(text),
+        Kind::Password => {
+            let ends = value.ends_line() || value.rest.starts_with(['.', ',', ';', ')', '"']);
+            let word = text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+            is_chosen(text) || word && (ends || digits && length >= 6) && !value::is_prose(text)
+        }
+    };
+    secret && !value::is_placeholder(text)
+}
+
+/// Like a password that someone made up, and not like `8-character` or `lib/a.rs:3`.
+fn is_chosen(text: &str) -> bool {
+    let measure = span(text, |c| c.is_ascii_digit() || c == '+').1.starts_with('-');
+    value::is_mixed(text)
+        && !value::is_code(text)
+        && !measure
+        && !text.contains([' ', '/', '(', ':'])
+}
+
+pub fn quoted(hit: Hit<'_>) -> Option<&str> {
+    let value = Value::read(hit.after())?;
+    let shouted = hit.text[hit.start..].starts_with("ID");
+    let secret = value.quoted && (shouted || is_chosen(value.text));
+    (secret && !value::is_placeholder(value.text)).then(|| value.whole())
+}
+
+/// After another language's word for "password". Without its vocabulary, a plain word never counts.
+pub fn foreign(hit: Hit<'_>) -> Option<&str> {
+    let verbs = ["ist ", "lautet ", "est ", "es ", "é ", "это ", "是", "为", "は", "는"];
+    let rest = skip_blanks(hit.after());
+    let rest = verbs.iter().find_map(|verb| rest.strip_prefix(verb)).unwrap_or(rest);
+    let rest = skip_blanks(rest.strip_prefix([':', '：', '=', '—']).unwrap_or(rest));
+    let value = Value::read(rest)?;
+    let (text, _) = span(head(value.text, 64), |c| c.is_ascii_graphic());
+    let secret = is_chosen(text) || text.bytes().all(|byte| byte.is_ascii_digit());
+    (secret && text.len() >= 6 && !value::is_placeholder(text)).then_some(text)
+}

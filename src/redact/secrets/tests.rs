@@ -1,0 +1,195 @@
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::Value;
+
+use super::*;
+
+/// More ways to give a secret, written as the table's examples are.
+const SECRETS: &[&str] = &[
+    "export API_KEY='«{12}»' && PGPASSWORD=«postgres» psql",
+    "JWT_SECRET=«my-super-secret»\nSECRET_KEY_BASE=«{64}»\nSTRIPE_KEY=«{32}»",
+    "db:\n  password: «swordfish»\n  POSTGRES_PASSWORD: «Tr0ub4dor&3»\n",
+    "- name: DB_PASSWORD\n  value: «{9}»",
+    "passphrase = \"«correct horse battery staple»\"",
+    r#"{\"password\":\"«{9}»\",\"user\":\"a\"} {"password": "«a\"b1c»"}"#,
+    "const PASSWORD: &str = \"«{9}»\"; config['api_key'] = '«{12}»'; :secret => \"«{12}»\"",
+    "connect(user=\"app\", password=\"«swordfish»\") setPassword(\"«{9}»\")",
+    "<password>«{9}»</password> **Password:** «{9}»",
+    "/cb?access_token=«{12}»&state=1 //registry/:_authToken=«{36}»",
+    "api_key: «0123abcd-0123-4abc-8def-0123456789ab»",
+    "AccountKey=«{40}+{40}==»;EndpointSuffix=core",
+    "ENV DB_PASSWORD «swordfish»\n${DB_PASSWORD:-«{9}»}",
+    "tool --token=«{12}» --api-key «{12}» [\"--password\", \"«{9}»\"]",
+    "docker login -u me -p «{9}» registry",
+    "curl host \\\n  -u me:«{9}» -H \"Authorization: Bearer «{12}»\"",
+    "{\"Authorization\": \"token «{12}»\"}\nSet-Cookie: «sid={20}; HttpOnly»\nVary: *",
+    "The password is «swordfish». My password for the staging db is «{9}» by the way",
+    "log in with password «{9}», then change the password to \"«{9}»\"",
+    "the api key is «{12}» and the token is «{30}»",
+    "machine host login me password «{9}»",
+    "ALTER ROLE app WITH PASSWORD '«{9}»';",
+    "a\\n«ghp_{36}» \x1b[31m«ghp_{36}»\x1b[0m x%3D«ghp_{36}»",
+    "\"-----BEGIN PRIVATE\x20KEY-----\\n«{64}\\n{64}\\n{5}»",
+    "1→-----BEGIN EC PRIVATE\x20KEY-----\n2→«{64}\n3→{8}»\n",
+];
+
+const ORDINARY: &str = r#"
+commit 3f786850e387550fdab836ed7e6dc881de23001b, id 123e4567-e89b-12d3-a456-426614174000
+{"key": "123e4567-e89b-12d3-a456-426614174000", "cache_key": "d41d8cd98f00b204e9800998ecf8427e"}
+token = get_token()
+let token = self.tokens.next()?; const apiKey = process.env.API_KEY;
+password: string
+password: Option<String>,
+password = request.form["password"]
+connect(password=password, token=token, api_key=settings.API_KEY)
+max_tokens: 1000, "input_tokens": 123456789012, token_type: "bearer"
+{ password: hashedPassword, token: "identifier", key: "user-name" }
+API_KEY=your-api-key-here TOKEN=$GITHUB_TOKEN PASSWORD=<password> SECRET=${SECRET} PASSWORD=****
+token: ${{ secrets.GITHUB_TOKEN }}
+API_KEY_ENV = "OPENAI_API_KEY"; ACCESS_TOKEN = "access_token"; PASSWORD_FILE=/run/secrets/db
+PWD=/home/dev/project OLDPWD=/tmp
+the password is wrong. The password is required, and the token is expired.
+The password is stored in the vault; the password is at least 8 characters.
+password: "Password is required", input("Password: ") + name
+Authorization: Bearer $TOKEN, `Bearer ${token}`, Bearer authentication
+https://example.com:8080/a@b ssh://git@host:22/repo postgres://user:${PASS}@db
+mkdir -p src; mysql -u root -p app; docker run -u 1000:1000 -p 80:80 image; git push -u origin a:b
+use the --password flag, or --token <TOKEN>
+task-management-system-overview-2024 sk-learn-pipeline-example-v2 npm_config_update_notifier_interval
+sk-ant-REDACTED
+--- PASS: TestUpload2 (0.00s) # pass 12
+src/auth/token.rs:12: use auth::token::Token2;
+if line == "-----BEGIN CERTIFICATE-----" { cookie = read_cookie(name); }
+"#;
+
+/// The example as it would be met, and as it should be left.
+fn build(example: &str, seed: &mut u64) -> (String, String) {
+    let mut marked = String::new();
+    for (index, part) in example.split('{').enumerate() {
+        let (digits, rest) = span(part, |c| c.is_ascii_digit());
+        let (Ok(length), Some((case, rest))) = (digits.parse::<usize>(), rest.split_once('}'))
+        else {
+            marked.extend([if index == 0 { "" } else { "{" }, part]);
+            continue;
+        };
+        for at in 0..length {
+            *seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1);
+            let (first, count) = [(b'A', 26), (b'0', 10), (b'a', 26)][at % (3 - case.len())];
+            marked.push(char::from(first + (*seed >> 56) as u8 % count));
+        }
+        marked.push_str(rest);
+    }
+    let parts = marked.split(['«', '»']).enumerate();
+    let masked = parts.map(|(index, part)| if index % 2 == 0 { part } else { MASK }).collect();
+    (marked.replace(['«', '»'], ""), masked)
+}
+
+fn examples() -> impl Iterator<Item = &'static str> {
+    PATTERNS.iter().map(|pattern| pattern.example).chain(SECRETS.iter().copied())
+}
+
+#[test]
+fn every_example_is_masked_and_nothing_around_it() {
+    let mut seed = 1;
+    let built = examples().map(|example| build(example, &mut seed));
+    let wrong: Vec<_> = built
+        .map(|(text, masked)| (scrub(&text).into_owned(), masked))
+        .filter(|(scrubbed, masked)| scrubbed != masked)
+        .collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+    for pattern in PATTERNS {
+        let (text, _) = build(pattern.example, &mut seed);
+        assert!(text.to_lowercase().contains(&pattern.literal.to_lowercase()), "{text}");
+    }
+}
+
+#[test]
+fn ordinary_text_stays() {
+    let changed: Vec<_> = ORDINARY.lines().map(scrub).filter(|line| line.contains(MASK)).collect();
+    assert!(changed.is_empty(), "{changed:#?}");
+}
+
+#[test]
+fn fields_are_judged_by_name_and_value() {
+    for (name, value) in [("password", "swordfish"), ("X-Api-Key", "abc123def"), ("Cookie", "a=b1")]
+    {
+        assert!(is_secret_field(name, value), "{name}");
+    }
+    for (name, value) in [("password", ""), ("password", MASK), ("key", "Enter"), ("id", "a1b2c3")]
+    {
+        assert!(!is_secret_field(name, value), "{name}");
+    }
+}
+
+/// A rule that rereads the rest of the text would keep this running for hours.
+#[test]
+fn repeated_literals_are_no_trap() {
+    for unit in ["sk-", "eyJa-", "key", "key=", "token=f(", "://a:", " -u", "bearer ", "?sig=1"] {
+        let text = unit.repeat(60_000 / unit.len());
+        assert!(scrub(&text).len() <= text.len() * 3);
+    }
+}
+
+fn fragments() -> impl Strategy<Value = String> {
+    let mut seed = 2;
+    let texts: Vec<String> = examples().map(|example| build(example, &mut seed).0).collect();
+    let piece =
+        (prop::sample::select(texts), 0..40_usize, 0..200_usize).prop_map(|(text, skip, take)| {
+            text.chars().skip(skip.saturating_sub(20)).take(take).collect()
+        });
+    prop::collection::vec(prop_oneof![4 => piece, 1 => "[ \n\"'\\\\=:é語🙂]{1,3}"], 0..8)
+        .prop_map(|pieces| pieces.concat())
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn scrubbing_twice_changes_nothing_more(text in fragments()) {
+        let once = scrub(&text);
+        prop_assert_eq!(&scrub(&once), &once);
+    }
+}
+
+/// Lists what would be masked in a folder of transcripts, for a person to judge:
+/// `TRANSCRIPTS=DIR cargo test --lib list_hits -- --ignored`
+#[test]
+#[ignore = "a report on your own data"]
+fn list_hits() {
+    fn visit(name: &str, value: &Value, hits: &mut BTreeMap<String, (usize, String)>) {
+        match value {
+            Value::Array(items) => items.iter().for_each(|item| visit(name, item, hits)),
+            Value::Object(fields) => {
+                fields.iter().for_each(|(name, field)| visit(name, field, hits))
+            }
+            Value::String(text) if is_secret_field(name, text) => {
+                hits.entry(text.clone()).or_insert((0, format!("field {name}: "))).0 += 1;
+            }
+            Value::String(text) => find(text).into_iter().for_each(|at| {
+                let before = tail(&text[..at.start], 50).to_owned();
+                hits.entry(text[at].to_owned()).or_insert((0, before)).0 += 1;
+            }),
+            _ => {}
+        }
+    }
+    fn files(path: &Path) -> Vec<PathBuf> {
+        let Ok(entries) = path.read_dir() else { return vec![path.to_owned()] };
+        entries.flat_map(|entry| files(&entry.unwrap().path())).collect()
+    }
+    let mut hits = BTreeMap::new();
+    for file in files(Path::new(&std::env::var_os("TRANSCRIPTS").expect("set TRANSCRIPTS"))) {
+        let text = std::fs::read_to_string(file).unwrap_or_default();
+        for line in text.lines().filter_map(|line| serde_json::from_str(line).ok()) {
+            visit("", &line, &mut hits);
+        }
+    }
+    let mut out = std::io::stdout();
+    for (secret, (count, before)) in &hits {
+        writeln!(out, "{count:4} {before:?} «{}»", head(secret, 60).escape_debug()).unwrap();
+    }
+    writeln!(out, "{} distinct values", hits.len()).unwrap();
+}

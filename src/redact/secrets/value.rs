@@ -1,0 +1,166 @@
+//! Reads the value that follows a name, and tells secrets from code, placeholders and prose.
+
+use super::{MASK, head, listed, span};
+
+/// How much of a value is looked at before it is judged.
+const SAMPLE: usize = 200;
+
+/// Types, keywords and stand-ins.
+const NO_VALUE: &str = "null nil none undefined true false yes no on off string str text int \
+    integer number bool boolean bytes any unknown object char varchar optional required value \
+    password passwd pass pwd pw token secret key redacted hidden masked todo tbd empty unset \
+    await new self this function async lambda input data read write include omit same-origin inherit";
+
+/// Words of sentences about a password. Endings catch more: see [`is_prose`].
+const PROSE: &str = "a an the is are was be not no to of in on at by for from with and or if it \
+    that this your my our their its here there now then too also still just only again below above \
+    wrong right correct incorrect valid invalid bad good fine ok okay weak strong short long blank \
+    same different secure insecure safe unsafe set reset sent kept known unknown shown given taken \
+    gone lost old new stale public private plain plaintext cleartext present absent null secret \
+    mandatory necessary unique random simple easy hard complex case-sensitive what where which \
+    enter must should can cannot will flag option argument parameter field instead prompt please \
+    error mismatch match fail ready done written stolen broken forgotten chosen one something \
+    default clear elsewhere somewhere important sufficient enough login work use continue";
+
+pub struct Value<'a> {
+    /// Cut to the sample's size.
+    pub text: &'a str,
+    pub quoted: bool,
+    /// What follows, past the closing quote.
+    pub rest: &'a str,
+    from: &'a str,
+    closing: &'a str,
+}
+
+impl<'a> Value<'a> {
+    pub fn read(text: &'a str) -> Option<Self> {
+        let unprefixed = text.strip_prefix(['b', 'r']).filter(|rest| rest.starts_with(['"', '\'']));
+        let text = unprefixed.unwrap_or(text);
+        let quotes = [("\\\"", "\\\""), ("\"", "\""), ("'", "'"), ("`", "`"), ("“", "”")];
+        let (from, closing) = quotes
+            .into_iter()
+            .find_map(|(opening, closing)| Some((text.strip_prefix(opening)?, closing)))
+            .unwrap_or((text, ""));
+        let text = extent(head(from, SAMPLE), closing);
+        let rest = &from[text.len()..];
+        let rest = rest.strip_prefix(closing).unwrap_or(rest);
+        let value = Self { text, quoted: !closing.is_empty(), rest, from, closing };
+        (!text.is_empty() && !text.starts_with(char::is_whitespace)).then_some(value)
+    }
+
+    /// A value that needs no reading, as a JSON string's.
+    pub fn literal(text: &'a str) -> Self {
+        Self { text: head(text, SAMPLE), quoted: true, rest: "", from: text, closing: "\"" }
+    }
+
+    pub fn whole(&self) -> &'a str {
+        extent(self.from, self.closing)
+    }
+
+    pub fn ends_line(&self) -> bool {
+        let rest = head(self.rest, 40).trim_start_matches(' ');
+        rest.is_empty() || rest.starts_with(['\n', '\r', '#']) || rest.starts_with("\\n")
+    }
+}
+
+fn extent<'a>(text: &'a str, closing: &str) -> &'a str {
+    if !closing.is_empty() {
+        let mut escaped = false;
+        let end = text.char_indices().find(|&(at, c)| {
+            let ends = c == '\n' || !escaped && text[at..].starts_with(closing);
+            escaped = !escaped && c == '\\';
+            ends
+        });
+        return end.map_or(text, |(at, _)| &text[..at]);
+    }
+    let end = text.char_indices().find(|&(at, c)| match c {
+        '"' | '\'' | '`' | '\\' | '。' | '，' => true,
+        // Only before the next `name=`: a password may hold these too.
+        ';' | '&' | ',' => {
+            let (name, rest) = span(head(&text[at + 1..], 32), |c| is_name_char(c) || c == ' ');
+            rest.starts_with('&') || !name.is_empty() && rest.starts_with('=')
+        }
+        '<' => text[at..].starts_with("</"),
+        c => c.is_whitespace() || c.is_control(),
+    });
+    let word = end.map_or(text, |(at, _)| &text[..at]);
+    if word.contains(MASK) { word } else { word.trim_end_matches([',', ';', '.', ')', ']', '}']) }
+}
+
+pub fn is_name_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_' || c == '-'
+}
+
+/// A variable, a template's slot, a path, or what documentation writes in a secret's place.
+pub fn is_placeholder(value: &str) -> bool {
+    let lower = head(value, SAMPLE).to_ascii_lowercase();
+    let variable = value.strip_prefix('$').is_some_and(|name| {
+        name.starts_with(['{', '('])
+            || name.len() < 2
+            || name.chars().all(|c| is_name_char(c) || matches!(c, '.' | ':' | '>'))
+                && !(is_mixed(name) && name.contains(char::is_lowercase))
+    });
+    let starts = ["<", "{", "[", "(", "%s", "%(", "%v", "/", "./", "~/", "../", "env:", "op://"];
+    let marks = ["${", "{{", "#{", "...", "…", "***", "your_", "your-", "placeholder", "redacted"];
+    variable
+        || starts.iter().any(|start| lower.starts_with(start)) && !is_random(value)
+        || marks.iter().any(|mark| lower.contains(mark))
+        || ["_here", "-here", "xxxx"].iter().any(|end| lower.ends_with(end))
+        || value.starts_with('%') && value.ends_with('%')
+        || lower.chars().all(|c| c == 'x' || !c.is_alphanumeric())
+        || listed(NO_VALUE, value)
+}
+
+/// A word of a sentence, by a list or by its ending.
+pub fn is_prose(word: &str) -> bool {
+    let endings = ["ed", "ing", "ly", "able", "ible", "ive", "ous", "less", "ional", "tion"];
+    word.chars().all(|c| c.is_alphabetic() || c == '-')
+        && (endings.iter().any(|ending| word.ends_with(ending)) || listed(PROSE, word))
+}
+
+/// A call, an index, a generic type or a path through objects.
+pub fn is_code(value: &str) -> bool {
+    let value = value.trim_start_matches(['&', '*', '!', '@', ':']);
+    let (path, rest) = span(value, |c| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '$'));
+    let called = ["(", "[", "<", "{", "::", "?.", "!(", "!.", "->", "|"];
+    let named = path.starts_with(|c: char| !c.is_ascii_digit()) && !is_random(path);
+    let dotted = path.contains('.') && !path.ends_with(|c: char| c.is_ascii_digit());
+    named
+        && (called.iter().any(|mark| rest.starts_with(mark))
+            || dotted && matches!(rest, "" | "!" | "?"))
+}
+
+/// Letters with digits or symbols: not a word, and unlike most names.
+pub fn is_mixed(value: &str) -> bool {
+    let inner =
+        value.trim_end_matches(['!', '?', ':', '*']).trim_start_matches(['*', '&', '@', '!']);
+    inner.contains(char::is_alphabetic)
+        && inner.contains(|c: char| c.is_ascii_digit() || "!@#$%^&*+".contains(c))
+        && !listed("u8 i32 i64 u32 u64 int32 int64 uint8array utf8 utf-8 base64 sha1 sha256", inner)
+        && !listed("sha-256 sha512 md5 argon2 argon2id pbkdf2 oauth2 ed25519 aes-256 2fa", inner)
+}
+
+/// Long, and switching between digits and cases far more often than names do.
+pub fn is_random(value: &str) -> bool {
+    let bytes = head(value, SAMPLE).as_bytes();
+    let switches = bytes.windows(2).filter(|pair| {
+        let (a, b) = (pair[0], pair[1]);
+        a.is_ascii_lowercase() && b.is_ascii_uppercase()
+            || a.is_ascii_alphanumeric()
+                && b.is_ascii_alphanumeric()
+                && a.is_ascii_digit() != b.is_ascii_digit()
+    });
+    let count = switches.count();
+    let digits = bytes.iter().any(u8::is_ascii_digit);
+    let plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=_-.~%".contains(byte);
+    bytes.len() >= 16
+        && count * if digits { 5 } else { 4 } >= bytes.len()
+        && bytes.iter().all(plain)
+}
+
+/// A hash, a UUID, or words joined to one, as a cache's key is.
+pub fn is_identifier(value: &str) -> bool {
+    let is_word = |part: &str| part.bytes().all(|byte| byte.is_ascii_lowercase());
+    let is_hex = |part: &str| part.bytes().all(|byte| byte.is_ascii_hexdigit());
+    value.split(['-', '_', '.', '/']).all(|part| part.len() < 5 || is_word(part) || is_hex(part))
+}
