@@ -36,7 +36,12 @@ pub fn log_to(path: PathBuf, redactor: Redactor) {
 }
 
 pub fn warn(message: impl Display) {
-    let line = record(Level::Warn, "warning", &message);
+    notice(record(Level::Warn, "warning", &message));
+}
+
+/// A warning that only concerns whoever typed the command, so it stays out of the log.
+pub fn notice(message: impl Display) {
+    let line = text::one_line(&message.to_string(), LINE_LIMIT);
     let _ = io::stderr().write_all(format!("hookctl: warning: {line}\n").as_bytes());
 }
 

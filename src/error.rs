@@ -33,6 +33,10 @@ impl Error {
         Self { kind, message: message.to_string(), hint: None }
     }
 
+    pub fn in_file(self, path: &Path) -> Self {
+        Self { message: format!("{}: {}", path.display(), self.message), ..self }
+    }
+
     pub fn hint(mut self, hint: impl Display) -> Self {
         self.hint = Some(hint.to_string());
         self

@@ -7,12 +7,24 @@ mod diag;
 mod error;
 mod event;
 mod files;
+mod git;
+mod hook;
+mod host;
+mod ops;
+mod platform;
 mod redact;
 mod shell;
+mod store;
 mod text;
 
 /// Runs hookctl with the process's arguments.
 #[doc(hidden)]
 pub fn main() -> std::process::ExitCode {
+    let mut words = std::env::args_os().skip(1);
+    let wants_help = || std::env::args_os().any(|word| word == "--help" || word == "-h");
+    if words.next().is_some_and(|command| command == "hook") && !wants_help() {
+        hook::main(|| hook::Args::parse(words));
+        return std::process::ExitCode::SUCCESS;
+    }
     cli::main()
 }

@@ -1,6 +1,14 @@
 //! The command line. A file per command: parse, call, print.
 
+mod breadcrumb;
 mod completions;
+mod events;
+mod filters;
+mod hook;
+mod output;
+mod project;
+mod sessions;
+mod when;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -8,7 +16,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::text;
 
 /// Never 2: the host takes that as "block the user".
@@ -28,6 +36,11 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Events(events::Args),
+    Sessions(sessions::Args),
+    Breadcrumb(breadcrumb::Args),
+    Project(project::Args),
+    Hook(hook::Args),
     Completions(completions::Args),
 }
 
@@ -43,9 +56,14 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli) -> Result<()> {
     if let Some(folder) = &cli.folder {
-        crate::error::IoContext::cannot(std::env::set_current_dir(folder), "enter", folder)?;
+        std::env::set_current_dir(folder).cannot("enter", folder)?;
     }
     match cli.command {
+        Command::Events(args) => events::run(args),
+        Command::Sessions(args) => sessions::run(args),
+        Command::Breadcrumb(args) => breadcrumb::run(args),
+        Command::Project(args) => project::run(args),
+        Command::Hook(args) => hook::run(args),
         Command::Completions(args) => completions::run(args),
     }
 }

@@ -20,13 +20,13 @@ pub struct Config {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct StoreConfig {
-    pub journal_mode: JournalMode,
+    /// Unset, a new store gets WAL and an existing one keeps the mode it has.
+    pub journal_mode: Option<JournalMode>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum JournalMode {
-    #[default]
     Wal,
     /// A rollback journal: slower, but safe on a network file system.
     Delete,

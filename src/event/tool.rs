@@ -167,6 +167,8 @@ pub struct Delegate {
     pub instructions: String,
     #[serde(skip_serializing_if = "is_default")]
     pub subagent_id: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub background: bool,
     /// Absent while the subagent runs in the background.
     #[serde(skip_serializing_if = "is_default")]
     pub result: Option<String>,

@@ -1,14 +1,92 @@
-//! Takes secrets out of text, before anything is written.
+//! Takes secrets out of text and bounds its size, before anything is written.
 
 mod secrets;
+mod walk;
 
 use std::borrow::Cow;
+use std::ops::Deref;
+
+use regex_lite::{NoExpand, Regex};
+use serde_json::Value;
+
+use crate::config::RedactConfig;
+use crate::error::{Error, Result};
+use crate::event::{Body, Draft, Event};
+use walk::Walk;
+
+/// Has been through a [`Redactor`]. The store and the spool take nothing else.
+#[derive(Debug, Clone)]
+pub struct Redacted<T>(T);
+
+impl<T> Redacted<T> {
+    /// For changes that bring no new text: numbers, ids, or words copied from stored events.
+    pub fn amend<U>(self, change: impl FnOnce(T) -> Result<U>) -> Result<Redacted<U>> {
+        change(self.0).map(Redacted)
+    }
+}
+
+impl<T> Deref for Redacted<T> {
+    type Target = T;
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
 
 #[derive(Debug, Clone, Default)]
-pub struct Redactor {}
+pub struct Redactor {
+    own_patterns: Vec<Regex>,
+}
 
 impl Redactor {
+    /// A redactor with every pattern that compiles, and what is wrong with the others.
+    pub fn new(config: &RedactConfig) -> (Self, Vec<Error>) {
+        let mut redactor = Self::default();
+        let mut faults = Vec::new();
+        // Patterns are named by number: one may spell out the very secret.
+        for (number, pattern) in (1..).zip(&config.patterns) {
+            let fault = |why: &dyn std::fmt::Display| {
+                Error::new(format!("redact.patterns, number {number}: {why}")).hint("correct it")
+            };
+            match Regex::new(pattern) {
+                Ok(regex) if regex.is_match("") => faults.push(fault(&"it matches empty text")),
+                Ok(regex) => redactor.own_patterns.push(regex),
+                Err(error) => faults.push(fault(&error)),
+            }
+        }
+        (redactor, faults)
+    }
+
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        secrets::scrub(text)
+        let mut clean = secrets::scrub(text);
+        for pattern in &self.own_patterns {
+            if let Cow::Owned(changed) = pattern.replace_all(&clean, NoExpand(secrets::MASK)) {
+                clean = changed.into();
+            }
+        }
+        clean
+    }
+
+    pub fn draft(&self, mut draft: Draft) -> Result<Redacted<Draft>> {
+        let kind = draft.body.kind();
+        let mut data = draft.body.data()?;
+        let mut walk = Walk::new(self);
+        walk.ours(&mut data, "");
+        walk.foreign_fields(&mut draft.raw);
+        draft.body = Body::parse(&kind, data)
+            .ok_or_else(|| Error::new(format!("redaction broke a {} event", kind.name())))?;
+        Ok(Redacted(draft))
+    }
+
+    /// For a whole event from another store. One with no secret in it stays byte for byte.
+    pub fn event(&self, mut event: Event) -> Result<Redacted<Event>> {
+        if let Some(stored) = &event.data {
+            let original: Value = serde_json::from_str(stored.get())?;
+            let mut data = original.clone();
+            Walk::new(self).ours(&mut data, "");
+            if data != original {
+                event.data = Some(serde_json::value::to_raw_value(&data)?);
+            }
+        }
+        Ok(Redacted(event))
     }
 }

@@ -1,0 +1,82 @@
+//! The flags that choose events, shared by every command that lists them.
+
+use super::when;
+use crate::error::Result;
+use crate::event::{Kind, PlaceId, Time};
+use crate::ops::{Context, Here, lookup};
+use crate::store::{Filter, Store};
+
+pub const GET_STARTED: &str = "Nothing is recorded yet. Run `hookctl install` and start Claude Code; \
+    `hookctl import` brings in your earlier sessions.";
+
+#[derive(clap::Args)]
+pub struct Scope {
+    /// Every project, not just this folder's
+    #[arg(long)]
+    pub all: bool,
+}
+
+impl Scope {
+    /// `None` for every place.
+    pub fn places(&self, context: &Context, store: &Store) -> Result<Option<Vec<PlaceId>>> {
+        Ok(if self.all { None } else { Some(Here::current(context, store)?.places) })
+    }
+
+    /// What to say in place of an empty listing of `things`.
+    pub fn nothing(&self, store: &Store, things: &str) -> Result<String> {
+        Ok(match store.last_seq()? {
+            0 => GET_STARTED.into(),
+            _ if self.all => format!("No {things} match."),
+            _ => format!("No {things} match in this project; --all looks in every project."),
+        })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Filters {
+    #[command(flatten)]
+    pub scope: Scope,
+    /// One session, in any project, by any unique prefix of its id
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// Only these kinds of event; repeat it or use commas
+    #[arg(long, value_delimiter = ',', value_parser = kind)]
+    kind: Vec<Kind>,
+    /// Only events of this cycle
+    #[arg(long, value_name = "N")]
+    cycle: Option<u32>,
+    /// From this time on: 2h, 3d, yesterday, 2026-03-01, "2026-03-01 14:30"
+    #[arg(long, value_name = "TIME", value_parser = when::start)]
+    since: Option<Time>,
+    /// Up to this time; a day is included whole
+    #[arg(long, value_name = "TIME", value_parser = when::end)]
+    until: Option<Time>,
+}
+
+impl Filters {
+    pub fn filter(&self, context: &Context, store: &Store) -> Result<Filter> {
+        let session =
+            self.session.as_deref().map(|prefix| lookup::session(store, prefix)).transpose()?;
+        Ok(Filter {
+            places: if session.is_some() { None } else { self.scope.places(context, store)? },
+            session: session.map(|session| session.id),
+            kinds: self.kind.clone(),
+            cycle: self.cycle,
+            since: self.since,
+            until: self.until,
+            ..Filter::default()
+        })
+    }
+}
+
+fn kind(name: &str) -> Result<Kind, String> {
+    match Kind::named(name) {
+        Kind::Unknown(_) => Err(format!("the kinds are {}", Kind::NAMES.join(", "))),
+        known => Ok(known),
+    }
+}
+
+/// `--limit 0` is everything.
+pub fn limit(flag: usize) -> Option<usize> {
+    (flag > 0).then_some(flag)
+}

@@ -1,0 +1,118 @@
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::output::{Table, say, say_json};
+use crate::error::{Error, Result};
+use crate::event::{self, Body, Draft, Link, Place, PlaceId, ProjectId};
+use crate::ops::{Context, Here, record};
+use crate::store::Store;
+
+/// Show which folders make this project, or correct that
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookctl project
+  hookctl project link ~/old/checkout
+  hookctl project unlink")]
+pub struct Args {
+    #[command(subcommand)]
+    mend: Option<Mend>,
+    /// Every project, not just this folder's
+    #[arg(long)]
+    all: bool,
+    /// Print JSON Lines
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Mend {
+    /// Make this folder's project and another share one history
+    Link {
+        /// A folder of the other project, even one that is gone, or that project's id
+        other: PathBuf,
+    },
+    /// Make this repository a project of its own
+    Unlink,
+}
+
+#[derive(Serialize)]
+struct ProjectJson {
+    project: ProjectId,
+    cycle: u32,
+    places: Vec<Place>,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let context = Context::load()?;
+    let store = context.store()?;
+    if let Some(mend) = args.mend {
+        let here = Here::current(&context, &store)?;
+        let joins = match mend {
+            Mend::Link { other } => Some(find_place(&context, &store, &here, &other)?),
+            Mend::Unlink => None,
+        };
+        let link = Body::ProjectLinked(Link { place_id: here.id, joins });
+        record::now(&context, &store, Draft::own(None, event::now(), here.spot.place, link))?;
+    }
+    let here = Here::current(&context, &store)?;
+    let mut known = store.all_places()?;
+    known.retain(|place| args.all || place.project == here.project);
+    known.sort_by(|a, b| (a.project, &a.evidence.path).cmp(&(b.project, &b.evidence.path)));
+    let mut projects: Vec<_> = known
+        .chunk_by(|a, b| a.project == b.project)
+        .map(|places| ProjectJson {
+            project: places[0].project,
+            cycle: places[0].cycle,
+            places: places.iter().map(|place| place.evidence.clone()).collect(),
+        })
+        .collect();
+    if projects.is_empty() && !args.all {
+        projects.push(ProjectJson {
+            project: here.project,
+            cycle: here.cycle,
+            places: vec![here.spot.place],
+        });
+    }
+    if args.json { projects.iter().try_for_each(say_json) } else { print_table(&projects) }
+}
+
+fn print_table(projects: &[ProjectJson]) -> Result<()> {
+    if projects.is_empty() {
+        return say(super::filters::GET_STARTED);
+    }
+    let mut table = Table::new(&["PROJECT", "CYCLE", "MACHINE", "FOLDER"]);
+    for ProjectJson { project, cycle, places } in projects {
+        for place in places {
+            let remote =
+                place.remote.as_ref().map(|remote| format!(" ({remote})")).unwrap_or_default();
+            table.row(vec![
+                project.to_string(),
+                cycle.to_string(),
+                place.machine.clone(),
+                place.path.clone() + &remote,
+            ])?;
+        }
+    }
+    table.flush()
+}
+
+fn find_place(context: &Context, store: &Store, here: &Here, other: &Path) -> Result<PlaceId> {
+    let (name, path) = (other.to_string_lossy(), std::path::absolute(other)?);
+    let named = store.all_places()?.into_iter().find(|known| {
+        let is_id = name.len() >= 4 && known.project.to_string().starts_with(&*name);
+        is_id || Path::new(&known.evidence.path) == path && known.project != here.project
+    });
+    match named {
+        Some(known) => Ok(known.id),
+        None if path.is_dir() => {
+            let there = Here::at(context, store, &path)?;
+            let observed = store.write(|writer| {
+                record::observe(writer, &context.redactor, &there.spot.place, event::now())
+            });
+            Ok(observed?.id)
+        }
+        None => Err(Error::new(format!("{name} is no folder or project that hookctl knows"))
+            .hint("`hookctl project --all` lists them")),
+    }
+}

@@ -1,0 +1,206 @@
+//! The `data` of each kind of event. The field names are public: see docs/events.md.
+
+use serde::{Deserialize, Serialize};
+
+use super::{EventId, PlaceId, is_default};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Start {
+    pub source: String,
+    /// The session that this one carries on, through `/clear` or a fork.
+    #[serde(skip_serializing_if = "is_default")]
+    pub continues: Option<String>,
+    /// The host's process.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pid: Option<u32>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub branch: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct End {
+    pub reason: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub pid: Option<u32>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Prompt {
+    pub prompt: String,
+}
+
+/// A prompt that the host made, not a person.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Notice {
+    pub text: String,
+    /// The background task whose end it reports.
+    #[serde(skip_serializing_if = "is_default")]
+    pub task_id: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TurnEnd {
+    /// The agent's closing message.
+    pub message: String,
+    /// The background tasks still running, where the host lists them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub running: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub branch: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TurnFailure {
+    pub error: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub message: String,
+}
+
+/// Any step of a compaction; each fills in what it knows.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Compaction {
+    /// `manual` or `auto`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub trigger: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub instructions: Option<String>,
+    /// The cycle that begins.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cycle: Option<u32>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub summary: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Delegation {
+    pub parent_session: String,
+    pub subagent_type: String,
+    pub task_description: String,
+    /// Several subagents of this type started together, so the task may be a sibling's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub uncertain: bool,
+    /// The call that started it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tool_use_id: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub result: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Note {
+    pub kind: NoteKind,
+    pub text: String,
+    pub author: Author,
+    #[serde(skip_serializing_if = "is_default")]
+    pub why: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub alternatives: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub files: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum NoteKind {
+    Rule,
+    Decision,
+    #[default]
+    Insight,
+    Gotcha,
+    Blocker,
+    Question,
+    Next,
+    Pattern,
+}
+
+impl NoteKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Rule => "rule",
+            Self::Decision => "decision",
+            Self::Insight => "insight",
+            Self::Gotcha => "gotcha",
+            Self::Blocker => "blocker",
+            Self::Question => "question",
+            Self::Next => "next",
+            Self::Pattern => "pattern",
+        }
+    }
+
+    /// Whether it stands for something still to do, rather than something to know.
+    pub fn is_work(self) -> bool {
+        matches!(self, Self::Blocker | Self::Question | Self::Next)
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Author {
+    #[default]
+    User,
+    Agent,
+    /// It came from a file that does not say.
+    Imported,
+}
+
+impl Author {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::User => "user",
+            Self::Agent => "agent",
+            Self::Imported => "imported",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Resolution {
+    pub note_id: EventId,
+    pub wontfix: bool,
+    pub author: Author,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Handoff {
+    #[serde(skip_serializing_if = "is_default")]
+    pub message: Option<String>,
+    pub author: Author,
+    pub summary: String,
+    /// The tasks' states at that moment.
+    pub completed: Vec<String>,
+    pub open: Vec<String>,
+}
+
+/// A hook event with no kind of its own; its fields are under `raw`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct OtherHook {
+    pub event: String,
+}
+
+/// Input too large or too deep to read.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Refusal {
+    pub reason: String,
+}
+
+/// A person's correction of which project a place belongs to.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Link {
+    pub place_id: PlaceId,
+    /// A place of the project to join; `None` to stand apart.
+    pub joins: Option<PlaceId>,
+}

@@ -1,0 +1,94 @@
+//! An event on one line. Made when read, so that there is no second copy of its text to erase.
+
+use super::{Action, Body, TaskStatus, ToolCall};
+use crate::text;
+
+const LIMIT: usize = 160;
+
+impl Body {
+    pub fn summary(&self) -> String {
+        let line = match self {
+            Self::SessionStarted(start) => match &start.continues {
+                Some(earlier) => {
+                    format!("{}, continues {}", start.source, text::prefix(earlier, 8))
+                }
+                None => start.source.clone(),
+            },
+            Self::SessionEnded(end) => end.reason.clone(),
+            Self::PromptSubmitted(prompt) => prompt.prompt.clone(),
+            Self::NoticeReceived(notice) => notice.text.clone(),
+            Self::ToolStarted(call) | Self::ToolUsed(call) | Self::ToolFailed(call) => {
+                format!("{} {}", call.tool, tool_detail(call))
+            }
+            Self::TurnEnded(turn) => turn.message.clone(),
+            Self::TurnFailed(failure) => format!("{} {}", failure.error, failure.message),
+            Self::CompactionRequested(compaction) => compaction.trigger.clone().unwrap_or_default(),
+            Self::CompactionDetected(compaction) => match compaction.cycle {
+                Some(cycle) => format!("cycle {cycle} begins"),
+                None => "a subagent's context was compacted".into(),
+            },
+            Self::CompactionDrafted(compaction) | Self::CompactionSummarized(compaction) => {
+                compaction.summary.clone().unwrap_or_default()
+            }
+            Self::DelegationStarted(delegation) | Self::DelegationCompleted(delegation) => {
+                format!("{}: {}", delegation.subagent_type, delegation.task_description)
+            }
+            Self::NoteAdded(note) => format!("{}: {}", note.kind.name(), note.text),
+            Self::NoteResolved(resolution) => {
+                let verdict = if resolution.wontfix { "won't fix" } else { "resolved" };
+                format!("{verdict}: {}", resolution.note_id)
+            }
+            Self::HandoffMarked(handoff) => {
+                handoff.message.as_ref().unwrap_or(&handoff.summary).clone()
+            }
+            Self::HookReceived(hook) => hook.event.clone(),
+            Self::InputRefused(refusal) => refusal.reason.clone(),
+            Self::PlaceObserved(place) => place.path.clone(),
+            Self::ProjectLinked(link) => match link.joins {
+                Some(other) => format!("place {} joins {other}", link.place_id),
+                None => format!("place {} stands apart", link.place_id),
+            },
+        };
+        text::one_line(&line, LIMIT)
+    }
+}
+
+fn tool_detail(call: &ToolCall) -> String {
+    match &call.action {
+        Action::Command(command) => match command.exit_code {
+            Some(code) if code != 0 => format!("(exit {code}) {}", command.command),
+            _ => command.command.clone(),
+        },
+        Action::Edit { files } => {
+            files.iter().map(|file| file.path.as_str()).collect::<Vec<_>>().join(", ")
+        }
+        Action::Read { path } => path.clone(),
+        Action::Task(task) => {
+            let id = task.task_id.as_deref().unwrap_or_default();
+            let status = task.status.map_or("", TaskStatus::name);
+            format!("{id} {status} {}", task.subject.as_deref().unwrap_or_default())
+        }
+        Action::TaskList { tasks } => text::count(tasks.len(), "task"),
+        Action::Plan { plan } => plan.clone(),
+        Action::Ask { answers } => {
+            answers.iter().map(|each| format!("{} {} ", each.question, each.answer)).collect()
+        }
+        Action::Delegate(delegate) => delegate.task_description.clone(),
+        Action::BackgroundEnded { task_id } => task_id.clone(),
+        Action::Other { input, .. } => {
+            let values = input.as_object().into_iter().flat_map(|fields| fields.values());
+            values.filter_map(|value| value.as_str()).collect::<Vec<_>>().join(" ")
+        }
+    }
+}
+
+impl TaskStatus {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::InProgress => "in_progress",
+            Self::Completed => "completed",
+            Self::Dropped => "dropped",
+        }
+    }
+}

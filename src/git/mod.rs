@@ -1,0 +1,77 @@
+//! What git knows. Recording reads `.git` itself; only a briefing or a command starts git.
+
+mod head;
+mod process;
+mod remote;
+mod status;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+pub use head::Head;
+pub use process::Running;
+pub use status::{LogEntry, Status};
+
+use crate::event::Place;
+
+/// One worktree of a repository.
+#[derive(Debug, Clone)]
+pub struct Checkout {
+    pub root: PathBuf,
+    git_dir: PathBuf,
+    common_dir: PathBuf,
+}
+
+impl Checkout {
+    /// The checkout that holds `folder`, which need not exist any more.
+    pub fn discover(folder: &Path) -> Option<Self> {
+        folder.ancestors().find_map(Self::at)
+    }
+
+    fn at(root: &Path) -> Option<Self> {
+        let dot_git = root.join(".git");
+        let (git_dir, common_dir) = if fs::metadata(&dot_git).ok()?.is_file() {
+            let git_dir = follow(root, read_line(&dot_git)?.strip_prefix("gitdir:")?)?;
+            let common = read_line(&git_dir.join("commondir")).and_then(|to| follow(&git_dir, &to));
+            (git_dir.clone(), common.unwrap_or(git_dir))
+        } else {
+            (dot_git.clone(), dot_git)
+        };
+        git_dir.join("HEAD").is_file().then(|| Self { root: root.to_owned(), git_dir, common_dir })
+    }
+
+    /// The place, with the evidence that costs nothing to gather.
+    pub fn place(&self, machine: &str) -> Place {
+        let created = fs::metadata(&self.common_dir).and_then(|folder| folder.created()).ok();
+        let born = created.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+        Place {
+            machine: machine.to_owned(),
+            path: self.root.to_string_lossy().into_owned(),
+            repository: Some(self.common_dir.to_string_lossy().into_owned()),
+            born: born.and_then(|since| since.as_micros().try_into().ok()),
+            ..Place::default()
+        }
+    }
+
+    /// The merge, rebase or the like that was begun and not finished.
+    pub fn operation(&self) -> Option<&'static str> {
+        const MARKS: [(&str, &str); 6] = [
+            ("rebase-merge", "rebase"),
+            ("rebase-apply", "rebase"),
+            ("MERGE_HEAD", "merge"),
+            ("CHERRY_PICK_HEAD", "cherry-pick"),
+            ("REVERT_HEAD", "revert"),
+            ("BISECT_LOG", "bisect"),
+        ];
+        MARKS.iter().find(|(file, _)| self.git_dir.join(file).exists()).map(|(_, name)| *name)
+    }
+}
+
+fn read_line(path: &Path) -> Option<String> {
+    Some(fs::read_to_string(path).ok()?.trim().to_owned())
+}
+
+fn follow(from: &Path, to: &str) -> Option<PathBuf> {
+    from.join(to.trim()).canonicalize().ok()
+}

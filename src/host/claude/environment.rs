@@ -1,0 +1,40 @@
+//! What Claude Code tells its hooks and commands through the environment. That also holds the
+//! user's API key, so only these few names are ever read.
+
+use std::fs::{self, OpenOptions};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use crate::config::env_text;
+use crate::error::{IoContext, Result};
+
+pub fn process_id() -> Option<u32> {
+    env_text("CLAUDE_PID")?.parse().ok()
+}
+
+/// The folder that the session started in.
+pub fn project_folder() -> Option<PathBuf> {
+    env_text("CLAUDE_PROJECT_DIR").map(Into::into)
+}
+
+pub fn session_id() -> Option<String> {
+    env_text("CLAUDE_CODE_SESSION_ID")
+}
+
+/// Whether the agent, not a person, is running this command.
+pub fn is_agent() -> bool {
+    session_id().or_else(|| env_text("CLAUDECODE")).is_some()
+}
+
+/// Puts `folder` at the end of the PATH of the agent's shell, where it can shadow nothing.
+/// False if the client offers no way to.
+pub fn extend_agent_path(folder: &Path) -> Result<bool> {
+    let Some(file) = env_text("CLAUDE_ENV_FILE").map(PathBuf::from) else { return Ok(false) };
+    let Some(Ok(quoted)) = folder.to_str().map(shlex::try_quote) else { return Ok(false) };
+    let line = format!("\nexport PATH=\"$PATH\":{quoted}\n");
+    if !fs::read_to_string(&file).is_ok_and(|script| script.contains(&line)) {
+        let script = OpenOptions::new().create(true).append(true).open(&file);
+        script.and_then(|mut script| script.write_all(line.as_bytes())).cannot("write", &file)?;
+    }
+    Ok(true)
+}

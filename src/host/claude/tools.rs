@@ -1,0 +1,244 @@
+//! Claude Code's tools, turned into neutral actions.
+
+use serde_json::{Map, Value};
+
+use crate::event::*;
+use crate::host::Fields;
+
+/// Fields that hold the text of a file, or a tool's whole answer.
+const FILE_BODIES: [&str; 12] = [
+    "content",
+    "old_string",
+    "new_string",
+    "edits",
+    "new_source",
+    "originalFile",
+    "structuredPatch",
+    "tool_response",
+    "tool_output",
+    "base64",
+    "file_text",
+    "patch",
+];
+/// Tools whose answer is the text of files, or more of it than is worth keeping.
+const UNKEPT_ANSWERS: [&str; 4] = ["Grep", "NotebookRead", "ToolSearch", "ReadMcpResourceTool"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stage {
+    Started,
+    Succeeded,
+    Failed,
+}
+
+pub fn read(payload: &mut Fields, stage: Stage) -> ToolCall {
+    let tool = payload.text_or_empty("tool_name");
+    let mut input = payload.object("tool_input");
+    let response = payload.take("tool_response");
+    let mut error = payload.text("error");
+    let interrupted = payload.flag("is_interrupt") || response["interrupted"] == true;
+    let action = match tool.as_str() {
+        "Bash" | "PowerShell" => command(input, response, stage, &mut error, interrupted),
+        "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => edit(input, response.into()),
+        "Read" => Action::Read { path: input.text_or_empty("file_path") },
+        "TaskCreate" => new_task(input, &response),
+        "TaskUpdate" if response["success"] != false => Action::Task(TaskChange {
+            task_id: input.id("taskId"),
+            subject: input.text("subject"),
+            status: status(&mut input),
+        }),
+        "TodoWrite" => Action::TaskList { tasks: todos(input) },
+        "ExitPlanMode" => {
+            let plan = Fields::from(response).text("plan").or(input.text("plan"));
+            Action::Plan { plan: plan.unwrap_or_default() }
+        }
+        "AskUserQuestion" => Action::Ask { answers: answers(input, response.into()) },
+        "Agent" | "Task" => Action::Delegate(delegate(input, response, stage)),
+        _ => match ended_task(&tool, &input, &response).filter(|_| stage == Stage::Succeeded) {
+            Some(task_id) => Action::BackgroundEnded { task_id },
+            None => other(&tool, input, response),
+        },
+    };
+    ToolCall { tool, tool_use_id: payload.id("tool_use_id"), action, error, interrupted }
+}
+
+fn command(
+    mut input: Fields,
+    response: Value,
+    stage: Stage,
+    error: &mut Option<String>,
+    interrupted: bool,
+) -> Action {
+    let mut command = Command {
+        command: input.text_or_empty("command"),
+        description: input.text("description"),
+        ..Command::default()
+    };
+    match stage {
+        Stage::Started => {}
+        Stage::Succeeded => {
+            let mut response = match response {
+                Value::Object(fields) => Fields(fields),
+                other => Fields(Map::from_iter([("stdout".into(), text_in(other).into())])),
+            };
+            command.background_id = response.id("backgroundTaskId");
+            let finished = command.background_id.is_none() && !interrupted;
+            // The client also calls some failures a success, such as a grep without a match.
+            let is_zero = finished && response.text("returnCodeInterpretation").is_none();
+            command.exit_code = is_zero.then_some(0);
+            let streams = ["stdout", "stderr"].map(|name| response.text_or_empty(name));
+            command.observe(streams.join("\n").trim_matches('\n').to_owned(), finished);
+        }
+        Stage::Failed => {
+            if let Some((code, output)) = error.as_deref().and_then(exit_code) {
+                command.exit_code = Some(code);
+                command.observe(output.to_owned(), !interrupted);
+                *error = None;
+            }
+        }
+    }
+    Action::Command(command)
+}
+
+fn exit_code(error: &str) -> Option<(i32, &str)> {
+    let rest = error.strip_prefix("Error: ").unwrap_or(error).strip_prefix("Exit code ")?;
+    let (code, output) = rest.split_once('\n').unwrap_or((rest, ""));
+    Some((code.trim().parse().ok()?, output))
+}
+
+fn edit(mut input: Fields, mut response: Fields) -> Action {
+    let path = input.text("file_path").or(input.text("notebook_path")).unwrap_or_default();
+    let (before, after) = match input.text("content") {
+        Some(content) => (response.text("originalFile"), Some(content)),
+        None => (input.text("old_string"), input.text("new_string")),
+    };
+    let hunks = response.objects("structuredPatch").unwrap_or_default();
+    let is_new = response.text("type").as_deref() == Some("create");
+    let file = FileChange {
+        path,
+        change: if is_new { Change::Created } else { Change::Modified },
+        before: before.as_deref().map(digest),
+        after: after.as_deref().map(digest),
+        lines: hunks.into_iter().filter_map(changed_lines).collect(),
+    };
+    Action::Edit { files: vec![file] }
+}
+
+/// A hunk's lines in the new file, without the context around them.
+fn changed_lines(mut hunk: Fields) -> Option<(u32, u32)> {
+    let mut number = u32::try_from(hunk.take("newStart").as_u64()?).ok()?;
+    let mut range = None;
+    for line in hunk.take("lines").as_array()?.iter().filter_map(Value::as_str) {
+        if line.starts_with(['+', '-']) {
+            range = Some((range.map_or(number, |(first, _)| first), number));
+        }
+        number = number.saturating_add((!line.starts_with(['-', '\\'])).into());
+    }
+    range
+}
+
+fn new_task(mut input: Fields, response: &Value) -> Action {
+    Action::Task(TaskChange {
+        task_id: Fields::from(response["task"].clone()).id("id"),
+        subject: input.text("subject"),
+        status: Some(TaskStatus::Pending),
+    })
+}
+
+fn status(task: &mut Fields) -> Option<TaskStatus> {
+    match task.text("status")?.as_str() {
+        "pending" => Some(TaskStatus::Pending),
+        "in_progress" => Some(TaskStatus::InProgress),
+        "completed" => Some(TaskStatus::Completed),
+        "deleted" | "cancelled" => Some(TaskStatus::Dropped),
+        _ => None,
+    }
+}
+
+fn todos(mut input: Fields) -> Vec<TaskChange> {
+    let todo = |mut todo: Fields| TaskChange {
+        task_id: None,
+        subject: todo.text("content"),
+        status: status(&mut todo),
+    };
+    input.objects("todos").unwrap_or_default().into_iter().map(todo).collect()
+}
+
+fn answers(mut input: Fields, mut response: Fields) -> Vec<Answer> {
+    let mut given = response.object("answers").0;
+    if given.is_empty() {
+        given = input.object("answers").0;
+    }
+    given
+        .into_iter()
+        .map(|(question, answer)| Answer { question, answer: text_in(answer) })
+        .collect()
+}
+
+fn delegate(mut input: Fields, response: Value, stage: Stage) -> Delegate {
+    let background = input.flag("run_in_background") || response["status"] == "async_launched";
+    Delegate {
+        subagent_type: input.text("subagent_type").unwrap_or_else(|| "general-purpose".into()),
+        task_description: input.text_or_empty("description"),
+        instructions: input.text_or_empty("prompt"),
+        subagent_id: response["agentId"].as_str().map(str::to_owned),
+        background,
+        result: (stage == Stage::Succeeded && !background).then(|| text_in(response)),
+    }
+}
+
+/// The background task that this call stopped, or saw to be over.
+fn ended_task(tool: &str, input: &Fields, response: &Value) -> Option<String> {
+    let has_ended = match tool {
+        "TaskStop" | "KillShell" | "KillBash" => true,
+        "TaskOutput" | "BashOutput" => {
+            let status = response["status"].as_str().or(response["task"]["status"].as_str())?;
+            matches!(status, "completed" | "failed" | "killed")
+        }
+        _ => false,
+    };
+    let id =
+        ["task_id", "shell_id", "bash_id"].iter().find_map(|name| input.0.get(*name)?.as_str());
+    id.filter(|_| has_ended).map(str::to_owned)
+}
+
+fn other(tool: &str, mut input: Fields, response: Value) -> Action {
+    let names_file = ["file_path", "path"].iter().any(|name| input.0.contains_key(*name));
+    if names_file {
+        drop_file_bodies(&mut input.0);
+    }
+    let is_ours = tool.starts_with("mcp__") && tool.contains("hookctl__");
+    let is_kept = !(names_file || is_ours || UNKEPT_ANSWERS.contains(&tool));
+    Action::Other {
+        input: input.0.into(),
+        output: if is_kept { text_in(response) } else { String::new() },
+    }
+}
+
+/// The words in an answer of any shape; images and the like are left out.
+fn text_in(response: Value) -> String {
+    match response {
+        Value::Null => String::new(),
+        Value::String(text) => text,
+        Value::Array(blocks) => blocks.into_iter().map(text_in).collect::<Vec<_>>().join("\n"),
+        Value::Object(mut fields) => {
+            match ["text", "content", "result"].iter().find_map(|name| fields.shift_remove(*name)) {
+                Some(inner) => text_in(inner),
+                None if fields.contains_key("type") => String::new(),
+                None => Value::Object(fields).to_string(),
+            }
+        }
+        other => other.to_string(),
+    }
+}
+
+/// For payloads that are kept as they came: all but what a file held.
+pub fn drop_file_bodies(fields: &mut Map<String, Value>) {
+    fields.retain(|name, _| !FILE_BODIES.contains(&name.as_str()));
+    for value in fields.values_mut() {
+        let inner = match value {
+            Value::Array(items) => items.as_mut_slice(),
+            other => std::slice::from_mut(other),
+        };
+        inner.iter_mut().filter_map(Value::as_object_mut).for_each(drop_file_bodies);
+    }
+}

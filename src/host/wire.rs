@@ -1,0 +1,106 @@
+//! Reading JSON that a host wrote: any field may be missing, new, or of another type.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::text;
+
+/// No real id comes near this; it bounds what a broken host can put in an event's row.
+const ID_LIMIT: usize = 128;
+
+/// An object whose fields are taken out as they are understood. What is left is kept as it came.
+#[derive(Debug, Clone, Default)]
+pub struct Fields(pub Map<String, Value>);
+
+impl From<Value> for Fields {
+    fn from(value: Value) -> Self {
+        match value {
+            Value::Object(fields) => Self(fields),
+            _ => Self::default(),
+        }
+    }
+}
+
+impl Fields {
+    pub fn take(&mut self, name: &str) -> Value {
+        self.0.shift_remove(name).unwrap_or_default()
+    }
+
+    /// A string or a number. A field of another type stays where it is.
+    pub fn text(&mut self, name: &str) -> Option<String> {
+        if matches!(self.0.get(name)?, Value::Bool(_) | Value::Array(_) | Value::Object(_)) {
+            return None;
+        }
+        match self.take(name) {
+            Value::String(text) => Some(text),
+            Value::Number(number) => Some(number.to_string()),
+            _ => None,
+        }
+    }
+
+    pub fn text_or_empty(&mut self, name: &str) -> String {
+        self.text(name).unwrap_or_default()
+    }
+
+    pub fn id(&mut self, name: &str) -> Option<String> {
+        let id = self.text(name).filter(|id| !id.trim().is_empty())?;
+        Some(text::prefix(&id, ID_LIMIT).replace(char::is_control, "-"))
+    }
+
+    pub fn flag(&mut self, name: &str) -> bool {
+        self.take(name) == true
+    }
+
+    pub fn object(&mut self, name: &str) -> Self {
+        self.take(name).into()
+    }
+
+    /// The objects in an array; `None` if the field is not one.
+    pub fn objects(&mut self, name: &str) -> Option<Vec<Self>> {
+        match self.take(name) {
+            Value::Array(items) => Some(items.into_iter().map(Self::from).collect()),
+            _ => None,
+        }
+    }
+}
+
+/// Parses JSON as hosts really write it. A byte-order mark is skipped, and invalid UTF-8 or half
+/// a surrogate pair becomes U+FFFD.
+pub fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    serde_json::from_slice(bytes).or_else(|_| {
+        let mut mended = String::from_utf8_lossy(bytes).into_owned().into_bytes();
+        replace_lone_surrogates(&mut mended);
+        serde_json::from_slice(&mended)
+    })
+}
+
+fn replace_lone_surrogates(json: &mut [u8]) {
+    let unit_at = |json: &[u8], at: usize| {
+        let digits = json.get(at..at + 6)?.strip_prefix(b"\\u")?;
+        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+    };
+    let mut at = 0;
+    while let Some(offset) = json.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
+        at += offset;
+        at += match (unit_at(json, at), unit_at(json, at + 6)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => 12,
+            (Some(0xd800..=0xdfff), _) => {
+                json[at..at + 6].copy_from_slice(b"\\ufffd");
+                6
+            }
+            _ => 2,
+        };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_lone_surrogates_are_replaced() {
+        let json = br#""\ud83d\ude00 \ud83d \ude00 \\ud83d \ud83d\ud83d\ude00""#;
+        assert_eq!(parse_json::<String>(json).unwrap(), "😀 \u{fffd} \u{fffd} \\ud83d \u{fffd}😀");
+    }
+}

@@ -1,0 +1,85 @@
+//! What every job starts from: the folders, the config and the store.
+
+use std::fs;
+use std::io::ErrorKind::AlreadyExists;
+use std::time::Duration;
+
+use super::record;
+use crate::config::{Config, Paths};
+use crate::error::{Error, IoContext, Result};
+use crate::redact::Redactor;
+use crate::store::Store;
+use crate::{diag, event, files, platform};
+
+/// How long a command waits for other processes. A hook waits far less.
+const PATIENCE: Duration = Duration::from_secs(15);
+
+pub struct Context {
+    pub paths: Paths,
+    pub config: Config,
+    pub redactor: Redactor,
+}
+
+impl Context {
+    /// For commands, which stop at a fault in the config.
+    pub fn load() -> Result<Self> {
+        let (context, faults) = Self::load_despite_faults()?;
+        faults.into_iter().next().map_or(Ok(context), Err)
+    }
+
+    /// Carries on with defaults where the config is at fault, and returns the faults.
+    pub fn load_despite_faults() -> Result<(Self, Vec<Error>)> {
+        let paths = Paths::from_env()?;
+        let (config, mut faults) = match Config::load(&paths) {
+            Ok(config) => (config, Vec::new()),
+            Err(fault) => (Config::default(), vec![fault]),
+        };
+        let (redactor, bad_patterns) = Redactor::new(&config.redact);
+        faults.extend(bad_patterns.into_iter().map(|fault| fault.in_file(&paths.config)));
+        diag::log_to(paths.log(), redactor.clone());
+        Ok((Self { paths, config, redactor }, faults))
+    }
+
+    /// Opens the store for a command, and takes in whatever waits in the spool.
+    pub fn store(&self) -> Result<Store> {
+        let store = Store::open(&self.paths, &self.config.store, PATIENCE)?;
+        self.catch_up(&store);
+        Ok(store)
+    }
+
+    /// For a reader that stays open: takes in the spool, or warns that it could not.
+    pub fn catch_up(&self, store: &Store) {
+        if let Err(error) = record::drain_spool(self, store) {
+            diag::warn(format!("some events still wait in the spool: {error}"));
+        }
+    }
+
+    /// This data folder's name among the user's machines. Made on first use.
+    pub fn machine(&self) -> Result<String> {
+        let path = self.paths.machine();
+        loop {
+            let name = files::if_present(fs::read_to_string(&path)).cannot("read", &path)?;
+            match name.as_deref().map(str::trim) {
+                Some("") => fs::remove_file(&path).cannot("remove", &path)?,
+                Some(name) => return Ok(name.to_owned()),
+                None => self.name_machine().cannot("create", &path)?,
+            }
+        }
+    }
+
+    /// Through a link, so that of several first hooks one wins and all read its whole name.
+    fn name_machine(&self) -> std::io::Result<()> {
+        let pid = std::process::id();
+        let host = platform::host_name().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        let salt = event::digest(&format!("{:?} {pid} {:?}", event::now(), self.paths.data));
+        let candidate = self.paths.machine().with_extension(format!("{pid}.new"));
+        files::replace_private(&candidate, format!("{host}-{salt}\n").as_bytes())?;
+        match fs::hard_link(&candidate, self.paths.machine()) {
+            // Some file systems have no links.
+            Err(error) if error.kind() != AlreadyExists => {
+                fs::rename(&candidate, self.paths.machine())
+            }
+            _ => fs::remove_file(&candidate),
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Jobs that span modules.
+
+mod context;
+mod here;
+pub mod listing;
+pub mod lookup;
+pub mod record;
+
+pub use context::Context;
+pub use here::{Here, Spot};

@@ -1,0 +1,92 @@
+//! What only a thread's latest events can tell about a new one.
+
+use std::ops::ControlFlow::{Break, Continue};
+
+use chrono::TimeDelta;
+
+use crate::error::Result;
+use crate::event::{Action, Body, Draft, Origin, ToolCall};
+use crate::store::Store;
+
+/// Two registrations of one hook start together, but a busy machine can part them.
+const MOMENTS: TimeDelta = TimeDelta::seconds(5);
+const REPEAT_REACH: usize = 200;
+const SUBAGENT_REACH: usize = 5000;
+
+/// Whether a payload with no key of its own only repeats its thread's previous event.
+pub fn repeats(store: &Store, draft: &Draft) -> Result<bool> {
+    let ours = &draft.header;
+    let (Origin::Hook, Some(session), Some(_)) = (ours.origin, &ours.session_id, ours.fingerprint)
+    else {
+        return Ok(false);
+    };
+    let verdict = store.look_back(session, REPEAT_REACH, |event| {
+        let theirs = &event.header;
+        let is_thread = theirs.agent_id == ours.agent_id && theirs.origin == Origin::Hook;
+        let is_same = theirs.fingerprint == ours.fingerprint
+            && (ours.prompt_id.is_none() || theirs.prompt_id == ours.prompt_id);
+        match ours.time - theirs.time {
+            gap if gap > MOMENTS => Break(false),
+            gap if is_thread && is_same && gap.abs() <= MOMENTS => Break(true),
+            // An event that happened later is not the previous one, though it was stored first.
+            gap if is_thread && gap >= TimeDelta::zero() => Break(false),
+            _ => Continue(()),
+        }
+    })?;
+    Ok(verdict.unwrap_or(false))
+}
+
+/// Older clients do not mark a subagent's compaction. It is taken for one if it is automatic and
+/// follows a subagent's event while the main thread waits for that subagent.
+pub fn attribute_compaction(store: &Store, draft: &mut Draft) -> Result<()> {
+    let header = &mut draft.header;
+    let (Origin::Hook, Some(session), None) = (header.origin, &header.session_id, &header.agent_id)
+    else {
+        return Ok(());
+    };
+    let mut trigger = match &draft.body {
+        Body::CompactionRequested(step)
+        | Body::CompactionDetected(step)
+        | Body::CompactionSummarized(step) => step.trigger.clone(),
+        _ => return Ok(()),
+    };
+    let mut suspect: Option<String> = None;
+    let mut ended = Vec::new();
+    let mut has_started = false;
+    let is_innocent = store.look_back(session, SUBAGENT_REACH, |event| {
+        let Some(body) = event.body() else { return Continue(()) };
+        let thread = event.header.agent_id;
+        match body {
+            Body::CompactionRequested(step) => trigger = trigger.take().or(step.trigger),
+            Body::CompactionDrafted(_)
+            | Body::CompactionDetected(_)
+            | Body::CompactionSummarized(_)
+            | Body::HookReceived(_)
+            | Body::NoteAdded(_) => {}
+            Body::DelegationCompleted(_) => ended.push(thread),
+            Body::PromptSubmitted(_)
+            | Body::NoticeReceived(_)
+            | Body::TurnEnded(_)
+            | Body::SessionStarted(_) => {
+                return Break(false);
+            }
+            _ if suspect.is_none() && thread.is_none() => return Break(true),
+            _ if suspect.is_none() => {
+                suspect = thread.filter(|agent| !ended.contains(&Some(agent.clone())))
+            }
+            Body::DelegationStarted(_) => has_started |= thread == suspect,
+            // In the background, the main thread runs on and may well be the one that compacts.
+            Body::ToolUsed(ToolCall { action: Action::Delegate(call), .. })
+                if call.subagent_id == suspect =>
+            {
+                return Break(true);
+            }
+            _ => {}
+        }
+        Continue(())
+    })?;
+    if has_started && is_innocent != Some(true) && trigger.as_deref() == Some("auto") {
+        header.agent_id = suspect;
+    }
+    Ok(())
+}

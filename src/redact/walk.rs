@@ -1,0 +1,147 @@
+//! Visits every string of an event: redacts it first and caps it second, so that no cut hides a
+//! secret from the patterns. Walking twice changes nothing more.
+
+use std::borrow::Cow;
+
+use serde_json::{Map, Value};
+
+use super::{Redactor, secrets};
+use crate::text;
+
+/// What people and the agent wrote is what a briefing is made of, so it gets the most room.
+const WORDS_BYTES: usize = 48 * 1024;
+const COMMAND_BYTES: usize = 4096;
+const OUTPUT_BYTES: usize = 2048;
+const FOREIGN_BYTES: usize = 1024;
+/// For all of one event's text, and for the part of it that the host shaped.
+const EVENT_BYTES: usize = 128 * 1024;
+const ALL_FOREIGN_BYTES: usize = 16 * 1024;
+/// Once those are spent, each further string still keeps this much.
+const LAST_BYTES: usize = 64;
+const MAX_ITEMS: usize = 200;
+const MAX_FOREIGN_DEPTH: usize = 16;
+const CUT: &str = "[… cut …]";
+
+pub struct Walk<'a> {
+    redactor: &'a Redactor,
+    room: usize,
+    foreign_room: usize,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(redactor: &'a Redactor) -> Self {
+        Self { redactor, room: EVENT_BYTES, foreign_room: ALL_FOREIGN_BYTES }
+    }
+
+    /// A value in one of our own shapes, found under `key`.
+    pub fn ours(&mut self, value: &mut Value, key: &str) {
+        match value {
+            _ if matches!(key, "raw" | "input") => self.foreign(value, key, 0),
+            Value::String(string) => {
+                let limit = match key {
+                    // Our own tags and digests: a user's pattern must not break them.
+                    "action" | "status" | "change" | "kind" | "author" | "before" | "after"
+                    | "note_id" | "place_id" | "joins" | "root_commit" | "sha"
+                        if string.len() <= LAST_BYTES =>
+                    {
+                        return;
+                    }
+                    "prompt" | "plan" | "summary" | "message" | "text" | "answer" => WORDS_BYTES,
+                    "command" | "instructions" | "result" | "why" => COMMAND_BYTES,
+                    _ => OUTPUT_BYTES,
+                };
+                self.clean(string, limit.min(self.room.max(LAST_BYTES)));
+                self.room = self.room.saturating_sub(string.len());
+            }
+            Value::Array(items) => {
+                items.truncate(MAX_ITEMS);
+                items.iter_mut().for_each(|item| self.ours(item, key));
+            }
+            Value::Object(fields) => {
+                fields.iter_mut().for_each(|(key, field)| self.ours(field, key))
+            }
+            _ => {}
+        }
+    }
+
+    pub fn foreign_fields(&mut self, fields: &mut Map<String, Value>) {
+        self.fields(fields, 0);
+    }
+
+    /// A value in a shape that the host or a tool chose, where even the keys are text.
+    fn foreign(&mut self, value: &mut Value, key: &str, depth: usize) {
+        self.spend(8);
+        match value {
+            Value::String(string) => {
+                if secrets::is_secret_field(key, string) {
+                    *string = secrets::MASK.into();
+                }
+                self.clean(string, FOREIGN_BYTES);
+                self.spend(string.len());
+            }
+            Value::Array(_) | Value::Object(_) if depth >= MAX_FOREIGN_DEPTH => *value = CUT.into(),
+            Value::Array(items) => {
+                for at in 0..items.len() {
+                    if self.foreign_room == 0 {
+                        items.splice(at.., [CUT.into()]);
+                        break;
+                    }
+                    self.foreign(&mut items[at], key, depth + 1);
+                }
+            }
+            Value::Object(fields) => self.fields(fields, depth),
+            _ => {}
+        }
+    }
+
+    fn fields(&mut self, fields: &mut Map<String, Value>, depth: usize) {
+        for (mut key, mut field) in std::mem::take(fields) {
+            if self.foreign_room == 0 {
+                fields.insert(CUT.into(), Value::Null);
+                break;
+            }
+            self.clean(&mut key, FOREIGN_BYTES);
+            self.spend(key.len());
+            self.foreign(&mut field, &key, depth + 1);
+            fields.insert(key, field);
+        }
+    }
+
+    fn spend(&mut self, bytes: usize) {
+        self.foreign_room = self.foreign_room.saturating_sub(bytes);
+    }
+
+    fn clean(&self, string: &mut String, limit: usize) {
+        if let Cow::Owned(redacted) = self.redactor.text(string) {
+            *string = redacted;
+        }
+        if let Cow::Owned(capped) = text::head_and_tail(string, limit) {
+            *string = capped;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn any_shape_comes_out_bounded_and_stays_so() {
+        let long = "word ".repeat(40_000);
+        let wide: Map<_, _> = (0..5000).map(|n| (format!("key{n}"), json!([n, "text"]))).collect();
+        let mut data = json!({
+            "prompt": long,
+            "tasks": vec![json!({"subject": long[..5000]}); 500],
+            "input": vec![0; 100_000],
+            "raw": wide,
+        });
+        let redactor = Redactor::default();
+        Walk::new(&redactor).ours(&mut data, "");
+        assert!(data.to_string().len() < 200 * 1024);
+        let once = data.clone();
+        Walk::new(&redactor).ours(&mut data, "");
+        assert_eq!(data, once);
+    }
+}

@@ -1,0 +1,126 @@
+//! Listings: the events that match a filter, by time and then by number.
+
+use rusqlite::params_from_iter;
+use rusqlite::types::Value;
+
+use super::Store;
+use super::row::{self, SELECT_EVENTS, number_list, place_list};
+use crate::error::Result;
+use crate::event::{Event, Kind, Lane, PlaceId, Seq, Time};
+
+/// Events are fetched this many at a time, and no read stays open in between: a reader paused in
+/// a pager would otherwise stop the WAL from being reset.
+const BATCH: usize = 256;
+
+#[derive(Debug, Clone, Default)]
+pub struct Filter {
+    /// `None` for every place.
+    pub places: Option<Vec<PlaceId>>,
+    pub session: Option<String>,
+    /// Empty for every kind.
+    pub kinds: Vec<Kind>,
+    /// Empty for the lanes of `kinds`, or with no kinds, for all but [`Lane::Place`].
+    pub lanes: Vec<Lane>,
+    pub cycle: Option<u32>,
+    pub since: Option<Time>,
+    pub until: Option<Time>,
+    /// Only events stored after this one.
+    pub after: Option<Seq>,
+    /// Only this many: the newest.
+    pub limit: Option<usize>,
+}
+
+impl Filter {
+    pub fn session(id: &str) -> Self {
+        Self { session: Some(id.to_owned()), ..Self::default() }
+    }
+
+    pub fn lanes_in(places: &[PlaceId], lanes: &[Lane]) -> Self {
+        Self { places: Some(places.to_vec()), lanes: lanes.to_vec(), ..Self::default() }
+    }
+
+    fn wanted_lanes(&self) -> Vec<Lane> {
+        match (self.lanes.as_slice(), self.kinds.as_slice()) {
+            ([], []) => Lane::ALL.into_iter().filter(|&lane| lane != Lane::Place).collect(),
+            ([], kinds) => kinds.iter().flat_map(Kind::lanes).collect(),
+            (lanes, _) => lanes.to_vec(),
+        }
+    }
+
+    /// The index is named, so that no plan depends on statistics that nobody gathers.
+    pub(super) fn sql(&self) -> (String, Vec<Value>) {
+        let mut terms = Vec::new();
+        let index = match (&self.session, self.after) {
+            (Some(_), _) => "INDEXED BY events_by_session",
+            (None, Some(_)) => "NOT INDEXED",
+            (None, None) => "INDEXED BY events_by_place",
+        };
+        match &self.places {
+            Some(places) => terms.push(format!("place IN ({})", place_list(places))),
+            None if self.session.is_none() => terms.push("place IN (SELECT id FROM places)".into()),
+            None => {}
+        }
+        let lanes = self.wanted_lanes().into_iter().map(|lane| lane as i64);
+        terms.push(format!("lane IN ({})", number_list(lanes)));
+        let mut values: Vec<Value> = Vec::new();
+        if !self.kinds.is_empty() {
+            terms.push(format!("kind IN ({})", vec!["?"; self.kinds.len()].join(",")));
+            values.extend(self.kinds.iter().map(|kind| kind.name().to_owned().into()));
+        }
+        let micros = |time: Time| Value::from(time.timestamp_micros());
+        let optional = [
+            ("session=?", self.session.clone().map(Value::from)),
+            ("cycle=?", self.cycle.map(Value::from)),
+            ("time>=?", self.since.map(micros)),
+            ("time<=?", self.until.map(micros)),
+            ("seq>?", self.after.map(Value::from)),
+        ];
+        for (term, value) in optional {
+            terms.extend(value.is_some().then(|| term.to_owned()));
+            values.extend(value);
+        }
+        let limit = self.limit.and_then(|limit| i64::try_from(limit).ok()).unwrap_or(-1);
+        let terms = terms.join(" AND ");
+        let order = "ORDER BY time DESC, seq DESC";
+        (format!("SELECT seq FROM events {index} WHERE {terms} {order} LIMIT {limit}"), values)
+    }
+}
+
+impl Store {
+    /// The matching events' numbers, oldest first.
+    pub fn find(&self, filter: &Filter) -> Result<Vec<Seq>> {
+        if filter.places.as_ref().is_some_and(Vec::is_empty) {
+            return Ok(Vec::new());
+        }
+        let (sql, values) = filter.sql();
+        let mut query = self.db.prepare_cached(&sql)?;
+        let found = query.query_map(params_from_iter(values), |row| row.get(0))?;
+        let mut seqs = found.collect::<Result<Vec<Seq>, _>>()?;
+        seqs.reverse();
+        Ok(seqs)
+    }
+
+    /// Visits the matching events, oldest first.
+    pub fn each(&self, filter: &Filter, mut visit: impl FnMut(Event) -> Result<()>) -> Result<()> {
+        for batch in self.find(filter)?.chunks(BATCH) {
+            self.fetch(batch)?.into_iter().try_for_each(&mut visit)?;
+        }
+        Ok(())
+    }
+
+    pub fn list(&self, filter: &Filter) -> Result<Vec<Event>> {
+        self.fetch(&self.find(filter)?)
+    }
+
+    /// These events, in this order.
+    pub fn fetch(&self, seqs: &[Seq]) -> Result<Vec<Event>> {
+        if seqs.is_empty() {
+            return Ok(Vec::new());
+        }
+        // One read transaction for all, rather than a lock and an unlock for each.
+        let _reading =
+            self.db.is_autocommit().then(|| self.db.unchecked_transaction()).transpose()?;
+        let mut query = self.db.prepare_cached(&format!("{SELECT_EVENTS} WHERE seq=?"))?;
+        seqs.iter().map(|seq| Ok(query.query_row([seq], row::event)?)).collect()
+    }
+}

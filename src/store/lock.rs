@@ -1,0 +1,31 @@
+//! One writer at a time. Taking turns here, rather than in SQLite's busy handler, lets the WAL be
+//! reset between writers and so keeps it small.
+
+use std::fs::{File, TryLockError};
+use std::time::Instant;
+
+use crate::config::Paths;
+use crate::error::{Error, ErrorKind, IoContext, Result};
+use crate::{files, platform};
+
+/// Held until dropped, or until the process dies.
+pub struct Lock {
+    _file: File,
+}
+
+pub fn acquire(paths: &Paths, end: Instant) -> Result<Lock> {
+    let path = paths.write_lock();
+    let file = files::private_file().open(&path).cannot("open", &path)?;
+    let taken = platform::retry_until(end, || match file.try_lock() {
+        Ok(()) => Ok(Some(())),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(error),
+    });
+    match taken.cannot("lock", &path)? {
+        Some(()) => Ok(Lock { _file: file }),
+        None => {
+            Err(Error::of(ErrorKind::Busy, format!("another process holds {}", path.display()))
+                .hint("try again when it is done"))
+        }
+    }
+}

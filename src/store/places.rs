@@ -1,0 +1,136 @@
+//! One derived row for each place: its evidence, its project and that project's cycle.
+
+use std::collections::{BTreeSet, HashMap};
+
+use rusqlite::OptionalExtension;
+
+use super::{Filter, Store, Writer, row};
+use crate::error::Result;
+use crate::event::{Body, Event, Lane, Link, Place, PlaceId, ProjectId, Time, group_places};
+
+const SELECT_PLACES: &str = "SELECT id,project,cycle,top_stamp,evidence FROM places";
+
+#[derive(Debug, Clone)]
+pub struct KnownPlace {
+    pub id: PlaceId,
+    pub project: ProjectId,
+    /// The project's current cycle.
+    pub cycle: u32,
+    /// The highest cycle stamped on an event here.
+    top_stamp: u32,
+    pub evidence: Place,
+}
+
+fn known_place(row: &rusqlite::Row) -> rusqlite::Result<KnownPlace> {
+    Ok(KnownPlace {
+        id: row.get(0)?,
+        project: row.get(1)?,
+        cycle: row.get(2)?,
+        top_stamp: row.get(3)?,
+        evidence: row::json(row, 4)?,
+    })
+}
+
+impl Store {
+    pub fn place(&self, id: PlaceId) -> Result<Option<KnownPlace>> {
+        let mut query = self.db.prepare_cached(&format!("{SELECT_PLACES} WHERE id=?"))?;
+        Ok(query.query_row([id], known_place).optional()?)
+    }
+
+    pub fn all_places(&self) -> Result<Vec<KnownPlace>> {
+        let mut query = self.db.prepare_cached(SELECT_PLACES)?;
+        Ok(query.query_map([], known_place)?.collect::<Result<_, _>>()?)
+    }
+
+    pub fn places_of(&self, project: ProjectId) -> Result<Vec<PlaceId>> {
+        let mut query = self.db.prepare_cached("SELECT id FROM places WHERE project=?")?;
+        Ok(query.query_map([project], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
+    /// The project that a place would join, without recording it.
+    pub fn project_for(&self, place: &Place) -> Result<ProjectId> {
+        let (mut places, links) = self.place_evidence()?;
+        let id = place.id();
+        places.push((id, place.clone()));
+        Ok(group_places(&places, &links)[&id])
+    }
+
+    /// How many times the project's main threads had compacted by then.
+    pub fn compactions_until(&self, project: ProjectId, time: Time) -> Result<u32> {
+        let sql = "SELECT count(*) FROM events WHERE place IN (SELECT id FROM places WHERE project=?) \
+                   AND lane=? AND time<=?";
+        let values = (project, Lane::Cycle, time.timestamp_micros());
+        Ok(self.db.prepare_cached(sql)?.query_row(values, |row| row.get(0))?)
+    }
+
+    /// Each place's latest evidence in the order first seen, and the links.
+    fn place_evidence(&self) -> Result<(Vec<(PlaceId, Place)>, Vec<Link>)> {
+        let mut events = self.list(&Filter { lanes: vec![Lane::Place], ..Filter::default() })?;
+        // By id rather than by number, which differs from machine to machine.
+        events.sort_by_key(|event| (event.header.time, event.header.id));
+        let (mut places, mut links) = (Vec::<(PlaceId, Place)>::new(), Vec::new());
+        let mut positions = HashMap::new();
+        for event in events {
+            match event.body() {
+                Some(Body::PlaceObserved(evidence)) => match positions.get(&event.place) {
+                    Some(&at) => places[at] = (event.place, evidence),
+                    None => {
+                        positions.insert(event.place, places.len());
+                        places.push((event.place, evidence));
+                    }
+                },
+                Some(Body::ProjectLinked(link)) => links.push(link),
+                _ => {}
+            }
+        }
+        Ok((places, links))
+    }
+}
+
+impl Writer<'_> {
+    pub(super) fn update_places(&self, event: &Event) -> Result<()> {
+        let known = self.place(event.place)?;
+        if known.is_none() {
+            // Until its evidence arrives, a place is a project of its own.
+            let sql = "INSERT INTO places VALUES(?1,?1,1,0,'{}')";
+            self.db.prepare_cached(sql)?.execute([event.place])?;
+        }
+        let is_higher = known.as_ref().is_none_or(|known| event.cycle > known.top_stamp);
+        if is_higher {
+            let sql = "UPDATE places SET top_stamp=? WHERE id=?";
+            self.db.prepare_cached(sql)?.execute((event.cycle, event.place))?;
+        }
+        if is_higher || event.lane == Lane::Cycle {
+            self.recount(known.map_or(ProjectId(event.place.0), |known| known.project))?;
+        }
+        if event.lane == Lane::Place { self.regroup() } else { Ok(()) }
+    }
+
+    fn regroup(&self) -> Result<()> {
+        let (places, links) = self.place_evidence()?;
+        let projects = group_places(&places, &links);
+        let before: HashMap<_, _> =
+            self.all_places()?.into_iter().map(|known| (known.id, known)).collect();
+        let mut changed = BTreeSet::new();
+        for (id, evidence) in &places {
+            let (Some(known), project) = (before.get(id), projects[id]) else { continue };
+            if known.project != project || known.evidence != *evidence {
+                let values = (project, serde_json::to_string(evidence)?, id);
+                self.db
+                    .prepare_cached("UPDATE places SET project=?,evidence=? WHERE id=?")?
+                    .execute(values)?;
+                changed.extend([known.project, project]);
+            }
+        }
+        changed.into_iter().try_for_each(|project| self.recount(project))
+    }
+
+    /// The cycle is 1 + the compactions, or the highest stamp if an import brought a greater one.
+    fn recount(&self, project: ProjectId) -> Result<()> {
+        let counted = 1 + self.compactions_until(project, Time::MAX_UTC)?;
+        let sql = "UPDATE places SET cycle=max(?1,(SELECT max(top_stamp) FROM places WHERE project=?2)) \
+                   WHERE project=?2";
+        self.db.prepare_cached(sql)?.execute((counted, project))?;
+        Ok(())
+    }
+}

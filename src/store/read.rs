@@ -1,0 +1,65 @@
+//! Reading events by number, id and session.
+
+use std::ops::ControlFlow;
+
+use rusqlite::OptionalExtension;
+
+use super::Store;
+use super::row::{self, SELECT_EVENTS};
+use crate::error::Result;
+use crate::event::{Event, EventId, Seq};
+
+impl Store {
+    pub fn event(&self, seq: Seq) -> Result<Option<Event>> {
+        let mut query = self.db.prepare_cached(&format!("{SELECT_EVENTS} WHERE seq=?"))?;
+        Ok(query.query_row([seq], row::event).optional()?)
+    }
+
+    pub fn has(&self, id: EventId) -> Result<bool> {
+        Ok(self.db.prepare_cached("SELECT 1 FROM events WHERE id=?")?.exists([id])?)
+    }
+
+    /// Up to two events whose id begins with these hex digits: enough to tell if it is unique.
+    pub fn events_with_id_prefix(&self, prefix: &str) -> Result<Vec<Event>> {
+        let bound = |digit: &str| {
+            let padding = digit.repeat(32usize.checked_sub(prefix.len())?);
+            format!("{prefix}{padding}").parse::<EventId>().ok()
+        };
+        let Some(range) = bound("0").zip(bound("f")) else { return Ok(Vec::new()) };
+        let mut query =
+            self.db.prepare(&format!("{SELECT_EVENTS} WHERE id BETWEEN ? AND ? LIMIT 2"))?;
+        Ok(query.query_map(range, row::event)?.collect::<Result<_, _>>()?)
+    }
+
+    /// The newest event's number, or 0.
+    pub fn last_seq(&self) -> Result<Seq> {
+        let last: Option<Seq> =
+            self.db.query_row("SELECT max(seq) FROM events", [], |row| row.get(0))?;
+        Ok(last.unwrap_or(0))
+    }
+
+    /// Up to `limit` events in the order they were stored, for readers that keep a cursor.
+    pub fn events_after(&self, seq: Seq, limit: u32) -> Result<Vec<Event>> {
+        let sql = format!("{SELECT_EVENTS} WHERE seq>? ORDER BY seq LIMIT ?");
+        let mut query = self.db.prepare_cached(&sql)?;
+        Ok(query.query_map((seq, limit), row::event)?.collect::<Result<_, _>>()?)
+    }
+
+    /// Visits a session's events from the last stored backwards, until `visit` has an answer or
+    /// `limit` have been seen.
+    pub fn look_back<T>(
+        &self,
+        session: &str,
+        limit: usize,
+        mut visit: impl FnMut(Event) -> ControlFlow<T>,
+    ) -> Result<Option<T>> {
+        let sql = format!("{SELECT_EVENTS} WHERE session=? ORDER BY seq DESC");
+        let mut query = self.db.prepare_cached(&sql)?;
+        for event in query.query_map([session], row::event)?.take(limit) {
+            if let ControlFlow::Break(answer) = visit(event?) {
+                return Ok(Some(answer));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,71 @@
+//! Creating the store, and migrating it from earlier formats.
+
+use std::time::Instant;
+
+use super::{Store, lock};
+use crate::config::{JournalMode, Paths, StoreConfig};
+use crate::error::{Error, IoContext, Result};
+use crate::{diag, files};
+
+/// Step N takes a store from format N to N + 1. Released steps never change.
+const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
+
+/// An event touches about seven pages, and every hook rereads the WAL that they go to.
+const PAGE_BYTES: u32 = 2048;
+
+/// SQLite gives its WAL the database's mode, so the file is made private before SQLite sees it.
+pub(super) fn create_file(paths: &Paths) -> Result<()> {
+    files::create_private_dir(&paths.data).cannot("create", &paths.data)?;
+    files::private_file().open(paths.database()).cannot("create", &paths.database())?;
+    Ok(())
+}
+
+impl Store {
+    pub(super) fn bring_up_to_date(&self, config: &StoreConfig) -> Result<()> {
+        if self.format()? < MIGRATIONS.len() {
+            self.migrate(config.journal_mode.unwrap_or(JournalMode::Wal))?;
+        }
+        if let Some(mode) = config.journal_mode
+            && let Err(error) = self.set_journal_mode(mode)
+        {
+            diag::warn(format!("the journal mode is not changed yet: {error}"));
+        }
+        Ok(())
+    }
+
+    fn format(&self) -> Result<usize> {
+        let format: u32 = self.db.query_row("PRAGMA user_version", [], |row| row.get(0))?;
+        let newest = MIGRATIONS.len();
+        if format as usize > newest {
+            let message =
+                format!("a newer hookctl made it (format {format}; this one knows {newest})");
+            return Err(Error::new(message).hint("upgrade hookctl"));
+        }
+        Ok(format as usize)
+    }
+
+    /// Under the lock: a busy timeout does not cover the switch to WAL, which fails at once.
+    fn migrate(&self, mode: JournalMode) -> Result<()> {
+        let _lock = lock::acquire(&self.paths, Instant::now() + self.patience)?;
+        let format = self.format()?;
+        if format == 0 {
+            self.db.pragma_update(None, "page_size", PAGE_BYTES)?;
+            self.set_journal_mode(mode)?;
+        }
+        for (reached, step) in (1u32..).zip(MIGRATIONS).skip(format) {
+            let transaction = self.db.unchecked_transaction()?;
+            transaction.execute_batch(step)?;
+            transaction.pragma_update(None, "user_version", reached)?;
+            transaction.commit()?;
+        }
+        Ok(())
+    }
+
+    fn set_journal_mode(&self, mode: JournalMode) -> Result<()> {
+        let name = match mode {
+            JournalMode::Wal => "wal",
+            JournalMode::Delete => "delete",
+        };
+        Ok(self.db.pragma_update_and_check(None, "journal_mode", name, |_| Ok(()))?)
+    }
+}

@@ -1,0 +1,152 @@
+//! One derived row for each session: enough to list it, and to stamp its next event.
+
+use rusqlite::OptionalExtension;
+use serde::{Deserialize, Serialize};
+
+use super::{Store, Writer, row};
+use crate::error::Result;
+use crate::event::{Body, Event, Kind, Lane, Origin, PlaceId, Seq, Time};
+
+/// It holds no free text, so `forget` has nothing to erase here.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Session {
+    #[serde(skip)]
+    pub id: String,
+    pub host: String,
+    /// Where it last worked.
+    pub place: PlaceId,
+    #[serde(with = "chrono::serde::ts_microseconds")]
+    pub first: Time,
+    #[serde(with = "chrono::serde::ts_microseconds")]
+    pub last: Time,
+    pub prompt_id: Option<String>,
+    pub head: Option<String>,
+    pub first_prompt: Option<Seq>,
+    pub prompts: u32,
+    pub edits: u32,
+    pub tool_calls: u32,
+    pub compactions: u32,
+    /// The host's reason, while the session stays ended.
+    pub ended: Option<String>,
+    pub pid: Option<u32>,
+    pub continues: Option<String>,
+}
+
+impl Session {
+    pub fn has_work(&self) -> bool {
+        self.prompts + self.tool_calls > 0
+    }
+
+    /// Imports and syncs bring events out of order, so only the newest sets the current state.
+    fn absorb(&mut self, event: &Event, seq: Seq) {
+        let header = &event.header;
+        match event.kind {
+            Kind::PromptSubmitted if event.is_main_thread() => {
+                self.prompts += 1;
+                self.first_prompt.get_or_insert(seq);
+            }
+            Kind::ToolUsed | Kind::ToolFailed => self.tool_calls += 1,
+            _ => {}
+        }
+        self.edits += u32::from(event.lane == Lane::Edit);
+        self.compactions += u32::from(event.lane == Lane::Cycle);
+        self.first = self.first.min(header.time);
+        let is_edge = matches!(event.kind, Kind::SessionStarted | Kind::SessionEnded);
+        let edge = is_edge.then(|| event.body()).flatten();
+        if let Some(Body::SessionStarted(start)) = &edge {
+            self.continues = self.continues.take().or(start.continues.clone());
+        }
+        if header.time < self.last {
+            return;
+        }
+        self.last = header.time;
+        self.place = event.place;
+        self.prompt_id = header.prompt_id.clone().or(self.prompt_id.take());
+        self.head = header.head.clone().or(self.head.take());
+        match edge {
+            Some(Body::SessionStarted(start)) => (self.ended, self.pid) = (None, start.pid),
+            Some(Body::SessionEnded(end)) => {
+                (self.ended, self.pid) = (Some(end.reason), end.pid.or(self.pid));
+            }
+            _ if event.kind == Kind::PromptSubmitted && header.origin == Origin::Hook => {
+                self.ended = None
+            }
+            _ => {}
+        }
+    }
+}
+
+fn session(row: &rusqlite::Row) -> rusqlite::Result<Session> {
+    Ok(Session { id: row.get(0)?, ..row::json(row, 1)? })
+}
+
+impl Store {
+    pub fn session(&self, id: &str) -> Result<Option<Session>> {
+        let mut query = self.db.prepare_cached("SELECT id,state FROM sessions WHERE id=?")?;
+        Ok(query.query_row([id], session).optional()?)
+    }
+
+    /// Its first prompt, on one line.
+    pub fn session_title(&self, session: &Session) -> Result<String> {
+        let first = session.first_prompt.map(|seq| self.event(seq)).transpose()?.flatten();
+        Ok(first.map(|event| event.summary()).unwrap_or_default())
+    }
+
+    pub fn sessions_with_prefix(&self, prefix: &str, limit: u32) -> Result<Vec<Session>> {
+        let sql = "SELECT id,state FROM sessions WHERE id>=?1 AND id<?1||char(1114111) LIMIT ?2";
+        let mut query = self.db.prepare_cached(sql)?;
+        Ok(query.query_map((prefix, limit), session)?.collect::<Result<_, _>>()?)
+    }
+
+    /// The newest sessions that `wanted` accepts, newest first. `places` is `None` for all.
+    pub fn newest_sessions(
+        &self,
+        places: Option<&[PlaceId]>,
+        limit: usize,
+        mut wanted: impl FnMut(&Session) -> bool,
+    ) -> Result<Vec<Session>> {
+        let places = places.map_or("SELECT id FROM places".into(), row::place_list);
+        let mut query = self.db.prepare_cached(&format!(
+            "SELECT id,state FROM sessions WHERE place IN ({places}) ORDER BY last DESC,id DESC LIMIT ? OFFSET ?"
+        ))?;
+        // With a limit, SQLite stops early in each place; so ask for pages that keep growing.
+        let (mut found, mut seen, mut page) = (Vec::new(), 0, limit.clamp(1, 256) as i64);
+        loop {
+            let before = seen;
+            for each in query.query_map((page, before), session)? {
+                let each = each?;
+                seen += 1;
+                found.extend(wanted(&each).then_some(each));
+                if found.len() >= limit {
+                    return Ok(found);
+                }
+            }
+            if seen - before < page {
+                return Ok(found);
+            }
+            page *= 8;
+        }
+    }
+}
+
+impl Writer<'_> {
+    pub(super) fn update_session(&self, event: &Event, seq: Seq) -> Result<()> {
+        let header = &event.header;
+        let Some(id) = &header.session_id else { return Ok(()) };
+        let mut session = match self.session(id)? {
+            // A note that a person files under a session is no sign of life in it.
+            Some(_) if header.origin == Origin::Command => return Ok(()),
+            Some(known) => known,
+            None => {
+                let (first, last) = (header.time, header.time);
+                Session { host: header.host.clone(), first, last, ..Session::default() }
+            }
+        };
+        session.absorb(event, seq);
+        let state = serde_json::to_string(&session)?;
+        let values = (id, session.place, session.last.timestamp_micros(), state);
+        self.db.prepare_cached("REPLACE INTO sessions VALUES(?,?,?,?)")?.execute(values)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,90 @@
+//! The write path. A hook is a new process each time, and SQLite's defaults are wrong for that.
+
+use std::fs;
+use std::ops::Deref;
+use std::time::Instant;
+
+use rusqlite::{Transaction, TransactionBehavior, params};
+
+use super::{Store, lock};
+use crate::error::Result;
+use crate::event::{Event, Seq};
+use crate::redact::Redacted;
+
+/// A lone process rereads the whole WAL when it opens, so the WAL is kept short.
+const CHECKPOINT_BYTES: u64 = 256 * 1024;
+
+/// The store, while its write lock is held and a transaction is open.
+pub struct Writer<'a> {
+    store: &'a Store,
+}
+
+impl Deref for Writer<'_> {
+    type Target = Store;
+    fn deref(&self) -> &Store {
+        self.store
+    }
+}
+
+impl Store {
+    /// Runs `job` in one transaction. Hooks wait while it runs, so long work comes in batches.
+    pub fn write<T>(&self, job: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
+        let end = Instant::now() + self.patience;
+        let _lock = lock::acquire(&self.paths, end)?;
+        self.db.execute_batch(
+            "PRAGMA synchronous=NORMAL; PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit=0",
+        )?;
+        // Before the insert, which then starts the WAL afresh. PASSIVE never waits for a reader.
+        let wal = fs::metadata(self.paths.database().with_extension("db-wal"));
+        if wal.is_ok_and(|file| file.len() > CHECKPOINT_BYTES) {
+            self.db.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))?;
+        }
+        self.db.busy_timeout(end.saturating_duration_since(Instant::now()))?;
+        let begun = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate);
+        self.db.busy_timeout(self.patience)?;
+        let transaction = begun?;
+        let value = job(&Writer { store: self })?;
+        transaction.commit()?;
+        Ok(value)
+    }
+}
+
+impl Writer<'_> {
+    /// Appends an event, whatever its own `seq` says. `None` if the log has its id already.
+    pub fn insert(&self, event: &Redacted<Event>) -> Result<Option<Seq>> {
+        let header = &event.header;
+        let added = self
+            .db
+            .prepare_cached("INSERT OR IGNORE INTO events VALUES(NULL,?,?,?,?,?,?,?,?,?,?,?,?,?)")?
+            .execute(params![
+                header.id,
+                header.time.timestamp_micros(),
+                event.kind.name(),
+                event.lane,
+                header.host,
+                header.origin,
+                event.place,
+                header.session_id,
+                header.agent_id,
+                header.prompt_id,
+                header.head,
+                event.cycle,
+                header.fingerprint,
+            ])?;
+        if added == 0 {
+            return Ok(None);
+        }
+        let seq = self.db.last_insert_rowid();
+        if let Some(data) = &event.data {
+            self.db.prepare_cached("INSERT INTO texts VALUES(?,?)")?.execute((seq, data.get()))?;
+        }
+        self.derive_from(event, seq)?;
+        Ok(Some(seq))
+    }
+
+    /// Brings the derived tables in step with one more event.
+    pub(super) fn derive_from(&self, event: &Event, seq: Seq) -> Result<()> {
+        self.update_session(event, seq)?;
+        self.update_places(event)
+    }
+}

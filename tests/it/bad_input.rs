@@ -1,0 +1,121 @@
+//! Whatever reaches the hook, the host is not disturbed.
+
+use std::io::Write;
+use std::process::Stdio;
+
+use serde_json::json;
+
+use crate::sandbox::*;
+
+#[track_caller]
+fn assert_one_warning(ran: Ran, about: &str) {
+    assert_eq!((ran.code, &*ran.stdout, ran.stderr.lines().count()), (Some(0), "", 1), "{ran:?}");
+    assert_has(&ran.stderr, &["hookctl: warning: ", about]);
+}
+
+fn prompt(text: &str) -> Vec<u8> {
+    format!(r#"{{"session_id":"s","hook_event_name":"UserPromptSubmit","prompt":"{text}"}}"#).into()
+}
+
+#[test]
+fn input_that_is_no_payload_gets_one_warning() {
+    let sandbox = Sandbox::new();
+    for (stdin, about) in [
+        ("", "empty"),
+        (r#"{"session_id": "s", "hook_ev"#, "not JSON"),
+        ("hello", "not JSON"),
+        ("[1]", "session_id"),
+        (r#"{"hook_event_name": "Stop"}"#, "session_id"),
+        (&"[".repeat(100_000), "deeper"),
+    ] {
+        assert_one_warning(feed(&mut sandbox.hookctl(&["hook"]), stdin.as_bytes()), about);
+    }
+    assert!(sandbox.events(&[]).is_empty());
+}
+
+#[test]
+fn a_bad_flag_or_config_warns_and_the_event_is_stored() {
+    let sandbox = Sandbox::new();
+    assert_one_warning(feed(&mut sandbox.hookctl(&["hook", "--nope"]), &prompt("one")), "--nope");
+    sandbox.config("\n[store\n");
+    assert_one_warning(feed(&mut sandbox.hookctl(&["hook"]), &prompt("two")), "config.toml:2");
+    assert_has(&sandbox.run(&["events"]).failed(1), &["config.toml:2"]);
+    sandbox.config("\u{feff}[briefing]\r\ncompact = 4000\r\n");
+    assert_eq!(sandbox.events(&[]).len(), 2);
+}
+
+#[test]
+fn an_unwritable_data_folder_gets_one_warning() {
+    let sandbox = Sandbox::new();
+    write(&sandbox.data, "a file, not a folder");
+    assert_one_warning(
+        feed(&mut sandbox.hookctl(&["hook"]), &prompt("one")),
+        "nothing was recorded",
+    );
+}
+
+#[test]
+fn a_bom_a_lone_surrogate_and_ten_megabytes_are_ordinary() {
+    let sandbox = Sandbox::new();
+    let huge = format!("head {} tail", "語 word ".repeat(1_200_000));
+    for stdin in
+        [["\u{feff}".as_bytes(), &prompt("bom")].concat(), prompt(r"half \ud83d"), prompt(&huge)]
+    {
+        assert_eq!(feed(&mut sandbox.hookctl(&["hook"]), &stdin).stderr, "");
+    }
+    let stored = sandbox.events(&[]);
+    let text = |at: usize| stored[at]["data"]["prompt"].as_str().unwrap();
+    assert_eq!([text(0), text(1)], ["bom", "half \u{fffd}"]);
+    assert!(text(2).starts_with("head") && text(2).ends_with("tail") && text(2).len() < 50_000);
+}
+
+#[test]
+fn a_payload_in_pieces_on_a_pipe_left_open_is_stored() {
+    let sandbox = Sandbox::new();
+    let mut hook = sandbox.hookctl(&["hook"]).stdin(Stdio::piped()).spawn().unwrap();
+    let mut pipe = hook.stdin.take().unwrap();
+    for piece in prompt("slow } pieces").chunks(20) {
+        pipe.write_all(piece).unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    assert!(hook.wait().unwrap().success());
+    assert_eq!(sandbox.events(&[])[0]["summary"], "slow } pieces");
+}
+
+#[test]
+fn a_silent_pipe_is_given_up_on() {
+    let sandbox = Sandbox::new();
+    let (reader, _held_open) = std::io::pipe().unwrap();
+    assert_one_warning(sandbox.hookctl(&["hook"]).stdin(reader).output().unwrap().into(), "empty");
+}
+
+#[test]
+fn input_over_a_limit_is_refused_and_the_refusal_is_recorded() {
+    let sandbox = Sandbox::new();
+    let deep = format!(r#"{{"session_id":"s","x":{}"#, "[".repeat(500));
+    assert_one_warning(feed(&mut sandbox.hookctl(&["hook"]), deep.as_bytes()), "deeper");
+    assert_one_warning(
+        feed(&mut sandbox.hookctl(&["hook"]), &prompt(&"a".repeat(65 << 20))),
+        "64 MiB",
+    );
+    assert_eq!(sandbox.events(&["--kind", "input_refused", "--session", "s"]).len(), 2);
+}
+
+#[test]
+fn a_disabled_hook_leaves_no_trace() {
+    let sandbox = Sandbox::new();
+    let start = sandbox.payload("s", "SessionStart", json!({"source": "startup"})).to_string();
+    assert_eq!(
+        feed(sandbox.hookctl(&["hook"]).env("HOOKCTL_DISABLE", "1"), start.as_bytes()).ok(),
+        ""
+    );
+    assert!(!sandbox.data.exists());
+}
+
+#[test]
+fn a_usage_error_exits_64_never_2() {
+    let sandbox = Sandbox::new();
+    for args in [&["nope"][..], &[], &["events", "--since", "soon"], &["events", "--kind", "x"]] {
+        sandbox.run(args).failed(64);
+    }
+}
