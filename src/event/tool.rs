@@ -95,6 +95,18 @@ pub struct CheckRun {
     /// How many failed, where the runner says; the output may name fewer.
     #[serde(skip_serializing_if = "is_default")]
     pub failed: usize,
+    /// Each failure's file, package or target; empty where the output does not say.
+    #[serde(skip_serializing_if = "is_default")]
+    pub suites: Vec<String>,
+    /// It stopped early or its output was cut, so a test that it does not name may still fail.
+    #[serde(skip_serializing_if = "is_default")]
+    pub partial: bool,
+    /// Some tests, files or packages that were seen to pass, unless the whole suite did.
+    #[serde(skip_serializing_if = "is_default")]
+    pub seen: Vec<String>,
+    /// The command behind a package's script, where its manager printed that.
+    #[serde(skip_serializing_if = "is_default")]
+    pub script: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
