@@ -5,6 +5,7 @@ mod completions;
 mod events;
 mod filters;
 mod hook;
+mod import;
 mod output;
 mod project;
 mod sessions;
@@ -39,6 +40,7 @@ enum Command {
     Events(events::Args),
     Sessions(sessions::Args),
     Breadcrumb(breadcrumb::Args),
+    Import(import::Args),
     Project(project::Args),
     Hook(hook::Args),
     Completions(completions::Args),
@@ -62,6 +64,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Events(args) => events::run(args),
         Command::Sessions(args) => sessions::run(args),
         Command::Breadcrumb(args) => breadcrumb::run(args),
+        Command::Import(args) => import::run(args),
         Command::Project(args) => project::run(args),
         Command::Hook(args) => hook::run(args),
         Command::Completions(args) => completions::run(args),

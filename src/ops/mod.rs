@@ -2,6 +2,7 @@
 
 mod context;
 mod here;
+pub mod import;
 pub mod listing;
 pub mod lookup;
 pub mod record;

@@ -5,8 +5,13 @@ use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crate::config::env_text;
+use crate::config::{env_text, home};
 use crate::error::{IoContext, Result};
+
+/// Where the client keeps its settings and transcripts.
+pub fn config_folder() -> Result<PathBuf> {
+    env_text("CLAUDE_CONFIG_DIR").map_or_else(|| Ok(home()?.join(".claude")), |set| Ok(set.into()))
+}
 
 pub fn process_id() -> Option<u32> {
     env_text("CLAUDE_PID")?.parse().ok()

@@ -4,7 +4,9 @@ mod environment;
 mod prompt;
 mod tools;
 
-pub use environment::{extend_agent_path, is_agent, process_id, project_folder, session_id};
+pub use environment::{
+    config_folder, extend_agent_path, is_agent, process_id, project_folder, session_id,
+};
 
 use super::{Fields, Happening, Opening};
 use crate::error::{Error, Result};

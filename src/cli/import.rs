@@ -1,0 +1,65 @@
+use std::path::PathBuf;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::output::say;
+use crate::diag;
+use crate::error::{Error, Result};
+use crate::host::claude;
+use crate::ops::Context;
+use crate::ops::import::{self, Importer, Tally};
+use crate::text::count;
+
+/// Take in Claude Code's transcripts, or files of any format that hookctl reads
+///
+/// Formats are told apart by content, and folders are searched. Only what the log lacks is added,
+/// so it is safe to run again.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookctl import
+  hookctl import ~/backup/projects session.jsonl")]
+pub struct Args {
+    /// Files or folders [default: all of Claude Code's transcripts]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+}
+
+pub fn run(Args { mut paths }: Args) -> Result<()> {
+    let context = Context::load()?;
+    if paths.is_empty() {
+        let folder = claude::config_folder()?.join("projects");
+        if !folder.exists() {
+            return say(format!("Found nothing to import: there is no {}.", folder.display()));
+        }
+        paths.push(folder);
+    }
+    let store = context.store()?;
+    let mut importer = Importer::new(&context, &store, progress_bar());
+    let outcome = import::run(&mut importer, &paths);
+    importer.progress.finish_and_clear();
+    let reported = report(importer.tally);
+    outcome.and(reported)
+}
+
+/// It draws only if stderr is a terminal.
+fn progress_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}, {eta} left");
+    ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+}
+
+fn report(mut tally: Tally) -> Result<()> {
+    tally.named_lines.iter().for_each(diag::notice);
+    let unnamed = tally.broken_lines - tally.named_lines.len() as u64;
+    if unnamed > 0 {
+        diag::notice(format!("and {}", count(unnamed, "more broken line")));
+    }
+    if !tally.sources.is_empty() || tally.failures.is_empty() {
+        say(tally.closing_count())?;
+    }
+    if tally.failures.len() <= 1 {
+        return tally.failures.pop().map_or(Ok(()), Err);
+    }
+    tally.failures.iter().for_each(diag::notice);
+    Err(Error::new(format!("{} files could not be imported", tally.failures.len()))
+        .hint("the warnings above say why"))
+}

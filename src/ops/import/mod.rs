@@ -1,0 +1,37 @@
+//! Takes in files of any format that hookctl reads, telling them apart by their content.
+
+mod importer;
+mod source;
+mod tally;
+
+use std::path::PathBuf;
+
+pub use importer::Importer;
+pub use source::Source;
+pub use tally::Tally;
+
+use crate::error::Result;
+
+/// One kind of file, or of folder.
+pub struct Format {
+    /// What one is called in messages, such as "transcript".
+    pub name: &'static str,
+    /// A folder that no format recognises is searched for what they do.
+    pub recognises: fn(&Source) -> bool,
+    /// Gets all of its paths at once, and so chooses their order. It returns only the errors that
+    /// should end the import; a bad file goes to [`Tally::failed`], a bad line to [`Tally::broken`].
+    pub import: fn(&mut Importer, &[PathBuf]) -> Result<()>,
+}
+
+/// The first to recognise a source gets it. They are imported in this order too.
+const FORMATS: &[Format] = &[];
+
+pub fn run(importer: &mut Importer, paths: &[PathBuf]) -> Result<()> {
+    let found = source::sort_by_format(paths, FORMATS, &mut importer.tally);
+    for (format, paths) in FORMATS.iter().zip(found).filter(|(_, paths)| !paths.is_empty()) {
+        importer.tally.sources.push((format.name, paths.len()));
+        (format.import)(importer, &paths)?;
+        importer.flush()?;
+    }
+    Ok(())
+}
