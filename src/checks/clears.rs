@@ -147,11 +147,13 @@ impl Case<'_> {
         {
             return true;
         }
-        // Failures without names give way to any newer word on the same tests.
-        let conclusive = match self.name {
-            "" => later.passed && !later.partial || !later.passed,
-            _ => !later.partial && cargo::reached(self),
-        };
+        // A summary that lacks its line on files still shows when no test went missing.
+        let all_there = later.passed
+            && now.runner.paths == Paths::Patterns
+            && (1..=later.total).contains(&self.earlier.total);
+        // Failures without names give way to any newer failure of the same tests.
+        let replaced = self.name.is_empty() && !later.passed;
+        let conclusive = all_there || replaced || !later.partial && cargo::reached(self);
         conclusive && self.within_limits() && self.within_paths() && cargo::runs_kind(self)
     }
 }

@@ -298,6 +298,18 @@ fn an_output_cut_anywhere_never_turns_a_failure_into_a_pass() {
 }
 
 #[test]
+fn a_cut_summary_closes_failures_only_if_no_test_went_missing() {
+    let after = |summary| {
+        failing(
+            [runs("jest", "red npx jest"), read("npx jest 2>&1 | grep Tests:", summary, Some(0))]
+                .concat(),
+        )
+    };
+    assert_eq!(after("Tests:       4 passed, 4 total"), "");
+    assert_eq!(after("Tests:       2 passed, 2 total"), "math › subtracts, splits words");
+}
+
+#[test]
 fn a_task_closes_its_own_failures_and_its_parts() {
     let after = |failed: &str, passed: &str| {
         failing([read(failed, "", Some(1)), read(passed, "", Some(0))].concat())

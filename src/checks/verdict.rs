@@ -3,7 +3,7 @@
 use super::exit_code;
 use super::program::Program;
 use super::report::Report;
-use super::runners::{ALL, LINT, Runner};
+use super::runners::{ALL, LINT, Paths, Runner};
 use super::selection::Selection;
 use super::steps::{self, Step, View};
 use crate::event::CheckRun;
@@ -89,6 +89,11 @@ impl Check<'_> {
         let (failures, suites) = report.failures.iter().filter(|_| !passed).cloned().unzip();
         let mut run = CheckRun { failures, suites, ..self.run(runner.name, passed, false) };
         run.failed = if passed { 0 } else { report.failed.max(run.failures.len()) };
+        run.total = if runner.paths == Paths::Packages {
+            0
+        } else {
+            report.passed.saturating_add(report.failed)
+        };
         run.partial = report.partial
             || report.ended_well.is_none()
             || run.failed > run.failures.len()

@@ -95,6 +95,9 @@ pub struct CheckRun {
     /// How many failed, where the runner says; the output may name fewer.
     #[serde(skip_serializing_if = "is_default")]
     pub failed: usize,
+    /// How many ran, where the runner says.
+    #[serde(skip_serializing_if = "is_default")]
+    pub total: usize,
     /// Each failure's file, package or target; empty where the output does not say.
     #[serde(skip_serializing_if = "is_default")]
     pub suites: Vec<String>,

@@ -53,6 +53,8 @@ fn scan(output: &str) -> Report {
     if report.ended_well == Some(true) && report.failed == 0 {
         report.failures.clear();
     }
+    // Only that line tells of a file that could not be loaded.
+    report.partial |= !output.contains("Test Suites: ");
     report
 }
 

@@ -1,6 +1,6 @@
 //! Mocha, which names no files.
 
-use super::{OTHER, Paths, Runner};
+use super::{OTHER, Paths, Runner, View};
 use crate::checks::report::{Report, count, lines, numbered, starts_with_count};
 
 pub const MOCHA: Runner = Runner {
@@ -11,6 +11,8 @@ pub const MOCHA: Runner = Runner {
     filters: "-g= --grep= -f= --fgrep=",
     limits: "-i --invert -b --bail --ignore= --exclude=",
     valued: "-r= --require= -R= --reporter= -t= --timeout= --config=",
+    // Failures are counted on a line of their own, after the passes.
+    is_cut: |view, _| matches!(view, View::Head(_) | View::Filtered),
     ..OTHER
 };
 

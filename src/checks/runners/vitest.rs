@@ -53,5 +53,7 @@ fn scan(output: &str) -> Report {
             report.summary(0, 0);
         }
     }
+    // Only that line tells of a file that could not be loaded.
+    report.partial |= !output.contains("Test Files ");
     report
 }
