@@ -16,6 +16,7 @@ mod redact;
 mod shell;
 mod store;
 mod text;
+mod workspace;
 
 /// Runs hookctl with the process's arguments.
 #[doc(hidden)]

@@ -1,0 +1,59 @@
+//! Architecture decision records.
+
+use super::markdown::{self, Document, Kind, line};
+use super::project::Project;
+
+const FOLDER: &str = "docs/adr";
+const NEWEST: usize = 5;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Adr {
+    pub number: u32,
+    /// Without the leading `ADR-12:`.
+    pub title: String,
+    /// In lower case.
+    pub status: Option<String>,
+    pub file: String,
+}
+
+pub fn newest(project: &mut Project) -> Vec<Adr> {
+    let mut names: Vec<_> =
+        project.list(FOLDER).into_iter().filter_map(|name| Some((number(&name)?, name))).collect();
+    names.sort();
+    let read = |(number, name): (u32, String)| {
+        let file = format!("{FOLDER}/{name}");
+        let document = Document::parse(&project.read(&file)?);
+        Some(Adr {
+            number,
+            title: title(&document).unwrap_or_else(|| line(&name)),
+            status: status(&document),
+            file,
+        })
+    };
+    names.into_iter().rev().take(NEWEST).filter_map(read).collect()
+}
+
+/// Of `ADR-012-slug.md`, or of `0012-slug.md` as adr-tools names them.
+fn number(name: &str) -> Option<u32> {
+    let stem = name.strip_suffix(".md")?;
+    stem.strip_prefix("ADR-").unwrap_or(stem).split('-').next()?.parse().ok()
+}
+
+fn title(document: &Document) -> Option<String> {
+    let heading = &document.blocks.iter().find(|block| block.kind == Kind::Heading(1))?.text;
+    let is_id = |id: &str| {
+        id.trim_start_matches("ADR").trim_start_matches(['-', ' ']).parse::<u32>().is_ok()
+    };
+    let without_id = heading.split_once([':', '.']).filter(|(id, _)| is_id(id));
+    Some(line(without_id.map_or(heading, |(_, title)| title)))
+}
+
+fn status(document: &Document) -> Option<String> {
+    let section = document.section("Status");
+    let status = document
+        .front("status")
+        .or_else(|| markdown::field(section, "Status"))
+        .or_else(|| section.first()?.text.lines().next().map(line))
+        .or_else(|| markdown::field(&document.blocks, "Status"))?;
+    Some(status.to_lowercase())
+}

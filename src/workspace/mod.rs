@@ -1,0 +1,60 @@
+//! Readers of the project's own documents: sprint, decision records, handoff and wake files.
+
+mod adr;
+mod handoff;
+mod markdown;
+mod mentions;
+mod project;
+mod sprint;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+pub use adr::Adr;
+pub use handoff::Handoff;
+pub use mentions::docs_mentioning;
+use project::Project;
+pub use sprint::Sprint;
+
+/// In the order that they are loaded, each with the places where it may be.
+const WAKE_FILES: [&[&str]; 2] = [
+    &[".claude/ESSENTIAL.md"],
+    &[".claude/context/active-context.md", ".claude/memory/active-context.md"],
+];
+
+/// Every `file` in it is relative to the project's root.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Workspace {
+    pub sprint: Option<Sprint>,
+    /// The newest few, newest first.
+    pub adrs: Vec<Adr>,
+    pub handoff: Option<Handoff>,
+    pub wake: Vec<WakeFile>,
+    /// Files that are there but were left out or cut. The caller shows and logs these.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct WakeFile {
+    pub file: String,
+    pub text: String,
+}
+
+pub fn read(root: &Path) -> Workspace {
+    let mut project = Project::new(root);
+    Workspace {
+        sprint: sprint::current(&mut project),
+        adrs: adr::newest(&mut project),
+        handoff: handoff::latest(&mut project),
+        wake: WAKE_FILES.iter().filter_map(|places| wake_file(&mut project, places)).collect(),
+        warnings: project.warnings,
+    }
+}
+
+fn wake_file(project: &mut Project, places: &[&str]) -> Option<WakeFile> {
+    places.iter().find_map(|&file| {
+        let text = project.read(file)?.trim().to_owned();
+        (!text.is_empty()).then(|| WakeFile { file: file.to_owned(), text })
+    })
+}
