@@ -12,6 +12,7 @@ mod hook;
 mod host;
 mod ops;
 mod platform;
+mod recap;
 mod redact;
 mod shell;
 mod store;

@@ -3,6 +3,7 @@
 mod breadcrumb;
 mod completions;
 mod events;
+mod export;
 mod filters;
 mod hook;
 mod import;
@@ -40,6 +41,7 @@ enum Command {
     Events(events::Args),
     Sessions(sessions::Args),
     Breadcrumb(breadcrumb::Args),
+    Export(export::Args),
     Import(import::Args),
     Project(project::Args),
     Hook(hook::Args),
@@ -64,6 +66,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Events(args) => events::run(args),
         Command::Sessions(args) => sessions::run(args),
         Command::Breadcrumb(args) => breadcrumb::run(args),
+        Command::Export(args) => export::run(args),
         Command::Import(args) => import::run(args),
         Command::Project(args) => project::run(args),
         Command::Hook(args) => hook::run(args),

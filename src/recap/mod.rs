@@ -1,0 +1,3 @@
+//! The folds that interpret events. No I/O.
+
+pub mod topics;
