@@ -10,6 +10,7 @@ mod files;
 mod git;
 mod hook;
 mod host;
+mod install;
 mod ops;
 mod platform;
 mod recap;

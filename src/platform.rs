@@ -2,6 +2,7 @@
 
 use std::io;
 use std::os::fd::AsFd;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -54,4 +55,23 @@ pub fn read_more(source: &impl AsFd, bytes: &mut Vec<u8>) -> io::Result<usize> {
     Ok(rustix::io::retry_on_intr(|| {
         rustix::io::read(source, rustix::buffer::spare_capacity(bytes))
     })?)
+}
+
+/// Whether a path lies on another machine's disk, where SQLite's WAL is not safe.
+pub fn is_on_network(path: &Path) -> bool {
+    let Ok(disk) = rustix::fs::statfs(path) else { return false };
+    #[cfg(target_os = "linux")]
+    {
+        // NFS, SMB, CIFS, SMB2, AFS twice, Ceph, Lustre, GPFS and 9P, as statfs(2) numbers them.
+        const REMOTE: [u32; 10] = [
+            0x6969, 0x517b, 0xff534d42, 0xfe534d42, 0x5346414f, 0x6b414653, 0xc36400, 0xbd00bd0,
+            0x47504653, 0x1021997,
+        ];
+        REMOTE.contains(&(disk.f_type as u32))
+    }
+    #[cfg(not(target_os = "linux"))]
+    {
+        const MNT_LOCAL: u64 = 0x1000;
+        u64::from(disk.f_flags) & MNT_LOCAL == 0
+    }
 }

@@ -2,14 +2,19 @@
 
 mod breadcrumb;
 mod completions;
+mod doctor;
 mod events;
 mod export;
 mod filters;
 mod hook;
 mod import;
+mod install;
 mod output;
 mod project;
+#[cfg(test)]
+mod reference;
 mod sessions;
+mod uninstall;
 mod when;
 
 use std::io::{self, Write};
@@ -44,6 +49,9 @@ enum Command {
     Export(export::Args),
     Import(import::Args),
     Project(project::Args),
+    Install(install::Args),
+    Uninstall(uninstall::Args),
+    Doctor(doctor::Args),
     Hook(hook::Args),
     Completions(completions::Args),
 }
@@ -70,6 +78,9 @@ fn run(cli: Cli) -> Result<()> {
         Command::Import(args) => import::run(args),
         Command::Project(args) => project::run(args),
         Command::Hook(args) => hook::run(args),
+        Command::Install(args) => install::run(args),
+        Command::Uninstall(args) => uninstall::run(args),
+        Command::Doctor(args) => doctor::run(args),
         Command::Completions(args) => completions::run(args),
     }
 }

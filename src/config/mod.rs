@@ -56,6 +56,10 @@ impl Default for Budgets {
     }
 }
 
+pub fn hooks_are_disabled() -> bool {
+    env_text("HOOKCTL_DISABLE").is_some_and(|value| value != "0")
+}
+
 impl Config {
     pub fn load(paths: &Paths) -> Result<Self> {
         let path = &paths.config;

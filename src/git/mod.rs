@@ -54,6 +54,11 @@ impl Checkout {
         }
     }
 
+    /// The top of the repository's first worktree; a submodule's or a bare one's is its own.
+    pub fn main_worktree(&self) -> &Path {
+        self.common_dir.parent().filter(|_| self.common_dir.ends_with(".git")).unwrap_or(&self.root)
+    }
+
     /// The merge, rebase or the like that was begun and not finished.
     pub fn operation(&self) -> Option<&'static str> {
         const MARKS: [(&str, &str); 6] = [

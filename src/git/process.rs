@@ -30,12 +30,7 @@ impl Checkout {
 
     pub fn start(&self, args: &[&str]) -> Running {
         let mut git = self.git();
-        git.args(args).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let child = git.spawn().map_err(|cause| {
-            Error::new(format!("cannot run git: {cause}")).hint("install git, or put it on PATH")
-        });
-        let name = format!("`git {}`", args.first().unwrap_or(&""));
-        Running { child, name, started: Instant::now() }
+        Running::start(git.args(args), format!("`git {}`", args.first().unwrap_or(&"")))
     }
 
     pub fn run(&self, args: &[&str], deadline: Duration) -> Result<String> {
@@ -44,6 +39,18 @@ impl Checkout {
 }
 
 impl Running {
+    /// Any program will do. `name` is what errors call it.
+    pub fn start(command: &mut Command, name: String) -> Self {
+        let child =
+            command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let child = child.map_err(|cause| {
+            let program = command.get_program().display();
+            Error::new(format!("cannot run {program}: {cause}"))
+                .hint(format!("install {program}, or put it on PATH"))
+        });
+        Self { child, name, started: Instant::now() }
+    }
+
     /// Git's output, if it succeeds within `deadline` of its start.
     pub fn finish(mut self, deadline: Duration) -> Result<String> {
         let child = self.child.as_mut().map_err(|error| error.clone())?;

@@ -11,14 +11,13 @@ use std::time::Duration;
 use clap::ValueEnum;
 use serde_json::Value;
 
-use crate::config::env_text;
-use crate::diag;
 use crate::error::{Error, Result};
 use crate::event::{self, Action, Body, Draft, Origin, Refusal, Time};
 use crate::host::{self, Fields, Happening, Host, claude};
 use crate::ops::record::{self, Recorded};
 use crate::ops::{Context, Spot};
 use crate::store::{Store, spool};
+use crate::{config, diag};
 use input::Input;
 
 /// How long a hook waits to open the store, and again to write, before it spools.
@@ -67,7 +66,7 @@ pub fn main(args: impl FnOnce() -> Args) {
     let time = event::now();
     // Read even when disabled: a host that writes to a closed pipe reports a failed hook.
     let input = input::read();
-    if env_text("HOOKCTL_DISABLE").is_some_and(|value| value != "0") {
+    if config::hooks_are_disabled() {
         return;
     }
     let handled = Context::load_despite_faults().and_then(|(context, faults)| {

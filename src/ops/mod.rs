@@ -1,6 +1,7 @@
 //! Jobs that span modules.
 
 mod context;
+pub mod doctor;
 mod here;
 pub mod import;
 pub mod listing;

@@ -4,6 +4,7 @@
 //! be rebuilt. Every hook parses the whole schema, so it stays small.
 
 mod filter;
+mod health;
 mod lock;
 mod places;
 mod read;

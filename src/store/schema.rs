@@ -33,7 +33,7 @@ impl Store {
         Ok(())
     }
 
-    fn format(&self) -> Result<usize> {
+    pub fn format(&self) -> Result<usize> {
         let format: u32 = self.db.query_row("PRAGMA user_version", [], |row| row.get(0))?;
         let newest = MIGRATIONS.len();
         if format as usize > newest {

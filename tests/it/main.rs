@@ -1,6 +1,7 @@
 //! Drives the built binary as a user or a host would. One crate, so that it links once.
 
 mod bad_input;
+mod install;
 mod listing;
 mod projects;
 mod recording;

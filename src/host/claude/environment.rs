@@ -13,6 +13,12 @@ pub fn config_folder() -> Result<PathBuf> {
     env_text("CLAUDE_CONFIG_DIR").map_or_else(|| Ok(home()?.join(".claude")), |set| Ok(set.into()))
 }
 
+/// The client's own state, which lists its MCP servers. By default it is beside that folder.
+pub fn state_file() -> Result<PathBuf> {
+    let folder = env_text("CLAUDE_CONFIG_DIR").map_or_else(home, |set| Ok(set.into()))?;
+    Ok(folder.join(".claude.json"))
+}
+
 pub fn process_id() -> Option<u32> {
     env_text("CLAUDE_PID")?.parse().ok()
 }

@@ -5,7 +5,7 @@ mod prompt;
 mod tools;
 
 pub use environment::{
-    config_folder, extend_agent_path, is_agent, process_id, project_folder, session_id,
+    config_folder, extend_agent_path, is_agent, process_id, project_folder, session_id, state_file,
 };
 
 use super::{Fields, Happening, Opening};

@@ -1,0 +1,74 @@
+#!/bin/sh
+# Builds hookctl, installs it, registers it with Claude Code and checks the result.
+set -eu
+
+usage() {
+    cat <<'END'
+Usage: ./install.sh [--prefix DIR] [--semantic] [-- FLAGS]
+
+  --prefix DIR  Install into DIR/bin (default: ~/.local)
+  --semantic    Also build hookctl-embed, for `hookctl search --semantic`
+  -- FLAGS      Pass these to `hookctl install`, such as --mcp or --host codex
+END
+}
+
+fail() {
+    printf 'install.sh: %s\n' "$1" >&2
+    exit "${2:-1}"
+}
+
+have() {
+    command -v "$1" >/dev/null 2>&1
+}
+
+prefix=${HOME:+$HOME/.local}
+features=
+while [ $# -gt 0 ]; do
+    case $1 in
+        --prefix)
+            [ $# -gt 1 ] || fail "--prefix needs a folder" 64
+            prefix=$2
+            shift
+            ;;
+        --prefix=*) prefix=${1#*=} ;;
+        --semantic) features=semantic ;;
+        -h | --help) usage && exit 0 ;;
+        --) shift && break ;;
+        *) usage >&2 && fail "unknown option $1" 64 ;;
+    esac
+    shift
+done
+case $prefix in
+    "") fail "no folder to install into; give --prefix DIR" 64 ;;
+    /*) ;;
+    \~ | \~/*) prefix=$HOME${prefix#?} ;; # the shell leaves it in --prefix=~/x
+    *) prefix=$PWD/$prefix ;;
+esac
+prefix=${prefix%/}
+
+# rustup's folder is not on PATH until the next login.
+have cargo || PATH=$PATH:${CARGO_HOME:-${HOME:-}/.cargo}/bin
+have cargo || fail "cargo is missing; install Rust, for example with rustup"
+compiler=${CC:-cc}
+have "${compiler%% *}" ||
+    fail "a C compiler ($compiler) is missing; install build-essential, or on macOS run xcode-select --install"
+
+source=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
+[ -f "$source/Cargo.toml" ] || fail "no Cargo.toml in $source; run this from a checkout of hookctl"
+mkdir -p "$prefix/bin" || fail "cannot create $prefix/bin; choose another --prefix"
+[ -w "$prefix/bin" ] || fail "cannot write to $prefix/bin; choose another --prefix"
+
+(cd "$source" && cargo install --locked --force --no-track --path . --root "$prefix/" \
+    ${features:+--features "$features"}) || fail "the build failed, and no settings were changed"
+
+manual=$prefix/share/man/man1
+{ mkdir -p "$manual" && cp "$source/docs/hookctl.1" "$manual/"; } ||
+    echo "install.sh: going on without the man page" >&2
+
+"$prefix/bin/hookctl" install "$@"
+case :$PATH: in
+    *":$prefix/bin:"*) ;;
+    *) echo "  Add $prefix/bin to PATH to run hookctl by name; the hooks work without that." ;;
+esac
+echo
+"$prefix/bin/hookctl" doctor

@@ -1,0 +1,45 @@
+use super::output::Output;
+use crate::error::{Error, Result};
+use crate::ops::doctor::{self, Finding, Verdict};
+use crate::text;
+
+/// Check the whole set-up, and say how to mend it
+///
+/// Looks at the registration in every scope and the plugin, the binary that they name, the config,
+/// the store, the last event's age, git and recent warnings. Exits 1 if there is a fault.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookctl doctor
+  hookctl doctor -C ~/src/app")]
+pub struct Args {}
+
+pub fn run(Args {}: Args) -> Result<()> {
+    let findings = doctor::examine()?;
+    let faults = findings.iter().filter(|finding| finding.verdict == Verdict::Fault).count();
+    let printed = print(&findings, faults);
+    // Whether or not anyone read it all.
+    if faults > 0 {
+        Err(Error::new(format!("found {}", text::count(faults, "fault"))))
+    } else {
+        printed
+    }
+}
+
+fn print(findings: &[Finding], faults: usize) -> Result<()> {
+    let mut output = Output::new();
+    for Finding { verdict, topic, text, remedy } in findings {
+        let label = match verdict {
+            Verdict::Fine => "ok",
+            Verdict::Warning => "warn",
+            Verdict::Fault => "FAULT",
+        };
+        output.line(format!("{label:<6}{topic:<8}{text}"))?;
+        if let Some(remedy) = remedy {
+            output.line(format!("{:<14}fix: {remedy}", ""))?;
+        }
+    }
+    if faults == 0 {
+        output.line("No faults.")?;
+    }
+    output.flush()
+}

@@ -1,0 +1,84 @@
+use std::io::{self, Write};
+
+use super::output::say;
+use crate::error::Result;
+use crate::install::{self, Client, Extras, Plan, Scope, Target};
+use crate::text;
+
+/// Register hookctl in a host's settings
+///
+/// Only hookctl's own entries change, and a backup is left. Installing again is safe: it brings
+/// them up to date, and points them at this binary.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookctl install
+  hookctl install --allow-notes --mcp --statusline
+  hookctl install --scope project --dry-run
+  hookctl install --host codex")]
+pub struct Args {
+    #[command(flatten)]
+    edit: Edit,
+
+    /// Let the agent run `hookctl note` without asking
+    #[arg(long)]
+    allow_notes: bool,
+
+    /// Also register `hookctl mcp` as an MCP server
+    #[arg(long)]
+    mcp: bool,
+
+    /// Also show `hookctl statusline`, unless you have a status line
+    #[arg(long)]
+    statusline: bool,
+}
+
+/// The flags that `install` and `uninstall` share.
+#[derive(clap::Args)]
+pub struct Edit {
+    /// Whose settings to edit
+    #[arg(long, value_enum, default_value = "user")]
+    scope: Scope,
+
+    /// Which program's settings to edit
+    #[arg(long, value_enum, default_value = "claude")]
+    host: Client,
+
+    /// Print the diff and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let extras =
+        Extras { allow_notes: args.allow_notes, mcp: args.mcp, status_line: args.statusline };
+    args.edit.carry_out(&install::install(args.edit.target(), extras)?)
+}
+
+impl Edit {
+    pub fn target(&self) -> Target {
+        Target { client: self.host, scope: self.scope }
+    }
+
+    pub fn carry_out(&self, plan: &Plan) -> Result<()> {
+        if self.dry_run {
+            let mut out = io::stdout().lock();
+            for change in &plan.changes {
+                // Line by line, so that the diff of a CRLF file still applies.
+                for line in change.diff().split_terminator('\n') {
+                    let end = if line.ends_with('\r') { "\r" } else { "" };
+                    writeln!(out, "{}{end}", text::printable(line))?;
+                }
+            }
+            let count = text::count(plan.changes.len(), "file");
+            return Ok(writeln!(
+                io::stderr(),
+                "Dry run: {count} would change; nothing was written."
+            )?);
+        }
+        plan.changes.iter().try_for_each(|change| change.write())?;
+        for change in plan.changes.iter().filter(|change| change.backs_up) {
+            say(format!("Backup: {}", change.file.backup.display()))?;
+        }
+        say(plan.report.join("\n"))
+    }
+}

@@ -1,0 +1,20 @@
+use super::install::Edit;
+use crate::error::Result;
+use crate::install;
+
+/// Take hookctl out of a host's settings
+///
+/// Removes all that `install` added in that scope: hooks, MCP server, status line and permission
+/// rule. What was recorded stays; `hookctl doctor` shows where.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookctl uninstall
+  hookctl uninstall --scope project --dry-run")]
+pub struct Args {
+    #[command(flatten)]
+    edit: Edit,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    args.edit.carry_out(&install::uninstall(args.edit.target())?)
+}

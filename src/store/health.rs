@@ -1,0 +1,36 @@
+//! What `doctor` asks of the store.
+
+use rusqlite::{ErrorCode, OptionalExtension};
+
+use super::Store;
+use crate::error::Result;
+use crate::event::{Origin, Time};
+
+impl Store {
+    /// The first damage found, if any. Reads the whole file.
+    pub fn damage(&self) -> Result<Option<String>> {
+        match self.db.query_row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0)) {
+            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseCorrupt) => {
+                Ok(Some(error.to_string()))
+            }
+            verdict => Ok(Some(verdict?).filter(|verdict| verdict != "ok")),
+        }
+    }
+
+    /// Takes the locks that a hook would, and asks for a write that changes nothing.
+    pub fn check_writable(&self) -> Result<()> {
+        self.write(|_| Ok(self.db.execute_batch("DELETE FROM sessions WHERE 0")?))
+    }
+
+    pub fn uses_wal(&self) -> Result<bool> {
+        Ok(self.db.query_row("PRAGMA journal_mode", [], |row| row.get::<_, String>(0))? == "wal")
+    }
+
+    /// When a hook last recorded something here. Imports and notes do not show that hooks work.
+    pub fn last_hook_time(&self, machine: &str) -> Result<Option<Time>> {
+        let sql = "SELECT time FROM events WHERE origin=? AND place IN
+            (SELECT id FROM places WHERE evidence->>'machine'=?) ORDER BY seq DESC LIMIT 1";
+        let time = self.db.query_row(sql, (Origin::Hook as i64, machine), |row| row.get(0));
+        Ok(time.optional()?.and_then(Time::from_timestamp_micros))
+    }
+}
