@@ -6,6 +6,7 @@ mod here;
 pub mod import;
 pub mod listing;
 pub mod lookup;
+pub mod recaps;
 pub mod record;
 
 pub use context::Context;

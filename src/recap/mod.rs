@@ -1,3 +1,212 @@
-//! The folds that interpret events. No I/O.
+//! The one place where events are interpreted: pure folds that everything else only renders.
 
+mod commands;
+mod delegations;
+mod failures;
+mod files;
+mod findings;
+mod notes;
+mod requests;
+mod tasks;
 pub mod topics;
+pub mod words;
+
+use serde::{Deserialize, Serialize};
+
+pub use commands::Commands;
+pub use delegations::Delegations;
+pub use failures::{FailedRun, Failures};
+pub use files::{FileTouch, Files};
+pub use findings::Findings;
+pub use notes::{KeptNote, ProjectState};
+pub use requests::{Request, Requests};
+pub use tasks::{Task, Tasks};
+
+use crate::event::{Action, Body, Event, Origin, PlaceId, Seq, Time, ToolCall};
+
+/// When something happened, and the event that tells. Orders as the log does.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Mark {
+    #[serde(rename = "t", with = "chrono::serde::ts_microseconds")]
+    pub time: Time,
+    #[serde(rename = "n")]
+    pub seq: Seq,
+}
+
+impl Mark {
+    pub fn of(event: &Event) -> Self {
+        Self { time: event.header.time, seq: event.seq }
+    }
+}
+
+/// A text, and where it comes from.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Marked {
+    pub mark: Mark,
+    pub text: String,
+}
+
+/// What one session did and left open. Its size is bounded however long the session runs: each
+/// list keeps what a briefing could use, and the log keeps the rest.
+///
+/// The conversation is the main thread's. Subagents add what they did to the shared workspace.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Recap {
+    pub requests: Requests,
+    pub tasks: Tasks,
+    pub files: Files,
+    pub commands: Commands,
+    pub failures: Failures,
+    pub delegations: Delegations,
+    pub findings: Findings,
+    /// The agent's last closing message.
+    pub closing: Option<Marked>,
+    /// What ended the last turn, if that was an error of the host's.
+    pub turn_error: Option<Marked>,
+    /// The main thread's latest compactions.
+    pub compactions: Vec<Mark>,
+    /// The host's summary, while the conversation holds nothing newer.
+    pub fresh_summary: Option<String>,
+    /// False if the hooks came in after the session had begun.
+    pub is_whole: bool,
+    /// The last event of work, and git's state then.
+    pub last: Mark,
+    pub place: PlaceId,
+    pub branch: Option<String>,
+    pub head: Option<String>,
+}
+
+impl Recap {
+    /// Takes a session's events by time, then by number. `Lane::Routine` may be left out.
+    pub fn absorb(&mut self, event: &Event) {
+        let Some(body) = event.body() else { return };
+        let mark = Mark::of(event);
+        self.is_whole |= event.header.origin == Origin::Import;
+        self.commands.absorb(&body, event);
+        self.delegations.absorb(&body, event);
+        if let Some(call) = body.tool_call().filter(|_| !matches!(body, Body::ToolStarted(_))) {
+            self.absorb_tool(call, matches!(body, Body::ToolUsed(_)), event);
+        }
+        if !event.is_main_thread() {
+            // The summariser is a thread of its own.
+            if let Body::CompactionDrafted(step) = body {
+                self.fresh_summary = step.summary;
+            }
+            return;
+        }
+        match body {
+            Body::SessionStarted(start) => {
+                self.is_whole |= start.source != "resume";
+                // A start is no work: git's state stays as the last work left it.
+                if self.requests.all.is_empty() {
+                    self.stand_at(event, start.branch);
+                }
+            }
+            Body::PromptSubmitted(prompt) => {
+                let asked = self
+                    .closing
+                    .as_ref()
+                    .filter(|closing| closing.mark > self.requests.last_mark());
+                self.requests.add(mark, prompt.prompt, asked.map(|closing| closing.text.as_str()));
+                self.stand_at(event, None);
+            }
+            Body::TurnEnded(turn) => {
+                self.requests.answer(mark, &turn.message);
+                self.findings.read(mark, &turn.message);
+                self.closing = Some(Marked {
+                    mark,
+                    text: crate::text::head_and_tail(&turn.message, 4096).into(),
+                });
+                self.stand_at(event, turn.branch);
+            }
+            Body::TurnFailed(failure) => {
+                self.turn_error = Some(Marked { mark, text: failure.error })
+            }
+            Body::CompactionRequested(_) => self.fresh_summary = None,
+            Body::CompactionDetected(_) => push_bounded(&mut self.compactions, mark, 200),
+            Body::CompactionSummarized(step) => self.fresh_summary = step.summary,
+            _ => {}
+        }
+    }
+
+    fn absorb_tool(&mut self, call: &ToolCall, succeeded: bool, event: &Event) {
+        let mark = Mark::of(event);
+        let is_main = event.is_main_thread();
+        let mut undone = Vec::new();
+        match &call.action {
+            Action::Command(command) => {
+                command.checks.iter().for_each(|run| self.failures.observe(run, mark, event.place));
+                undone = self.files.follow_command(command, mark);
+                // The command may have changed branch, and only a turn's end says to which.
+                if is_main
+                    && ["checkout", "switch"].iter().any(|verb| command.command.contains(verb))
+                {
+                    self.branch = None;
+                }
+            }
+            _ if !succeeded => {}
+            Action::Edit { files } => {
+                undone = files.iter().filter_map(|file| self.files.edit(file, mark)).collect();
+                self.requests.note_edit();
+            }
+            Action::Task(change) => self.tasks.change(change, mark),
+            Action::TaskList { tasks } if is_main => self.tasks.replace_list(tasks, mark),
+            Action::Plan { plan } if is_main => self.requests.approve(mark, plan),
+            Action::Ask { answers } => self.requests.add_answers(mark, answers),
+            _ => {}
+        }
+        if is_main {
+            self.findings.note_undo(mark, undone);
+            self.stand_at(event, None);
+        }
+    }
+
+    fn stand_at(&mut self, event: &Event, branch: Option<String>) {
+        let kept_branch = self.branch.take().filter(|_| self.place == event.place);
+        self.branch = branch.or(kept_branch);
+        self.last = Mark::of(event);
+        self.place = event.place;
+        self.head.clone_from(&event.header.head);
+        self.fresh_summary = None;
+        self.turn_error = None;
+    }
+
+    /// Whether the last prompt has had its closing message.
+    pub fn is_answered(&self) -> bool {
+        self.closing.as_ref().is_some_and(|closing| closing.mark >= self.last)
+    }
+
+    /// Adds what the user said in a session that this one continues.
+    pub fn inherit_words(&mut self, earlier: Requests) {
+        self.requests.prepend(earlier);
+    }
+
+    /// Adds all of a session that this one continues.
+    pub fn inherit(&mut self, earlier: Self) {
+        if self.requests.all.is_empty() {
+            (self.closing, self.turn_error) = (earlier.closing, earlier.turn_error);
+            (self.last, self.place) = (earlier.last, earlier.place);
+            (self.branch, self.head) = (earlier.branch, earlier.head);
+        }
+        self.requests.prepend(earlier.requests);
+        self.tasks.prepend(earlier.tasks);
+        self.files.prepend(earlier.files);
+        self.commands.prepend(earlier.commands);
+        self.failures.prepend(earlier.failures);
+        self.delegations.all.splice(..0, earlier.delegations.all);
+        self.findings.prepend(earlier.findings);
+    }
+}
+
+/// Appends, and lets the oldest go past `limit`.
+fn push_bounded<T>(list: &mut Vec<T>, item: T, limit: usize) {
+    if list.len() >= limit {
+        list.remove(0);
+    }
+    list.push(item);
+}
+
+/// Takes the first matching item out of a list.
+fn take_where<T>(list: &mut Vec<T>, wanted: impl FnMut(&T) -> bool) -> Option<T> {
+    list.iter().position(wanted).map(|at| list.remove(at))
+}

@@ -1,0 +1,163 @@
+//! Shell commands: commits, what worked, what runs in the background and what was cut off.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Mark, Marked, push_bounded, take_where};
+use crate::event::{Action, Body, Command, Event, ToolCall};
+use crate::text;
+
+const LINE_LIMIT: usize = 160;
+/// Programs that only look around or move files. Nobody needs reminding how to run them.
+const COMMONPLACE: &str = "ls cat head tail grep rg find fd sed awk wc echo printf pwd which type test [ git gh mkdir \
+    rm mv cp touch chmod sleep kill pkill ps lsof diff tree file stat jq sort date true for if while hookctl";
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Commands {
+    pub commits: Vec<MadeCommit>,
+    /// The most recently run is last.
+    uses: Vec<Use>,
+    /// Task id, and the command or the subagent's task.
+    pub background: Vec<(String, Marked)>,
+    /// Begun in the main thread, with no result so far.
+    pub unfinished: Vec<Unfinished>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct MadeCommit {
+    pub mark: Mark,
+    pub sha: Option<String>,
+    pub subject: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Use {
+    line: Marked,
+    /// Successes since it last failed; a passing test run counts double.
+    proof: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Unfinished {
+    pub line: Marked,
+    tool_use_id: Option<String>,
+    /// The host's process ended while it ran.
+    pub is_cut_off: bool,
+    /// Another call has finished since: if a third starts, this one was refused.
+    is_overtaken: bool,
+}
+
+impl Commands {
+    /// Commands worth knowing that succeeded when last run, the most recent first.
+    pub fn proven(&self) -> impl Iterator<Item = &Marked> {
+        self.uses.iter().rev().filter(|each| each.proof >= 2).map(|each| &each.line)
+    }
+
+    pub(super) fn absorb(&mut self, body: &Body, event: &Event) {
+        let mark = Mark::of(event);
+        let is_main = event.is_main_thread();
+        match body {
+            Body::ToolStarted(call) if is_main => self.start(call, mark),
+            Body::ToolUsed(call) | Body::ToolFailed(call) => self.finish(call, event),
+            Body::NoticeReceived(notice) => {
+                self.background.retain(|(id, _)| Some(id) != notice.task_id.as_ref())
+            }
+            Body::DelegationCompleted(_) => {
+                self.background.retain(|(id, _)| Some(id) != event.header.agent_id.as_ref());
+            }
+            Body::PromptSubmitted(_) if is_main => self.unfinished.retain(|call| call.is_cut_off),
+            Body::TurnEnded(turn) if is_main => {
+                self.unfinished.clear();
+                if let Some(running) = &turn.running {
+                    self.background.retain(|(id, _)| running.contains(id));
+                }
+            }
+            Body::SessionStarted(_) | Body::SessionEnded(_) => {
+                self.background.clear();
+                self.unfinished.iter_mut().for_each(|call| call.is_cut_off = true);
+            }
+            _ => {}
+        }
+    }
+
+    fn start(&mut self, call: &ToolCall, mark: Mark) {
+        let Action::Command(command) = &call.action else { return };
+        let line = line(&command.command, mark);
+        self.unfinished
+            .retain(|old| old.line.text != line.text && (old.is_cut_off || !old.is_overtaken));
+        let tool_use_id = call.tool_use_id.clone();
+        let started = Unfinished { line, tool_use_id, is_cut_off: false, is_overtaken: false };
+        push_bounded(&mut self.unfinished, started, 8);
+    }
+
+    fn finish(&mut self, call: &ToolCall, event: &Event) {
+        let mark = Mark::of(event);
+        match &call.action {
+            Action::Command(command) => {
+                let line = line(&command.command, mark);
+                let has_same_id = |old: &Unfinished| {
+                    old.tool_use_id.is_some() && old.tool_use_id == call.tool_use_id
+                };
+                self.unfinished.retain(|old| !has_same_id(old) && old.line.text != line.text);
+                if let Some(id) = &command.background_id {
+                    push_bounded(&mut self.background, (id.clone(), line), 20);
+                }
+                self.note_use(command, mark);
+                if let Some(commit) = &command.commit {
+                    let sha = commit.sha.clone().or(event.header.head.clone());
+                    push_bounded(
+                        &mut self.commits,
+                        MadeCommit { mark, sha, subject: commit.subject.clone() },
+                        100,
+                    );
+                }
+            }
+            Action::Delegate(delegate) if delegate.background => {
+                let task = |id: String| (id, line(&delegate.task_description, mark));
+                self.background.extend(delegate.subagent_id.clone().map(task));
+            }
+            Action::BackgroundEnded { task_id } => self.background.retain(|(id, _)| id != task_id),
+            _ => {}
+        }
+        if event.is_main_thread() {
+            self.unfinished.iter_mut().for_each(|call| call.is_overtaken = true);
+        }
+    }
+
+    fn note_use(&mut self, command: &Command, mark: Mark) {
+        let mut count = |text: &str, proof: u32| {
+            let known = take_where(&mut self.uses, |each| each.line.text == text);
+            if proof > 0 && text.len() <= LINE_LIMIT && !text.contains('\n') {
+                let proof = known.map_or(0, |each| each.proof) + proof;
+                push_bounded(
+                    &mut self.uses,
+                    Use { line: Marked { mark, text: text.into() }, proof },
+                    40,
+                );
+            }
+        };
+        command.checks.iter().for_each(|run| count(&run.rerun, 2 * u32::from(run.passed)));
+        let line = command.command.trim();
+        let after_cd = line
+            .strip_prefix("cd ")
+            .map_or(line, |rest| rest.split_once("&& ").map_or("ls", |(_, then)| then));
+        let program = after_cd.split_whitespace().next().unwrap_or("true");
+        // A pipe hides the exit code, and away from the top the line alone does not say enough.
+        let is_telling = !line.contains(['|', ';']) && command.folder.is_none();
+        if command.checks.is_empty()
+            && is_telling
+            && !COMMONPLACE.split(' ').any(|name| name == program)
+        {
+            count(line, (command.exit_code == Some(0)).into());
+        }
+    }
+
+    pub(super) fn prepend(&mut self, mut earlier: Self) {
+        earlier.uses.retain(|old| self.uses.iter().all(|each| each.line.text != old.line.text));
+        self.uses.splice(..0, earlier.uses);
+        self.commits.splice(..0, earlier.commits);
+    }
+}
+
+fn line(command: &str, mark: Mark) -> Marked {
+    Marked { mark, text: text::one_line(command, LINE_LIMIT) }
+}

@@ -1,0 +1,105 @@
+//! Tests and builds that fail. A failure stands until a later run shows that it is gone.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Mark, Marked, push_bounded, take_where};
+use crate::checks;
+use crate::event::{Action, CheckRun, Event, PlaceId};
+
+const KEPT_RUNS: usize = 24;
+const KEPT_FIXES: usize = 60;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Failures {
+    /// Oldest first.
+    pub failing: Vec<FailedRun>,
+    /// Tests that failed and then passed.
+    pub fixed: Vec<Marked>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct FailedRun {
+    pub run: CheckRun,
+    /// Those of its failures that still stand; empty if it named none.
+    pub names: Vec<String>,
+    pub place: PlaceId,
+    pub mark: Mark,
+    /// Since when all of `names` have failed.
+    pub since: Mark,
+}
+
+impl Failures {
+    /// How many tests fail, counting a run that names none as one.
+    pub fn count(&self) -> usize {
+        self.failing.iter().map(|failed| failed.names.len().max(1)).sum()
+    }
+
+    /// Takes in the runs of another session's event. They close failures, and open new ones only
+    /// if `adopt` is set.
+    pub fn witness(&mut self, event: &Event, adopt: bool) {
+        let body = event.body();
+        let Some(Action::Command(command)) =
+            body.as_ref().and_then(|body| Some(&body.tool_call()?.action))
+        else {
+            return;
+        };
+        for run in &command.checks {
+            match adopt {
+                true => self.observe(run, Mark::of(event), event.place),
+                false => self.clear(run, Mark::of(event), event.place),
+            }
+        }
+    }
+
+    pub(super) fn observe(&mut self, run: &CheckRun, mark: Mark, place: PlaceId) {
+        let is_earlier = |old: &FailedRun| old.place == place && old.mark <= mark;
+        let repeats = |old: &&FailedRun| {
+            let has_all = run.failures.iter().all(|name| old.names.contains(name));
+            is_earlier(old) && has_all && (!run.failures.is_empty() || old.run.rerun == run.rerun)
+        };
+        let since = self.failing.iter().find(repeats).map_or(mark, |old| old.since);
+        self.clear(run, mark, place);
+        if run.passed {
+            return;
+        }
+        self.fixed.retain(|fix| !run.failures.contains(&fix.text));
+        // The newer sighting of a failure stands for the older.
+        self.failing.retain_mut(|old| match old.names.is_empty() {
+            _ if !is_earlier(old) => true,
+            true => old.run.rerun != run.rerun,
+            false => {
+                old.names
+                    .retain(|name| old.run.runner != run.runner || !run.failures.contains(name));
+                !old.names.is_empty()
+            }
+        });
+        let failed =
+            FailedRun { run: run.clone(), names: run.failures.clone(), place, mark, since };
+        push_bounded(&mut self.failing, failed, KEPT_RUNS);
+    }
+
+    fn clear(&mut self, later: &CheckRun, mark: Mark, place: PlaceId) {
+        let mut fixed = Vec::new();
+        self.failing.retain_mut(|old| {
+            if old.place != place || old.mark > mark {
+                return true;
+            }
+            if old.names.is_empty() {
+                return !checks::clears(later, &old.run, None);
+            }
+            let gone = old.names.extract_if(.., |name| checks::clears(later, &old.run, Some(name)));
+            fixed.extend(gone.filter(|_| !old.run.build));
+            !old.names.is_empty()
+        });
+        for text in fixed {
+            take_where(&mut self.fixed, |fix| fix.text == text);
+            push_bounded(&mut self.fixed, Marked { mark, text }, KEPT_FIXES);
+        }
+    }
+
+    /// The caller then lets the later runs [`witness`](Self::witness) what is inherited.
+    pub(super) fn prepend(&mut self, earlier: Self) {
+        self.failing.splice(..0, earlier.failing);
+        self.fixed.splice(..0, earlier.fixed);
+    }
+}

@@ -1,0 +1,118 @@
+//! The files that a session changed, and the changes that it took back.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Mark, push_bounded, take_where};
+use crate::event::{Change, Command, FileChange};
+use crate::shell;
+
+const KEPT: usize = 400;
+/// How many edits back an undo is recognised.
+const UNDO_REACH: usize = 24;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Files {
+    /// The most recently changed is last.
+    pub all: Vec<FileTouch>,
+    /// Path, and digests of the text before and after, for the latest edits.
+    recent: Vec<(String, String, String)>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct FileTouch {
+    pub path: String,
+    /// What the session did to it on the whole: a file it created and edited is `Created`.
+    pub change: Change,
+    pub edits: u32,
+    /// Its last change.
+    pub mark: Mark,
+}
+
+impl Files {
+    /// Returns the path if this edit takes back an earlier one.
+    pub(super) fn edit(&mut self, file: &FileChange, mark: Mark) -> Option<String> {
+        if file.path.is_empty() {
+            return None;
+        }
+        let known = take_where(&mut self.all, |touch| touch.path == file.path);
+        let change = match (known.as_ref().map(|touch| touch.change), file.change) {
+            (Some(Change::Created), Change::Modified) => Change::Created,
+            (_, change) => change,
+        };
+        let edits = known.map_or(0, |touch| touch.edits) + 1;
+        push_bounded(
+            &mut self.all,
+            FileTouch { path: file.path.clone(), change, edits, mark },
+            KEPT,
+        );
+        let (before, after) =
+            file.before.clone().zip(file.after.clone()).filter(|(a, b)| a != b)?;
+        let reversed = (file.path.clone(), after.clone(), before.clone());
+        let undone = take_where(&mut self.recent, |edit| *edit == reversed);
+        if undone.is_none() {
+            push_bounded(&mut self.recent, (file.path.clone(), before, after), UNDO_REACH);
+        }
+        undone.map(|(path, ..)| path)
+    }
+
+    /// Follows `rm`, and git's ways to discard changes. Returns the paths whose edits were discarded.
+    pub(super) fn follow_command(&mut self, command: &Command, mark: Mark) -> Vec<String> {
+        let line = &command.command;
+        if command.commit.is_some() {
+            self.recent.clear();
+        }
+        let may_matter =
+            ["checkout", "restore", "reset", "rm "].iter().any(|verb| line.contains(verb));
+        if !may_matter
+            || command.exit_code.is_some_and(|code| code != 0) && command.checks.is_empty()
+        {
+            return Vec::new();
+        }
+        let folder = Path::new(command.folder.as_deref().unwrap_or_default());
+        let mut discarded = Vec::new();
+        for words in shell::simple_commands(line) {
+            let words: Vec<&str> = words.iter().map(String::as_str).collect();
+            let names = |arguments: &[&str], path: &str| {
+                let inside = |argument: &&str| {
+                    Path::new(path).starts_with(
+                        folder.join(argument.trim_start_matches("./").trim_end_matches('.')),
+                    )
+                };
+                arguments
+                    .iter()
+                    .filter(|argument| !argument.starts_with('-') && !argument.is_empty())
+                    .any(inside)
+            };
+            let arguments = match words.as_slice() {
+                ["rm", rest @ ..] | ["git", "rm", rest @ ..] if !rest.contains(&"--cached") => {
+                    for touch in self.all.iter_mut().filter(|touch| names(rest, &touch.path)) {
+                        (touch.change, touch.mark) = (Change::Deleted, mark);
+                    }
+                    continue;
+                }
+                ["git", "checkout" | "restore", rest @ ..] if discards(rest) => rest,
+                ["git", "reset", "--hard", ..] => &["."],
+                _ => continue,
+            };
+            let (gone, kept) =
+                self.recent.drain(..).partition::<Vec<_>, _>(|(path, ..)| names(arguments, path));
+            self.recent = kept;
+            discarded.extend(gone.into_iter().map(|(path, ..)| path));
+        }
+        discarded
+    }
+
+    pub(super) fn prepend(&mut self, mut earlier: Self) {
+        earlier.all.retain(|old| self.all.iter().all(|touch| touch.path != old.path));
+        self.all.splice(..0, earlier.all);
+    }
+}
+
+/// Not a new branch, an unstaging, or a side of a conflict.
+fn discards(arguments: &[&str]) -> bool {
+    !arguments
+        .iter()
+        .any(|flag| ["-b", "-B", "--staged", "-S", "--ours", "--theirs"].contains(flag))
+}

@@ -1,0 +1,83 @@
+//! What outlives a session: a project's notes and handoffs.
+
+use std::collections::HashMap;
+
+use chrono::TimeDelta;
+
+use super::Mark;
+use crate::event::{Body, Event, EventId, Handoff, Note, NoteKind, PlaceId, Resolution, Time};
+
+/// A note is archived once it is this much older than the latest work, or this many are newer.
+const ARCHIVE_AGE: TimeDelta = TimeDelta::hours(48);
+const ARCHIVE_COUNT: usize = 50;
+
+#[derive(Debug, Clone, Default)]
+pub struct ProjectState {
+    /// Oldest first.
+    pub notes: Vec<KeptNote>,
+    /// A sync can bring a resolution before its note.
+    resolutions: HashMap<EventId, (Mark, Resolution)>,
+    /// Each place's latest.
+    pub handoffs: HashMap<PlaceId, (Mark, Handoff)>,
+}
+
+#[derive(Debug, Clone)]
+pub struct KeptNote {
+    pub id: EventId,
+    pub mark: Mark,
+    pub session_id: Option<String>,
+    pub place: PlaceId,
+    pub note: Note,
+}
+
+impl ProjectState {
+    /// Takes the project's events in `Lane::Note`, oldest first.
+    pub fn absorb(&mut self, event: &Event) {
+        let mark = Mark::of(event);
+        match event.body() {
+            Some(Body::NoteAdded(note)) => {
+                let (id, session_id) = (event.header.id, event.header.session_id.clone());
+                self.notes.push(KeptNote { id, mark, session_id, place: event.place, note });
+            }
+            Some(Body::NoteResolved(resolution)) => {
+                self.resolutions.insert(resolution.note_id, (mark, resolution));
+            }
+            Some(Body::HandoffMarked(handoff)) => {
+                self.handoffs.insert(event.place, (mark, handoff));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn resolution(&self, note: &KeptNote) -> Option<&(Mark, Resolution)> {
+        self.resolutions.get(&note.id)
+    }
+
+    /// Oldest first. Of notes that say the same, the newest stands for all.
+    pub fn open(&self) -> Vec<&KeptNote> {
+        let mut seen = std::collections::HashSet::new();
+        let open = self.notes.iter().rev().filter(|kept| self.resolution(kept).is_none());
+        let mut distinct: Vec<_> =
+            open.filter(|kept| seen.insert((kept.note.kind.name(), &kept.note.text))).collect();
+        distinct.reverse();
+        distinct
+    }
+
+    /// The open notes, as current and archived. Age counts up to the `latest` work rather than to
+    /// now, so that the first start after a weekend is still told Friday's notes. Rules and open
+    /// items are never archived; a handoff archives decisions and keeps what can be reused.
+    pub fn by_age(&self, latest: Time) -> (Vec<&KeptNote>, Vec<&KeptNote>) {
+        let open = self.open();
+        let latest = open.last().map_or(latest, |newest| newest.mark.time.max(latest));
+        let crowded_out = open.len().checked_sub(ARCHIVE_COUNT + 1).map(|at| open[at].mark);
+        let handoff = self.handoffs.values().map(|(mark, _)| *mark).max();
+        open.into_iter().partition(|kept| {
+            let is_old = latest - kept.mark.time > ARCHIVE_AGE || Some(kept.mark) <= crowded_out;
+            match kept.note.kind {
+                NoteKind::Rule | NoteKind::Blocker | NoteKind::Question | NoteKind::Next => true,
+                NoteKind::Decision => !is_old && Some(kept.mark) > handoff,
+                NoteKind::Insight | NoteKind::Gotcha | NoteKind::Pattern => !is_old,
+            }
+        })
+    }
+}

@@ -1,0 +1,182 @@
+//! The user's words: prompts, answers to the agent's questions, and the plan they approved.
+
+use serde::{Deserialize, Serialize};
+
+use super::words::{self, Sentence, Weight};
+use super::{Mark, Marked, push_bounded};
+use crate::event::Answer;
+use crate::text;
+
+/// Several briefings' worth. Past it the least binding sentences of older prompts are let go.
+const KEPT_BYTES: usize = 40 * 1024;
+/// What a request costs besides its text.
+const REQUEST_BYTES: usize = 200;
+/// The newest requests are never thinned.
+const WHOLE: usize = 6;
+/// A reply this short needs the question that it answers.
+const SHORT_REPLY: usize = 48;
+const PLAN_BYTES: usize = 12 * 1024;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Requests {
+    /// Oldest first.
+    pub all: Vec<Request>,
+    /// How many more the log has.
+    pub omitted: usize,
+    pub answers: Vec<(Mark, Answer)>,
+    pub plan: Option<Marked>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    pub mark: Mark,
+    /// Verbatim. In a very long session, `…` stands for sentences that were let go.
+    pub text: String,
+    pub sentences: Vec<Sentence>,
+    /// For a short reply, the agent's question before it.
+    pub question: Option<String>,
+    /// How the agent's closing message began.
+    pub reply: Option<Marked>,
+    pub led_to_edits: bool,
+}
+
+impl Request {
+    pub fn is_acknowledgement(&self) -> bool {
+        words::is_acknowledgement(&self.text)
+    }
+
+    pub fn sentence_texts(&self) -> impl Iterator<Item = (&str, Weight)> {
+        self.sentences.iter().filter_map(|each| Some((self.text.get(each.range())?, each.weight())))
+    }
+
+    fn keep_sentences(&mut self, mut is_kept: impl FnMut(Weight) -> bool) {
+        let (mut text, mut sentences, mut end) = (String::new(), Vec::new(), 0);
+        for sentence in self.sentences.iter().filter(|sentence| is_kept(sentence.weight())) {
+            let between = &self.text[end..sentence.range().start];
+            text.push_str(if between.trim().is_empty() { between } else { " … " });
+            sentences.push(Sentence::new(
+                text.len()..text.len() + sentence.range().len(),
+                sentence.weight(),
+            ));
+            text.push_str(&self.text[sentence.range()]);
+            end = sentence.range().end;
+        }
+        text.push_str(if end < self.text.len() { " …" } else { "" });
+        (self.text, self.sentences) = (text, sentences);
+    }
+}
+
+impl Requests {
+    /// The position of the latest request that says something by itself.
+    pub fn latest(&self) -> Option<usize> {
+        let is_real = |request: &Request| !request.is_acknowledgement();
+        let stands_alone = |request: &Request| is_real(request) && !words::is_terse(&request.text);
+        self.all.iter().rposition(stands_alone).or_else(|| self.all.iter().rposition(is_real))
+    }
+
+    pub(super) fn last_mark(&self) -> Mark {
+        self.all.last().map(|request| request.mark).unwrap_or_default()
+    }
+
+    pub(super) fn add(&mut self, mark: Mark, text: String, closing: Option<&str>) {
+        let question =
+            closing.filter(|_| text.chars().count() <= SHORT_REPLY && !words::is_question(&text));
+        let sentences = words::weigh(&text);
+        let question = question.and_then(last_question);
+        self.all.push(Request {
+            mark,
+            text,
+            sentences,
+            question,
+            reply: None,
+            led_to_edits: false,
+        });
+        let size = |request: &Request| request.text.len() + REQUEST_BYTES;
+        if self.older().iter().map(size).sum::<usize>() > KEPT_BYTES {
+            self.thin();
+        }
+    }
+
+    pub(super) fn answer(&mut self, mark: Mark, message: &str) {
+        if let Some(request) = self.all.last_mut() {
+            request.reply = Some(Marked { mark, text: text::one_line(message, 200) });
+        }
+    }
+
+    /// Edits after a "go on" are the work of the request before it.
+    pub(super) fn note_edit(&mut self) {
+        if self.all.last().is_some_and(|last| !last.led_to_edits) {
+            let from = self.latest().unwrap_or(0);
+            self.all[from..].iter_mut().for_each(|request| request.led_to_edits = true);
+        }
+    }
+
+    pub(super) fn approve(&mut self, mark: Mark, plan: &str) {
+        if !plan.trim().is_empty() {
+            self.plan =
+                Some(Marked { mark, text: text::head_and_tail(plan.trim(), PLAN_BYTES).into() });
+        }
+    }
+
+    pub(super) fn add_answers(&mut self, mark: Mark, answers: &[Answer]) {
+        answers
+            .iter()
+            .for_each(|answer| push_bounded(&mut self.answers, (mark, answer.clone()), 60));
+    }
+
+    pub(super) fn prepend(&mut self, earlier: Self) {
+        self.all.splice(..0, earlier.all);
+        self.answers.splice(..0, earlier.answers);
+        self.omitted += earlier.omitted;
+        self.plan = self.plan.take().or(earlier.plan);
+    }
+
+    fn older(&mut self) -> &mut [Request] {
+        let end = self.all.len().saturating_sub(WHOLE).min(self.latest().unwrap_or(usize::MAX));
+        &mut self.all[..end]
+    }
+
+    /// Keeps the weightiest sentences that fill three quarters of the room. A sentence that was said
+    /// again counts only where it was said last, and of equal weights the older stays.
+    fn thin(&mut self) {
+        let older = self.older();
+        let mut ranked = Vec::new();
+        let mut seen = std::collections::HashSet::new();
+        for (position, request) in older.iter().enumerate().rev() {
+            for (number, (sentence, weight)) in request.sentence_texts().enumerate() {
+                if seen.insert(sentence) {
+                    ranked.push((std::cmp::Reverse(weight), position, number, sentence.len()));
+                }
+            }
+        }
+        ranked.sort_unstable();
+        let mut kept = vec![Vec::new(); older.len()];
+        let mut size = 0;
+        for (_, position, number, length) in ranked {
+            size += length + if kept[position].is_empty() { REQUEST_BYTES } else { 4 };
+            if size > KEPT_BYTES * 3 / 4 {
+                break;
+            }
+            kept[position].push(number);
+        }
+        for (request, kept) in older.iter_mut().zip(&kept) {
+            let mut numbers = 0..;
+            request.keep_sentences(|_| numbers.next().is_some_and(|number| kept.contains(&number)));
+        }
+        let mut kept = kept.iter();
+        let before = self.all.len();
+        self.all.retain(|_| kept.next().is_none_or(|sentences| !sentences.is_empty()));
+        self.omitted += before - self.all.len();
+    }
+}
+
+/// The question that a message ends with, and the sentence before if it is too short to stand alone.
+fn last_question(message: &str) -> Option<String> {
+    let spans = words::split(message);
+    let at = spans.iter().rposition(|span| words::is_question(&message[span.range.clone()]))?;
+    let question = spans[at].range.clone();
+    let start =
+        if question.len() < 30 { spans[at.saturating_sub(1)].range.start } else { question.start };
+    let start = if question.end - start > 160 { question.start } else { start };
+    (spans.len() - at <= 5).then(|| text::one_line(&message[start..question.end], 160))
+}

@@ -1,0 +1,143 @@
+//! Sentences, and how likely each is to bind later work. A weight only ranks: it never makes a rule.
+
+mod cues;
+mod split;
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+pub use cues::Cues;
+pub use split::{Span, is_question, split};
+
+/// From 0 to 100.
+pub type Weight = u8;
+
+pub const PASTED: Weight = 0;
+/// "go on", "thanks".
+pub const FILLER: Weight = 5;
+/// A statement with no cue: in a language with no cues of ours, any statement.
+pub const PLAIN: Weight = 62;
+/// From here up a sentence reads like a constraint, a preference or a decision.
+pub const CUED: Weight = 70;
+
+/// A sentence of a prompt: its byte range and its weight.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Sentence(usize, usize, pub Weight);
+
+impl Sentence {
+    pub fn new(range: Range<usize>, weight: Weight) -> Self {
+        Self(range.start, range.end, weight)
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.0..self.1
+    }
+
+    pub fn weight(self) -> Weight {
+        self.2
+    }
+}
+
+/// People type little. Past this many bytes of prose, the middle of a prompt was probably pasted.
+const TYPED_BYTES: usize = 1500;
+/// What they type around a paste is at its ends.
+const EDGE_BYTES: usize = 300;
+
+pub fn weigh(prompt: &str) -> Vec<Sentence> {
+    let spans = split(prompt);
+    let pasted: usize =
+        spans.iter().filter(|span| span.is_pasted).map(|span| span.range.len()).sum();
+    let holds_paste = prompt.len() > TYPED_BYTES || pasted * 3 > prompt.len();
+    let weigh_span = |Span { range, is_pasted }| {
+        let is_edge = range.start < EDGE_BYTES || prompt.len() - range.end < EDGE_BYTES / 2;
+        let weight = match weight_of(&prompt[range.clone()]) {
+            _ if is_pasted => PASTED,
+            weight if holds_paste && !is_edge && weight >= CUED => weight - 16,
+            weight if holds_paste && !is_edge => weight / 2,
+            weight => weight,
+        };
+        Sentence::new(range, weight)
+    };
+    spans.into_iter().map(weigh_span).collect()
+}
+
+fn weight_of(sentence: &str) -> Weight {
+    let cues = Cues::of(sentence);
+    let weight = match (is_question(sentence), cues.binds, cues.prefers) {
+        _ if cues.is_filler || cues.is_assent => return FILLER,
+        (false, true, _) => 88,
+        (false, false, true) => 78,
+        // "Can we keep the old name?" asks for as much as it would without the question mark.
+        (true, true, _) => 66,
+        (true, false, true) => 54,
+        (true, false, false) => 36,
+        (false, false, false) => PLAIN,
+    };
+    // "It doesn't work" has the words of a prohibition and is a report.
+    let report = if cues.reports { 14 } else { 0 };
+    // Of two alike, the shorter leaves room for a third.
+    let length = (sentence.chars().count() / 50).min(6) as Weight;
+    weight - report - length
+}
+
+/// Whether a prompt only tells the agent to carry on, agrees, or thanks it.
+pub fn is_acknowledgement(prompt: &str) -> bool {
+    prompt.len() < 80 && {
+        let cues = Cues::of(prompt);
+        cues.is_filler || cues.is_assent
+    }
+}
+
+/// Too short to mean much without what came before: "option 2", "the second".
+pub fn is_terse(prompt: &str) -> bool {
+    prompt.len() < 16 && prompt.split_whitespace().count() <= 2
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn weights(prompt: &str) -> Vec<Weight> {
+        weigh(prompt).into_iter().map(Sentence::weight).collect()
+    }
+
+    #[test]
+    fn constraints_outrank_requests_and_requests_questions_in_many_languages() {
+        for prompt in [
+            "Leave the schema alone. Add a search box. Where is the router?",
+            "Fass niemals das Schema an. Baue ein Suchfeld ein. Wo ist der Router?",
+            "Ne touche jamais au schéma. Ajoute un champ de recherche. Où est le routeur ?",
+            "Нельзя менять схему. Добавь поле поиска. Где роутер?",
+            "スキーマは変更しないで。検索欄を追加。ルーターはどこ？",
+            "不要修改数据库结构。添加搜索框。路由在哪里？",
+        ] {
+            let weights = weights(prompt);
+            assert!(
+                weights.len() == 3 && weights.is_sorted_by(|a, b| a > b),
+                "{prompt}: {weights:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_pasted_log_weighs_nothing_whatever_its_words() {
+        let prompt = "it fails:\n```\nyou must never do this\n```\n    at run (src/a.js:10:5)\nkeep the API as it is";
+        let weights = weights(prompt);
+        assert_eq!(weights[1], PASTED);
+        assert!(weights.len() == 3 && weights[2] >= CUED, "{weights:?}");
+    }
+
+    #[test]
+    fn going_on_is_no_request() {
+        for prompt in
+            ["go on", "Yes please!", "ok thanks", "weiter", "sí, continúa", "继续", "続けて", "👍"]
+        {
+            assert!(is_acknowledgement(prompt), "{prompt}");
+        }
+        for prompt in ["go on with the parser", "no", "yes, but keep v1", "fix it", "继续写测试"]
+        {
+            assert!(!is_acknowledgement(prompt), "{prompt}");
+        }
+    }
+}
