@@ -10,7 +10,8 @@ const SECRET_KEYS: &str = "api secret access private signing encryption master a
     account subscription client app service admin session deploy shared role hmac jwt";
 const OTHER_KEYS: &str = "public pub publishable primary foreign cache sort partition idempotency \
     object row host";
-const OTHER_TOKENS: &str = "page next continuation cancel cancellation sync pad eos bos unk";
+const OTHER_TOKENS: &str =
+    "page next continuation cancel cancellation sync pad eos bos unk input output progress";
 const SCHEMES: &str = "bearer basic token bot apikey api-key key digest negotiate ntlm oauth";
 
 /// How little it takes for a value to count as secret.
@@ -95,24 +96,26 @@ fn holds_cookie(text: &str) -> bool {
     !name.is_empty() && value.is_some_and(|value| !value::is_placeholder(value))
 }
 
-/// The lower-case words of a name in any style, last first.
-fn words(name: &str) -> Vec<String> {
-    let mut spaced = String::with_capacity(name.len() + 4);
-    let mut previous = ' ';
-    for c in name.chars() {
-        if c.is_ascii_uppercase() && previous.is_ascii_lowercase() {
-            spaced.push(' ');
-        }
-        spaced.push(if c.is_ascii_alphabetic() { c.to_ascii_lowercase() } else { ' ' });
-        previous = c;
-    }
-    spaced.split_ascii_whitespace().rev().map(str::to_owned).collect()
+/// The words of a name in any style, last first.
+fn words(mut name: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        name = name.trim_end_matches(|c: char| !c.is_ascii_alphabetic());
+        let starts_word = |pair: &[u8]| {
+            !pair[0].is_ascii_alphabetic()
+                || pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()
+        };
+        let start = name.as_bytes().windows(2).rposition(starts_word).map_or(0, |at| at + 1);
+        let word;
+        (name, word) = name.split_at(start);
+        Some(word).filter(|word| !word.is_empty())
+    })
 }
 
 fn kind(name: &str) -> Option<Kind> {
-    let words = words(name);
-    let mut words = words.iter().map(String::as_str).skip_while(|word| listed(SUFFIXES, word));
-    let (last, qualifier) = (words.next()?, words.next().unwrap_or_default());
+    let mut words =
+        words(name).skip_while(|word| !listed("key token", word) && listed(SUFFIXES, word));
+    let (last, qualifier) = (words.next()?.to_ascii_lowercase(), words.next().unwrap_or_default());
+    let last = last.as_str();
     let ends = |endings: &[&str]| endings.iter().any(|ending| last.ends_with(ending));
     Some(match last {
         _ if ends(&["password", "passwd", "passphrase", "passcode"]) => Kind::Password,
@@ -123,10 +126,12 @@ fn kind(name: &str) -> Option<Kind> {
         "pass" if qualifier.is_empty() => Kind::Credential,
         "pass" | "pwd" | "pw" | "sshpass" | "storepass" | "keypass" => Kind::Password,
         "authorization" => Kind::Authorization,
+        "token" if qualifier.is_empty() => Kind::Credential,
+        "key" if qualifier.is_empty() => Kind::Vague,
         "token" if listed(OTHER_TOKENS, qualifier) => return None,
         "key" if listed(OTHER_KEYS, qualifier) => return None,
         "key" if listed(SECRET_KEYS, qualifier) => Kind::Credential,
-        "data" if qualifier == "key" => Kind::Vague,
+        "data" if listed("key", qualifier) => Kind::Vague,
         "key" | "auth" | "credential" | "credentials" => Kind::Vague,
         _ if ends(&["secret", "token", "apikey", "secretkey", "accesskey"]) => Kind::Credential,
         _ => return None,
@@ -171,19 +176,28 @@ fn assignment<'a>(before: &str, name: &str, rest: &'a str) -> Option<(Form, &'a 
         return Some((Form::Spaced, &given[head(given, 32).len() - typed.len() + 2..]));
     }
     // `token.rs:12:`, `auth::login` and `a ? token : other` assign nothing.
+    if sign.starts_with("==") && kind(name) != Some(Kind::Password) {
+        return None;
+    }
     let quoted = given.starts_with(['"', '\'', '\\']);
     let odd = sign == ":" && (tight.starts_with(':') || spaced.len() < after_name.len());
     let compares = matches!(sign, "===" | "==" | "=>");
-    let in_path = before.ends_with('/') && sign == ":";
+    let in_path = before.ends_with(['/', ':']) && sign == ":";
     (quoted || !(odd || compares || in_path)).then_some((Form::Spaced, given))
 }
 
 fn is_secret(name: &str, kind: Kind, form: Form, value: &Value) -> bool {
     let text = value.text;
+    text.len() >= 3
+        && looks_secret(name, kind, form, value)
+        && !value::is_placeholder(text)
+        && !text.contains("://")
+}
+
+fn looks_secret(name: &str, kind: Kind, form: Form, value: &Value) -> bool {
+    let text = value.text;
     let shouted = |text: &str| !text.contains(|c: char| c.is_lowercase());
-    if text.len() < 3 || value::is_placeholder(text) || text.contains("://") {
-        return false;
-    }
+
     if value::is_random(text) {
         return kind != Kind::Vague
             || !value::is_identifier(text)
@@ -193,6 +207,13 @@ fn is_secret(name: &str, kind: Kind, form: Form, value: &Value) -> bool {
         return false;
     }
     let password = kind == Kind::Password;
+    if !value.quoted
+        && form != Form::Literal
+        && text.contains('_')
+        && self::kind(text) == Some(kind)
+    {
+        return false;
+    }
     if text.contains(' ') {
         // A passphrase, unless it reads as a label or a message.
         let mut words = text.split(' ').map(|word| word.trim_end_matches(['.', ':', '!', ',']));
@@ -203,13 +224,17 @@ fn is_secret(name: &str, kind: Kind, form: Form, value: &Value) -> bool {
             && (labels == 0 || labels == 1 && words.nth(3).is_some() && !text.contains("assword"));
     }
     if value::is_mixed(text) {
-        return text.len() >= if password { 4 } else { 6 };
+        // A lexer's or a theme's token: `Colon2`, `1*char`, `#d0d0d0`.
+        let of_a_lexer = !password
+            && (text.starts_with('#') || !value.quoted && form == Form::Spaced && text.len() < 8);
+        return !of_a_lexer && text.len() >= if password { 4 } else { 6 };
     }
     if text.bytes().all(|byte| byte.is_ascii_digit()) {
         return text.len() >= if password { 4 } else { 10 };
     }
     // Only a word or a name is left. Another name for the same thing is a reference to it.
-    let (own, other) = (words(name), words(text));
+    let lower = |name| words(name).map(str::to_ascii_lowercase).collect::<Vec<_>>();
+    let (own, other) = (lower(name), lower(text));
     let is_reference =
         own.first() == other.first() || self::kind(text).is_some() && other.len() > 1;
     let qualified = own.len() > 1 || shouted(name) || name.eq_ignore_ascii_case("secret");
@@ -217,7 +242,10 @@ fn is_secret(name: &str, kind: Kind, form: Form, value: &Value) -> bool {
         return false;
     }
     if value.quoted {
-        return !own.starts_with(&other) && text.starts_with(char::is_alphanumeric);
+        let names_a_setting = is_reference && !password && !text.contains('-');
+        return !own.starts_with(&other)
+            && !names_a_setting
+            && text.starts_with(char::is_alphanumeric);
     }
     let one_word = text.chars().all(|c| c.is_lowercase() || c == '-');
     let in_call = value.rest.starts_with([',', ')']);

@@ -52,7 +52,14 @@ fn tells(kind: Kind, value: &Value, stated: bool) -> bool {
         Kind::Password => {
             let ends = value.ends_line() || value.rest.starts_with(['.', ',', ';', ')', '"']);
             let word = text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
-            is_chosen(text) || word && (ends || digits && length >= 6) && !value::is_prose(text)
+            let stands_out = text.starts_with(char::is_uppercase)
+                && text.contains(char::is_lowercase)
+                || text.matches('-').count() > 2;
+            is_chosen(text)
+                || word
+                    && (ends || stands_out || digits && length >= 6)
+                    && !value::is_prose(text)
+                    && !value::is_scheme(text)
         }
     };
     secret && !value::is_placeholder(text)

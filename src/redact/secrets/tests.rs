@@ -30,6 +30,7 @@ const SECRETS: &[&str] = &[
     "The password is «swordfish». My password for the staging db is «{9}» by the way",
     "log in with password «{9}», then change the password to \"«{9}»\"",
     "the api key is «{12}» and the token is «{30}»",
+    "my password is «Sunshine» for now",
     "machine host login me password «{9}»",
     "ALTER ROLE app WITH PASSWORD '«{9}»';",
     "a\\n«ghp_{36}» \x1b[31m«ghp_{36}»\x1b[0m x%3D«ghp_{36}»",
@@ -37,10 +38,13 @@ const SECRETS: &[&str] = &[
     "1→-----BEGIN EC PRIVATE\x20KEY-----\n2→«{64}\n3→{8}»\n",
 ];
 
-const ORDINARY: &str = r#"
+const ORDINARY: &str = r##"
 commit 3f786850e387550fdab836ed7e6dc881de23001b, id 123e4567-e89b-12d3-a456-426614174000
 {"key": "123e4567-e89b-12d3-a456-426614174000", "cache_key": "d41d8cd98f00b204e9800998ecf8427e"}
 token = get_token()
+fn new(password: &[u8]) { if current_token == "rbracket" {} } // The password is Base64 encoded
+pub eq_token: Token![=], Token: "#d0d0d0", SECRET_KEY = 'aws_secret_access_key'
+arn:aws:secretsmanager:*:*:secret:events!connection/*
 let token = self.tokens.next()?; const apiKey = process.env.API_KEY;
 password: string
 password: Option<String>,
@@ -64,7 +68,7 @@ sk-ant-REDACTED
 --- PASS: TestUpload2 (0.00s) # pass 12
 src/auth/token.rs:12: use auth::token::Token2;
 if line == "-----BEGIN CERTIFICATE-----" { cookie = read_cookie(name); }
-"#;
+"##;
 
 /// The example as it would be met, and as it should be left.
 fn build(example: &str, seed: &mut u64) -> (String, String) {

@@ -7,7 +7,7 @@ const SAMPLE: usize = 200;
 
 /// Types, keywords and stand-ins.
 const NO_VALUE: &str = "null nil none undefined true false yes no on off string str text int \
-    integer number bool boolean bytes any unknown object char varchar optional required value \
+    integer number bool boolean bytes any unknown object char varchar optional required value val \
     password passwd pass pwd pw token secret key redacted hidden masked todo tbd empty unset \
     await new self this function async lambda input data read write include omit same-origin inherit";
 
@@ -18,7 +18,7 @@ const PROSE: &str = "a an the is are was be not no to of in on at by for from wi
     same different secure insecure safe unsafe set reset sent kept known unknown shown given taken \
     gone lost old new stale public private plain plaintext cleartext present absent null secret \
     mandatory necessary unique random simple easy hard complex case-sensitive what where which \
-    enter must should can cannot will flag option argument parameter field instead prompt please \
+    enter must should can cannot will flag flags option options argument parameter field instead prompt please \
     error mismatch match fail ready done written stolen broken forgotten chosen one something \
     default clear elsewhere somewhere important sufficient enough login work use continue";
 
@@ -120,9 +120,12 @@ pub fn is_prose(word: &str) -> bool {
 
 /// A call, an index, a generic type or a path through objects.
 pub fn is_code(value: &str) -> bool {
+    if value.starts_with("&[") || value.starts_with("__") {
+        return true;
+    }
     let value = value.trim_start_matches(['&', '*', '!', '@', ':']);
     let (path, rest) = span(value, |c| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '$'));
-    let called = ["(", "[", "<", "{", "::", "?.", "!(", "!.", "->", "|"];
+    let called = ["(", "[", "<", "{", "::", "?.", "!(", "![", "!.", "->", "|"];
     let named = path.starts_with(|c: char| !c.is_ascii_digit()) && !is_random(path);
     let dotted = path.contains('.') && !path.ends_with(|c: char| c.is_ascii_digit());
     named
@@ -136,8 +139,14 @@ pub fn is_mixed(value: &str) -> bool {
         value.trim_end_matches(['!', '?', ':', '*']).trim_start_matches(['*', '&', '@', '!']);
     inner.contains(char::is_alphabetic)
         && inner.contains(|c: char| c.is_ascii_digit() || "!@#$%^&*+".contains(c))
-        && !listed("u8 i32 i64 u32 u64 int32 int64 uint8array utf8 utf-8 base64 sha1 sha256", inner)
-        && !listed("sha-256 sha512 md5 argon2 argon2id pbkdf2 oauth2 ed25519 aes-256 2fa", inner)
+        && !is_scheme(inner)
+}
+
+/// A type, an encoding or an algorithm with digits in its name.
+pub fn is_scheme(word: &str) -> bool {
+    let schemes = "u8 i32 i64 u32 u64 int32 int64 uint8array utf8 utf-8 base64 sha1 sha256 sha-256 \
+        sha512 md5 argon2 argon2id pbkdf2 oauth2 ed25519 aes-256 2fa";
+    listed(schemes, word)
 }
 
 /// Long, and switching between digits and cases far more often than names do.
