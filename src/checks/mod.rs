@@ -31,7 +31,10 @@ pub fn read(command: &str, output: &str, exit_code: Option<i32>) -> Vec<CheckRun
 pub fn anchor(run: &mut CheckRun, root: &str, folder: &str) {
     let root = root.trim_end_matches('/');
     let (entered, command) = steps::split_cd(&run.rerun);
-    let whole = path::join(&path::join(root, folder), &entered);
+    let stood_in = path::join(root, folder);
+    // The host reports the folder after the command, so its own `cd` may have happened already.
+    let has_moved = stood_in.ends_with(&format!("/{entered}")) || entered.starts_with("..");
+    let whole = if has_moved { stood_in } else { path::join(&stood_in, &entered) };
     let folder = path::below(&whole, root).unwrap_or(&whole);
     let prefix = format!("{whole}/");
     run.rerun = steps::with_cd(folder, &command.replace(&format!(" {prefix}"), " ./"));

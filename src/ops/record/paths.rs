@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use crate::checks;
 use crate::event::{Action, Body, Command};
 
 pub fn make_relative(body: &mut Body, root: &str) {
@@ -24,26 +25,9 @@ fn relative(path: &Path, root: &Path) -> String {
 fn root_command(command: &mut Command, root: &Path) {
     let stood_in = PathBuf::from(command.folder.take().unwrap_or_default());
     for check in &mut command.checks {
-        let (target, bare) = leading_cd(&check.rerun).unwrap_or((PathBuf::new(), &check.rerun));
-        // The host reports the folder after the command, so its own `cd` may have happened already.
-        let has_moved = stood_in.ends_with(&target) || target.starts_with("..");
-        let folder =
-            relative(&if has_moved { stood_in.clone() } else { stood_in.join(target) }, root);
-        check.rerun = match shlex::try_quote(&folder) {
-            Ok(quoted) if !folder.is_empty() => format!("cd {quoted} && {bare}"),
-            _ => bare.to_owned(),
-        };
+        checks::anchor(check, &root.to_string_lossy(), &stood_in.to_string_lossy());
     }
     command.folder = Some(relative(&stood_in, root)).filter(|folder| !folder.is_empty());
-}
-
-/// `cd DIR && REST`, unless only a shell can tell what DIR is.
-fn leading_cd(line: &str) -> Option<(PathBuf, &str)> {
-    let (target, rest) = line.strip_prefix("cd ")?.split_once(" && ")?;
-    let [target] = <[String; 1]>::try_from(shlex::split(target)?).ok()?;
-    let folder =
-        Path::new(&target).components().filter(|part| *part != Component::CurDir).collect();
-    (!target.contains(['$', '~', '`'])).then_some((folder, rest))
 }
 
 #[cfg(test)]
