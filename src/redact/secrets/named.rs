@@ -143,7 +143,10 @@ fn assignment<'a>(before: &str, name: &str, rest: &'a str) -> Option<(Form, &'a 
     let shouted = !name.contains(|c: char| c.is_ascii_lowercase());
     let flag = name.starts_with('-');
     if before.ends_with('<') {
-        return Some((Form::Literal, rest.strip_prefix('>')?));
+        return Some((
+            Form::Literal,
+            rest.strip_prefix('>').filter(|given| head(given, 400).contains("</"))?,
+        ));
     }
     let closed = head(rest, 3).trim_start_matches(['\\', '"', '\'', ']', '*', '`']);
     let after_name = &rest[head(rest, 3).len() - closed.len()..];
@@ -242,7 +245,7 @@ fn looks_secret(name: &str, kind: Kind, form: Form, value: &Value) -> bool {
         return false;
     }
     if value.quoted {
-        let names_a_setting = is_reference && !password && !text.contains('-');
+        let names_a_setting = is_reference && name.ends_with("token") && !text.contains('-');
         return !own.starts_with(&other)
             && !names_a_setting
             && text.starts_with(char::is_alphanumeric);

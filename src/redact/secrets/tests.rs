@@ -31,6 +31,7 @@ const SECRETS: &[&str] = &[
     "log in with password «{9}», then change the password to \"«{9}»\"",
     "the api key is «{12}» and the token is «{30}»",
     "my password is «Sunshine» for now",
+    "SECRET_KEY = '«super_secret_key»'",
     "machine host login me password «{9}»",
     "ALTER ROLE app WITH PASSWORD '«{9}»';",
     "a\\n«ghp_{36}» \x1b[31m«ghp_{36}»\x1b[0m x%3D«ghp_{36}»",
@@ -43,7 +44,7 @@ commit 3f786850e387550fdab836ed7e6dc881de23001b, id 123e4567-e89b-12d3-a456-4266
 {"key": "123e4567-e89b-12d3-a456-426614174000", "cache_key": "d41d8cd98f00b204e9800998ecf8427e"}
 token = get_token()
 fn new(password: &[u8]) { if current_token == "rbracket" {} } // The password is Base64 encoded
-pub eq_token: Token![=], Token: "#d0d0d0", SECRET_KEY = 'aws_secret_access_key'
+pub eq_token: Token![=], Token: "#d0d0d0", socks5://<user>:<password>@host:port
 arn:aws:secretsmanager:*:*:secret:events!connection/*
 let token = self.tokens.next()?; const apiKey = process.env.API_KEY;
 password: string
