@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
 
+use crate::error::{IoContext, Result};
+
 /// Creates a folder that only its owner can enter, with any missing parents.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
@@ -32,6 +34,17 @@ pub fn replace_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
         let _ = fs::remove_file(&temporary);
     }
     written
+}
+
+/// Whether this is a temporary file of [`replace_private`] whose writer has died.
+pub fn is_abandoned(path: &Path) -> bool {
+    let pid = || path.to_str()?.strip_suffix(".tmp")?.rsplit_once('.')?.1.parse().ok();
+    pid().is_some_and(|pid| !crate::platform::process_exists(pid))
+}
+
+/// Deletes a folder of ours with all that is in it, and says whether it was there.
+pub fn remove_folder(path: &Path) -> Result<bool> {
+    Ok(if_present(fs::remove_dir_all(path)).cannot("remove", path)?.is_some())
 }
 
 /// Turns "no such file" into `None`.

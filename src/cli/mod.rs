@@ -6,6 +6,7 @@ mod doctor;
 mod events;
 mod export;
 mod filters;
+mod forget;
 mod hook;
 mod import;
 mod install;
@@ -48,6 +49,7 @@ enum Command {
     Breadcrumb(breadcrumb::Args),
     Export(export::Args),
     Import(import::Args),
+    Forget(forget::Args),
     Project(project::Args),
     Install(install::Args),
     Uninstall(uninstall::Args),
@@ -76,6 +78,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Breadcrumb(args) => breadcrumb::run(args),
         Command::Export(args) => export::run(args),
         Command::Import(args) => import::run(args),
+        Command::Forget(args) => forget::run(args),
         Command::Project(args) => project::run(args),
         Command::Hook(args) => hook::run(args),
         Command::Install(args) => install::run(args),

@@ -48,6 +48,11 @@ impl Paths {
         self.data.join("machine")
     }
 
+    /// Where a repair keeps the damaged store.
+    pub fn damaged(&self) -> PathBuf {
+        self.data.join("damaged")
+    }
+
     /// Everything in here is derived from the events, and can be deleted at any time.
     pub fn cache(&self) -> PathBuf {
         self.data.join("cache")

@@ -87,6 +87,8 @@ kinds! {
     "input_refused" => InputRefused(Refusal) in Work,
     "place_observed" => PlaceObserved(Place) in Place,
     "project_linked" => ProjectLinked(Link) in Place,
+    "text_forgotten" => TextForgotten(Forgetting) in Upkeep,
+    "output_pruned" => OutputPruned(Pruning) in Upkeep,
 }
 
 /// A coarse class that the store indexes, so that a reader visits only what it needs.

@@ -2,8 +2,10 @@
 
 mod body;
 mod breadcrumb;
+mod erasure;
 mod id;
 mod kind;
+mod phrase;
 mod place;
 mod summary;
 mod tool;
@@ -15,8 +17,10 @@ use serde_json::{Map, Value};
 
 pub use body::*;
 pub use breadcrumb::Breadcrumb;
+pub use erasure::*;
 pub use id::{EventId, PlaceId, ProjectId, digest};
 pub use kind::{Body, Kind, Lane};
+pub use phrase::Phrase;
 pub use place::{Place, group_places};
 pub use tool::*;
 

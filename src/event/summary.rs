@@ -43,6 +43,12 @@ impl Body {
             }
             Self::HookReceived(hook) => hook.event.clone(),
             Self::InputRefused(refusal) => refusal.reason.clone(),
+            Self::TextForgotten(order) => match order.session_ids.first() {
+                Some(id) => format!("session {}", text::prefix(id, 8)),
+                None if order.place_ids.is_empty() => "some text".into(),
+                None => "the project".into(),
+            },
+            Self::OutputPruned(pruning) => text::count(pruning.events, "event"),
             Self::PlaceObserved(place) => place.path.clone(),
             Self::ProjectLinked(link) => match link.joins {
                 Some(other) => format!("place {} joins {other}", link.place_id),

@@ -2,6 +2,7 @@
 
 mod context;
 pub mod doctor;
+pub mod forget;
 mod here;
 pub mod import;
 pub mod listing;

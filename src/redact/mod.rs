@@ -2,6 +2,7 @@
 
 mod secrets;
 mod walk;
+mod withhold;
 
 use std::borrow::Cow;
 use std::ops::Deref;
@@ -12,6 +13,7 @@ use serde_json::Value;
 use crate::config::RedactConfig;
 use crate::error::{Error, Result};
 use crate::event::{Body, Draft, Event};
+pub use walk::MAX_ITEMS;
 use walk::Walk;
 
 /// Has been through a [`Redactor`]. The store and the spool take nothing else.
@@ -67,6 +69,7 @@ impl Redactor {
     }
 
     pub fn draft(&self, mut draft: Draft) -> Result<Redacted<Draft>> {
+        withhold::apply(&mut draft.body, &mut draft.raw);
         let kind = draft.body.kind();
         let mut data = draft.body.data()?;
         let mut walk = Walk::new(self);

@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use serde_json::{Map, Value};
 
 use super::{Redactor, secrets};
+use crate::event::{is_foreign, is_tag};
 use crate::text;
 
 /// What people and the agent wrote is what a briefing is made of, so it gets the most room.
@@ -18,7 +19,8 @@ const EVENT_BYTES: usize = 128 * 1024;
 const ALL_FOREIGN_BYTES: usize = 16 * 1024;
 /// Once those are spent, each further string still keeps this much.
 const LAST_BYTES: usize = 64;
-const MAX_ITEMS: usize = 200;
+/// In one list.
+pub const MAX_ITEMS: usize = 200;
 const MAX_FOREIGN_DEPTH: usize = 16;
 const CUT: &str = "[… cut …]";
 
@@ -36,16 +38,11 @@ impl<'a> Walk<'a> {
     /// A value in one of our own shapes, found under `key`.
     pub fn ours(&mut self, value: &mut Value, key: &str) {
         match value {
-            _ if matches!(key, "raw" | "input") => self.foreign(value, key, 0),
+            _ if is_foreign(key) => self.foreign(value, key, 0),
             Value::String(string) => {
                 let limit = match key {
                     // Our own tags and digests: a user's pattern must not break them.
-                    "action" | "status" | "change" | "kind" | "author" | "before" | "after"
-                    | "note_id" | "place_id" | "joins" | "root_commit" | "sha"
-                        if string.len() <= LAST_BYTES =>
-                    {
-                        return;
-                    }
+                    _ if is_tag(key) && string.len() <= LAST_BYTES => return,
                     "prompt" | "plan" | "summary" | "message" | "text" | "answer" => WORDS_BYTES,
                     "command" | "instructions" | "result" | "why" => COMMAND_BYTES,
                     _ => OUTPUT_BYTES,

@@ -4,6 +4,7 @@
 //! be rebuilt. Every hook parses the whole schema, so it stays small.
 
 mod filter;
+mod forget;
 mod health;
 mod lock;
 mod places;
@@ -11,6 +12,7 @@ mod read;
 mod row;
 mod schema;
 mod sessions;
+mod shrink;
 pub mod spool;
 mod write;
 

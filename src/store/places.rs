@@ -1,6 +1,6 @@
 //! One derived row for each place: its evidence, its project and that project's cycle.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use rusqlite::OptionalExtension;
 
@@ -49,7 +49,7 @@ impl Store {
 
     /// The project that a place would join, without recording it.
     pub fn project_for(&self, place: &Place) -> Result<ProjectId> {
-        let (mut places, links) = self.place_evidence()?;
+        let (mut places, links) = self.place_evidence(Time::MAX_UTC)?;
         let id = place.id();
         places.push((id, place.clone()));
         Ok(group_places(&places, &links)[&id])
@@ -63,8 +63,17 @@ impl Store {
         Ok(self.db.prepare_cached(sql)?.query_row(values, |row| row.get(0))?)
     }
 
-    /// Each place's latest evidence in the order first seen, and the links.
-    fn place_evidence(&self) -> Result<(Vec<(PlaceId, Place)>, Vec<Link>)> {
+    /// These places and the rest of their projects. A link made after `time` adds none.
+    pub(super) fn places_with(&self, named: &[PlaceId], time: Time) -> Result<HashSet<PlaceId>> {
+        let (places, links) = self.place_evidence(time)?;
+        let projects = group_places(&places, &links);
+        let wanted: HashSet<_> = named.iter().filter_map(|id| projects.get(id)).collect();
+        let others = projects.iter().filter(|(_, project)| wanted.contains(project));
+        Ok(others.map(|(id, _)| id).chain(named).copied().collect())
+    }
+
+    /// Each place's latest evidence in the order first seen, and the links made by then.
+    fn place_evidence(&self, until: Time) -> Result<(Vec<(PlaceId, Place)>, Vec<Link>)> {
         let mut events = self.list(&Filter { lanes: vec![Lane::Place], ..Filter::default() })?;
         // By id rather than by number, which differs from machine to machine.
         events.sort_by_key(|event| (event.header.time, event.header.id));
@@ -79,7 +88,7 @@ impl Store {
                         places.push((event.place, evidence));
                     }
                 },
-                Some(Body::ProjectLinked(link)) => links.push(link),
+                Some(Body::ProjectLinked(link)) if event.header.time <= until => links.push(link),
                 _ => {}
             }
         }
@@ -107,7 +116,7 @@ impl Writer<'_> {
     }
 
     fn regroup(&self) -> Result<()> {
-        let (places, links) = self.place_evidence()?;
+        let (places, links) = self.place_evidence(Time::MAX_UTC)?;
         let projects = group_places(&places, &links);
         let before: HashMap<_, _> =
             self.all_places()?.into_iter().map(|known| (known.id, known)).collect();

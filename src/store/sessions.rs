@@ -41,7 +41,10 @@ impl Session {
     /// Imports and syncs bring events out of order, so only the newest sets the current state.
     fn absorb(&mut self, event: &Event, seq: Seq) {
         let header = &event.header;
+        // What was forgotten is no work to list or to brief from.
+        let is_kept = event.data.is_some();
         match event.kind {
+            _ if !is_kept => {}
             Kind::PromptSubmitted if event.is_main_thread() => {
                 self.prompts += 1;
                 self.first_prompt.get_or_insert(seq);
@@ -49,7 +52,7 @@ impl Session {
             Kind::ToolUsed | Kind::ToolFailed => self.tool_calls += 1,
             _ => {}
         }
-        self.edits += u32::from(event.lane == Lane::Edit);
+        self.edits += u32::from(is_kept && event.lane == Lane::Edit);
         self.compactions += u32::from(event.lane == Lane::Cycle);
         self.first = self.first.min(header.time);
         let is_edge = matches!(event.kind, Kind::SessionStarted | Kind::SessionEnded);
@@ -131,6 +134,16 @@ impl Store {
 }
 
 impl Writer<'_> {
+    pub(super) fn rebuild_session(&self, id: &str) -> Result<()> {
+        self.db.prepare_cached("DELETE FROM sessions WHERE id=?")?.execute([id])?;
+        let sql = format!("{} WHERE session=? ORDER BY seq", row::SELECT_EVENTS);
+        for event in self.db.prepare_cached(&sql)?.query_map([id], row::event)? {
+            let event = event?;
+            self.update_session(&event, event.seq)?;
+        }
+        Ok(())
+    }
+
     pub(super) fn update_session(&self, event: &Event, seq: Seq) -> Result<()> {
         let header = &event.header;
         let Some(id) = &header.session_id else { return Ok(()) };

@@ -60,3 +60,19 @@ pub fn remove(taken: &[PathBuf]) {
         }
     }
 }
+
+/// Deletes what was set aside or left half written, as no order to forget can reach into that.
+pub fn remove_unreadable(paths: &Paths) -> Result<()> {
+    for file in leftovers(paths) {
+        files::if_present(fs::remove_file(&file)).cannot("remove", &file)?;
+    }
+    Ok(())
+}
+
+/// Files that are not events, apart from those that a running hook is still writing.
+fn leftovers(paths: &Paths) -> impl Iterator<Item = PathBuf> {
+    let entries = fs::read_dir(paths.spool()).into_iter().flatten().flatten();
+    entries.map(|entry| entry.path()).filter(|file| {
+        file.extension().is_some_and(|extension| extension == "broken") || files::is_abandoned(file)
+    })
+}

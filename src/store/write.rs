@@ -1,14 +1,16 @@
 //! The write path. A hook is a new process each time, and SQLite's defaults are wrong for that.
 
+use std::cell::RefCell;
 use std::fs;
 use std::ops::Deref;
 use std::time::Instant;
 
 use rusqlite::{Transaction, TransactionBehavior, params};
 
+use super::forget::Order;
 use super::{Store, lock};
 use crate::error::Result;
-use crate::event::{Event, Seq};
+use crate::event::{Event, Lane, Seq};
 use crate::redact::Redacted;
 
 /// A lone process rereads the whole WAL when it opens, so the WAL is kept short.
@@ -16,7 +18,9 @@ const CHECKPOINT_BYTES: u64 = 256 * 1024;
 
 /// The store, while its write lock is held and a transaction is open.
 pub struct Writer<'a> {
-    store: &'a Store,
+    pub(super) store: &'a Store,
+    /// The orders to forget, once an insert has needed them.
+    pub(super) orders: RefCell<Option<Vec<Order>>>,
 }
 
 impl Deref for Writer<'_> {
@@ -43,7 +47,7 @@ impl Store {
         let begun = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate);
         self.db.busy_timeout(self.patience)?;
         let transaction = begun?;
-        let value = job(&Writer { store: self })?;
+        let value = job(&Writer { store: self, orders: RefCell::default() })?;
         transaction.commit()?;
         Ok(value)
     }
@@ -51,7 +55,10 @@ impl Store {
 
 impl Writer<'_> {
     /// Appends an event, whatever its own `seq` says. `None` if the log has its id already.
+    /// What was forgotten is left out of it, and if it is an order to forget, that is carried out.
     pub fn insert(&self, event: &Redacted<Event>) -> Result<Option<Seq>> {
+        let left = self.without_forgotten(event)?;
+        let event = left.as_ref().unwrap_or(event);
         let header = &event.header;
         let added = self
             .db
@@ -79,6 +86,12 @@ impl Writer<'_> {
             self.db.prepare_cached("INSERT INTO texts VALUES(?,?)")?.execute((seq, data.get()))?;
         }
         self.derive_from(event, seq)?;
+        if let Some(order) = Order::of(event) {
+            self.take_order(order)?;
+        } else if event.lane == Lane::Place {
+            // A forgotten project may have gained a place.
+            self.orders.take();
+        }
         Ok(Some(seq))
     }
 

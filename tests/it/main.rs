@@ -6,3 +6,4 @@ mod listing;
 mod projects;
 mod recording;
 mod sandbox;
+mod upkeep;

@@ -12,7 +12,7 @@ pub use placing::observe;
 
 use super::Context;
 use crate::error::{Error, Result};
-use crate::event::{Body, Draft, Event, Lane, Origin};
+use crate::event::{Body, Draft, Event, Identity, Lane, Origin, Raw, Time};
 use crate::redact::{Redacted, Redactor};
 use crate::store::{KnownPlace, Store, Writer, spool};
 
@@ -47,6 +47,22 @@ pub fn now(context: &Context, store: &Store, draft: Draft) -> Result<Event> {
         Recorded::Added(event) => Ok(*event),
         Recorded::Duplicate => Err(Error::new("that is in the log already")),
     }
+}
+
+/// Records what was done to the log itself, under a place that the log knows.
+pub fn upkeep(
+    writer: &Writer,
+    redactor: &Redactor,
+    home: &KnownPlace,
+    time: Time,
+    body: Body,
+) -> Result<()> {
+    let key = format!("{} {} {}", home.id, time.timestamp_micros(), body.data()?);
+    let identity = Identity { host: "hookctl", session_id: None, agent_id: None, key: Some(&key) };
+    let draft =
+        Draft::new(identity, Origin::Command, time, home.evidence.clone(), body, Raw::new());
+    let event = redactor.draft(draft)?.amend(|draft| Ok(draft.into_event(home.id, home.cycle)?))?;
+    writer.insert(&event).map(drop)
 }
 
 pub fn drain_spool(context: &Context, store: &Store) -> Result<()> {

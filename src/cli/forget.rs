@@ -1,0 +1,106 @@
+use std::io::{self, IsTerminal, Write};
+
+use super::filters::Scope;
+use super::output::{EVENT_COLUMNS, Table, event_row, say};
+use crate::error::{Error, Result};
+use crate::event::Forgetting;
+use crate::ops::forget::{self, Preview};
+use crate::ops::{Context, lookup};
+use crate::store::Store;
+use crate::{diag, text};
+
+/// Erase this project's record, a session, or some text, for good
+///
+/// It shows what would go, and asks. Afterwards the text is in none of hookctl's files, and no
+/// import or sync brings it back. The host's own transcripts are not touched.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookctl forget --match 'correct horse battery'
+  hookctl forget --session 7c01d2aa --yes
+  hookctl -C ~/clients/acme forget")]
+pub struct Args {
+    /// One session, in any project, by any unique prefix of its id
+    #[arg(long, value_name = "ID", conflicts_with = "text")]
+    session: Option<String>,
+    /// Whatever holds this text, in every project; it is masked in all that comes later
+    #[arg(long = "match", value_name = "TEXT", allow_hyphen_values = true)]
+    text: Option<String>,
+    #[command(flatten)]
+    scope: Scope,
+    /// Erase without asking
+    #[arg(long, short)]
+    yes: bool,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let context = Context::load()?;
+    let store = context.store()?;
+    let what = chosen(&args, &context, &store)?;
+    let found = forget::preview(&context, &store, &what)?;
+    if found.named_places > 0 {
+        let places = text::count(found.named_places, "place");
+        diag::notice(format!("the text stays in the folder name or remote of {places}"));
+    }
+    let events = text::count(found.events, "event");
+    if !args.yes {
+        show(&store, &found)?;
+        if !io::stdin().is_terminal() {
+            return say("Nothing is erased yet: add --yes to go ahead.");
+        }
+        if !confirmed()? {
+            return Err(Error::new("nothing was erased"));
+        }
+    }
+    forget::erase(&context, &store, &what, &found)?;
+    say(format!("Erased text from {events}."))
+}
+
+fn chosen(args: &Args, context: &Context, store: &Store) -> Result<Forgetting> {
+    if let Some(text) = &args.text {
+        return forget::text(text);
+    }
+    if let Some(prefix) = &args.session {
+        let session_ids = vec![lookup::session(store, prefix)?.id];
+        return Ok(Forgetting { session_ids, ..Forgetting::default() });
+    }
+    let place_ids = match args.scope.places(context, store)? {
+        Some(places) => places,
+        None => store.all_places()?.iter().map(|known| known.id).collect(),
+    };
+    if place_ids.is_empty() {
+        return Err(Error::new("nothing is recorded for this project")
+            .hint("`hookctl project --all` lists the projects"));
+    }
+    Ok(Forgetting { place_ids, ..Forgetting::default() })
+}
+
+/// Only a terminal gets the events' words: through a pipe they would enter an agent's transcript.
+fn show(store: &Store, found: &Preview) -> Result<()> {
+    say(format!("This would erase text from {}.", text::count(found.events, "event")))?;
+    for (&place, &events) in &found.places {
+        let folder = store.place(place)?.map(|known| known.evidence.path).unwrap_or_default();
+        say(format!("  {events} in {folder}"))?;
+    }
+    if !found.samples.is_empty() {
+        let shown = EVENT_COLUMNS.len() - usize::from(!io::stdout().is_terminal());
+        let mut table = Table::new(&EVENT_COLUMNS[..shown]);
+        for event in &found.samples {
+            table.row(event_row(event).into_iter().take(shown).collect())?;
+        }
+        table.flush()?;
+    }
+    if found.events > found.samples.len() {
+        say(format!("… and {} more.", found.events - found.samples.len()))?;
+    }
+    if found.has_damaged_copies {
+        say("The damaged copies that `doctor --repair` kept would be deleted too.")?;
+    }
+    Ok(())
+}
+
+fn confirmed() -> Result<bool> {
+    io::stderr().write_all(b"Erase for good? [y/N] ")?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}

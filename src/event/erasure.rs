@@ -1,0 +1,170 @@
+//! What `forget` and `prune` leave in the log, and what forgetting does to an event.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
+
+use super::{Event, Kind, Lane, Origin, Phrase, PlaceId, Time, is_default};
+
+/// What stands in a forgotten text's place.
+pub const FORGOTTEN: &str = "[FORGOTTEN]";
+
+/// A standing order to forget. It covers events by what they are, so it has the same effect on
+/// every machine, whichever of them arrives first.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Forgetting {
+    #[serde(skip_serializing_if = "is_default")]
+    pub session_ids: Vec<String>,
+    /// Each stands for its whole project.
+    #[serde(skip_serializing_if = "is_default")]
+    pub place_ids: Vec<PlaceId>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub phrases: Vec<Phrase>,
+}
+
+/// Old tool output was dropped from this store.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Pruning {
+    pub place_ids: Vec<PlaceId>,
+    pub events: usize,
+    /// In seconds since 1970.
+    pub older_than: i64,
+}
+
+/// Whether the string under this key, in one of our own shapes, is a tag, an id or a digest.
+/// Those are not text, and changing one would break its event.
+pub fn is_tag(key: &str) -> bool {
+    matches!(key, "action" | "status" | "change" | "kind" | "author")
+        || matches!(key, "note_id" | "place_id" | "joins" | "place_ids" | "session_ids")
+        || matches!(key, "before" | "after" | "root_commit" | "sha" | "salt" | "digest")
+}
+
+/// Whether what lies under this key has a shape that the host or a tool chose.
+pub fn is_foreign(key: &str) -> bool {
+    matches!(key, "raw" | "input")
+}
+
+impl Forgetting {
+    /// Takes out of an event what was forgotten at `time`, and says whether that was anything.
+    /// `in_project` tells if the event's place is in a project that `place_ids` names.
+    pub fn apply(&self, time: Time, event: &mut Event, in_project: bool) -> bool {
+        // Projects are made of the one, and the other is what keeps things forgotten.
+        if matches!(event.lane, Lane::Place | Lane::Upkeep) {
+            return false;
+        }
+        let header = &event.header;
+        let is_earlier = header.time <= time;
+        let in_session = header.session_id.as_ref().is_some_and(|id| self.session_ids.contains(id));
+        // A session that goes on is recorded again, but its transcript repeats what it knew.
+        let is_covered = in_session && (is_earlier || header.origin == Origin::Import)
+            || in_project && is_earlier;
+        let Some(stored) = event.data.as_ref().filter(|_| is_covered || !self.phrases.is_empty())
+        else {
+            return false;
+        };
+        let mut data: Value = serde_json::from_str(stored.get()).unwrap_or_default();
+        let left = if is_covered {
+            skeleton(&event.kind, data)
+        } else if !self.strike(&mut data, false, is_earlier) {
+            return false;
+        } else if is_earlier && event.kind == Kind::NoteAdded {
+            None
+        } else {
+            to_raw_value(&data).ok()
+        };
+        let is_changed = left.as_ref().is_none_or(|left| left.get() != stored.get());
+        event.data = left;
+        is_changed
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        self.phrases.iter().any(|phrase| phrase.find(text).is_some())
+    }
+
+    /// Strikes the phrases from a value. With `whole`, each string that holds one goes entirely.
+    /// The event's other facts stay: without its passing run, a test would seem to fail still.
+    fn strike(&self, value: &mut Value, foreign: bool, whole: bool) -> bool {
+        let mut struck = false;
+        match value {
+            Value::String(text) if whole && self.is_in(text) => {
+                (*text, struck) = (FORGOTTEN.into(), true);
+            }
+            Value::String(text) if !whole => {
+                for phrase in &self.phrases {
+                    struck |= mask(phrase, text);
+                }
+            }
+            Value::Number(number) if foreign && self.is_in(&number.to_string()) => {
+                (*value, struck) = (FORGOTTEN.into(), true);
+            }
+            Value::Array(items) => {
+                items.iter_mut().for_each(|item| struck |= self.strike(item, foreign, whole));
+            }
+            Value::Object(fields) => fields.retain(|key, field| {
+                let is_named = foreign && self.is_in(key);
+                let is_text = foreign || !is_tag(key);
+                struck |=
+                    is_named || is_text && self.strike(field, foreign || is_foreign(key), whole);
+                !is_named
+            }),
+            _ => {}
+        }
+        struck
+    }
+}
+
+fn mask(phrase: &Phrase, text: &mut String) -> bool {
+    let (mut masked, mut rest) = (String::new(), text.as_str());
+    while let Some(found) = phrase.find(rest) {
+        masked.extend([&rest[..found.start], FORGOTTEN]);
+        rest = &rest[found.end..];
+    }
+    let is_found = !masked.is_empty();
+    if is_found {
+        *text = masked + rest;
+    }
+    is_found
+}
+
+/// What an erased event keeps because other sessions' records rest on it. None of it is text.
+fn skeleton(kind: &Kind, mut data: Value) -> Option<Box<RawValue>> {
+    let kept: &[&str] = match kind {
+        Kind::SessionStarted => &["source", "continues", "pid"],
+        Kind::SessionEnded => &["reason", "pid"],
+        Kind::CompactionDetected => &["trigger", "cycle"],
+        Kind::NoteResolved => &["note_id", "wontfix", "author"],
+        _ => return None,
+    };
+    data.as_object_mut()?.retain(|key, _| kept.contains(&key.as_str()));
+    to_raw_value(&data).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn struck(text: &str, mut data: Value, whole: bool) -> Value {
+        let order = Forgetting { phrases: vec![Phrase::new(text, 1)], ..Forgetting::default() };
+        order.strike(&mut data, false, whole);
+        data
+    }
+
+    #[test]
+    fn text_goes_and_tags_and_field_names_stay() {
+        let call = json!({"action": "command", "command": "a Command, command", "exit_code": 0});
+        let left = |command| json!({"action": "command", "command": command, "exit_code": 0});
+        assert_eq!(struck("command", call.clone(), true), left("[FORGOTTEN]"));
+        assert_eq!(struck("command", call, false), left("a [FORGOTTEN], [FORGOTTEN]"));
+    }
+
+    #[test]
+    fn in_a_foreign_shape_keys_and_numbers_are_text_too() {
+        let call = json!({"pid": 4711, "input": {"pin4711": 1, "kind": "4711", "n": [4711, 2]}});
+        let left = json!({"pid": 4711, "input": {"kind": FORGOTTEN, "n": [FORGOTTEN, 2]}});
+        assert_eq!(struck("4711", call, true), left);
+    }
+}

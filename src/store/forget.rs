@@ -1,0 +1,163 @@
+//! Keeps the log's standing orders to forget. Every insert passes through here, so an order takes
+//! effect by being inserted, and holds for whatever arrives after it by any road.
+
+use std::collections::{BTreeSet, HashSet};
+
+use rusqlite::config::DbConfig;
+
+use super::{Filter, Store, Writer};
+use crate::error::Result;
+use crate::event::{Body, Event, Forgetting, Kind, PlaceId, Time};
+
+const BATCH: u32 = 256;
+
+/// Kept in a spare field of the file's header, which a hook has in memory anyway: so a store that
+/// has forgotten nothing pays for no query.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Forgets {
+    Nothing = 0,
+    Something = 1,
+    /// Erased text may still lie in free pages and other files.
+    Unswept = 2,
+}
+
+/// One order, ready for use.
+pub(super) struct Order {
+    time: Time,
+    what: Forgetting,
+    /// The places of its projects, once an event was old enough for them to matter.
+    places: Option<HashSet<PlaceId>>,
+}
+
+impl Order {
+    pub(super) fn of(event: &Event) -> Option<Self> {
+        match (event.kind == Kind::TextForgotten).then(|| event.body())?? {
+            Body::TextForgotten(what) => Some(Self { time: event.header.time, what, places: None }),
+            _ => None,
+        }
+    }
+
+    fn apply(&mut self, store: &Store, event: &mut Event) -> Result<bool> {
+        if self.places.is_none()
+            && !self.what.place_ids.is_empty()
+            && event.header.time <= self.time
+        {
+            self.places = Some(store.places_with(&self.what.place_ids, self.time)?);
+        }
+        let in_project = self.places.as_ref().is_some_and(|places| places.contains(&event.place));
+        Ok(self.what.apply(self.time, event, in_project))
+    }
+}
+
+impl Store {
+    pub(super) fn forgets(&self) -> Result<Forgets> {
+        Ok(match self.db.query_row("PRAGMA application_id", [], |row| row.get(0))? {
+            0 => Forgets::Nothing,
+            1 => Forgets::Something,
+            _ => Forgets::Unswept,
+        })
+    }
+
+    pub(super) fn set_forgets(&self, state: Forgets) -> Result<()> {
+        Ok(self.db.pragma_update(None, "application_id", state as i32)?)
+    }
+
+    /// Whether text was erased and [`Store::sweep`] has not finished since.
+    pub fn is_unswept(&self) -> Result<bool> {
+        Ok(self.forgets()? == Forgets::Unswept)
+    }
+
+    /// Visits each event that an order given at `time` would change, as it is now.
+    pub fn each_to_forget(
+        &self,
+        what: &Forgetting,
+        time: Time,
+        mut visit: impl FnMut(Event),
+    ) -> Result<()> {
+        self.each_covered(&mut Order { time, what: what.clone(), places: None }, |before, _| {
+            visit(before);
+            Ok(())
+        })
+    }
+
+    fn each_covered(
+        &self,
+        order: &mut Order,
+        mut visit: impl FnMut(Event, Event) -> Result<()>,
+    ) -> Result<()> {
+        let mut cursor = 0;
+        loop {
+            let batch = self.events_after(cursor, BATCH)?;
+            let Some(last) = batch.last() else { return Ok(()) };
+            cursor = last.seq;
+            for before in batch {
+                let mut after = before.clone();
+                if order.apply(self, &mut after)? {
+                    visit(before, after)?;
+                }
+            }
+        }
+    }
+
+    /// Every order in the log, oldest first.
+    pub(super) fn orders(&self) -> Result<Vec<Order>> {
+        let filter = Filter { kinds: vec![Kind::TextForgotten], ..Filter::default() };
+        let mut orders: Vec<_> = self.list(&filter)?.iter().filter_map(Order::of).collect();
+        // One order is filed under each project that it touched.
+        orders.dedup_by(|a, b| a.time == b.time && a.what == b.what);
+        Ok(orders)
+    }
+}
+
+impl Writer<'_> {
+    /// What is left of a new event, if an order takes anything from it.
+    pub(super) fn without_forgotten(&self, event: &Event) -> Result<Option<Event>> {
+        let mut loaded = self.orders.borrow_mut();
+        let orders = match &mut *loaded {
+            Some(orders) => orders,
+            None if self.forgets()? == Forgets::Nothing => loaded.insert(Vec::new()),
+            None => loaded.insert(self.store.orders()?),
+        };
+        if orders.is_empty() {
+            return Ok(None);
+        }
+        let (mut left, mut is_changed) = (event.clone(), false);
+        for order in orders {
+            is_changed |= order.apply(self, &mut left)?;
+        }
+        Ok(is_changed.then_some(left))
+    }
+
+    /// Carries out a newly inserted order, unless it was filed under another project already.
+    pub(super) fn take_order(&self, order: Order) -> Result<()> {
+        let is_same = |known: &Order| known.time == order.time && known.what == order.what;
+        let is_known = self.orders.take().is_some_and(|orders| orders.iter().any(is_same));
+        if is_known { Ok(()) } else { self.carry_out(order) }
+    }
+
+    pub(super) fn carry_out(&self, mut order: Order) -> Result<()> {
+        let mut sessions = BTreeSet::new();
+        self.without_triggers(|| {
+            self.each_covered(&mut order, |_, left| {
+                let sql = match left.data {
+                    Some(_) => "UPDATE texts SET data=?2 WHERE seq=?1",
+                    None => "DELETE FROM texts WHERE seq=?1 AND ?2 IS NULL",
+                };
+                let data = left.data.as_ref().map(|data| data.get());
+                self.db.prepare_cached(sql)?.execute((left.seq, data))?;
+                sessions.extend(left.header.session_id);
+                Ok(())
+            })
+        })?;
+        sessions.iter().try_for_each(|id| self.rebuild_session(id))?;
+        self.set_forgets(Forgets::Unswept)
+    }
+
+    /// Lifts append-only for this connection alone, and only while `job` runs.
+    pub(super) fn without_triggers<T>(&self, job: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
+        let done = job();
+        self.db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, true)?;
+        done
+    }
+}

@@ -1,0 +1,112 @@
+//! What is forgotten is in no file, and stays out.
+
+use serde_json::json;
+
+use crate::sandbox::*;
+
+const TEXT: &str = "zebra-quartz";
+
+#[test]
+fn a_preview_erases_nothing_and_repeats_no_text() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("s", &format!("the door opens with {TEXT}"));
+    for choice in [&["--match", TEXT][..], &["--session", "s"], &[], &["--all"]] {
+        let preview = sandbox.out(&[&["forget"], choice].concat());
+        assert_has(&preview, &["1 event", "prompt_submitted", "--yes"]);
+        assert_lacks(&preview, &[TEXT, "door"]);
+    }
+    assert_eq!(sandbox.events(&[]).len(), 1);
+    assert!(!sandbox.files_holding(TEXT).is_empty());
+    sandbox.run(&["forget", "--match", " ", "--yes"]).failed(64);
+}
+
+#[test]
+fn matched_text_leaves_every_file_and_the_rest_stays() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("s", "keep this");
+    for round in 0..12 {
+        sandbox.prompt("s", &format!("{} {TEXT} {round}", "filler ".repeat(round * 90)));
+    }
+    sandbox.bash("t", "make", &format!("built {}", TEXT.to_uppercase()));
+    let lock = sandbox.hold_lock();
+    sandbox.prompt("t", &format!("spooled {TEXT}"));
+    drop(lock);
+    for file in
+        ["cache/index", "hookctl.log.1", "spool/1.broken", "spool/1.4194305.tmp", "damaged/a"]
+    {
+        write(sandbox.data.join(file), TEXT);
+    }
+
+    assert_has(&sandbox.out(&["forget", "--match", TEXT, "--yes"]), &["14 events"]);
+    sandbox.assert_nowhere(TEXT);
+    sandbox.assert_nowhere(&TEXT.to_uppercase());
+    sandbox.assert_nowhere("filler");
+    assert_eq!(sandbox.prompts()[..2], ["keep this", "[FORGOTTEN]"]);
+    assert_eq!(sandbox.events(&["--kind", "tool_used"])[0]["data"]["command"], "make");
+    assert_eq!(sandbox.events(&["--kind", "text_forgotten"]).len(), 1);
+    let refused = sandbox.database().execute("DELETE FROM texts", []).unwrap_err();
+    assert_has(&refused.to_string(), &["append-only"]);
+}
+
+#[test]
+fn text_is_matched_as_it_was_typed_not_as_it_is_stored() {
+    let sandbox = Sandbox::new();
+    let text = "qu\"ote\\ 語é\nzebra";
+    sandbox.prompt("s", &format!("a {text} b"));
+    sandbox.tool("s", "mcp__db__get", json!({}), json!({"row": text}));
+    assert_has(&sandbox.out(&["forget", "--match", text, "--yes"]), &["2 events"]);
+    sandbox.assert_nowhere("zebra");
+}
+
+#[test]
+fn the_call_that_forgets_and_the_talk_after_it_do_not_bring_it_back() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("s", &format!("please forget {TEXT}"));
+    let command = r"cd . && hookctl forget --match zebra\-quartz --yes";
+    let input = json!({"command": command, "description": "Erase the zebra word"});
+    let call = json!({"tool_name": "Bash", "tool_input": input, "tool_use_id": "call"});
+    sandbox.send("s", "PreToolUse", call.clone());
+    sandbox.send("s", "PermissionRequest", call.clone());
+    sandbox.out(&["forget", "--match", TEXT, "--yes"]);
+    sandbox.send("s", "PostToolUse", call);
+    sandbox.answer("s", &format!("I erased {TEXT} for you."));
+    sandbox.assert_nowhere("zebra");
+    let said = &sandbox.events(&["--kind", "turn_ended"])[0]["summary"];
+    assert_eq!(said, "I erased [FORGOTTEN] for you.");
+}
+
+#[test]
+fn a_session_goes_and_its_cycles_and_neighbours_stay() {
+    let sandbox = Sandbox::with_repository();
+    sandbox.start("gone", "startup");
+    sandbox.prompt("gone", TEXT);
+    sandbox.compact("gone");
+    sandbox.prompt("kept", "other work");
+    let before = sandbox.events(&[]).len();
+    sandbox.out(&["forget", "--session", "go", "--yes"]);
+    sandbox.assert_nowhere(TEXT);
+    assert_eq!((sandbox.cycle(), sandbox.events(&[]).len()), (2, before + 1));
+    assert_lacks(&sandbox.out(&["sessions"]), &["gone"]);
+    sandbox.prompt("gone", "it goes on");
+    assert_eq!(sandbox.prompts(), ["(erased)", "other work", "it goes on"]);
+}
+
+#[test]
+fn a_project_goes_and_another_stays() {
+    let sandbox = Sandbox::with_repository();
+    sandbox.sh("git worktree add -q ../tree; mkdir ../other");
+    for (session, folder) in [("a", "project"), ("b", "tree"), ("c", "other")] {
+        let cwd = sandbox.root.join(folder);
+        sandbox.send(
+            session,
+            "UserPromptSubmit",
+            json!({"cwd": cwd, "prompt": format!("said {session}")}),
+        );
+    }
+    let projects = sandbox.out(&["project", "--all"]);
+    sandbox.out(&["forget", "--yes"]);
+    assert_eq!(sandbox.prompts(), ["(erased)", "(erased)", "said c"]);
+    assert_eq!(sandbox.out(&["project", "--all"]), projects);
+    sandbox.out(&["forget", "--all", "--yes"]);
+    sandbox.assert_nowhere("said ");
+}
