@@ -22,7 +22,7 @@ have() {
 }
 
 prefix=${HOME:+$HOME/.local}
-features=
+semantic=
 while [ $# -gt 0 ]; do
     case $1 in
         --prefix)
@@ -31,7 +31,7 @@ while [ $# -gt 0 ]; do
             shift
             ;;
         --prefix=*) prefix=${1#*=} ;;
-        --semantic) features=semantic ;;
+        --semantic) semantic=yes ;;
         -h | --help) usage && exit 0 ;;
         --) shift && break ;;
         *) usage >&2 && fail "unknown option $1" 64 ;;
@@ -58,8 +58,31 @@ source=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
 mkdir -p "$prefix/bin" || fail "cannot create $prefix/bin; choose another --prefix"
 [ -w "$prefix/bin" ] || fail "cannot write to $prefix/bin; choose another --prefix"
 
-(cd "$source" && cargo install --locked --force --no-track --path . --root "$prefix/" \
-    ${features:+--features "$features"}) || fail "the build failed, and no settings were changed"
+build() {
+    (cd "$source" && cargo install --locked --force --no-track --path . --root "$prefix/" "$@") ||
+        fail "the build failed, and no settings were changed"
+}
+
+# Each hook is a new process, and a static one starts sooner. That needs a static C library.
+static="-C target-feature=+crt-static"
+links_statically() {
+    [ "$(uname -s)" = Linux ] && scratch=$(mktemp -d) || return 1
+    # shellcheck disable=SC2086
+    echo 'fn main() {}' | rustc $static -o "$scratch/try" - 2>/dev/null && "$scratch/try"
+    works=$?
+    rm -rf "$scratch"
+    return $works
+}
+
+# The companion is never static: it looks up a host name, which glibc does through plug-ins.
+[ -z "$semantic" ] || build --bin hookctl-embed --features semantic
+if links_statically; then
+    # With a --target, the flag spares the compiler's own plug-ins, which cannot be static.
+    host=$(rustc -vV | sed -n 's/^host: //p')
+    (export RUSTFLAGS="${RUSTFLAGS:+$RUSTFLAGS }$static" && build --bin hookctl --target "$host")
+else
+    build --bin hookctl
+fi
 
 manual=$prefix/share/man/man1
 { mkdir -p "$manual" && cp "$source/docs/hookctl.1" "$manual/"; } ||
