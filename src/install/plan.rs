@@ -84,7 +84,7 @@ pub fn uninstall(target: Target) -> Result<Plan> {
     }
     for other in [Client::Claude, Client::Codex].into_iter().flat_map(Client::targets) {
         let elsewhere = other.settings()?;
-        if elsewhere.path != file.path && elsewhere.read().is_ok_and(|found| has_ours(&found)) {
+        if other != target && elsewhere.read().is_ok_and(|found| has_ours(&found)) {
             let (path, command) = (elsewhere.path.display(), other.command_line("uninstall"));
             plan.say(format!("It is still in {path}; `{command}` removes it."));
         }

@@ -104,6 +104,16 @@ impl Target {
             return Ok(personal(self.client.folder()?.join(name)));
         }
         let folder = self.client.project_folder()?.join(self.client.folder_name());
+        let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
+        if self.scope == Scope::Project
+            && self.client.folder().is_ok_and(|own| real(&own) == real(&folder))
+        {
+            return Err(Error::new(format!(
+                "{} holds your own settings, not a project's",
+                folder.display()
+            ))
+            .hint("run this in the project's folder"));
+        }
         in_project(folder.join(name), self.scope == Scope::Project)
     }
 

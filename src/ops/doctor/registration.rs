@@ -60,13 +60,9 @@ pub fn check(findings: &mut Vec<Finding>) {
 }
 
 fn read_settings(topic: &mut Topic, client: Client) -> Vec<Found> {
-    let mut files: Vec<Found> = Vec::new();
+    let mut files = Vec::new();
     for target in client.targets() {
         let Ok(file) = target.settings() else { continue };
-        // In the home folder, the project's file is the user's.
-        if files.iter().any(|seen| seen.path == file.path) {
-            continue;
-        }
         match file.read() {
             Ok(settings) => {
                 let entries = hooks::entries(&settings);

@@ -110,6 +110,18 @@ fn a_project_file_is_fit_to_commit() {
 }
 
 #[test]
+fn the_home_folder_is_no_project() {
+    let sandbox = Sandbox::new();
+    sandbox.sh("cd; git init -q; mkdir notes");
+    sandbox.out(&["install"]);
+    let own = read(settings(&sandbox));
+    let in_folder = |folder| sandbox.run(&["install", "--scope", "project", "-C", folder]);
+    assert_has(&in_folder("../home").failed(1), &["holds your own settings"]);
+    assert_has(&in_folder("../home/notes").ok(), &["notes/.claude/settings.json"]);
+    assert_eq!(read(settings(&sandbox)), own);
+}
+
+#[test]
 fn a_moved_config_folder_is_honoured() {
     let sandbox = Sandbox::new();
     let profile = sandbox.root.join("profile");
