@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Finding, Topic};
+use super::{Finding, Topic, Verdict};
 use crate::install::client::{self, Version};
 use crate::install::command::{Launcher, is_executable};
 use crate::install::extras::{self, Holder};
@@ -166,7 +166,14 @@ fn check_binaries(topic: &mut Topic, callers: &[Caller]) {
             _ => "put this hookctl on PATH, or in ~/.local/bin".to_owned(),
         };
         let Some(path) = found else {
-            topic.fault(format!("{name} finds no hookctl"), remedy);
+            // A search that fails does nothing, which is harmless beside an entry with a path.
+            let client = |target: &Option<Target>| target.map_or(Client::Claude, |t| t.client);
+            let stands_in = |other: &Caller| {
+                client(&other.target) == client(target) && other.launcher.resolve().is_some()
+            };
+            let is_covered = *launcher == Launcher::Search && callers.iter().any(stands_in);
+            let verdict = if is_covered { Verdict::Warning } else { Verdict::Fault };
+            topic.add(verdict, format!("{name} finds no hookctl"), Some(remedy));
             continue;
         };
         let shown = path.display();

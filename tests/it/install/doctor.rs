@@ -88,6 +88,9 @@ fn the_plugin_is_a_registration_if_it_finds_the_binary() {
     let sandbox = with_settings(r#"{"enabledPlugins": {"hookctl@hookctl": true}}"#);
     let doctor = || feed(sandbox.hookctl(&["doctor"]).env("PATH", ""), b"");
     assert_has(&faults(doctor()), &["the plugin finds no hookctl"]);
+    sandbox.out(&["install"]);
+    assert_has(&doctor().ok(), &["the plugin finds no hookctl"]);
+    sandbox.out(&["uninstall"]);
     binary_at(&sandbox, "home/.cargo/bin/hookctl");
     assert_has(&doctor().ok(), &["the plugin is on"]);
     let off = r#"{"enabledPlugins": {"hookctl@hookctl": false}}"#;
