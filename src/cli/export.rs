@@ -1,3 +1,4 @@
+use super::export_events;
 use crate::error::Result;
 
 /// Write what was recorded in a format that other tools read
@@ -8,8 +9,12 @@ pub struct Args {
 }
 
 #[derive(clap::Subcommand)]
-enum Format {}
+enum Format {
+    Events(export_events::Args),
+}
 
 pub fn run(args: Args) -> Result<()> {
-    match args.format {}
+    match args.format {
+        Format::Events(args) => export_events::run(args),
+    }
 }

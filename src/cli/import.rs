@@ -56,6 +56,7 @@ fn report(mut tally: Tally) -> Result<()> {
     if !tally.sources.is_empty() || tally.failures.is_empty() {
         say(tally.closing_count())?;
     }
+    tally.advice.iter().try_for_each(say)?;
     if tally.failures.len() <= 1 {
         return tally.failures.pop().map_or(Ok(()), Err);
     }

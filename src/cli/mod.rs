@@ -5,6 +5,7 @@ mod completions;
 mod doctor;
 mod events;
 mod export;
+mod export_events;
 mod filters;
 mod forget;
 mod hook;

@@ -6,8 +6,10 @@ pub mod forget;
 mod here;
 pub mod import;
 pub mod listing;
+pub mod log_export;
 pub mod lookup;
 pub mod recaps;
+mod namesakes;
 pub mod record;
 
 pub use context::Context;

@@ -1,6 +1,6 @@
 //! Reading events by number, id and session.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, RangeInclusive};
 
 use rusqlite::OptionalExtension;
 
@@ -43,6 +43,24 @@ impl Store {
         let sql = format!("{SELECT_EVENTS} WHERE seq>? ORDER BY seq LIMIT ?");
         let mut query = self.db.prepare_cached(&sql)?;
         Ok(query.query_map((seq, limit), row::event)?.collect::<Result<_, _>>()?)
+    }
+
+    /// Visits a run of events in the order they were stored. No read stays open meanwhile.
+    pub fn each_in(
+        &self,
+        run: RangeInclusive<Seq>,
+        mut visit: impl FnMut(Event) -> Result<()>,
+    ) -> Result<()> {
+        let sql = format!("{SELECT_EVENTS} WHERE seq BETWEEN ? AND ? ORDER BY seq LIMIT 256");
+        let (mut next, last) = run.into_inner();
+        loop {
+            let mut query = self.db.prepare_cached(&sql)?;
+            let batch =
+                query.query_map((next, last), row::event)?.collect::<Result<Vec<_>, _>>()?;
+            let Some(newest) = batch.last() else { return Ok(()) };
+            next = newest.seq + 1;
+            batch.into_iter().try_for_each(&mut visit)?;
+        }
     }
 
     /// Visits a session's events from the last stored backwards, until `visit` has an answer or

@@ -1,6 +1,7 @@
 //! Drives the built binary as a user or a host would. One crate, so that it links once.
 
 mod bad_input;
+mod export_events;
 mod install;
 mod listing;
 mod projects;

@@ -1,5 +1,6 @@
 //! Takes in files of any format that hookctl reads, telling them apart by their content.
 
+mod events;
 mod importer;
 mod source;
 mod tally;
@@ -24,7 +25,7 @@ pub struct Format {
 }
 
 /// The first to recognise a source gets it. They are imported in this order too.
-const FORMATS: &[Format] = &[];
+const FORMATS: &[Format] = &[events::FORMAT];
 
 pub fn run(importer: &mut Importer, paths: &[PathBuf]) -> Result<()> {
     let found = source::sort_by_format(paths, FORMATS, &mut importer.tally);

@@ -23,6 +23,8 @@ pub struct Tally {
     pub named_lines: Vec<String>,
     /// Why each file that could not be imported could not.
     pub failures: Vec<Error>,
+    /// What the user may want to do next.
+    pub advice: Vec<String>,
 }
 
 impl Tally {

@@ -1,0 +1,3 @@
+//! Exchange formats: a file or a folder for each.
+
+pub mod events;
