@@ -8,8 +8,8 @@ pub mod import;
 pub mod listing;
 pub mod log_export;
 pub mod lookup;
-pub mod recaps;
 mod namesakes;
+pub mod recaps;
 pub mod record;
 
 pub use context::Context;

@@ -135,6 +135,24 @@ impl Writer<'_> {
         if is_known { Ok(()) } else { self.carry_out(order) }
     }
 
+    /// A forgotten project may have gained a place. Its events can be here already, if they came
+    /// from another store before the evidence of whose they are.
+    pub(super) fn follow_places(&self) -> Result<()> {
+        for order in self.orders.take().unwrap_or_default() {
+            let Some(before) = &order.places else { continue };
+            let now = self.places_with(&order.what.place_ids, order.time)?;
+            let places = Some(now.difference(before).copied().collect());
+            let until = Some(order.time);
+            if !self
+                .find(&Filter { places, until, limit: Some(1), ..Filter::default() })?
+                .is_empty()
+            {
+                self.carry_out(Order { places: Some(now), ..order })?;
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn carry_out(&self, mut order: Order) -> Result<()> {
         let mut sessions = BTreeSet::new();
         self.without_triggers(|| {

@@ -89,8 +89,7 @@ impl Writer<'_> {
         if let Some(order) = Order::of(event) {
             self.take_order(order)?;
         } else if event.lane == Lane::Place {
-            // A forgotten project may have gained a place.
-            self.orders.take();
+            self.follow_places()?;
         }
         Ok(Some(seq))
     }

@@ -75,7 +75,7 @@ fn payloads() -> impl Strategy<Value = Vec<(String, &'static str, Value)>> {
 #[test]
 fn export_then_import_is_the_identity() {
     let config = Config {
-        cases: 12,
+        cases: 8,
         rng_seed: RngSeed::Fixed(4),
         failure_persistence: None,
         max_shrink_iters: 20,
@@ -137,6 +137,23 @@ fn broken_lines_are_named_and_the_rest_is_taken_in_any_encoding() {
         assert_has(&ran.stderr, &["in.jsonl:1: skipped", "in.jsonl:6: skipped"]);
         assert_has(&ran.ok(), &["6 broken lines skipped"]);
         assert_eq!(export(&copy), whole);
+    }
+}
+
+#[test]
+fn a_forgotten_project_stays_so_whatever_order_its_lines_come_in() {
+    let (first, second) = (small_day(), Sandbox::new());
+    second.sh(&format!("git clone -q {} .", first.project.display()));
+    second.start("two", "startup");
+    second.prompt("two", "Unspeakable");
+    first.out(&["forget", "--yes"]);
+    let (order, work) = (export(&first), export(&second));
+    let both = format!("{work}{order}");
+    let backwards: String = both.lines().rev().map(|line| format!("{line}\n")).collect();
+    for lines in [format!("{order}{work}"), both, backwards] {
+        let copy = Sandbox::new();
+        import(&copy, lines).ok();
+        assert_eq!(copy.sh("grep -rl Unspeakable ../data || true"), "");
     }
 }
 

@@ -11,6 +11,7 @@ pub use importer::Importer;
 pub use source::Source;
 pub use tally::Tally;
 
+use super::forget;
 use crate::error::Result;
 
 /// One kind of file, or of folder.
@@ -34,5 +35,6 @@ pub fn run(importer: &mut Importer, paths: &[PathBuf]) -> Result<()> {
         (format.import)(importer, &paths)?;
         importer.flush()?;
     }
-    Ok(())
+    // An export can hold an order to forget.
+    forget::finish(importer.context, importer.store)
 }
