@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use chrono::{DateTime, Datelike, Local, Utc};
 use unicode_segmentation::UnicodeSegmentation;
 
 /// The first `limit` graphemes, with an ellipsis as the last if anything was cut.
@@ -78,6 +79,18 @@ pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
         1 => format!("1 {noun}"),
         number => format!("{number} {noun}s"),
     }
+}
+
+/// Local time, with the year only if it is not this one.
+pub fn local_time(time: DateTime<Utc>) -> String {
+    let local = time.with_timezone(&Local);
+    let format =
+        if local.year() == Local::now().year() { "%b %d %H:%M:%S" } else { "%Y-%m-%d %H:%M" };
+    local.format(format).to_string()
+}
+
+pub fn short_id(id: &str) -> String {
+    prefix(id, 8).to_owned()
 }
 
 #[cfg(test)]

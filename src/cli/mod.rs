@@ -15,6 +15,7 @@ mod output;
 mod project;
 #[cfg(test)]
 mod reference;
+mod search;
 mod sessions;
 mod uninstall;
 mod when;
@@ -47,6 +48,7 @@ struct Cli {
 enum Command {
     Events(events::Args),
     Sessions(sessions::Args),
+    Search(search::Args),
     Breadcrumb(breadcrumb::Args),
     Export(export::Args),
     Import(import::Args),
@@ -76,6 +78,7 @@ fn run(cli: Cli) -> Result<()> {
     match cli.command {
         Command::Events(args) => events::run(args),
         Command::Sessions(args) => sessions::run(args),
+        Command::Search(args) => search::run(args),
         Command::Breadcrumb(args) => breadcrumb::run(args),
         Command::Export(args) => export::run(args),
         Command::Import(args) => import::run(args),

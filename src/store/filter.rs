@@ -39,6 +39,19 @@ impl Filter {
         Self { places: Some(places.to_vec()), lanes: lanes.to_vec(), ..Self::default() }
     }
 
+    /// Whether an event passes, for readers that find their events some other way.
+    pub fn admits(&self, event: &Event) -> bool {
+        let header = &event.header;
+        self.places.as_ref().is_none_or(|places| places.contains(&event.place))
+            && (self.session.is_none() || self.session == header.session_id)
+            && (self.kinds.is_empty() || self.kinds.contains(&event.kind))
+            && self.wanted_lanes().contains(&event.lane)
+            && self.cycle.is_none_or(|cycle| cycle == event.cycle)
+            && self.since.is_none_or(|since| header.time >= since)
+            && self.until.is_none_or(|until| header.time <= until)
+            && self.after.is_none_or(|after| event.seq > after)
+    }
+
     fn wanted_lanes(&self) -> Vec<Lane> {
         match (self.lanes.as_slice(), self.kinds.as_slice()) {
             ([], []) => Lane::ALL.into_iter().filter(|&lane| lane != Lane::Place).collect(),

@@ -7,4 +7,5 @@ mod listing;
 mod projects;
 mod recording;
 mod sandbox;
+mod search;
 mod upkeep;

@@ -4,14 +4,16 @@ mod table;
 
 use std::io::{self, BufWriter, StdoutLock, Write};
 
-use chrono::{Datelike, Local};
 use serde::Serialize;
 
 pub use table::Table;
 
+pub use crate::text::{local_time, short_id};
+
+use crate::config::env_text;
 use crate::error::Result;
-use crate::event::{Event, Time};
-use crate::text;
+use crate::event::Event;
+use crate::{platform, text};
 
 /// Buffered stdout. Call [`Output::flush`] at the end, so that a failed write is not missed.
 pub struct Output(BufWriter<StdoutLock<'static>>);
@@ -23,6 +25,11 @@ impl Output {
 
     pub fn line(&mut self, line: impl AsRef<str>) -> Result<()> {
         Ok(writeln!(self.0, "{}", text::printable(line.as_ref()))?)
+    }
+
+    /// A line that holds styles of our own, around text that is printable already.
+    pub fn styled_line(&mut self, line: impl AsRef<str>) -> Result<()> {
+        Ok(writeln!(self.0, "{}", line.as_ref())?)
     }
 
     /// One line of JSON Lines.
@@ -49,16 +56,14 @@ pub fn say_json(value: &impl Serialize) -> Result<()> {
     output.flush()
 }
 
-/// Local time, with the year only if it is not this one.
-pub fn local_time(time: Time) -> String {
-    let local = time.with_timezone(&Local);
-    let format =
-        if local.year() == Local::now().year() { "%b %d %H:%M:%S" } else { "%Y-%m-%d %H:%M" };
-    local.format(format).to_string()
+/// The columns that a line may take, if they are known.
+pub fn room() -> Option<usize> {
+    env_text("COLUMNS").and_then(|columns| columns.parse().ok()).or_else(platform::terminal_width)
 }
 
-pub fn short_id(id: &str) -> String {
-    text::prefix(id, 8).to_owned()
+/// Whether stdout is a terminal that wants colour.
+pub fn has_colour() -> bool {
+    anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
 }
 
 pub const EVENT_COLUMNS: [&str; 6] = ["#", "TIME", "SESSION", "CYCLE", "KIND", "SUMMARY"];

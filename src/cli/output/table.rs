@@ -1,15 +1,14 @@
 //! A table that fits the terminal: the last column takes what room is left.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use anstyle::Style;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use super::Output;
-use crate::config::env_text;
 use crate::error::Result;
-use crate::{platform, text};
+use crate::text;
 
 const GAP: usize = 2;
 const CELL_LIMIT: usize = 300;
@@ -32,9 +31,7 @@ impl Table {
             headings: Some(headings.iter().map(|&heading| heading.to_owned()).collect()),
             rows: Vec::new(),
             widths: headings.iter().map(|heading| heading.width()).collect(),
-            room: env_text("COLUMNS")
-                .and_then(|columns| columns.parse().ok())
-                .or_else(platform::terminal_width),
+            room: super::room(),
             is_empty: true,
         }
     }
@@ -56,9 +53,7 @@ impl Table {
     /// Prints the rows so far. A table with no rows prints nothing.
     pub fn flush(&mut self) -> Result<()> {
         if let Some(headings) = self.headings.take_if(|_| !self.is_empty) {
-            let has_colour =
-                anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
-            let style = if has_colour { Style::new().bold() } else { Style::new() };
+            let style = if super::has_colour() { Style::new().bold() } else { Style::new() };
             let line = self.line(&headings);
             writeln!(self.output.0, "{style}{line}{style:#}")?;
         }

@@ -1,0 +1,190 @@
+//! What is searched of an event: its text, and the facets that filters and breadcrumbs select by.
+
+use chrono::TimeDelta;
+use serde_json::Value;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::words::Words;
+use crate::error::Result;
+use crate::event::{Action, Body, Event, EventId, Identity, Kind, PlaceId, ToolCall};
+use crate::store::{Filter, Store};
+use crate::text;
+
+/// Everything that a person might remember of an event, a field to a line.
+pub fn searchable_text(body: &Body) -> String {
+    let mut parts: Vec<&str> = Vec::new();
+    match body {
+        Body::PromptSubmitted(prompt) => parts.push(&prompt.prompt),
+        Body::NoticeReceived(notice) => parts.push(&notice.text),
+        Body::TurnEnded(turn) => parts.push(&turn.message),
+        Body::TurnFailed(failure) => parts.extend([&*failure.error, &failure.message]),
+        Body::ToolStarted(call) | Body::ToolUsed(call) | Body::ToolFailed(call) => {
+            tool_parts(call, &mut parts);
+        }
+        Body::CompactionRequested(step) => parts.extend(step.instructions.as_deref()),
+        Body::CompactionDrafted(step) | Body::CompactionSummarized(step) => {
+            parts.extend(step.summary.as_deref());
+        }
+        Body::DelegationCompleted(delegation) => {
+            parts.push(&delegation.task_description);
+            parts.extend(delegation.result.as_deref());
+        }
+        Body::NoteAdded(note) => {
+            parts.push(&note.text);
+            let details = note.why.iter().chain(&note.alternatives).chain(&note.files);
+            parts.extend(details.map(String::as_str));
+        }
+        Body::HandoffMarked(handoff) => {
+            parts.extend(handoff.message.as_deref());
+            parts.push(&handoff.summary);
+        }
+        _ => {}
+    }
+    parts.retain(|part| !part.is_empty());
+    parts.join("\n")
+}
+
+fn tool_parts<'a>(call: &'a ToolCall, parts: &mut Vec<&'a str>) {
+    match &call.action {
+        Action::Command(command) => {
+            parts.push(&command.command);
+            parts.extend(command.description.as_deref());
+            parts.push(&command.output);
+            // Read before the output was capped, so they may be nowhere else.
+            let failures = command.checks.iter().flat_map(|check| &check.failures);
+            parts
+                .extend(failures.map(String::as_str).filter(|name| !command.output.contains(name)));
+        }
+        Action::Edit { files } => parts.extend(files.iter().map(|file| file.path.as_str())),
+        Action::Read { path } => parts.push(path),
+        Action::Task(task) => parts.extend(task.subject.as_deref()),
+        Action::TaskList { tasks } => {
+            parts.extend(tasks.iter().filter_map(|task| task.subject.as_deref()));
+        }
+        Action::Plan { plan } => parts.push(plan),
+        Action::Ask { answers } => {
+            parts.extend(answers.iter().flat_map(|each| [&*each.question, &each.answer]));
+        }
+        Action::Delegate(delegate) => {
+            parts.extend([&*delegate.task_description, &delegate.instructions]);
+            parts.extend(delegate.result.as_deref());
+        }
+        Action::BackgroundEnded { .. } => {}
+        Action::Other { input, output } => {
+            parts.push(&call.tool);
+            strings(input, parts);
+            parts.push(output);
+        }
+    }
+    parts.extend(call.error.as_deref());
+}
+
+fn strings<'a>(value: &'a Value, parts: &mut Vec<&'a str>) {
+    match value {
+        Value::String(string) => parts.push(string),
+        Value::Array(items) => items.iter().for_each(|item| strings(item, parts)),
+        Value::Object(fields) => fields.values().for_each(|field| strings(field, parts)),
+        _ => {}
+    }
+}
+
+/// The event's text, unless a later event repeats it: a call's end, or a compaction's last step.
+pub fn own_text(store: &Store, event: &Event, body: &Body) -> Result<String> {
+    let header = &event.header;
+    let is_repeated = match (body, header.session_id.as_deref()) {
+        (Body::ToolStarted(ToolCall { tool_use_id: Some(key), .. }), session_id) => {
+            let (host, agent_id) = (header.host.as_str(), header.agent_id.as_deref());
+            let call = Identity { host, session_id, agent_id, key: Some(key) };
+            store.has(EventId::derive(call, &Kind::ToolUsed))?
+                || store.has(EventId::derive(call, &Kind::ToolFailed))?
+        }
+        (Body::CompactionDrafted(_), Some(session)) => {
+            let soon_after = Filter {
+                kinds: vec![Kind::CompactionSummarized],
+                after: Some(event.seq),
+                until: header.time.checked_add_signed(TimeDelta::minutes(1)),
+                ..Filter::session(session)
+            };
+            !store.find(&soon_after)?.is_empty()
+        }
+        _ => false,
+    };
+    Ok(if is_repeated { String::new() } else { searchable_text(body) })
+}
+
+/// How much a match here counts: what people said and chose to record, over what tools printed.
+pub fn weight(body: &Body) -> f64 {
+    match (body, body.tool_call().map(|call| &call.action)) {
+        (Body::PromptSubmitted(_) | Body::NoteAdded(_), _) | (_, Some(Action::Ask { .. })) => 2.0,
+        (Body::TurnEnded(_) | Body::HandoffMarked(_), _) | (_, Some(Action::Plan { .. })) => 1.7,
+        (_, Some(Action::Read { .. } | Action::Other { .. })) => 0.7,
+        _ => 1.0,
+    }
+}
+
+/// What the index holds for an event.
+pub fn terms(store: &Store, event: &Event) -> Result<String> {
+    let header = &event.header;
+    let mut terms = vec![place(event.place), kind(&event.kind), cycle(event.cycle)];
+    terms.extend(header.session_id.as_deref().map(session));
+    terms.extend(header.head.as_deref().map(head));
+    terms.extend(header.prompt_id.as_deref().map(prompt));
+    let Some(body) = event.body() else { return Ok(terms.join(" ")) };
+    match &body {
+        Body::ToolUsed(ToolCall { action: Action::Edit { files }, .. }) => {
+            terms.extend(files.iter().map(|change| file(&change.path)));
+        }
+        Body::ToolUsed(ToolCall { action: Action::Command(command), .. }) => {
+            let made = command.commit.as_ref();
+            let sha = made.and_then(|made| made.sha.as_deref().or(header.head.as_deref()));
+            terms.extend(sha.map(commit));
+        }
+        _ => {}
+    }
+    terms.extend((weight(&body) > 1.0).then(|| SAID.to_owned()));
+    terms.push(Words::of(&own_text(store, event, &body)?).terms);
+    Ok(terms.join(" "))
+}
+
+/// On the events that outweigh tool calls.
+pub const SAID: &str = "said_";
+
+/// No word's term has an underscore, so facets and words never meet.
+fn facet(name: &str, value: &str) -> String {
+    let value = value.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    format!("{name}_{value}")
+}
+
+pub fn place(id: PlaceId) -> String {
+    format!("in_{id}")
+}
+
+pub fn kind(kind: &Kind) -> String {
+    facet("k", kind.name())
+}
+
+pub fn cycle(cycle: u32) -> String {
+    format!("c_{cycle}")
+}
+
+pub fn session(id: &str) -> String {
+    facet("s", id)
+}
+
+pub fn head(sha: &str) -> String {
+    facet("g", text::prefix(sha, 7))
+}
+
+pub fn prompt(id: &str) -> String {
+    facet("p", text::prefix(id, 8))
+}
+
+/// On the edits of a file.
+pub fn file(path: &str) -> String {
+    format!("f_{:x}", xxh3_64(path.as_bytes()) >> 16)
+}
+
+/// On the command that made a commit.
+pub fn commit(sha: &str) -> String {
+    facet("m", text::prefix(sha, 7))
+}

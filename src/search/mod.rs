@@ -1,0 +1,14 @@
+//! Text search. The index only proposes events; each is checked and ranked on its stored text.
+
+mod document;
+mod index;
+mod query;
+mod rank;
+mod snippet;
+mod words;
+
+pub use document::searchable_text;
+pub use index::{commits_of, edits_of};
+pub use query::Query;
+pub use rank::hits;
+pub use snippet::{heading, snippet};

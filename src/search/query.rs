@@ -1,0 +1,248 @@
+//! What was typed, as phrases to look for. Any text is a query: there is no syntax to get wrong.
+
+use std::ops::Range;
+
+use chrono::{DateTime, TimeDelta};
+
+use super::document;
+use super::words::Words;
+use crate::event::{Breadcrumb, Event, Time};
+
+/// The rest of a pasted page is ignored: so many words have singled out their event already.
+const MOST_PHRASES: usize = 64;
+/// How many of a phrase's words the index is asked for. All are checked in the text.
+const MOST_ASKED: usize = 24;
+
+#[derive(Debug, Clone)]
+pub struct Query {
+    pub(super) phrases: Vec<Phrase>,
+    pub(super) typed: String,
+}
+
+/// Words that must stand together: `"a quotation"`, `a/path.rs`, `an_identifier`, or just one.
+#[derive(Debug, Clone)]
+pub(super) struct Phrase {
+    words: Vec<Word>,
+    /// Its last word may go on.
+    is_prefix: bool,
+    is_quoted: bool,
+    /// It also stands for the events whose breadcrumb has one of these sets of parts.
+    crumbs: Vec<Vec<Part>>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+struct Word {
+    whole: String,
+    parts: Vec<String>,
+}
+
+#[derive(Debug, Clone)]
+enum Part {
+    Session(String),
+    Cycle(u32),
+    Commit(String),
+    Prompt(String),
+    Second(Time),
+}
+
+impl Query {
+    pub fn parse(typed: &str) -> Self {
+        let mut phrases: Vec<Phrase> = Vec::new();
+        let pieces = typed.split(['"', '“', '”']).zip([false, true].into_iter().cycle());
+        for (piece, is_quoted) in pieces {
+            let texts = if is_quoted { vec![piece] } else { piece.split_whitespace().collect() };
+            for phrase in texts.into_iter().map(|text| Phrase::parse(text, is_quoted)) {
+                let is_new = phrases.iter().all(|known| known.words != phrase.words);
+                if is_new && !phrase.words.is_empty() && phrases.len() < MOST_PHRASES {
+                    phrases.push(phrase);
+                }
+            }
+        }
+        Self { phrases, typed: typed.trim().trim_matches('"').to_owned() }
+    }
+
+    /// The same query with its words taken as beginnings, unless that changes nothing.
+    pub(super) fn as_prefixes(&self) -> Option<Self> {
+        let mut wider = self.clone();
+        let can_widen = |phrase: &&mut Phrase| {
+            let is_long = phrase.words.last().is_some_and(|word| word.whole.chars().count() >= 3);
+            is_long && !phrase.is_prefix && !phrase.is_quoted && phrase.crumbs.is_empty()
+        };
+        let widen = |phrase: &mut Phrase| phrase.is_prefix = true;
+        let widened = wider.phrases.iter_mut().filter(can_widen).map(widen).count();
+        (widened > 0).then_some(wider)
+    }
+}
+
+impl Phrase {
+    fn parse(text: &str, is_quoted: bool) -> Self {
+        let split = Words::of(text);
+        let (mut words, mut at) = (Vec::new(), 0);
+        while let Some((whole, next)) = split.whole(at) {
+            let parts = (at..next).filter_map(|part| split.term(part)).map(Into::into).collect();
+            words.push(Word { whole: whole.into(), parts });
+            at = next;
+        }
+        Self { words, is_prefix: text.ends_with('*'), is_quoted, crumbs: crumbs(text) }
+    }
+
+    /// For FTS5: the events that have all its words somewhere.
+    pub fn text_expression(&self) -> String {
+        let word = |(at, word): (usize, &Word)| {
+            let star = if self.is_prefix && at + 1 == self.words.len() { "*" } else { "" };
+            match word.parts.as_slice() {
+                [_] => format!("\"{}\"{star}", word.whole),
+                parts => {
+                    format!("(\"{}\"{star} OR \"{}\"{star})", word.whole, parts.join("\" AND \""))
+                }
+            }
+        };
+        let words: Vec<_> = self.words.iter().enumerate().take(MOST_ASKED).map(word).collect();
+        format!("({})", words.join(" AND "))
+    }
+
+    /// For FTS5: those, and the events with its breadcrumb.
+    pub fn expression(&self) -> String {
+        let facets = |parts: &Vec<Part>| {
+            let facets: Vec<_> = parts.iter().filter_map(Part::expression).collect();
+            (!facets.is_empty()).then(|| facets.join(" AND "))
+        };
+        let mut ways: Vec<_> = self.crumbs.iter().filter_map(facets).collect();
+        ways.push(self.text_expression());
+        format!("({})", ways.join(" OR "))
+    }
+
+    /// The second that it names, if it is a `t_` part alone. The index has no term for that.
+    pub fn second(&self) -> Option<(Time, Time)> {
+        match self.crumbs.first()?.as_slice() {
+            [Part::Second(time)] => {
+                Some((*time, time.checked_add_signed(TimeDelta::microseconds(999_999))?))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn is_in_breadcrumb(&self, event: &Event) -> bool {
+        self.crumbs.iter().any(|parts| parts.iter().all(|part| part.fits(event)))
+    }
+
+    /// Where it stands in a text, in bytes.
+    pub fn places(&self, text: &Words) -> Vec<Range<usize>> {
+        let place = |start: usize| {
+            let end = self.words.iter().enumerate().try_fold(start, |at, (number, word)| {
+                word.end(text, at, self.is_prefix && number + 1 == self.words.len())
+            })?;
+            Some(text.tokens.get(start)?.source.start..text.tokens.get(end - 1)?.source.end)
+        };
+        (0..text.tokens.len()).filter_map(place).collect()
+    }
+}
+
+impl Word {
+    /// The token after this word, if it stands at `at`: whole, as a part, or as its parts.
+    fn end(&self, text: &Words, at: usize, is_prefix: bool) -> Option<usize> {
+        let same = |ours: &str, theirs: &str, is_last: bool| match is_prefix && is_last {
+            true => theirs.starts_with(ours),
+            false => theirs == ours,
+        };
+        let (whole, next) = text.whole(at)?;
+        if same(&self.whole, whole, true) {
+            return Some(next);
+        }
+        let end = at + self.parts.len();
+        let has_part = |(part, at): (&String, usize)| {
+            text.term(at).is_some_and(|term| same(part, term, at + 1 == end))
+        };
+        self.parts.iter().zip(at..).all(has_part).then_some(end)
+    }
+}
+
+fn crumbs(text: &str) -> Vec<Vec<Part>> {
+    let text = text.trim_matches(['[', ']', '`', '(', ')', ',', '.']);
+    let is_id = text.len() >= 7 && text.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
+    if is_id {
+        let ways = [Part::Session, Part::Commit, Part::Prompt];
+        return ways.map(|part| vec![part(text.into())]).into();
+    }
+    let mut parts: Vec<Part> = match Breadcrumb::parse(text) {
+        // Like `show`: a prompt settles it, whatever the cycle and commit had become by then.
+        Some(Breadcrumb { session: Some(session), prompt: Some(prompt), .. }) => {
+            vec![Part::Session(session), Part::Prompt(prompt)]
+        }
+        Some(Breadcrumb { session, cycle, commit, .. }) => {
+            let parts =
+                [session.map(Part::Session), Some(Part::Cycle(cycle)), commit.map(Part::Commit)];
+            parts.into_iter().flatten().collect()
+        }
+        None => text.split('/').map(Part::parse).collect::<Option<_>>().unwrap_or_default(),
+    };
+    parts.truncate(5);
+    if parts.is_empty() { Vec::new() } else { vec![parts] }
+}
+
+impl Part {
+    fn parse(text: &str) -> Option<Self> {
+        Some(match text.split_once('_').filter(|(_, value)| !value.is_empty())? {
+            ("s", id) => Self::Session(id.into()),
+            ("c", number) => Self::Cycle(number.parse().ok()?),
+            ("g", sha) => Self::Commit(sha.into()),
+            ("p", id) => Self::Prompt(id.into()),
+            ("t", epoch) => Self::Second(DateTime::from_timestamp(epoch.parse().ok()?, 0)?),
+            _ => return None,
+        })
+    }
+
+    fn expression(&self) -> Option<String> {
+        Some(match self {
+            Self::Session(id) => document::session(id) + "*",
+            Self::Cycle(number) => document::cycle(*number),
+            Self::Commit(sha) => document::head(sha) + "*",
+            Self::Prompt(id) => document::prompt(id) + "*",
+            Self::Second(_) => return None,
+        })
+    }
+
+    fn fits(&self, event: &Event) -> bool {
+        let header = &event.header;
+        let begins = |theirs: &Option<String>, ours: &str, facet: fn(&str) -> String| {
+            theirs.as_deref().is_some_and(|theirs| facet(theirs).starts_with(&facet(ours)))
+        };
+        match self {
+            Self::Session(id) => begins(&header.session_id, id, document::session),
+            Self::Cycle(number) => event.cycle == *number,
+            Self::Commit(sha) => begins(&header.head, sha, document::head),
+            Self::Prompt(id) => begins(&header.prompt_id, id, document::prompt),
+            Self::Second(time) => header.time.timestamp() == time.timestamp(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn found<'a>(query: &str, text: &'a str) -> Vec<&'a str> {
+        let words = Words::of(text);
+        let query = Query::parse(query);
+        query.phrases.iter().flat_map(|phrase| phrase.places(&words)).map(|at| &text[at]).collect()
+    }
+
+    #[test]
+    fn identifiers_match_in_any_style() {
+        let text = "call maxRetryCount, not MAX_RETRY_COUNT or GitHub";
+        assert_eq!(found("retry_count", text), ["RetryCount", "RETRY_COUNT"]);
+        assert_eq!(found("maxRetry", text), ["maxRetry", "MAX_RETRY"]);
+        assert_eq!(found("github", text), ["GitHub"]);
+        assert_eq!(found("GitHub", "on github"), ["github"]);
+    }
+
+    #[test]
+    fn a_phrase_keeps_its_order() {
+        assert_eq!(
+            found("\"bounded queue\"", "queue bounded; a bounded  queue"),
+            ["bounded  queue"]
+        );
+        assert_eq!(found("认证", "证认，用户认证失败"), ["认证"]);
+        assert_eq!(found("auth*", "author of oauth"), ["author"]);
+    }
+}

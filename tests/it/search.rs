@@ -1,0 +1,208 @@
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Sandbox, assert_has, assert_lacks, feed};
+
+fn found(sandbox: &Sandbox, args: &[&str]) -> Vec<Value> {
+    sandbox.json_lines(&[&["search", "--json"], args].concat())
+}
+
+fn summaries(sandbox: &Sandbox, args: &[&str]) -> Vec<String> {
+    found(sandbox, args).iter().map(|hit| hit["summary"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn every_sort_of_text_is_found_as_soon_as_it_is_recorded() {
+    let sandbox = Sandbox::new();
+    assert_has(&sandbox.out(&["search", "anything"]), &["Nothing is recorded yet"]);
+    sandbox.prompt("one", "Le café est fermé; 用户认证失败了, 로그인이 안 돼요");
+    sandbox.answer("one", "I renamed parseHttpHeader to read_header_line.");
+    sandbox.edit("one", "src/net/upload.rs", "a", "b");
+    sandbox.bash("one", "make dist", "error E0502: cannot borrow");
+    sandbox.send("one", "PostCompact", json!({"compact_summary": "We chose zstd."}));
+    for (kind, queries) in [
+        ("prompt_submitted", &["cafe", "FERMÉ", "认证", "败", "로그인"][..]),
+        ("turn_ended", &["parseHttpHeader", "http header", "header_line", "rename", "pars*"]),
+        ("tool_used", &["src/net/upload.rs", "upload.rs", "E0502", "\"cannot borrow\""]),
+        ("compaction_summarized", &["zstd"]),
+    ] {
+        for query in queries {
+            let kinds: Vec<_> =
+                found(&sandbox, &[query]).iter().map(|hit| hit["kind"].clone()).collect();
+            assert_eq!(kinds, [kind], "{query}");
+        }
+    }
+    for query in ["证认", "net/src", "\"borrow cannot\"", "cafe zebra"] {
+        assert_eq!(summaries(&sandbox, &[query]), [""; 0], "{query}");
+    }
+    sandbox.prompt("one", "A zebra");
+    assert_eq!(found(&sandbox, &["zebra"]), sandbox.events(&[]).split_off(5));
+}
+
+#[test]
+fn no_query_is_a_syntax_error() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("one", "Use C++ AND NOT (rust), it's near: --force");
+    let long = "word ".repeat(3000) + &"a/".repeat(3000);
+    let odd = [
+        "",
+        " ",
+        "\"",
+        "*",
+        "a:b",
+        "^x",
+        "NEAR(",
+        "\\",
+        "%",
+        "s_",
+        "t_9999999999999",
+        "s_'\"/c_1",
+        &long,
+    ];
+    for query in odd {
+        assert_eq!(sandbox.run(&["search", "--", query]).code, Some(0), "{query}");
+    }
+    for query in ["C++", "AND", "NOT (rust", "it's", "near:", "\"use", "--force"] {
+        assert_eq!(found(&sandbox, &["--", query]).len(), 1, "{query}");
+    }
+}
+
+#[test]
+fn what_was_said_comes_first_and_a_wider_search_says_so() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("one", "Fix the authentication timeout");
+    sandbox.bash("one", "grep timeout log", "");
+    assert_eq!(
+        summaries(&sandbox, &["timeout"]),
+        ["Fix the authentication timeout", "Bash grep timeout log"]
+    );
+    assert_eq!(sandbox.run(&["search", "timeout"]).stderr, "");
+    for (query, caveat) in [("auth", "begin so"), ("why authentication timeouts", "some of them")] {
+        let ran = sandbox.run(&["search", query]);
+        assert_has(&ran.stderr, &[caveat]);
+        assert_has(&ran.stdout, &["Fix the authentication"]);
+        assert_lacks(&ran.stdout, &["grep"]);
+    }
+}
+
+#[test]
+fn snippets_are_highlighted_and_cannot_steer_the_terminal() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("one", &format!("{} \x1b]0;title\x07the needle\nis here", "hay ".repeat(200)));
+    let plain = sandbox.out(&["search", "needle"]);
+    assert_has(&plain, &["#2", "prompt_submitted", "…hay", "the needle is here"]);
+    assert_lacks(&plain, &["\x1b"]);
+    let coloured =
+        feed(sandbox.hookctl(&["search", "needle"]).env("CLICOLOR_FORCE", "1"), b"").ok();
+    assert_has(&coloured, &["\x1b[33mneedle\x1b[0m"]);
+}
+
+#[test]
+fn the_filters_of_events_apply() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("one", "apple first");
+    sandbox.compact("one");
+    sandbox.answer("two", "apple second");
+    let elsewhere = json!({"prompt": "apple third", "cwd": sandbox.home});
+    sandbox.send("three", "UserPromptSubmit", elsewhere);
+    for (flags, count) in [
+        (&[][..], 2),
+        (&["--all"], 3),
+        (&["--all", "--limit", "1"], 1),
+        (&["--session", "thr"], 1),
+        (&["--kind", "turn_ended"], 1),
+        (&["--cycle", "2"], 1),
+        (&["--since", "1h"], 2),
+        (&["--until", "1h"], 0),
+    ] {
+        assert_eq!(found(&sandbox, &[&["apple"], flags].concat()).len(), count, "{flags:?}");
+    }
+}
+
+#[test]
+fn a_command_is_found_once_also_if_it_never_ended() {
+    let sandbox = Sandbox::new();
+    let call =
+        json!({"tool_name": "Bash", "tool_input": {"command": "sleep 9"}, "tool_use_id": "t"});
+    let kinds = || -> Vec<_> {
+        found(&sandbox, &["sleep"]).iter().map(|hit| hit["kind"].clone()).collect()
+    };
+    sandbox.send("one", "PreToolUse", call.clone());
+    assert_eq!(kinds(), ["tool_started"]);
+    sandbox.send("one", "PostToolUse", call);
+    assert_eq!(kinds(), ["tool_used"]);
+}
+
+#[test]
+fn any_part_of_a_breadcrumb_finds_its_events() {
+    let sandbox = Sandbox::with_repository();
+    sandbox.prompt("0ther000", "Before");
+    sandbox.sh("git commit -q --allow-empty -m Next");
+    let session = "7c01d2aa-5e55-4000-8000-000000000000";
+    sandbox.compact(session);
+    sandbox.prompt(session, "Go");
+    let event = sandbox.events(&[]).pop().unwrap();
+    let crumb = event["breadcrumb"].as_str().unwrap();
+    let sha = sandbox.sh("git rev-parse HEAD");
+    let tagged = format!("[CTB:{crumb}]");
+    for query in
+        crumb.split('/').chain([crumb, &tagged, "7c01d2aa", session, sha.trim(), "s_7c/c_2"])
+    {
+        let hits = summaries(&sandbox, &[query]);
+        assert!(hits.contains(&"Go".into()), "{query}");
+        assert!(query.starts_with("t_") || !hits.contains(&"Before".into()), "{query}");
+    }
+    sandbox.prompt("0ther000", &format!("See {crumb}"));
+    assert_has(&summaries(&sandbox, &["s_7c01d2aa"]).join("\n"), &["See s_", "Go"]);
+}
+
+#[test]
+fn a_longer_listing_begins_like_a_shorter_one() {
+    let sandbox = Sandbox::new();
+    for number in 0..105 {
+        sandbox.prompt("one", &format!("pear {}", "and more ".repeat(number % 7 + 1)));
+    }
+    let all = found(&sandbox, &["pear", "--limit", "0"]);
+    assert_eq!(all.len(), 105);
+    assert_eq!(found(&sandbox, &["pear"]), all[..20]);
+}
+
+#[test]
+fn a_damaged_or_foreign_index_is_rebuilt_with_a_warning() {
+    let (sandbox, other) = (Sandbox::new(), Sandbox::new());
+    sandbox.prompt("one", "plum");
+    other.prompt("two", "quince");
+    sandbox.out(&["search", "plum"]);
+    other.out(&["search", "quince"]);
+    let index = sandbox.data.join("cache/search.db");
+    assert_eq!(fs::metadata(&index).unwrap().permissions().mode() & 0o777, 0o600);
+    let whole = fs::read(&index).unwrap();
+    for (bytes, why) in [
+        (vec![7; 9000], "damaged"),
+        (whole[..whole.len() / 2].to_vec(), "damaged"),
+        (fs::read(other.data.join("cache/search.db")).unwrap(), "replaced"),
+    ] {
+        fs::write(&index, bytes).unwrap();
+        let ran = sandbox.run(&["search", "plum"]);
+        assert_has(&ran.stderr, &["rebuilding the search index", why]);
+        assert_has(&ran.ok(), &["plum"]);
+    }
+}
+
+#[test]
+fn first_searches_at_once_all_succeed() {
+    let sandbox = Sandbox::new();
+    sandbox.replay("edits");
+    sandbox.prompt("one", "medlar");
+    std::thread::scope(|scope| {
+        for _ in 0..6 {
+            scope.spawn(|| {
+                let ran = sandbox.run(&["search", "medlar", "--json"]);
+                assert_lacks(&ran.stderr, &["rebuilding"]);
+                assert_eq!(ran.ok().lines().count(), 1);
+            });
+        }
+    });
+}
