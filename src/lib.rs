@@ -18,8 +18,10 @@ mod platform;
 mod progress;
 mod recap;
 mod redact;
+mod report;
 mod search;
 mod shell;
+mod statusline;
 mod store;
 mod text;
 mod workspace;
@@ -29,8 +31,13 @@ mod workspace;
 pub fn main() -> std::process::ExitCode {
     let mut words = std::env::args_os().skip(1);
     let wants_help = || std::env::args_os().any(|word| word == "--help" || word == "-h");
-    if words.next().is_some_and(|command| command == "hook") && !wants_help() {
+    let command = words.next().unwrap_or_default();
+    if command == "hook" && !wants_help() {
         hook::main(|| hook::Args::parse(words));
+        return std::process::ExitCode::SUCCESS;
+    }
+    if command == "statusline" && words.next().is_none() {
+        statusline::main();
         return std::process::ExitCode::SUCCESS;
     }
     cli::main()

@@ -2,6 +2,8 @@
 
 mod breadcrumb;
 mod completions;
+mod conflicts;
+mod cycles;
 mod doctor;
 mod events;
 mod export;
@@ -17,8 +19,11 @@ mod project;
 mod reference;
 mod search;
 mod sessions;
+mod show;
+mod statusline;
 mod uninstall;
 mod when;
+mod why;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -49,6 +54,10 @@ enum Command {
     Events(events::Args),
     Sessions(sessions::Args),
     Search(search::Args),
+    Show(show::Args),
+    Why(why::Args),
+    Cycles(cycles::Args),
+    Conflicts(conflicts::Args),
     Breadcrumb(breadcrumb::Args),
     Export(export::Args),
     Import(import::Args),
@@ -58,6 +67,7 @@ enum Command {
     Uninstall(uninstall::Args),
     Doctor(doctor::Args),
     Hook(hook::Args),
+    Statusline(statusline::Args),
     Completions(completions::Args),
 }
 
@@ -79,6 +89,11 @@ fn run(cli: Cli) -> Result<()> {
         Command::Events(args) => events::run(args),
         Command::Sessions(args) => sessions::run(args),
         Command::Search(args) => search::run(args),
+        Command::Show(args) => show::run(args),
+        Command::Why(args) => why::run(args),
+        Command::Cycles(args) => cycles::run(args),
+        Command::Conflicts(args) => conflicts::run(args),
+        Command::Statusline(args) => statusline::run(args),
         Command::Breadcrumb(args) => breadcrumb::run(args),
         Command::Export(args) => export::run(args),
         Command::Import(args) => import::run(args),

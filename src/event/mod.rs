@@ -10,8 +10,8 @@ mod place;
 mod summary;
 mod tool;
 
-use chrono::{DateTime, SubsecRound, Utc};
-use serde::{Deserialize, Serialize};
+use chrono::{DateTime, SecondsFormat, SubsecRound, Utc};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
@@ -33,6 +33,11 @@ pub type Raw = Map<String, Value>;
 /// The clock, as finely as the store keeps time.
 pub fn now() -> Time {
     Utc::now().trunc_subsecs(6)
+}
+
+/// Always with microseconds, so that times sort as text.
+pub fn rfc3339<S: Serializer>(time: &Time, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&time.to_rfc3339_opts(SecondsFormat::Micros, true))
 }
 
 /// Who, when and by what road: all of an event that holds no free text.

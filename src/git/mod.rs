@@ -1,6 +1,7 @@
 //! What git knows. Recording reads `.git` itself; only a briefing or a command starts git.
 
 mod head;
+mod history;
 mod process;
 mod remote;
 mod status;
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 pub use head::Head;
+pub use history::{Blame, Revision};
 pub use process::Running;
 pub use status::{LogEntry, Status};
 

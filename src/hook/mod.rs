@@ -1,7 +1,7 @@
 //! One hook call, from stdin to stdout. Whatever happens it exits 0, and prints nothing or one
 //! JSON object.
 
-mod input;
+pub mod input;
 mod opening;
 
 use std::ffi::OsString;

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use chrono::SecondsFormat;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use crate::error::Result;
+pub use crate::event::rfc3339;
 use crate::event::{Event, EventId, PlaceId, ProjectId, Seq, Time};
 use crate::store::{KnownPlace, Store};
 
@@ -71,11 +71,6 @@ impl<'a> EventJson<'a> {
             data: event.data.as_deref(),
         })
     }
-}
-
-/// Always with microseconds, so that times sort as text.
-pub fn rfc3339<S: Serializer>(time: &Time, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&time.to_rfc3339_opts(SecondsFormat::Micros, true))
 }
 
 fn object_or_empty<S: Serializer>(

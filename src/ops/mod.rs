@@ -1,6 +1,8 @@
 //! Jobs that span modules.
 
+pub mod conflicts;
 mod context;
+pub mod cycles;
 pub mod doctor;
 pub mod forget;
 mod here;
@@ -11,6 +13,9 @@ pub mod lookup;
 mod namesakes;
 pub mod recaps;
 pub mod record;
+pub mod show;
+mod turn;
+pub mod why;
 
 pub use context::Context;
 pub use here::{Here, Spot};

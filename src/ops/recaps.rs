@@ -15,7 +15,7 @@ use crate::{diag, files};
 
 /// Folding fewer new events than this costs less than saving them.
 const WORTH_SAVING: usize = 24;
-const LANES: [Lane; 5] = [Lane::Work, Lane::Talk, Lane::Edit, Lane::Check, Lane::Cycle];
+pub const LANES: [Lane; 5] = [Lane::Work, Lane::Talk, Lane::Edit, Lane::Check, Lane::Cycle];
 
 #[derive(Default, Serialize, Deserialize)]
 struct Saved {

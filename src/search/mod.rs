@@ -2,6 +2,7 @@
 
 mod document;
 mod index;
+mod mentions;
 mod query;
 mod rank;
 mod snippet;
@@ -9,6 +10,7 @@ mod words;
 
 pub use document::searchable_text;
 pub use index::{commits_of, edits_of};
+pub use mentions::Mentions;
 pub use query::Query;
 pub use rank::hits;
 pub use snippet::{heading, snippet};

@@ -7,6 +7,7 @@ mod filter;
 mod forget;
 mod health;
 mod lock;
+mod neighbours;
 mod places;
 mod read;
 mod row;
@@ -22,6 +23,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 pub use filter::Filter;
+pub use neighbours::Point;
 pub use places::KnownPlace;
 pub use sessions::Session;
 pub use write::Writer;

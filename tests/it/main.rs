@@ -1,6 +1,8 @@
 //! Drives the built binary as a user or a host would. One crate, so that it links once.
 
 mod bad_input;
+mod conflicts;
+mod cycles;
 mod export_events;
 mod install;
 mod listing;
@@ -8,4 +10,7 @@ mod projects;
 mod recording;
 mod sandbox;
 mod search;
+mod show;
+mod statusline;
 mod upkeep;
+mod why;

@@ -46,6 +46,11 @@ impl Table {
         if self.rows.len() >= ROWS_AT_ONCE { self.flush() } else { Ok(()) }
     }
 
+    /// A line under the last row, outside the columns.
+    pub fn detail(&mut self, line: &str) {
+        self.rows.push(vec![format!("    {}", text::one_line(line, CELL_LIMIT))]);
+    }
+
     pub fn is_empty(&self) -> bool {
         self.is_empty
     }
@@ -74,7 +79,7 @@ impl Table {
 
     fn line(&self, cells: &[String]) -> String {
         let padded = |(cell, width): (&String, &usize)| {
-            cell.clone() + &" ".repeat(width + GAP - cell.width())
+            cell.clone() + &" ".repeat((width + GAP).saturating_sub(cell.width()))
         };
         let line: String = cells.iter().zip(&self.widths).map(padded).collect();
         fit(line.trim_end(), self.room.unwrap_or(usize::MAX))

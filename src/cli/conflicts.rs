@@ -1,0 +1,57 @@
+use super::filters::{self, Scope};
+use super::output::{Output, Table, local_time, short_id};
+use super::when;
+use crate::error::Result;
+use crate::event::Time;
+use crate::ops::Context;
+use crate::ops::conflicts::{self, Conflict, Edit};
+use crate::store::Filter;
+
+/// List the files that two sessions changed at the same time, or with no commit between
+///
+/// A session never conflicts with one that it continues through /clear or a fork.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookctl conflicts
+  hookctl conflicts --since 2d --json")]
+pub struct Args {
+    #[command(flatten)]
+    scope: Scope,
+    /// Only edits from this time on: 2h, 3d, yesterday, 2026-03-01
+    #[arg(long, value_name = "TIME", value_parser = when::start)]
+    since: Option<Time>,
+    /// Only the newest N; 0 for all [default: 50, or all with --json]
+    #[arg(long, short = 'n', value_name = "N")]
+    limit: Option<usize>,
+    /// Print JSON Lines
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let context = Context::load()?;
+    let store = context.store()?;
+    let places = args.scope.places(&context, &store)?;
+    let all = conflicts::among(&store, Filter { places, since: args.since, ..Filter::default() })?;
+    let limit = filters::limit(args.limit.unwrap_or(if args.json { 0 } else { 50 }));
+    let mut newest = all.iter().skip(limit.map_or(0, |limit| all.len().saturating_sub(limit)));
+    if args.json {
+        let mut output = Output::new();
+        newest.try_for_each(|conflict| output.json(conflict))?;
+        return output.flush();
+    }
+    let mut table = Table::new(&["TIME", "EARLIER", "LATER", "WHY", "FILE"]);
+    newest.try_for_each(|conflict| table.row(row(conflict)))?;
+    table.finish(&args.scope.nothing(&store, "conflicts")?)
+}
+
+fn row(conflict: &Conflict) -> Vec<String> {
+    let side = |edit: &Edit| format!("{} #{}", short_id(&edit.session_id), edit.seq);
+    let why = match (conflict.overlapping, &conflict.same_commit) {
+        (true, Some(_)) => "overlap, no commit",
+        (true, None) => "overlap",
+        (false, _) => "no commit",
+    };
+    let Conflict { earlier, later, path, .. } = conflict;
+    vec![local_time(later.time), side(earlier), side(later), why.into(), path.clone()]
+}

@@ -1,0 +1,83 @@
+use super::filters::{self, Scope};
+use super::output::{Output, Table, local_time, short_id};
+use crate::error::Result;
+use crate::event::Lane;
+use crate::ops::cycles::{self, Compacted};
+use crate::ops::{Context, lookup};
+use crate::store::Filter;
+use crate::text::count;
+
+const LOSSES_SHOWN: usize = 6;
+
+/// List the compactions, and what each summary no longer mentions
+///
+/// Under each stand the sentences of yours and the edited files that the client's summary lacks,
+/// judged by shared words.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookctl cycles
+  hookctl cycles --session 7c01 --json | jq .lost_sentences")]
+pub struct Args {
+    #[command(flatten)]
+    scope: Scope,
+    /// One session, in any project, by any unique prefix of its id
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// Only the newest N; 0 for all [default: 10, or all with --json]
+    #[arg(long, short = 'n', value_name = "N")]
+    limit: Option<usize>,
+    /// Print JSON Lines
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let context = Context::load()?;
+    let store = context.store()?;
+    let among = match &args.session {
+        Some(prefix) => Filter::session(&lookup::session(&store, prefix)?.id),
+        None => Filter { places: args.scope.places(&context, &store)?, ..Filter::default() },
+    };
+    let limit = filters::limit(args.limit.unwrap_or(if args.json { 0 } else { 10 }));
+    let events = store.list(&Filter { lanes: vec![Lane::Cycle], limit, ..among })?;
+    let compactions = cycles::describe(&store, &events)?;
+    if args.json {
+        let mut output = Output::new();
+        compactions.iter().try_for_each(|compaction| output.json(compaction))?;
+        return output.flush();
+    }
+    let mut table =
+        Table::new(&["CYCLE", "TIME", "SESSION", "TRIGGER", "AFTER", "SUMMARY", "NOT MENTIONED"]);
+    for compaction in &compactions {
+        table.row(row(compaction))?;
+        compaction.losses().take(LOSSES_SHOWN).for_each(|loss| table.detail(&loss));
+        if let more @ 1.. = compaction.losses().skip(LOSSES_SHOWN).count() {
+            table.detail(&format!("and {more} more: `hookctl show {}`", compaction.seq));
+        }
+    }
+    table.finish(&args.scope.nothing(&store, "compactions")?)
+}
+
+fn row(compaction: &Compacted) -> Vec<String> {
+    let lost = compaction.lost_sentences.as_ref().zip(compaction.lost_files.as_ref());
+    let cells = [
+        Some(compaction.cycle.to_string()),
+        Some(local_time(compaction.time)),
+        compaction.session_id.as_deref().map(short_id),
+        compaction.trigger.clone(),
+        compaction.lasted_seconds.map(span),
+        compaction.summary_chars.map(|chars| count(chars, "char")),
+        lost.map(|(said, files)| {
+            format!("{}, {}", count(said.len(), "sentence"), count(files.len(), "file"))
+        }),
+    ];
+    cells.into_iter().map(|cell| cell.unwrap_or_else(|| "-".into())).collect()
+}
+
+fn span(seconds: i64) -> String {
+    match seconds {
+        ..60 => format!("{seconds}s"),
+        60..3600 => format!("{}m", seconds / 60),
+        _ => format!("{}h{:02}m", seconds / 3600, seconds / 60 % 60),
+    }
+}

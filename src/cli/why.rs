@@ -1,0 +1,34 @@
+use std::path::Path;
+
+use super::filters;
+use super::output::{say, say_json};
+use crate::error::{IoContext, Result};
+use crate::ops::Context;
+use crate::ops::why::{self, Target};
+
+/// Explain a file or a line: the prompt that led to it, the agent's words, decisions and the commit
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookctl why src/upload.rs
+  hookctl why src/upload.rs:42")]
+pub struct Args {
+    /// A file, or one of its lines as it is now
+    #[arg(value_name = "PATH[:LINE]")]
+    target: String,
+    /// Only the newest N turns; 0 for all
+    #[arg(long, short = 'n', value_name = "N", default_value_t = 5)]
+    limit: usize,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let context = Context::load()?;
+    let store = context.store()?;
+    let folder = std::env::current_dir().cannot("read", Path::new("the current folder"))?;
+    let target = Target::parse(&context, &store, &folder, &args.target)?;
+    let limit = filters::limit(args.limit).unwrap_or(usize::MAX);
+    let why = why::explain(&context, &store, target, limit)?;
+    if args.json { say_json(&why.json(&store)?) } else { say(why.text()) }
+}

@@ -1,0 +1,73 @@
+//! Which commits changed a file, and which last changed one of its lines.
+
+use std::time::Duration;
+
+use super::Checkout;
+use crate::error::{Error, Result};
+use crate::text;
+
+const DEADLINE: Duration = Duration::from_secs(20);
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Revision {
+    /// Seven hex digits, like the parent's.
+    pub sha: String,
+    pub parent: Option<String>,
+    /// A rebase leaves the first of these times, and moves the second.
+    pub authored: i64,
+    pub committed: i64,
+    pub subject: String,
+}
+
+/// Where a line comes from.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Blame {
+    /// Whole. `None` if the line is not committed yet.
+    pub sha: Option<String>,
+    /// The file's name and the line's number in that commit.
+    pub path: String,
+    pub line: u32,
+}
+
+impl Checkout {
+    /// Up to `limit` commits from `start` backwards; with a path, those that changed it.
+    pub fn revisions(
+        &self,
+        start: &str,
+        path: Option<&str>,
+        limit: usize,
+    ) -> Result<Vec<Revision>> {
+        let (limit, path) = (format!("-{limit}"), path.map(|path| format!(":(literal){path}")));
+        let format = "--format=%H%x00%P%x00%at%x00%ct%x00%s";
+        let mut args = vec!["log", &limit, "--no-show-signature", format, start, "--"];
+        args.extend(path.as_deref());
+        Ok(self.run(&args, DEADLINE)?.lines().filter_map(revision).collect())
+    }
+
+    /// Changes of white space alone are looked through.
+    pub fn blame(&self, path: &str, line: u32) -> Result<Blame> {
+        let range = format!("-L{line},{line}");
+        let answer = self.run(&["blame", "--porcelain", "-w", &range, "--", path], DEADLINE)?;
+        parse_blame(&answer, path).ok_or_else(|| Error::new("`git blame` named no commit"))
+    }
+}
+
+fn revision(line: &str) -> Option<Revision> {
+    let mut fields = line.split('\0');
+    Some(Revision {
+        sha: text::prefix(fields.next()?, 7).into(),
+        parent: fields.next()?.get(..7).map(Into::into),
+        authored: fields.next()?.parse().ok()?,
+        committed: fields.next()?.parse().ok()?,
+        subject: fields.next()?.into(),
+    })
+}
+
+fn parse_blame(answer: &str, asked: &str) -> Option<Blame> {
+    let mut first = answer.lines().next()?.split(' ');
+    let sha = Some(first.next()?).filter(|sha| sha.bytes().any(|digit| digit != b'0'));
+    let path = answer.lines().find_map(|line| line.strip_prefix("filename "));
+    // Git quotes an unusual name, which then is most likely the one that was asked about.
+    let path = path.filter(|path| !path.starts_with('"')).unwrap_or(asked);
+    Some(Blame { sha: sha.map(Into::into), path: path.into(), line: first.next()?.parse().ok()? })
+}

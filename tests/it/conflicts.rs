@@ -1,0 +1,48 @@
+use serde_json::{Value, json};
+
+use crate::sandbox::{Sandbox, assert_has};
+
+/// Each conflict's path, whether the sessions overlap, and whether no commit lies between.
+fn listed(sandbox: &Sandbox) -> Value {
+    let brief =
+        |each: &Value| json!([each["path"], each["overlapping"], each["same_commit"].is_string()]);
+    sandbox.json_lines(&["conflicts", "--json"]).iter().map(brief).collect()
+}
+
+#[test]
+fn one_session_after_another_conflicts_only_without_a_commit_between() {
+    let sandbox = Sandbox::with_repository();
+    sandbox.edit("one", "committed.rs", "a", "b");
+    sandbox.sh("git commit -q --allow-empty -m Next");
+    sandbox.edit("one", "left.rs", "a", "b");
+    for path in ["committed.rs", "left.rs", "own.rs", "own.rs"] {
+        sandbox.edit("two", path, "b", "c");
+    }
+    assert_eq!(listed(&sandbox), json!([["left.rs", false, true]]));
+    assert_has(&sandbox.out(&["conflicts"]), &["one #", "two #", "no commit", "left.rs"]);
+}
+
+#[test]
+fn sessions_side_by_side_conflict_once_a_file_also_across_worktrees() {
+    let sandbox = Sandbox::with_repository();
+    sandbox.sh("git worktree add -q ../tree");
+    let tree = sandbox.root.join("tree");
+    for round in ["1", "2"] {
+        sandbox.edit("one", "shared.rs", "a", round);
+        let input = json!({"file_path": tree.join("shared.rs")});
+        let call =
+            json!({"tool_name": "Edit", "tool_input": input, "tool_use_id": round, "cwd": tree});
+        sandbox.send("two", "PostToolUse", call);
+    }
+    assert_eq!(listed(&sandbox), json!([["shared.rs", true, false]]));
+}
+
+#[test]
+fn a_lineage_does_not_conflict_with_itself() {
+    let sandbox = Sandbox::with_repository();
+    sandbox.edit("one", "a.rs", "a", "b");
+    sandbox.send("one", "SessionEnd", json!({"reason": "clear"}));
+    sandbox.start("two", "clear");
+    sandbox.edit("two", "a.rs", "b", "c");
+    assert_has(&sandbox.out(&["conflicts"]), &["No conflicts"]);
+}
