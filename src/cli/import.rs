@@ -24,18 +24,19 @@ pub struct Args {
     paths: Vec<PathBuf>,
 }
 
-pub fn run(Args { mut paths }: Args) -> Result<()> {
+pub fn run(Args { paths }: Args) -> Result<()> {
     let context = Context::load()?;
-    if paths.is_empty() {
-        let folder = claude::config_folder()?.join("projects");
-        if !folder.exists() {
-            return say(format!("Found nothing to import: there is no {}.", folder.display()));
-        }
-        paths.push(folder);
+    let own =
+        paths.is_empty().then(claude::config_folder).transpose()?.map(|it| it.join("projects"));
+    if let Some(folder) = own.as_ref().filter(|folder| !folder.exists()) {
+        return say(format!("Found nothing to import: there is no {}.", folder.display()));
     }
     let store = context.store()?;
     let mut importer = Importer::new(&context, &store, progress_bar());
-    let outcome = import::run(&mut importer, &paths);
+    let outcome = match own {
+        Some(folder) => import::transcripts_in(&mut importer, folder),
+        None => import::run(&mut importer, &paths),
+    };
     importer.progress.finish_and_clear();
     let reported = report(importer.tally);
     outcome.and(reported)

@@ -32,6 +32,33 @@ pub struct Prompt {
     pub prompt: String,
 }
 
+/// The user's own words, outside a prompt.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Remark {
+    pub text: String,
+    pub occasion: Occasion,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Occasion {
+    /// Typed while the agent worked, or added to the approval of a tool call.
+    #[default]
+    MidTurn,
+    /// The reason for rejecting a tool call or a plan.
+    Rejection,
+    /// A slash command that asks the agent for something.
+    Command,
+}
+
+/// A transcript showed which session this one continues, which its start did not.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SessionLink {
+    pub continues: String,
+}
+
 /// A prompt that the host made, not a person.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

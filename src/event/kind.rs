@@ -67,7 +67,9 @@ macro_rules! kinds {
 kinds! {
     "session_started" => SessionStarted(Start) in Work,
     "session_ended" => SessionEnded(End) in Work,
+    "session_linked" => SessionLinked(SessionLink) in Work,
     "prompt_submitted" => PromptSubmitted(Prompt) in Talk,
+    "user_remarked" => UserRemarked(Remark) in Talk,
     "notice_received" => NoticeReceived(Notice) in Work,
     "tool_started" => ToolStarted(ToolCall) in Work,
     "tool_used" => ToolUsed(ToolCall) in Work,

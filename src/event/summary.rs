@@ -16,6 +16,8 @@ impl Body {
             },
             Self::SessionEnded(end) => end.reason.clone(),
             Self::PromptSubmitted(prompt) => prompt.prompt.clone(),
+            Self::SessionLinked(link) => format!("continues {}", text::prefix(&link.continues, 8)),
+            Self::UserRemarked(remark) => remark.text.clone(),
             Self::NoticeReceived(notice) => notice.text.clone(),
             Self::ToolStarted(call) | Self::ToolUsed(call) | Self::ToolFailed(call) => {
                 format!("{} {}", call.tool, tool_detail(call))

@@ -12,7 +12,7 @@ use clap::ValueEnum;
 use serde_json::Value;
 
 use crate::error::{Error, Result};
-use crate::event::{self, Action, Body, Draft, Origin, Refusal, Time};
+use crate::event::{self, Body, Draft, Origin, Refusal, Time};
 use crate::host::{self, Fields, Happening, Host, claude};
 use crate::ops::record::{self, Recorded};
 use crate::ops::{Context, Spot};
@@ -163,18 +163,11 @@ fn locate(cwd: &std::path::Path, machine: &str) -> Spot {
 
 /// Adds what the payload does not say, but the process and the disk do.
 fn draft(mut happening: Happening, spot: &Spot, cwd: PathBuf, time: Time) -> Draft {
-    let branch = || spot.head.branch.clone();
+    happening.situate(Some(&cwd), spot.head.branch.as_deref());
     match &mut happening.body {
-        Body::SessionStarted(start) => (start.pid, start.branch) = (claude::process_id(), branch()),
+        Body::SessionStarted(start) => start.pid = claude::process_id(),
         Body::SessionEnded(end) => end.pid = claude::process_id(),
-        Body::TurnEnded(turn) => turn.branch = branch(),
-        other => {
-            if let Some(Action::Command(command)) =
-                other.tool_call_mut().map(|call| &mut call.action)
-            {
-                command.folder = Some(cwd.to_string_lossy().into_owned());
-            }
-        }
+        _ => {}
     }
     let mut draft = happening.into_draft(Origin::Hook, time, spot.place.clone());
     draft.header.head.clone_from(&spot.head.commit);

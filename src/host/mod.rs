@@ -4,14 +4,14 @@ pub mod claude;
 mod command;
 mod wire;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
 pub use wire::{Fields, parse_json};
 
 use crate::error::Result;
-use crate::event::{Body, Draft, Identity, Origin, Place, Raw, Time};
+use crate::event::{Action, Body, Draft, Identity, Origin, Place, Raw, Time};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Host {
@@ -91,6 +91,20 @@ impl Host {
 }
 
 impl Happening {
+    /// Adds what the payload does not say: where a command ran, and the branch.
+    pub fn situate(&mut self, cwd: Option<&Path>, branch: Option<&str>) {
+        match &mut self.body {
+            Body::SessionStarted(start) => start.branch = branch.map(Into::into),
+            Body::TurnEnded(turn) => turn.branch = branch.map(Into::into),
+            other => {
+                let action = other.tool_call_mut().map(|call| &mut call.action);
+                if let Some(Action::Command(command)) = action {
+                    command.folder = cwd.map(|cwd| cwd.to_string_lossy().into_owned());
+                }
+            }
+        }
+    }
+
     pub fn into_draft(self, origin: Origin, time: Time, place: Place) -> Draft {
         let identity = Identity {
             host: self.host,

@@ -44,7 +44,7 @@ impl Fields {
 
     pub fn id(&mut self, name: &str) -> Option<String> {
         let id = self.text(name).filter(|id| !id.trim().is_empty())?;
-        Some(text::prefix(&id, ID_LIMIT).replace(char::is_control, "-"))
+        Some(clean_id(&id))
     }
 
     pub fn flag(&mut self, name: &str) -> bool {
@@ -62,6 +62,10 @@ impl Fields {
             _ => None,
         }
     }
+}
+
+pub fn clean_id(id: &str) -> String {
+    text::prefix(id, ID_LIMIT).replace(char::is_control, "-")
 }
 
 /// Parses JSON as hosts really write it. A byte-order mark is skipped, and invalid UTF-8 or half

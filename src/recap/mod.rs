@@ -22,7 +22,7 @@ pub use notes::{KeptNote, ProjectState};
 pub use requests::{Request, Requests};
 pub use tasks::{Task, Tasks};
 
-use crate::event::{Action, Body, Event, Origin, PlaceId, Seq, Time, ToolCall};
+use crate::event::{Action, Body, Event, Origin, PlaceId, Prompt, Remark, Seq, Time, ToolCall};
 
 /// When something happened, and the event that tells. Orders as the log does.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -102,12 +102,13 @@ impl Recap {
                     self.stand_at(event, start.branch);
                 }
             }
-            Body::PromptSubmitted(prompt) => {
+            Body::PromptSubmitted(Prompt { prompt: text })
+            | Body::UserRemarked(Remark { text, .. }) => {
                 let asked = self
                     .closing
                     .as_ref()
                     .filter(|closing| closing.mark > self.requests.last_mark());
-                self.requests.add(mark, prompt.prompt, asked.map(|closing| closing.text.as_str()));
+                self.requests.add(mark, text, asked.map(|closing| closing.text.as_str()));
                 self.stand_at(event, None);
             }
             Body::TurnEnded(turn) => {

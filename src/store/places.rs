@@ -72,6 +72,12 @@ impl Store {
         Ok(others.map(|(id, _)| id).chain(named).copied().collect())
     }
 
+    pub fn has_compacted_since(&self, project: ProjectId, time: Time) -> Result<bool> {
+        let sql = "SELECT 1 FROM places JOIN events ON place=places.id \
+                   WHERE project=? AND lane=? AND time>?";
+        Ok(self.db.prepare_cached(sql)?.exists((project, Lane::Cycle, time.timestamp_micros()))?)
+    }
+
     /// Each place's latest evidence in the order first seen, and the links made by then.
     fn place_evidence(&self, until: Time) -> Result<(Vec<(PlaceId, Place)>, Vec<Link>)> {
         let mut events = self.list(&Filter { lanes: vec![Lane::Place], ..Filter::default() })?;

@@ -31,6 +31,9 @@ pub struct Session {
     pub ended: Option<String>,
     pub pid: Option<u32>,
     pub continues: Option<String>,
+    /// Whether any of its events came from a hook, and whether any came from an import.
+    pub hooked: bool,
+    pub imported: bool,
 }
 
 impl Session {
@@ -49,17 +52,23 @@ impl Session {
                 self.prompts += 1;
                 self.first_prompt.get_or_insert(seq);
             }
+            Kind::UserRemarked => _ = self.first_prompt.get_or_insert(seq),
             Kind::ToolUsed | Kind::ToolFailed => self.tool_calls += 1,
             _ => {}
         }
         self.edits += u32::from(is_kept && event.lane == Lane::Edit);
         self.compactions += u32::from(event.lane == Lane::Cycle);
         self.first = self.first.min(header.time);
-        let is_edge = matches!(event.kind, Kind::SessionStarted | Kind::SessionEnded);
+        self.hooked |= header.origin == Origin::Hook;
+        self.imported |= header.origin == Origin::Import;
+        let is_edge =
+            matches!(event.kind, Kind::SessionStarted | Kind::SessionEnded | Kind::SessionLinked);
         let edge = is_edge.then(|| event.body()).flatten();
-        if let Some(Body::SessionStarted(start)) = &edge {
-            self.continues = self.continues.take().or(start.continues.clone());
-        }
+        self.continues = self.continues.take().or(match &edge {
+            Some(Body::SessionStarted(start)) => start.continues.clone(),
+            Some(Body::SessionLinked(link)) => Some(link.continues.clone()),
+            _ => None,
+        });
         if header.time < self.last {
             return;
         }

@@ -12,5 +12,6 @@ mod sandbox;
 mod search;
 mod show;
 mod statusline;
+mod transcripts;
 mod upkeep;
 mod why;

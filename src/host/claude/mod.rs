@@ -3,6 +3,7 @@
 mod environment;
 mod prompt;
 mod tools;
+pub mod transcript;
 
 pub use environment::{
     config_folder, extend_agent_path, is_agent, process_id, project_folder, session_id, state_file,
@@ -19,6 +20,10 @@ pub fn translate(mut payload: Fields, event: Option<&str>) -> Result<Happening> 
         Error::new("the payload has no session_id").hint("`hookctl hook` is for the host to call")
     })?;
     let event = payload.text("hook_event_name").or(event.map(str::to_owned)).unwrap_or_default();
+    Ok(in_session(session_id, &event, payload))
+}
+
+fn in_session(session_id: String, event: &str, mut payload: Fields) -> Happening {
     let agent_id = payload.id("agent_id");
     let prompt_id = payload.id("prompt_id");
     let cwd = payload.text("cwd").map(Into::into);
@@ -26,14 +31,14 @@ pub fn translate(mut payload: Fields, event: Option<&str>) -> Result<Happening> 
         // Once a session is enough.
         payload.take("transcript_path");
     }
-    let opening = match event.as_str() {
+    let opening = match event {
         "SessionStart" => Some(Opening::Session(payload.text_or_empty("source"))),
         "SubagentStart" => Some(Opening::Subagent),
         _ => None,
     };
     let body = match &opening {
         Some(Opening::Session(source)) => start(source),
-        _ => body(&event, &session_id, &mut payload),
+        _ => body(event, &session_id, &mut payload),
     };
     let key = match &body {
         Body::PromptSubmitted(Prompt { prompt: text })
@@ -42,7 +47,7 @@ pub fn translate(mut payload: Fields, event: Option<&str>) -> Result<Happening> 
         }
         other => other.tool_call().and_then(|call| call.tool_use_id.clone()),
     };
-    Ok(Happening {
+    Happening {
         host: NAME,
         session_id,
         agent_id,
@@ -52,7 +57,7 @@ pub fn translate(mut payload: Fields, event: Option<&str>) -> Result<Happening> 
         body,
         raw: payload.0,
         opening,
-    })
+    }
 }
 
 fn start(source: &str) -> Body {

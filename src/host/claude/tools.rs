@@ -47,7 +47,7 @@ pub fn read(payload: &mut Fields, stage: Stage) -> ToolCall {
             status: status(&mut input),
         }),
         "TodoWrite" => Action::TaskList { tasks: todos(input) },
-        "ExitPlanMode" => {
+        "ExitPlanMode" | "exit_plan_mode" => {
             let plan = Fields::from(response).text("plan").or(input.text("plan"));
             Action::Plan { plan: plan.unwrap_or_default() }
         }
@@ -93,6 +93,10 @@ fn command(
                 command.exit_code = Some(code);
                 command.observe(output.to_owned(), !interrupted);
                 *error = None;
+            } else if let Some(output) = error.clone().filter(|_| !interrupted) {
+                // Clients before 2.0 report the output alone, with no exit code.
+                command.observe(output, true);
+                command.output.clear();
             }
         }
     }

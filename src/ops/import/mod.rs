@@ -4,6 +4,7 @@ mod events;
 mod importer;
 mod source;
 mod tally;
+mod transcripts;
 
 use std::path::PathBuf;
 
@@ -26,11 +27,20 @@ pub struct Format {
 }
 
 /// The first to recognise a source gets it. They are imported in this order too.
-const FORMATS: &[Format] = &[events::FORMAT];
+const FORMATS: &[Format] = &[events::FORMAT, transcripts::FORMAT];
 
 pub fn run(importer: &mut Importer, paths: &[PathBuf]) -> Result<()> {
-    let found = source::sort_by_format(paths, FORMATS, &mut importer.tally);
-    for (format, paths) in FORMATS.iter().zip(found).filter(|(_, paths)| !paths.is_empty()) {
+    run_with(FORMATS, importer, paths)
+}
+
+/// For the client's own folder, whose other files are not for us to read.
+pub fn transcripts_in(importer: &mut Importer, folder: PathBuf) -> Result<()> {
+    run_with(&[transcripts::FORMAT], importer, &[folder])
+}
+
+fn run_with(formats: &[Format], importer: &mut Importer, paths: &[PathBuf]) -> Result<()> {
+    let found = source::sort_by_format(paths, formats, &mut importer.tally);
+    for (format, paths) in formats.iter().zip(found).filter(|(_, paths)| !paths.is_empty()) {
         importer.tally.sources.push((format.name, paths.len()));
         (format.import)(importer, &paths)?;
         importer.flush()?;

@@ -14,7 +14,7 @@ use super::Context;
 use crate::error::{Error, Result};
 use crate::event::{Body, Draft, Event, Identity, Lane, Origin, Raw, Time};
 use crate::redact::{Redacted, Redactor};
-use crate::store::{KnownPlace, Store, Writer, spool};
+use crate::store::{KnownPlace, Session, Store, Writer, spool};
 
 /// How many spooled events one transaction takes in: few enough for a hook to afford.
 const SPOOL_BATCH: usize = 200;
@@ -91,19 +91,25 @@ fn take_spooled(context: &Context, writer: &Writer) -> Result<(Vec<PathBuf>, boo
 pub fn append(writer: &Writer, redactor: &Redactor, draft: Redacted<Draft>) -> Result<Recorded> {
     let draft = draft
         .amend(|mut draft| thread::attribute_compaction(writer, &mut draft).map(|()| draft))?;
-    if thread::repeats(writer, &draft)? {
+    let session =
+        draft.header.session_id.as_deref().map(|id| writer.session(id)).transpose()?.flatten();
+    let has_imports = session.as_ref().is_some_and(|known| known.imported);
+    if thread::repeats(writer, &draft)? || (has_imports && thread::was_imported(writer, &draft)?) {
         return Ok(Recorded::Duplicate);
     }
-    let event = draft.amend(|draft| settle(writer, redactor, draft))?;
+    let event = draft.amend(|draft| settle(writer, redactor, draft, session))?;
     Ok(match writer.insert(&event)? {
         Some(seq) => Recorded::Added(Box::new(Event { seq, ..Event::clone(&event) })),
         None => Recorded::Duplicate,
     })
 }
 
-fn settle(writer: &Writer, redactor: &Redactor, mut draft: Draft) -> Result<Event> {
-    let session =
-        draft.header.session_id.as_deref().map(|id| writer.session(id)).transpose()?.flatten();
+fn settle(
+    writer: &Writer,
+    redactor: &Redactor,
+    mut draft: Draft,
+    session: Option<Session>,
+) -> Result<Event> {
     let place = placing::place(writer, redactor, &mut draft, session.as_ref())?;
     paths::make_relative(&mut draft.body, &place.evidence.path);
     lineage::link(writer, &mut draft, &place)?;
@@ -131,7 +137,9 @@ fn settle(writer: &Writer, redactor: &Redactor, mut draft: Draft) -> Result<Even
 /// An imported event gets the cycle of its own time.
 fn cycle_before(store: &Store, draft: &Draft, place: &KnownPlace) -> Result<u32> {
     match draft.header.origin {
-        Origin::Import => Ok(1 + store.compactions_until(place.project, draft.header.time)?),
-        Origin::Hook | Origin::Command => Ok(place.cycle),
+        Origin::Import if store.has_compacted_since(place.project, draft.header.time)? => {
+            Ok(1 + store.compactions_until(place.project, draft.header.time)?)
+        }
+        _ => Ok(place.cycle),
     }
 }

@@ -32,7 +32,9 @@ pub fn place(
     };
     Ok(there.filter(|there| there.project == home.project).unwrap_or_else(|| {
         // HEAD and branch were read in another repository.
-        draft.header.head.clone_from(&session.head);
+        if draft.header.origin == Origin::Hook {
+            draft.header.head.clone_from(&session.head);
+        }
         if let Body::TurnEnded(turn) = &mut draft.body {
             turn.branch = None;
         }

@@ -5,7 +5,7 @@ use std::ops::ControlFlow::{Break, Continue};
 use chrono::TimeDelta;
 
 use crate::error::Result;
-use crate::event::{Action, Body, Draft, Origin, ToolCall};
+use crate::event::{Action, Body, Draft, Kind, Origin, ToolCall};
 use crate::store::Store;
 
 /// Two registrations of one hook start together, but a busy machine can part them.
@@ -32,6 +32,40 @@ pub fn repeats(store: &Store, draft: &Draft) -> Result<bool> {
             gap if is_thread && gap >= TimeDelta::zero() => Break(false),
             _ => Continue(()),
         }
+    })?;
+    Ok(verdict.unwrap_or(false))
+}
+
+/// Whether an import got to a keyless event before its hook did, as when hooks are replayed.
+/// Only a turn that the transcript showed to be over counts: in a running one, this may be new.
+pub fn was_imported(store: &Store, draft: &Draft) -> Result<bool> {
+    let ours = &draft.header;
+    let (Origin::Hook, Some(session), Some(_)) = (ours.origin, &ours.session_id, ours.fingerprint)
+    else {
+        return Ok(false);
+    };
+    let is_first_start =
+        matches!(&draft.body, Body::SessionStarted(start) if start.source != "resume");
+    if ours.prompt_id.is_none() && !is_first_start {
+        return Ok(false);
+    }
+    let (kind, mut is_over) = (draft.body.kind(), false);
+    let verdict = store.look_back(session, REPEAT_REACH, |event| {
+        let theirs = &event.header;
+        let is_ours = theirs.origin == Origin::Import && theirs.agent_id == ours.agent_id;
+        is_over |= is_ours && matches!(event.kind, Kind::TurnEnded | Kind::DelegationCompleted);
+        if !is_ours || event.kind != kind {
+            return Continue(());
+        }
+        let is_turn = is_over && theirs.prompt_id == ours.prompt_id;
+        let is_same = match (&draft.body, event.body()) {
+            (Body::SessionStarted(_), _) => is_first_start,
+            (Body::TurnEnded(turn), Some(Body::TurnEnded(other))) => {
+                is_turn && turn.message == other.message
+            }
+            _ => is_turn,
+        };
+        if is_same { Break(true) } else { Continue(()) }
     })?;
     Ok(verdict.unwrap_or(false))
 }

@@ -1,0 +1,142 @@
+//! One line of a transcript. Only the fields that are used get parsed.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::event::Time;
+use crate::host::{Fields, parse_json};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RowType {
+    User,
+    Assistant,
+    System,
+    Attachment,
+    QueueOperation,
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Row {
+    pub r#type: RowType,
+    pub subtype: Option<String>,
+    pub uuid: Option<String>,
+    pub parent_uuid: Option<String>,
+    pub session_id: Option<String>,
+    /// The first session of the client's process.
+    #[serde(rename = "session_id")]
+    pub process: Option<String>,
+    pub agent_id: Option<String>,
+    pub prompt_id: Option<String>,
+    /// A fork rewrites the `promptId` of the rows it copies, but not this.
+    pub turn_prompt_id: Option<String>,
+    pub request_session_id: Option<String>,
+    pub forked_from: Value,
+    timestamp: Value,
+    pub cwd: Option<String>,
+    pub git_branch: Option<String>,
+    pub is_sidechain: Option<bool>,
+    pub is_meta: Option<bool>,
+    pub is_compact_summary: Option<bool>,
+    pub is_api_error_message: Option<bool>,
+    pub error: Value,
+    pub message: Option<Message>,
+    pub tool_use_result: Value,
+    pub compact_metadata: Value,
+    pub attachment: Value,
+    pub operation: Option<String>,
+    pub content: Value,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Message {
+    pub id: Option<String>,
+    pub model: Option<String>,
+    pub stop_reason: Option<String>,
+    pub content: Value,
+}
+
+impl Row {
+    /// `None` for a blank line or a row that tells us nothing; the error says what is wrong.
+    pub fn parse(line: &[u8]) -> Result<Option<Self>, String> {
+        #[derive(Deserialize)]
+        struct Typed {
+            #[serde(default)]
+            r#type: RowType,
+        }
+        match line.first() {
+            None => return Ok(None),
+            Some(b'{') => {}
+            Some(_) => return Err("it is not a JSON object".into()),
+        }
+        match parse_json::<Self>(line) {
+            Ok(row) => Ok((row.r#type != RowType::Other).then_some(row)),
+            Err(error) if error.is_eof() => Err("it is cut short".into()),
+            // Not the parser's own words, which may quote the line.
+            Err(error) if error.is_syntax() => {
+                Err(format!("it is not JSON at column {}", error.column()))
+            }
+            Err(error) => match parse_json(line) {
+                Ok(Typed { r#type: RowType::Other }) => Ok(None),
+                _ => Err(format!("a field has the wrong type at column {}", error.column())),
+            },
+        }
+    }
+
+    pub fn time(&self) -> Option<Time> {
+        let text = self.timestamp.as_str()?;
+        Some(chrono::DateTime::parse_from_rfc3339(text).ok()?.to_utc())
+    }
+
+    pub fn is_main(&self) -> bool {
+        self.is_sidechain != Some(true)
+    }
+
+    pub fn is_message(&self) -> bool {
+        matches!(self.r#type, RowType::User | RowType::Assistant)
+    }
+
+    /// A stand-in for the row's uuid that is cheap to keep.
+    pub fn mark(&self) -> Option<u64> {
+        self.uuid.as_deref().map(mark)
+    }
+}
+
+pub fn mark(text: &str) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(text.as_bytes())
+}
+
+/// A message's content, by kind of block.
+#[derive(Default)]
+pub struct Blocks {
+    pub text: String,
+    pub has_image: bool,
+    pub calls: Vec<Fields>,
+    pub results: Vec<Fields>,
+}
+
+impl From<Value> for Blocks {
+    fn from(content: Value) -> Self {
+        let items = match content {
+            Value::String(text) => return Self { text, ..Self::default() },
+            Value::Array(items) => items,
+            _ => Vec::new(),
+        };
+        let (mut blocks, mut texts) = (Self::default(), Vec::new());
+        for mut block in items.into_iter().map(Fields::from) {
+            match block.text_or_empty("type").as_str() {
+                "text" => texts.push(block.text_or_empty("text")),
+                "image" | "document" => blocks.has_image = true,
+                "tool_use" => blocks.calls.push(block),
+                "tool_result" => blocks.results.push(block),
+                _ => {}
+            }
+        }
+        Self { text: texts.join("\n"), ..blocks }
+    }
+}
