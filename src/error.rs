@@ -13,6 +13,8 @@ pub enum ErrorKind {
     Usage,
     /// Another process holds the store.
     Busy,
+    /// The store needs a repair.
+    Damaged,
     /// Whoever read our output has gone.
     ClosedPipe,
 }

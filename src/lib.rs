@@ -29,6 +29,7 @@ mod workspace;
 /// Runs hookctl with the process's arguments.
 #[doc(hidden)]
 pub fn main() -> std::process::ExitCode {
+    platform::survive_file_size_limit();
     let mut words = std::env::args_os().skip(1);
     let wants_help = || std::env::args_os().any(|word| word == "--help" || word == "-h");
     let command = words.next().unwrap_or_default();

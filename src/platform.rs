@@ -75,3 +75,13 @@ pub fn is_on_network(path: &Path) -> bool {
         u64::from(disk.f_flags) & MNT_LOCAL == 0
     }
 }
+
+pub fn is_writable(path: &Path) -> bool {
+    rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok()
+}
+
+/// Makes a write past the limit on file size fail as on a full disk, rather than kill us.
+pub fn survive_file_size_limit() {
+    // SAFETY: ignoring a signal installs no handler, so none of our code runs in one.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+}

@@ -93,6 +93,14 @@ pub fn short_id(id: &str) -> String {
     prefix(id, 8).to_owned()
 }
 
+/// "12 KB", "3.4 MB".
+pub fn size(bytes: u64) -> String {
+    match bytes {
+        ..1_000_000 => format!("{} KB", bytes.div_ceil(1000)),
+        _ => format!("{:.1} MB", bytes as f64 / 1e6),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,6 +1,7 @@
-use super::output::Output;
+use super::output::{Output, say};
 use crate::error::{Error, Result};
 use crate::ops::doctor::{self, Finding, Verdict};
+use crate::ops::{Context, repair};
 use crate::text;
 
 /// Check the whole set-up, and say how to mend it
@@ -10,10 +11,18 @@ use crate::text;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookctl doctor
+  hookctl doctor --repair
   hookctl doctor -C ~/src/app")]
-pub struct Args {}
+pub struct Args {
+    /// Instead, salvage a damaged store into a new one, and keep the damaged file
+    #[arg(long)]
+    repair: bool,
+}
 
-pub fn run(Args {}: Args) -> Result<()> {
+pub fn run(args: Args) -> Result<()> {
+    if args.repair {
+        return say(repair::repair(&Context::load()?)?);
+    }
     let findings = doctor::examine()?;
     let faults = findings.iter().filter(|finding| finding.verdict == Verdict::Fault).count();
     let printed = print(&findings, faults);

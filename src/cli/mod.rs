@@ -15,8 +15,10 @@ mod import;
 mod install;
 mod output;
 mod project;
+mod prune;
 #[cfg(test)]
 mod reference;
+mod reindex;
 mod search;
 mod sessions;
 mod show;
@@ -62,6 +64,8 @@ enum Command {
     Export(export::Args),
     Import(import::Args),
     Forget(forget::Args),
+    Prune(prune::Args),
+    Reindex(reindex::Args),
     Project(project::Args),
     Install(install::Args),
     Uninstall(uninstall::Args),
@@ -98,6 +102,8 @@ fn run(cli: Cli) -> Result<()> {
         Command::Export(args) => export::run(args),
         Command::Import(args) => import::run(args),
         Command::Forget(args) => forget::run(args),
+        Command::Prune(args) => prune::run(args),
+        Command::Reindex(args) => reindex::run(args),
         Command::Project(args) => project::run(args),
         Command::Hook(args) => hook::run(args),
         Command::Install(args) => install::run(args),

@@ -1,6 +1,7 @@
 //! The user's settings. There is no per-project file: a cloned repository must not steer hookctl.
 
 mod paths;
+mod salvage;
 
 use serde::Deserialize;
 
@@ -14,6 +15,7 @@ use crate::files;
 pub struct Config {
     pub store: StoreConfig,
     pub redact: RedactConfig,
+    pub exclude: ExcludeConfig,
     pub briefing: Budgets,
 }
 
@@ -37,6 +39,19 @@ pub enum JournalMode {
 pub struct RedactConfig {
     /// Regular expressions for secrets that the built-in table does not know.
     pub patterns: Vec<String>,
+}
+
+/// Folders and globs. `~` is the home folder, and an entry that is not absolute matches at any depth.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ExcludeConfig {
+    /// Nothing that happens in these is recorded.
+    pub projects: Vec<String>,
+    /// Of a tool call about one of these, only the tool's name is.
+    pub paths: Vec<String>,
+    /// This section may be there, but cannot be read.
+    #[serde(skip)]
+    pub is_unknown: bool,
 }
 
 /// The most characters that a briefing may take, by what started the session.

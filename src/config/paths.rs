@@ -48,6 +48,11 @@ impl Paths {
         self.data.join("machine")
     }
 
+    /// Marks the sessions that started in an excluded project.
+    pub fn excluded(&self) -> PathBuf {
+        self.data.join("excluded")
+    }
+
     /// Where a repair keeps the damaged store.
     pub fn damaged(&self) -> PathBuf {
         self.data.join("damaged")

@@ -27,7 +27,6 @@ pub struct Forgetting {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Pruning {
-    pub place_ids: Vec<PlaceId>,
     pub events: usize,
     /// In seconds since 1970.
     pub older_than: i64,

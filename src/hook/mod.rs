@@ -133,7 +133,11 @@ fn handle(
     if let (Body::SessionStarted(_), Ok(store)) = (&happening.body, &store) {
         spot.survey(store.place(spot.place.id()).unwrap_or_default().as_ref());
     }
-    let draft = draft(happening, &spot, cwd, time);
+    let draft = draft(happening, &spot, cwd.clone(), time);
+    if record::is_excluded(context, &draft, &[&cwd, &claude::project_folder().unwrap_or_default()])
+    {
+        return Ok(());
+    }
     let header = draft.header.clone();
     let fate = match machine {
         Ok(_) => keep(context, store.as_ref(), draft)?,

@@ -11,9 +11,6 @@ use crate::redact::Redactor;
 use crate::store::Store;
 use crate::{diag, event, files, platform};
 
-/// How long a command waits for other processes. A hook waits far less.
-const PATIENCE: Duration = Duration::from_secs(15);
-
 pub struct Context {
     pub paths: Paths,
     pub config: Config,
@@ -21,30 +18,41 @@ pub struct Context {
 }
 
 impl Context {
+    /// How long a command waits for other processes. A hook waits far less.
+    pub const PATIENCE: Duration = Duration::from_secs(15);
+
     /// For commands, which stop at a fault in the config.
     pub fn load() -> Result<Self> {
         let (context, faults) = Self::load_despite_faults()?;
         faults.into_iter().next().map_or(Ok(context), Err)
     }
 
-    /// Carries on with defaults where the config is at fault, and returns the faults.
+    /// Carries on without the sections of the config that are at fault, and returns the faults.
     pub fn load_despite_faults() -> Result<(Self, Vec<Error>)> {
         let paths = Paths::from_env()?;
         let (config, mut faults) = match Config::load(&paths) {
             Ok(config) => (config, Vec::new()),
-            Err(fault) => (Config::default(), vec![fault]),
+            Err(fault) => (Config::salvage(&paths), vec![fault]),
         };
-        let (redactor, bad_patterns) = Redactor::new(&config.redact);
+        let (redactor, bad_patterns) = Redactor::new(&config);
         faults.extend(bad_patterns.into_iter().map(|fault| fault.in_file(&paths.config)));
+        if redactor.exclusions.are_unknown {
+            let message = "what it excludes is unknown, so nothing at all is recorded";
+            faults.push(Error::new(message).in_file(&paths.config).hint("correct it"));
+        }
         diag::log_to(paths.log(), redactor.clone());
         Ok((Self { paths, config, redactor }, faults))
     }
 
     /// Opens the store for a command, and takes in whatever waits in the spool.
     pub fn store(&self) -> Result<Store> {
-        let store = Store::open(&self.paths, &self.config.store, PATIENCE)?;
+        let store = self.open_store()?;
         self.catch_up(&store);
         Ok(store)
+    }
+
+    pub(super) fn open_store(&self) -> Result<Store> {
+        Store::open(&self.paths, &self.config.store, Self::PATIENCE)
     }
 
     /// For a reader that stays open: takes in the spool, or warns that it could not.

@@ -72,6 +72,9 @@ pub fn erase(context: &Context, store: &Store, what: &Forgetting, found: &Previe
     } else {
         homes.truncate(1)
     }
+    if homes.is_empty() {
+        return Err(Error::new("nothing is recorded yet").hint("run it again after an import"));
+    }
     homes.sort_by_key(|known| known.project);
     store.write(|writer| {
         for project in homes.chunk_by(|a, b| a.project == b.project) {

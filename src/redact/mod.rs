@@ -1,5 +1,6 @@
 //! Takes secrets out of text and bounds its size, before anything is written.
 
+mod exclusions;
 mod secrets;
 mod walk;
 mod withhold;
@@ -10,9 +11,10 @@ use std::ops::Deref;
 use regex_lite::{NoExpand, Regex};
 use serde_json::Value;
 
-use crate::config::RedactConfig;
+use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::event::{Body, Draft, Event};
+pub use exclusions::Exclusions;
 pub use walk::MAX_ITEMS;
 use walk::Walk;
 
@@ -37,15 +39,17 @@ impl<T> Deref for Redacted<T> {
 #[derive(Debug, Clone, Default)]
 pub struct Redactor {
     own_patterns: Vec<Regex>,
+    pub exclusions: Exclusions,
 }
 
 impl Redactor {
     /// A redactor with every pattern that compiles, and what is wrong with the others.
-    pub fn new(config: &RedactConfig) -> (Self, Vec<Error>) {
-        let mut redactor = Self::default();
+    pub fn new(config: &Config) -> (Self, Vec<Error>) {
         let mut faults = Vec::new();
+        let exclusions = Exclusions::new(&config.exclude, &mut faults);
+        let mut redactor = Self { exclusions, ..Self::default() };
         // Patterns are named by number: one may spell out the very secret.
-        for (number, pattern) in (1..).zip(&config.patterns) {
+        for (number, pattern) in (1..).zip(&config.redact.patterns) {
             let fault = |why: &dyn std::fmt::Display| {
                 Error::new(format!("redact.patterns, number {number}: {why}")).hint("correct it")
             };
@@ -69,7 +73,12 @@ impl Redactor {
     }
 
     pub fn draft(&self, mut draft: Draft) -> Result<Redacted<Draft>> {
-        withhold::apply(&mut draft.body, &mut draft.raw);
+        withhold::apply(
+            &self.exclusions,
+            draft.place.path.as_ref(),
+            &mut draft.body,
+            &mut draft.raw,
+        );
         let kind = draft.body.kind();
         let mut data = draft.body.data()?;
         let mut walk = Walk::new(self);

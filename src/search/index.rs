@@ -69,8 +69,13 @@ pub fn with<T>(
     store: &Store,
     job: impl Fn(&Index) -> Result<T, Fault>,
 ) -> Result<T> {
-    let path = paths.cache().join("search.db");
-    files::create_private_dir(&paths.cache()).cannot("create", &paths.cache())?;
+    let scratch = (!platform::is_writable(&paths.data)).then(tempfile::tempdir).transpose()?;
+    if scratch.is_some() {
+        diag::notice("the data folder is read-only, so each search builds its index afresh");
+    }
+    let folder = scratch.as_ref().map_or(paths.cache(), |scratch| scratch.path().join("cache"));
+    let path = folder.join("search.db");
+    files::create_private_dir(&folder).cannot("create", &folder)?;
     let _lock = lock(&path.with_extension("lock"))?;
     let attempt = || job(&Index::open(&path, store)?);
     let outcome = match attempt() {

@@ -9,8 +9,6 @@ use super::{Filter, Store, Writer};
 use crate::error::Result;
 use crate::event::{Body, Event, Forgetting, Kind, PlaceId, Time};
 
-const BATCH: u32 = 256;
-
 /// Kept in a spare field of the file's header, which a hook has in memory anyway: so a store that
 /// has forgotten nothing pays for no query.
 #[derive(Clone, Copy, PartialEq)]
@@ -85,18 +83,10 @@ impl Store {
         order: &mut Order,
         mut visit: impl FnMut(Event, Event) -> Result<()>,
     ) -> Result<()> {
-        let mut cursor = 0;
-        loop {
-            let batch = self.events_after(cursor, BATCH)?;
-            let Some(last) = batch.last() else { return Ok(()) };
-            cursor = last.seq;
-            for before in batch {
-                let mut after = before.clone();
-                if order.apply(self, &mut after)? {
-                    visit(before, after)?;
-                }
-            }
-        }
+        self.each_stored(|before| {
+            let mut after = before.clone();
+            if order.apply(self, &mut after)? { visit(before, after) } else { Ok(()) }
+        })
     }
 
     /// Every order in the log, oldest first.
@@ -169,6 +159,12 @@ impl Writer<'_> {
         })?;
         sessions.iter().try_for_each(|id| self.rebuild_session(id))?;
         self.set_forgets(Forgets::Unswept)
+    }
+
+    /// Sets the header's flag from the log, for a file that may have lost it.
+    pub(super) fn note_orders(&self) -> Result<()> {
+        let is_lost = self.forgets()? == Forgets::Nothing && !self.store.orders()?.is_empty();
+        if is_lost { self.set_forgets(Forgets::Something) } else { Ok(()) }
     }
 
     /// Lifts append-only for this connection alone, and only while `job` runs.

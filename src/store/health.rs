@@ -1,20 +1,31 @@
 //! What `doctor` asks of the store.
 
-use rusqlite::{ErrorCode, OptionalExtension};
+use rusqlite::OptionalExtension;
 
-use super::Store;
-use crate::error::Result;
+use super::{Store, damaged};
+use crate::error::{ErrorKind, Result};
 use crate::event::{Origin, Time};
 
 impl Store {
     /// The first damage found, if any. Reads the whole file.
     pub fn damage(&self) -> Result<Option<String>> {
-        match self.db.query_row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0)) {
-            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseCorrupt) => {
-                Ok(Some(error.to_string()))
-            }
-            verdict => Ok(Some(verdict?).filter(|verdict| verdict != "ok")),
+        match self.read_everything() {
+            Err(error) if error.kind == ErrorKind::Damaged => Ok(Some(error.message)),
+            other => other,
         }
+    }
+
+    /// SQLite's check covers the trees; only reading shows a garbled row or a missing table.
+    fn read_everything(&self) -> Result<Option<String>> {
+        let verdict: String =
+            self.db.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+        if verdict != "ok" {
+            return Ok(Some(damaged(verdict).message));
+        }
+        self.each_stored(|_| Ok(()))?;
+        self.all_places()?;
+        self.newest_sessions(None, usize::MAX, |_| false)?;
+        Ok(None)
     }
 
     /// Takes the locks that a hook would, and asks for a write that changes nothing.

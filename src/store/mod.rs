@@ -5,31 +5,39 @@
 
 mod filter;
 mod forget;
+mod header;
 mod health;
 mod lock;
 mod neighbours;
+mod open;
+mod pages;
 mod places;
+mod prune;
 mod read;
+mod reindex;
 mod row;
+mod salvage;
 mod schema;
 mod sessions;
 mod shrink;
 pub mod spool;
 mod write;
 
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode, OpenFlags};
+use rusqlite::{Connection, ErrorCode};
 
 pub use filter::Filter;
 pub use neighbours::Point;
 pub use places::KnownPlace;
+pub use salvage::{Salvage, salvage};
 pub use sessions::Session;
-pub use write::Writer;
+pub use write::{BETWEEN_TURNS, Writer};
 
-use crate::config::{Paths, StoreConfig};
-use crate::error::{Error, ErrorKind, Result};
+use crate::config::Paths;
+use crate::error::{Error, ErrorKind};
 
 pub struct Store {
     db: Connection,
@@ -38,25 +46,8 @@ pub struct Store {
     patience: Duration,
 }
 
-impl Store {
-    /// Opens the store, creating or migrating it if need be.
-    pub fn open(paths: &Paths, config: &StoreConfig, patience: Duration) -> Result<Self> {
-        let path = paths.database();
-        if !path.exists() {
-            schema::create_file(paths)?;
-        }
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let opened =
-            Connection::open_with_flags(&path, flags).map_err(Error::from).and_then(|db| {
-                // A checkpoint on close would cost each hook four fsyncs: see `write`.
-                db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-                db.busy_timeout(patience)?;
-                let store = Self { db, paths: paths.clone(), patience };
-                store.bring_up_to_date(config)?;
-                Ok(store)
-            });
-        opened.map_err(|error| error.in_file(&path))
-    }
+fn wal_of(database: &Path) -> PathBuf {
+    database.with_extension("db-wal")
 }
 
 impl From<rusqlite::Error> for Error {
@@ -66,11 +57,24 @@ impl From<rusqlite::Error> for Error {
             Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
                 Self::of(ErrorKind::Busy, cause).hint("try again when the other program is done")
             }
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
-                error.hint("run `hookctl doctor --repair`")
-            }
             Some(ErrorCode::DiskFull) => error.hint("free some disk space"),
+            _ if shows_damage(&cause) => damaged(cause),
             _ => error.hint("run `hookctl doctor`"),
         }
     }
+}
+
+fn damaged(how: impl Display) -> Error {
+    Error::of(ErrorKind::Damaged, format!("the store is damaged ({how})"))
+        .hint("run `hookctl doctor --repair`")
+}
+
+/// SQLite itself notices only a broken tree, not a garbled row or a table that is gone.
+fn shows_damage(cause: &rusqlite::Error) -> bool {
+    use rusqlite::Error::*;
+    const OF_THE_SCHEMA: [&str; 4] = ["no such ", "already exists", "malformed", "file format"];
+    matches!(cause.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+        || matches!(cause, FromSqlConversionFailure(..) | InvalidColumnType(..))
+        || matches!(cause, IntegralValueOutOfRange(..) | Utf8Error(..))
+        || OF_THE_SCHEMA.iter().any(|words| cause.to_string().contains(words))
 }

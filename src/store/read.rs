@@ -45,6 +45,10 @@ impl Store {
         Ok(query.query_map((seq, limit), row::event)?.collect::<Result<_, _>>()?)
     }
 
+    pub(super) fn each_stored(&self, visit: impl FnMut(Event) -> Result<()>) -> Result<()> {
+        self.each_in(1..=self.last_seq()?, visit)
+    }
+
     /// Visits a run of events in the order they were stored. No read stays open meanwhile.
     pub fn each_in(
         &self,
@@ -57,7 +61,10 @@ impl Store {
             let mut query = self.db.prepare_cached(&sql)?;
             let batch =
                 query.query_map((next, last), row::event)?.collect::<Result<Vec<_>, _>>()?;
-            let Some(newest) = batch.last() else { return Ok(()) };
+            // In a damaged tree the numbers need not rise.
+            let Some(newest) = batch.last().filter(|event| event.seq >= next) else {
+                return Ok(());
+            };
             next = newest.seq + 1;
             batch.into_iter().try_for_each(&mut visit)?;
         }

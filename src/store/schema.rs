@@ -10,14 +10,38 @@ use crate::{diag, files};
 /// Step N takes a store from format N to N + 1. Released steps never change.
 const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
 
+/// No version will come this far, so a higher number is damage.
+const HIGHEST_FORMAT: usize = 0xffff;
+
 /// An event touches about seven pages, and every hook rereads the WAL that they go to.
-const PAGE_BYTES: u32 = 2048;
+pub(super) const PAGE_BYTES: u32 = 2048;
 
 /// SQLite gives its WAL the database's mode, so the file is made private before SQLite sees it.
 pub(super) fn create_file(paths: &Paths) -> Result<()> {
     files::create_private_dir(&paths.data).cannot("create", &paths.data)?;
     files::private_file().open(paths.database()).cannot("create", &paths.database())?;
     Ok(())
+}
+
+/// Refuses a format that this version must not touch.
+pub(super) fn known(format: u32) -> Result<usize> {
+    let newest = MIGRATIONS.len();
+    match format as usize {
+        format if format <= newest => Ok(format),
+        ..=HIGHEST_FORMAT => {
+            let message =
+                format!("a newer hookctl made it (format {format}; this one knows {newest})");
+            Err(Error::new(message).hint("upgrade hookctl"))
+        }
+        _ => Err(super::damaged("its header is garbled")),
+    }
+}
+
+/// Creates those parts of the schema that are not there.
+pub(super) fn whatever_is_missing() -> String {
+    ["TABLE", "INDEX", "TRIGGER"].iter().fold(MIGRATIONS.concat(), |sql, part| {
+        sql.replace(&format!("CREATE {part} "), &format!("CREATE {part} IF NOT EXISTS "))
+    })
 }
 
 impl Store {
@@ -34,14 +58,7 @@ impl Store {
     }
 
     pub fn format(&self) -> Result<usize> {
-        let format: u32 = self.db.query_row("PRAGMA user_version", [], |row| row.get(0))?;
-        let newest = MIGRATIONS.len();
-        if format as usize > newest {
-            let message =
-                format!("a newer hookctl made it (format {format}; this one knows {newest})");
-            return Err(Error::new(message).hint("upgrade hookctl"));
-        }
-        Ok(format as usize)
+        known(self.db.query_row("PRAGMA user_version", [], |row| row.get(0))?)
     }
 
     /// Under the lock: a busy timeout does not cover the switch to WAL, which fails at once.

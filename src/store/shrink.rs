@@ -3,10 +3,22 @@
 use std::time::Instant;
 
 use super::forget::Forgets;
-use super::{Store, lock};
+use super::{Store, lock, wal_of};
 use crate::error::{Error, ErrorKind, Result};
 
 impl Store {
+    /// The size of the database with its WAL.
+    pub fn bytes(&self) -> u64 {
+        let files = [wal_of(&self.paths.database()), self.paths.database()];
+        files.iter().filter_map(|path| path.metadata().ok()).map(|file| file.len()).sum()
+    }
+
+    /// Gives unused space back to the disk. Hooks spool meanwhile.
+    pub fn shrink(&self) -> Result<()> {
+        let _lock = lock::acquire(&self.paths, Instant::now() + self.patience)?;
+        self.rewrite()
+    }
+
     /// Leaves no trace of erased text in the database or its WAL, then runs `elsewhere` to see to
     /// other files. Hooks spool meanwhile.
     pub fn sweep(&self, elsewhere: impl FnOnce() -> Result<()>) -> Result<()> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::config::Paths;
 use crate::error::{Error, IoContext, Result};
 use crate::event::{Draft, Lane};
-use crate::redact::Redacted;
+use crate::redact::{Redacted, Redactor};
 use crate::{diag, files};
 
 /// Past this many files only prompts, notes and compactions are kept, and past twice as many,
@@ -23,25 +23,26 @@ pub fn put(paths: &Paths, draft: &Redacted<Draft>) -> Result<()> {
         );
     }
     let name = format!("{:020}-{}.json", draft.header.time.timestamp_micros(), draft.header.id);
-    files::replace_private(&folder.join(name), &serde_json::to_vec(&**draft)?)
-        .cannot("write to", &folder)
+    let (file, bytes) = (folder.join(name), serde_json::to_vec(&**draft)?);
+    let write = || files::replace_private(&file, &bytes);
+    // Whoever emptied the folder may remove it just as it is found to be there.
+    write().or_else(|_| write()).or_else(|_| write()).cannot("write to", &folder)
 }
 
 /// The files that wait, oldest first.
 pub fn waiting(paths: &Paths) -> Vec<PathBuf> {
-    let entries = fs::read_dir(paths.spool()).into_iter().flatten().flatten();
-    let mut found: Vec<_> = entries.map(|entry| entry.path()).collect();
+    let mut found: Vec<_> = entries(paths).collect();
     found.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
     found.sort();
     found
 }
 
-/// `None` if another process has taken the file in, or if it is broken and was set aside.
-pub fn read(file: &Path) -> Result<Option<Draft>> {
-    let Some(bytes) = files::if_present(fs::read(file)).cannot("read", file)? else {
-        return Ok(None);
-    };
-    serde_json::from_slice(&bytes).or_else(|error| {
+/// `None` if another process has taken the file in, or if it is broken and was set aside: one bad
+/// file must not hold up all that come after it.
+pub fn read(file: &Path, redactor: &Redactor) -> Result<Option<Redacted<Draft>>> {
+    let parse = |bytes: Vec<u8>| redactor.draft(serde_json::from_slice(&bytes)?);
+    let bytes = files::if_present(fs::read(file)).map_err(Error::from);
+    bytes.and_then(|bytes| bytes.map(parse).transpose()).or_else(|error| {
         let aside = file.with_extension("broken");
         fs::rename(file, &aside).cannot("set aside", file)?;
         diag::warn(format!(
@@ -53,26 +54,29 @@ pub fn read(file: &Path) -> Result<Option<Draft>> {
 }
 
 /// Only once they are committed. A file that outlives this is known again by its id.
-pub fn remove(taken: &[PathBuf]) {
-    for file in taken {
-        if let Err(error) = files::if_present(fs::remove_file(file)).cannot("remove", file) {
+pub fn remove(paths: &Paths, taken: &[PathBuf]) {
+    if taken.is_empty() {
+        return;
+    }
+    let abandoned = entries(paths).filter(|file| files::is_abandoned(file));
+    for file in taken.iter().cloned().chain(abandoned) {
+        if let Err(error) = files::if_present(fs::remove_file(&file)).cannot("remove", &file) {
             diag::warn(error);
         }
     }
+    // Only if it is empty. Every hook looks for it, and a folder that once was large stays slow.
+    let _ = fs::remove_dir(paths.spool());
 }
 
 /// Deletes what was set aside or left half written, as no order to forget can reach into that.
 pub fn remove_unreadable(paths: &Paths) -> Result<()> {
-    for file in leftovers(paths) {
+    let is_broken = |file: &Path| file.extension().is_some_and(|extension| extension == "broken");
+    for file in entries(paths).filter(|file| is_broken(file) || files::is_abandoned(file)) {
         files::if_present(fs::remove_file(&file)).cannot("remove", &file)?;
     }
     Ok(())
 }
 
-/// Files that are not events, apart from those that a running hook is still writing.
-fn leftovers(paths: &Paths) -> impl Iterator<Item = PathBuf> {
-    let entries = fs::read_dir(paths.spool()).into_iter().flatten().flatten();
-    entries.map(|entry| entry.path()).filter(|file| {
-        file.extension().is_some_and(|extension| extension == "broken") || files::is_abandoned(file)
-    })
+fn entries(paths: &Paths) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(paths.spool()).into_iter().flatten().flatten().map(|entry| entry.path())
 }

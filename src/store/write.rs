@@ -3,18 +3,21 @@
 use std::cell::RefCell;
 use std::fs;
 use std::ops::Deref;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rusqlite::{Transaction, TransactionBehavior, params};
 
 use super::forget::Order;
-use super::{Store, lock};
+use super::{Store, lock, wal_of};
 use crate::error::Result;
 use crate::event::{Event, Lane, Seq};
 use crate::redact::Redacted;
 
 /// A lone process rereads the whole WAL when it opens, so the WAL is kept short.
 const CHECKPOINT_BYTES: u64 = 256 * 1024;
+
+/// How long work in batches lets go of the lock: longer than a hook sleeps between two tries.
+pub const BETWEEN_TURNS: Duration = Duration::from_millis(6);
 
 /// The store, while its write lock is held and a transaction is open.
 pub struct Writer<'a> {
@@ -35,11 +38,14 @@ impl Store {
     pub fn write<T>(&self, job: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
         let end = Instant::now() + self.patience;
         let _lock = lock::acquire(&self.paths, end)?;
-        self.db.execute_batch(
+        let wal = fs::metadata(wal_of(&self.paths.database()));
+        // A rollback journal keeps SQLite's default, as with less a power cut could damage it.
+        if wal.is_ok() {
+            self.db.execute_batch(
             "PRAGMA synchronous=NORMAL; PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit=0",
         )?;
+        }
         // Before the insert, which then starts the WAL afresh. PASSIVE never waits for a reader.
-        let wal = fs::metadata(self.paths.database().with_extension("db-wal"));
         if wal.is_ok_and(|file| file.len() > CHECKPOINT_BYTES) {
             self.db.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))?;
         }

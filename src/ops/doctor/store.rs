@@ -65,14 +65,15 @@ fn check_contents(topic: &mut Topic, context: &Context, store: &Store) -> Result
     let database = context.paths.database();
     if let Some(damage) = store.damage()? {
         let damage = text::one_line(&damage, 200);
-        return Err(Error::new(format!("{} is damaged: {damage}", database.display())).hint(REPAIR));
+        return Err(Error::new(damage).hint(REPAIR));
     }
     store.check_writable()?;
     record::drain_spool(context, store)?;
-    let files = [database.with_extension("db-wal"), database.clone()];
-    let bytes: u64 = files.iter().filter_map(|path| fs::metadata(path).ok()).map(|f| f.len()).sum();
-    let (format, megabytes) = (store.format()?, bytes as f64 / 1e6);
-    topic.fine(format!("{}: intact, format {format}, {megabytes:.1} MB", database.display()));
+    if store.is_unswept()? {
+        topic.fault("`forget` was cut short, so erased text may still be in some files", REPAIR);
+    }
+    let (format, size) = (store.format()?, text::size(store.bytes()));
+    topic.fine(format!("{}: intact, format {format}, {size}", database.display()));
     Ok(())
 }
 

@@ -1,22 +1,20 @@
 //! Writes many events while hooks keep recording: in short transactions, with pauses between.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
 
 use super::Tally;
 use crate::error::Result;
-use crate::event::{Draft, Event};
+use crate::event::{Body, Draft, Event, Lane, PlaceId};
 use crate::ops::Context;
 use crate::ops::record::{self, Recorded};
 use crate::redact::Redacted;
-use crate::store::{Store, Writer};
+use crate::store::{BETWEEN_TURNS, Store, Writer};
 
 /// A hook waits 90 ms for the lock, and the commit comes on top of this.
 const TURN: Duration = Duration::from_millis(20);
-/// Longer than a waiting hook sleeps between two tries.
-const PAUSE: Duration = Duration::from_millis(6);
 /// An event is at most about 150 KB, so this bounds the memory too.
 const QUEUE: usize = 256;
 
@@ -33,17 +31,23 @@ pub struct Importer<'a> {
     /// In bytes. A format that can take long adds to its length, and then to its position.
     pub progress: ProgressBar,
     queue: VecDeque<Entry>,
+    /// Places of other stores whose evidence the config excludes.
+    excluded: HashSet<PlaceId>,
     rested_at: Instant,
 }
 
 impl<'a> Importer<'a> {
     pub fn new(context: &'a Context, store: &'a Store, progress: ProgressBar) -> Self {
-        let (tally, queue) = Default::default();
-        Self { context, store, tally, progress, queue, rested_at: Instant::now() }
+        let (tally, queue, excluded) = Default::default();
+        Self { context, store, tally, progress, queue, excluded, rested_at: Instant::now() }
     }
 
     /// Queues a draft, to be placed and stamped as any other.
     pub fn add(&mut self, draft: Draft) -> Result<()> {
+        if record::is_excluded(self.context, &draft, &[]) {
+            self.tally.excluded += 1;
+            return Ok(());
+        }
         if self.store.has(draft.header.id)? {
             self.tally.count(false);
             return Ok(());
@@ -53,7 +57,25 @@ impl<'a> Importer<'a> {
 
     /// Queues an event of another store, which keeps its place and stamps.
     pub fn add_event(&mut self, event: Event) -> Result<()> {
+        if let Some(Body::PlaceObserved(place)) =
+            (event.lane == Lane::Place).then(|| event.body()).flatten()
+            && self.context.redactor.exclusions.entry_for_place(&place).is_some()
+        {
+            self.excluded.insert(event.place);
+        }
+        // An order to forget may reach beyond its own project.
+        if event.lane != Lane::Upkeep && self.is_excluded(event.place)? {
+            self.tally.excluded += 1;
+            return Ok(());
+        }
         self.enqueue(Entry::Event(self.context.redactor.event(event)?.into()))
+    }
+
+    fn is_excluded(&self, place: PlaceId) -> Result<bool> {
+        let exclusions = &self.context.redactor.exclusions;
+        let known = if exclusions.is_empty() { None } else { self.store.place(place)? };
+        Ok(self.excluded.contains(&place)
+            || known.is_some_and(|known| exclusions.entry_for_place(&known.evidence).is_some()))
     }
 
     fn enqueue(&mut self, entry: Entry) -> Result<()> {
@@ -82,7 +104,7 @@ impl<'a> Importer<'a> {
             }
             Ok(())
         })?;
-        self.rested_at = Instant::now() + PAUSE;
+        self.rested_at = Instant::now() + BETWEEN_TURNS;
         outcomes.into_iter().for_each(|was_added| self.tally.count(was_added));
         Ok(())
     }

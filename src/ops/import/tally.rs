@@ -16,6 +16,8 @@ pub struct Tally {
     pub added: u64,
     /// Events that the log had already.
     pub known: u64,
+    /// Events of projects that the config excludes.
+    pub excluded: u64,
     /// Files inside a folder that no format recognised.
     pub passed_over: u64,
     pub broken_lines: u64,
@@ -56,6 +58,9 @@ impl Tally {
                 self.known
             ),
         };
+        if self.excluded > 0 {
+            line += &format!(", {} excluded by the config", self.excluded);
+        }
         if self.broken_lines > 0 {
             line += &format!(", {} skipped", count(self.broken_lines, "broken line"));
         }

@@ -1,6 +1,7 @@
 //! From a draft to a stored event: its place, thread, links and stamps are settled against the log.
 
 mod delegation;
+mod exclusion;
 mod lineage;
 mod paths;
 mod placing;
@@ -8,6 +9,7 @@ mod thread;
 
 use std::path::PathBuf;
 
+pub use exclusion::is_excluded;
 pub use placing::observe;
 
 use super::Context;
@@ -36,12 +38,16 @@ pub fn in_turn(
         let (taken, is_empty) = take_spooled(context, writer)?;
         Ok((taken, is_empty.then(|| append(writer, &context.redactor, draft)).transpose()?))
     })?;
-    spool::remove(&taken);
+    spool::remove(&context.paths, &taken);
     Ok(recorded)
 }
 
 /// Records what a command made, such as a note.
 pub fn now(context: &Context, store: &Store, draft: Draft) -> Result<Event> {
+    if is_excluded(context, &draft, &[]) {
+        return Err(Error::new("the config excludes this project, so nothing is recorded for it")
+            .hint(format!("see [exclude] in {}", context.paths.config.display())));
+    }
     let draft = context.redactor.draft(draft)?;
     match store.write(|writer| append(writer, &context.redactor, draft))? {
         Recorded::Added(event) => Ok(*event),
@@ -69,7 +75,7 @@ pub fn drain_spool(context: &Context, store: &Store) -> Result<()> {
     // Counted beforehand, so that files that cannot be removed are not taken in for ever.
     for _ in 0..spool::waiting(&context.paths).len().div_ceil(SPOOL_BATCH) {
         let (taken, _) = store.write(|writer| take_spooled(context, writer))?;
-        spool::remove(&taken);
+        spool::remove(&context.paths, &taken);
     }
     Ok(())
 }
@@ -80,8 +86,8 @@ fn take_spooled(context: &Context, writer: &Writer) -> Result<(Vec<PathBuf>, boo
     let is_all = waiting.len() <= SPOOL_BATCH;
     waiting.truncate(SPOOL_BATCH);
     for file in &waiting {
-        if let Some(draft) = spool::read(file)? {
-            append(writer, &context.redactor, context.redactor.draft(draft)?)?;
+        if let Some(draft) = spool::read(file, &context.redactor)? {
+            append(writer, &context.redactor, draft)?;
         }
     }
     Ok((waiting, is_all))

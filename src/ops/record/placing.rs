@@ -51,7 +51,8 @@ pub fn observe(
 ) -> Result<KnownPlace> {
     let id = place.id();
     let mut evidence = place.clone();
-    match writer.place(id)? {
+    // A repair may have lost the evidence and kept the place.
+    match writer.place(id)?.filter(|known| known.evidence != Place::default()) {
         Some(known) => {
             let is_new = |seen: &Option<String>, stored| seen.is_some() && seen != stored;
             let stored = &known.evidence;

@@ -1,57 +1,123 @@
 //! Leaves out what no pattern could recognise, by what the tool call was about.
 
+mod env_files;
+mod excluded;
+mod forget;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
 use serde_json::Value;
 
+use super::Exclusions;
 use crate::event::{Action, Body, Command, Raw, ToolCall};
-use crate::shell;
 
-const FORGET_LINE: &str = "hookctl forget …";
+/// One reason to leave things out.
+trait Concern {
+    /// Whether a command line or a tool's argument has to do with it.
+    fn is_about(&self, text: &str) -> bool;
 
-pub fn apply(body: &mut Body, raw: &mut Raw) {
-    let is_kept_as_it_came = matches!(body, Body::HookReceived(_));
-    if body.tool_call_mut().is_some_and(forget_call)
-        || is_kept_as_it_came && raw.values().any(|value| any_text(value, &runs_forget))
-    {
+    /// What may be kept of a command that is about it.
+    fn trim_command(&self, command: &mut Command);
+
+    /// A quick look at some output, which spares most of it the reading line by line.
+    fn may_show_in(&self, _output: &str) -> bool {
+        false
+    }
+
+    /// Whether what this file holds must not be kept.
+    fn hides_file(&self, _path: &str) -> bool {
+        false
+    }
+
+    /// What may be kept of a call that reads or edits a hidden file.
+    fn trim_file_call(&self, _action: &mut Action) {}
+}
+
+/// `root` is the top of the event's place.
+pub fn apply(exclusions: &Exclusions, root: &Path, body: &mut Body, raw: &mut Raw) {
+    heed(&forget::ForgetCall, body, raw);
+    heed(&env_files::EnvFiles, body, raw);
+    if !exclusions.is_empty() {
+        heed(&excluded::Excluded::new(exclusions, root, body), body, raw);
+    }
+}
+
+fn heed(concern: &impl Concern, body: &mut Body, raw: &mut Raw) {
+    let is_touched = match body {
+        Body::HookReceived(_) => raw.values().any(|value| mentions(concern, value)),
+        _ => body.tool_call_mut().is_some_and(|call| trim_call(concern, call)),
+    };
+    if is_touched {
         raw.clear();
     }
 }
 
-/// The call that runs `forget` spells out what is to be forgotten, before and after it is.
-fn forget_call(call: &mut ToolCall) -> bool {
-    match &mut call.action {
-        Action::Command(command) if runs_forget(&command.command) => {
-            let (exit_code, background_id) = (command.exit_code, command.background_id.take());
-            *command = Command {
-                command: FORGET_LINE.into(),
-                exit_code,
-                background_id,
-                ..Command::default()
-            };
-        }
-        Action::Other { input, output } if any_text(input, &runs_forget) => {
-            (*input, *output) = Default::default();
-        }
+fn trim_call(concern: &impl Concern, call: &mut ToolCall) -> bool {
+    let is_about = match &call.action {
+        Action::Command(command) => concern.is_about(&command.command),
+        Action::Other { input, .. } => mentions(concern, input),
+        Action::Read { path } => concern.hides_file(path),
+        Action::Edit { files } => files.iter().any(|file| concern.hides_file(&file.path)),
         _ => return false,
-    }
-    call.error = None;
-    true
-}
-
-/// With `--match` the words alone decide, as the program may be a variable or inside `sh -c`.
-fn runs_forget(line: &str) -> bool {
-    let Some((_, rest)) = line.split_once(" forget") else { return false };
-    let is_ours = |words: &Vec<String>| {
-        words.first().is_some_and(|first| first.rsplit('/').next() == Some("hookctl"))
-            && words.iter().any(|word| word == "forget")
     };
-    rest.contains(" --match") || shell::simple_commands(line).iter().any(is_ours)
+    match (&mut call.action, is_about) {
+        (Action::Command(command), true) => {
+            command.output.clear();
+            concern.trim_command(command);
+        }
+        (Action::Other { input, output }, true) => (*input, *output) = Default::default(),
+        (Action::Command(Command { output, .. }) | Action::Other { output, .. }, false) => {
+            drop_hidden_lines(concern, output);
+        }
+        (action, true) => concern.trim_file_call(action),
+        (_, false) => {}
+    }
+    // A failed edit quotes the text that it looked for.
+    call.error.take_if(|_| is_about);
+    is_about
 }
 
-fn any_text(value: &Value, test: &impl Fn(&str) -> bool) -> bool {
+fn mentions(concern: &impl Concern, value: &Value) -> bool {
     match value {
-        Value::String(text) => test(text),
-        Value::Array(items) => items.iter().any(|item| any_text(item, test)),
-        Value::Object(fields) => fields.values().any(|field| any_text(field, test)),
+        Value::String(text) => concern.is_about(text),
+        Value::Array(items) => items.iter().any(|item| mentions(concern, item)),
+        Value::Object(fields) => fields.values().any(|field| mentions(concern, field)),
         _ => false,
     }
+}
+
+/// A search or a diff over many files shows hidden ones too, each line or part under its name.
+fn drop_hidden_lines(concern: &impl Concern, output: &mut String) {
+    let mut in_hidden_part = false;
+    let is_kept = |line: &&str| {
+        if let Some(heading) = line.strip_prefix("diff -").or_else(|| line.strip_prefix("==> ")) {
+            in_hidden_part = heading.split_whitespace().any(|word| concern.hides_file(word));
+        }
+        !in_hidden_part && !labels(line).any(|label| concern.hides_file(label))
+    };
+    if concern.may_show_in(output) {
+        *output = output.split_inclusive('\n').filter(is_kept).collect();
+    }
+}
+
+/// What may be the file's name in `path:text`, `commit:path:text` or `path-12-text`.
+fn labels(line: &str) -> impl Iterator<Item = &str> {
+    let first = crate::text::prefix(line, 300).split([' ', '\t', '=']).next().unwrap_or_default();
+    let before_colons = first.split_inclusive(':').filter_map(|part| part.strip_suffix(':'));
+    let before_dashes = first.match_indices('-').map(move |(at, _)| &first[..at]);
+    before_colons.chain(before_dashes).filter(|label| label.contains(['.', '/']))
+}
+
+/// Whatever could be a path in a command line, inside quotes and substitutions too.
+fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    let parts = text.split(|c: char| c.is_whitespace() || "\"'`;|&<>(){}=,:\\".contains(c));
+    parts.filter(|token| token.contains(['.', '/']))
+}
+
+/// Keeps only how it ended.
+fn replace_command(command: &mut Command, line: &str) {
+    let (exit_code, background_id) = (command.exit_code, command.background_id.take());
+    *command = Command { command: line.into(), exit_code, background_id, ..Command::default() };
 }

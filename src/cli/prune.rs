@@ -1,0 +1,41 @@
+use super::filters::Scope;
+use super::output::say;
+use super::when;
+use crate::error::Result;
+use crate::event::Time;
+use crate::ops::{Context, prune};
+use crate::text;
+
+/// Drop old tool output, and shrink the store
+///
+/// Prompts, notes, commands, test results, commits and counts stay, so briefings do not change.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookctl prune --all
+  hookctl prune --older-than 7d --dry-run")]
+pub struct Args {
+    /// Only output from before this time: 12h, 7d, 2026-03-01, now
+    #[arg(long, value_name = "TIME", default_value = "30d", value_parser = when::start)]
+    older_than: Time,
+    #[command(flatten)]
+    scope: Scope,
+    /// Say how much would go, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let context = Context::load()?;
+    let store = context.store()?;
+    let plan = prune::plan(&store, args.scope.places(&context, &store)?, args.older_than)?;
+    let (bytes, events) = (text::size(plan.bytes), text::count(plan.seqs.len(), "event"));
+    if args.dry_run {
+        return say(format!("This would drop {bytes} of output from {events}."));
+    }
+    let before = text::size(store.bytes());
+    prune::carry_out(&context, &store, &plan)?;
+    let after = text::size(store.bytes());
+    say(format!(
+        "Dropped {bytes} of output from {events}. The store went from {before} to {after}."
+    ))
+}

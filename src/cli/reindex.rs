@@ -1,0 +1,15 @@
+use super::output::say;
+use crate::error::Result;
+use crate::ops::{Context, repair};
+
+/// Rebuild every table and index that is derived from the events
+///
+/// It acts on the whole store. The search index is rebuilt by the next search.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookctl reindex")]
+pub struct Args {}
+
+pub fn run(Args {}: Args) -> Result<()> {
+    say(repair::reindex(&Context::load()?)?)
+}

@@ -1,0 +1,140 @@
+//! The projects and paths that the config keeps out of the record.
+
+use std::path::{Component, Path, PathBuf};
+
+use glob::{MatchOptions, Pattern};
+
+use crate::config::{self, ExcludeConfig};
+use crate::error::{Error, Result};
+use crate::event::Place;
+
+const OPTIONS: MatchOptions = MatchOptions {
+    case_sensitive: !cfg!(target_os = "macos"),
+    require_literal_separator: true,
+    require_literal_leading_dot: false,
+};
+
+#[derive(Debug, Clone, Default)]
+pub struct Exclusions {
+    /// Matched against whole paths: every project, and the paths that begin at `/` or `~`.
+    folders: Vec<Pattern>,
+    /// Matched against paths inside their place.
+    inner: Vec<Pattern>,
+    /// The config has a fault where it excludes things, so anything may be meant.
+    pub are_unknown: bool,
+}
+
+impl Exclusions {
+    pub fn new(config: &ExcludeConfig, faults: &mut Vec<Error>) -> Self {
+        let mut all = Self { are_unknown: config.is_unknown, ..Self::default() };
+        for (key, entries) in [("projects", &config.projects), ("paths", &config.paths)] {
+            for entry in entries {
+                let is_inner = key == "paths" && !entry.starts_with(['/', '~']);
+                match patterns(entry) {
+                    Ok(found) if is_inner => all.inner.extend(found),
+                    Ok(found) => all.folders.extend(found),
+                    Err(fault) => {
+                        all.are_unknown = true;
+                        let message = format!("exclude.{key}, {entry:?}: {}", fault.message);
+                        faults.push(Error::new(message).hint("correct it"));
+                    }
+                }
+            }
+        }
+        all
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.folders.is_empty() && self.inner.is_empty()
+    }
+
+    /// The entries that exclude whole folders.
+    pub fn folder_entries(&self) -> impl Iterator<Item = &str> {
+        self.folders.iter().map(Pattern::as_str)
+    }
+
+    /// The entry that excludes this folder, or one above it.
+    pub fn entry_for(&self, folder: &Path) -> Option<&str> {
+        self.folders.iter().find(|pattern| covers(pattern, folder)).map(Pattern::as_str)
+    }
+
+    /// A repository's worktrees are excluded with it, wherever they lie.
+    pub fn entry_for_place(&self, place: &Place) -> Option<&str> {
+        let mut folders = [Some(&place.path), place.repository.as_ref()].into_iter().flatten();
+        folders.find_map(|folder| self.entry_for(Path::new(folder)))
+    }
+
+    /// Whether a path is excluded, given the top of its place.
+    pub(super) fn has_path(&self, path: &Path, root: &Path) -> bool {
+        let whole = without_dots(&root.join(path));
+        let inside = whole.strip_prefix(root).unwrap_or(&whole);
+        self.entry_for(&whole).is_some() || self.inner.iter().any(|pattern| covers(pattern, inside))
+    }
+}
+
+fn covers(pattern: &Pattern, path: &Path) -> bool {
+    path.ancestors().any(|above| pattern.matches_path_with(above, OPTIONS))
+}
+
+/// An entry as written, and as it is once links are followed, which is how places are known.
+fn patterns(entry: &str) -> Result<Vec<Pattern>> {
+    // Whatever is below a folder goes with it anyway.
+    let entry = entry.strip_suffix("/**").unwrap_or(entry);
+    let path = match Path::new(entry).strip_prefix("~") {
+        Ok(below) => config::home()?.join(below),
+        Err(_) if entry.trim().is_empty() => return Err(Error::new("it is empty")),
+        Err(_) => Path::new("**").join(entry),
+    };
+    let path = without_dots(&path);
+    let mut found =
+        vec![Pattern::new(&path.to_string_lossy()).map_err(|fault| Error::new(fault.msg))?];
+    let resolved =
+        |above: &Path| Some((above.canonicalize().ok()?, path.strip_prefix(above).ok()?));
+    if let Some((real, rest)) = path.ancestors().filter(|path| path.has_root()).find_map(resolved) {
+        let real = without_dots(&Path::new(&Pattern::escape(&real.to_string_lossy())).join(rest));
+        found.extend(Pattern::new(&real.to_string_lossy()).ok().filter(|_| real != path));
+    }
+    Ok(found)
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => _ = plain.pop(),
+            other => plain.push(other),
+        }
+    }
+    plain
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_covers_what_is_below_it_and_no_namesake() {
+        let list = |entries: &[&str]| entries.iter().map(|&entry| entry.to_owned()).collect();
+        let config = ExcludeConfig {
+            projects: list(&["/clients/acme/", "nda-*"]),
+            paths: list(&["private/**", "*.key", "./hr/pay.csv"]),
+            is_unknown: false,
+        };
+        let exclusions = Exclusions::new(&config, &mut Vec::new());
+        let has = |path| exclusions.has_path(Path::new(path), Path::new("/private/app"));
+        for path in [
+            "/clients/acme/a/b",
+            "../../clients/acme",
+            "/x/nda-1/y",
+            "a/private/b",
+            "a.key",
+            "hr/pay.csv",
+        ] {
+            assert!(has(path), "{path}");
+        }
+        for path in ["/clients/acme2", "/private/app/main.rs", "privateer", "a.keys", "pay.csv"] {
+            assert!(!has(path), "{path}");
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Of a call about an excluded path, not even the path is kept.
+
+use std::path::{Path, PathBuf};
+
+use super::{Concern, tokens};
+use crate::event::{Action, Body, Command};
+use crate::redact::Exclusions;
+use crate::{config, shell};
+
+pub struct Excluded<'a> {
+    exclusions: &'a Exclusions,
+    root: &'a Path,
+    /// Where the command ran.
+    folder: PathBuf,
+}
+
+impl<'a> Excluded<'a> {
+    pub fn new(exclusions: &'a Exclusions, root: &'a Path, body: &Body) -> Self {
+        let folder = match body.tool_call().map(|call| &call.action) {
+            Some(Action::Command(command)) => command.folder.clone().unwrap_or_default(),
+            _ => String::new(),
+        };
+        Self { exclusions, root, folder: folder.into() }
+    }
+}
+
+impl Concern for Excluded<'_> {
+    fn is_about(&self, text: &str) -> bool {
+        let commands = shell::simple_commands(text);
+        let words = commands.iter().flatten().map(String::as_str).filter(|word| !word.is_empty());
+        words.chain(tokens(text)).any(|path| self.hides_file(path))
+    }
+
+    fn trim_command(&self, command: &mut Command) {
+        super::replace_command(command, "[EXCLUDED]");
+    }
+
+    fn may_show_in(&self, _: &str) -> bool {
+        true
+    }
+
+    fn hides_file(&self, path: &str) -> bool {
+        let in_home = ["~/", "$HOME/"].iter().find_map(|home| path.strip_prefix(home));
+        let path = match in_home.map(|below| (config::home(), below)) {
+            Some((Ok(home), below)) => home.join(below),
+            _ => self.folder.join(path),
+        };
+        self.exclusions.has_path(&path, self.root)
+    }
+
+    fn trim_file_call(&self, action: &mut Action) {
+        if let Action::Edit { files } = action {
+            files.retain(|file| !self.hides_file(&file.path));
+            if !files.is_empty() {
+                return;
+            }
+        }
+        *action = Action::Other { input: serde_json::Value::Null, output: String::new() };
+    }
+}
