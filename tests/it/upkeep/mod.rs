@@ -1,12 +1,20 @@
 //! Nothing lost, nothing leaked, nobody blocked.
 
+mod contention;
+mod damage;
+mod disk;
+mod exclude;
 mod forget;
+mod prune;
+mod secrets;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use rusqlite::Connection;
 use rusqlite::config::DbConfig;
+use serde_json::json;
 
 use crate::sandbox::*;
 
@@ -49,7 +57,57 @@ impl Sandbox {
         events.iter().map(|event| event["summary"].as_str().unwrap().to_owned()).collect()
     }
 
+    /// All that the listing commands say.
+    fn answers(&self) -> Vec<String> {
+        let commands = [
+            &["events", "--all", "--json", "--limit", "0"][..],
+            &["sessions", "--all", "--json"],
+            &["project", "--all", "--json"],
+        ];
+        commands.map(|args| self.out(args)).into()
+    }
+
+    /// Sends a prompt from a process that `command` starts.
+    fn prompt_by(&self, command: &mut Command, session: &str, prompt: &str) -> Ran {
+        feed(command, self.prompt_payload(session, prompt).as_bytes())
+    }
+
+    fn prompt_payload(&self, session: &str, prompt: &str) -> String {
+        let fields = json!({"prompt": prompt, "prompt_id": unique()});
+        self.payload(session, "UserPromptSubmit", fields).to_string()
+    }
+
+    fn spooled(&self) -> usize {
+        files_under(&self.data.join("spool")).len()
+    }
+
+    /// Moves all that the WAL holds into the database, and removes it.
+    fn checkpoint(&self) {
+        let db = Connection::open(self.data.join("events.db")).unwrap();
+        db.execute_batch("SELECT 1 FROM events LIMIT 0; PRAGMA wal_checkpoint(TRUNCATE)").unwrap();
+    }
+
+    fn size_of(&self, file: &str) -> u64 {
+        fs::metadata(self.data.join(file)).map_or(0, |file| file.len())
+    }
+
+    #[track_caller]
+    fn assert_intact(&self) {
+        let check = self.database().query_row("PRAGMA integrity_check", [], |row| row.get(0));
+        assert_eq!(check, Ok("ok".to_owned()));
+    }
+
     fn cycle(&self) -> u64 {
         self.json_lines(&["project", "--json"])[0]["cycle"].as_u64().unwrap()
+    }
+}
+
+/// Seeded, so that a failure can be run again.
+struct Dice(u64);
+
+impl Dice {
+    fn below(&mut self, limit: u64) -> u64 {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (self.0 >> 33) % limit
     }
 }

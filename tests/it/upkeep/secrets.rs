@@ -1,0 +1,63 @@
+//! Redaction reaches every file that hookctl writes, by every road.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::json;
+
+use super::files_under;
+use crate::sandbox::*;
+
+const TAIL: &str = "x7Kq2Lm9Zr4Tb8Vn1Wc5Yd3Hf6Jg0Ps2Ae4U";
+const OWN_PATTERN: &str = "[redact]\npatterns = ['plum-[0-9]+']";
+
+/// Put together here, so that no scanner takes this file for a leak.
+fn secrets() -> String {
+    format!("use ghp_{TAIL} and plum-4711")
+}
+
+#[test]
+fn no_file_holds_a_secret_and_none_is_open_to_others() {
+    let sandbox = Sandbox::new();
+    let text = secrets();
+    sandbox.config(OWN_PATTERN);
+    let say_it_everywhere = || {
+        sandbox.prompt("s", &text);
+        sandbox.bash("s", &format!("echo {text}"), &text);
+        sandbox.tool("s", "mcp__a__b", json!({&text: [&text]}), json!({"a": text}));
+        sandbox.send("s", "Unheard", json!({"deep": {"er": text}}));
+        sandbox.send("s", "PostCompact", json!({"compact_summary": text}));
+        sandbox.answer("s", &text);
+    };
+    say_it_everywhere();
+    sandbox.out(&["search", "echo"]);
+    sandbox.out(&["export", "events", "--out", "export.jsonl"]);
+    let _lock = sandbox.hold_lock();
+    say_it_everywhere();
+    // A warning quotes the flag.
+    let warned =
+        sandbox.prompt_by(&mut sandbox.hookctl(&["hook", &format!("--{text}")]), "s", "hi");
+    assert_lacks(&warned.stderr, &[TAIL, "plum-4711"]);
+
+    let masked = format!("{:?}", sandbox.files_holding("[REDACTED]"));
+    assert_has(&masked, &["events.db", "spool", "hookctl.log", "export.jsonl"]);
+    assert!(!files_under(&sandbox.data.join("cache")).is_empty());
+    sandbox.assert_nowhere(TAIL);
+    sandbox.assert_nowhere(&TAIL.to_lowercase());
+    sandbox.assert_nowhere("plum-4711");
+    for file in files_under(&sandbox.data).iter().filter(|file| !file.ends_with("config.toml")) {
+        assert_eq!(fs::metadata(file).unwrap().permissions().mode() & 0o077, 0, "{file:?}");
+    }
+}
+
+#[test]
+fn an_import_is_redacted_too() {
+    let (there, here) = (Sandbox::new(), Sandbox::new());
+    there.prompt("s", "PLACEHOLDER");
+    let file = here.root.join("events.jsonl");
+    write(&file, there.out(&["export", "events"]).replace("PLACEHOLDER", &secrets()));
+    here.config(OWN_PATTERN);
+    here.out(&["import", file.to_str().unwrap()]);
+    assert_eq!(here.prompts(), ["use [REDACTED] and [REDACTED]"]);
+    here.assert_nowhere(TAIL);
+}
