@@ -4,6 +4,7 @@ use std::fs::{self, DirBuilder, OpenOptions};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
+use std::time::Duration;
 
 use crate::error::{IoContext, Result};
 
@@ -45,6 +46,21 @@ pub fn is_abandoned(path: &Path) -> bool {
 /// Deletes a folder of ours with all that is in it, and says whether it was there.
 pub fn remove_folder(path: &Path) -> Result<bool> {
     Ok(if_present(fs::remove_dir_all(path)).cannot("remove", path)?.is_some())
+}
+
+/// Removes what killed processes left of [`replace_private`] below our own `folder`, and counts it.
+pub fn remove_leftovers(folder: &Path) -> usize {
+    const STILL_IN_USE: Duration = Duration::from_secs(60);
+    let remove = |entry: fs::DirEntry| {
+        let (path, about) = (entry.path(), entry.metadata().ok()?);
+        if about.is_dir() {
+            return Some(remove_leftovers(&path));
+        }
+        let is_stale =
+            path.extension()? == "tmp" && about.modified().ok()?.elapsed().ok()? > STILL_IN_USE;
+        (is_stale && fs::remove_file(path).is_ok()).then_some(1)
+    };
+    fs::read_dir(folder).into_iter().flatten().flatten().filter_map(remove).sum()
 }
 
 /// Turns "no such file" into `None`.

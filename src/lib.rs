@@ -1,5 +1,6 @@
 //! hookctl is a program, not a library: the command line is its interface.
 
+mod briefing;
 mod checks;
 mod cli;
 mod config;

@@ -1,6 +1,7 @@
 //! The command line. A file per command: parse, call, print.
 
 mod breadcrumb;
+mod brief;
 mod completions;
 mod conflicts;
 mod cycles;
@@ -10,15 +11,19 @@ mod export;
 mod export_events;
 mod filters;
 mod forget;
+mod handoff;
 mod hook;
 mod import;
 mod install;
+mod note;
+mod notes;
 mod output;
 mod project;
 mod prune;
 #[cfg(test)]
 mod reference;
 mod reindex;
+mod resolve;
 mod search;
 mod sessions;
 mod show;
@@ -53,6 +58,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(visible_alias = "start")]
+    Brief(brief::Args),
+    Note(note::Args),
+    Notes(notes::Args),
+    Resolve(resolve::Args),
+    Handoff(handoff::Args),
     Events(events::Args),
     Sessions(sessions::Args),
     Search(search::Args),
@@ -90,6 +101,11 @@ fn run(cli: Cli) -> Result<()> {
         std::env::set_current_dir(folder).cannot("enter", folder)?;
     }
     match cli.command {
+        Command::Brief(args) => brief::run(args),
+        Command::Note(args) => note::run(args),
+        Command::Notes(args) => notes::run(args),
+        Command::Resolve(args) => resolve::run(args),
+        Command::Handoff(args) => handoff::run(args),
         Command::Events(args) => events::run(args),
         Command::Sessions(args) => sessions::run(args),
         Command::Search(args) => search::run(args),

@@ -5,15 +5,16 @@ pub mod input;
 mod opening;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::ValueEnum;
 use serde_json::Value;
 
-use crate::error::{Error, Result};
-use crate::event::{self, Body, Draft, Origin, Refusal, Time};
-use crate::host::{self, Fields, Happening, Host, claude};
+use crate::error::{Error, ErrorKind, Result};
+use crate::event::{self, Body, Draft, Event, Origin, Refusal, Time};
+use crate::host::{self, Fields, Happening, Host, Opening, claude};
+use crate::ops::brief::GitQuery;
 use crate::ops::record::{self, Recorded};
 use crate::ops::{Context, Spot};
 use crate::store::{Store, spool};
@@ -113,6 +114,15 @@ enum Fate {
     Lost(Error),
 }
 
+impl Fate {
+    fn event(&self) -> Option<&Event> {
+        match self {
+            Self::Stored(Recorded::Added(event)) => Some(event),
+            _ => None,
+        }
+    }
+}
+
 fn handle(
     context: &Context,
     host: Host,
@@ -129,6 +139,9 @@ fn handle(
     let machine = context.machine();
     let mut spot = locate(&cwd, machine.as_deref().unwrap_or_default());
     let opening = happening.opening.take();
+    let briefs_on_git =
+        matches!(opening, Some(Opening::Session(_))) && happening.agent_id.is_none();
+    let git = if briefs_on_git { GitQuery::start(context, &spot) } else { GitQuery::default() };
     let store = Store::open(&context.paths, &context.config.store, PATIENCE);
     if let (Body::SessionStarted(_), Ok(store)) = (&happening.body, &store) {
         spot.survey(store.place(spot.place.id()).unwrap_or_default().as_ref());
@@ -149,13 +162,24 @@ fn handle(
         Fate::Lost(error) => diag::warn(format!("nothing was recorded: {error}")),
     }
     if let Some(opening) = opening {
-        let _ = (host, opening, faults);
+        let start = opening::Start {
+            host,
+            opening,
+            header,
+            spot,
+            store: store.as_ref().ok(),
+            fate,
+            git,
+            faults,
+        };
+        opening::reply(context, start)
+            .unwrap_or_else(|error| diag::warn(format!("no briefing was given: {error}")));
     }
     Ok(())
 }
 
 /// Outside git, the place is the folder that the session started in, if the host tells.
-fn locate(cwd: &std::path::Path, machine: &str) -> Spot {
+fn locate(cwd: &Path, machine: &str) -> Spot {
     let spot = Spot::at(cwd, machine);
     match claude::project_folder() {
         Some(start) if spot.checkout.is_none() && cwd.starts_with(&start) => {
@@ -185,7 +209,7 @@ fn keep(context: &Context, store: Result<&Store, &Error>, draft: Draft) -> Resul
         .and_then(|store| record::in_turn(context, store, draft.clone()));
     let obstacle = match stored {
         Ok(Some(recorded)) => return Ok(Fate::Stored(recorded)),
-        Ok(None) => Error::of(crate::error::ErrorKind::Busy, "older events come first"),
+        Ok(None) => Error::of(ErrorKind::Busy, "older events come first"),
         Err(error) => error,
     };
     Ok(spool::put(&context.paths, &draft).map_or_else(Fate::Lost, |()| Fate::Spooled(obstacle)))

@@ -111,6 +111,12 @@ impl Here {
         Self::in_project(store, spot, id, known.project)
     }
 
+    /// For when the log cannot be read.
+    pub fn unrecorded(spot: Spot) -> Self {
+        let id = spot.place.id();
+        Self { spot, id, project: ProjectId(id.0), places: Vec::new(), cycle: 1 }
+    }
+
     fn in_project(store: &Store, spot: Spot, id: PlaceId, project: ProjectId) -> Result<Self> {
         let places = store.places_of(project)?;
         let member = places.first().map(|&first| store.place(first)).transpose()?.flatten();

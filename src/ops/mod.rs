@@ -1,16 +1,19 @@
 //! Jobs that span modules.
 
+pub mod brief;
 pub mod conflicts;
 mod context;
 pub mod cycles;
 pub mod doctor;
 pub mod forget;
+pub mod handoff;
 mod here;
 pub mod import;
 pub mod listing;
 pub mod log_export;
 pub mod lookup;
 mod namesakes;
+pub mod notes;
 pub mod prune;
 pub mod recaps;
 pub mod record;

@@ -20,18 +20,31 @@ pub struct Failures {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct FailedRun {
     pub run: CheckRun,
-    /// Those of its failures that still stand; empty if it named none.
+    /// Those of its named failures that still stand.
     pub names: Vec<String>,
+    /// It failed in ways that its output does not name, and those still stand.
+    pub has_unnamed: bool,
     pub place: PlaceId,
     pub mark: Mark,
     /// Since when all of `names` have failed.
     pub since: Mark,
 }
 
+impl FailedRun {
+    /// How many failures stand that the runner counted but the output did not name.
+    pub fn unnamed(&self) -> usize {
+        if self.has_unnamed { self.run.failed.saturating_sub(self.run.failures.len()) } else { 0 }
+    }
+
+    fn stands(&self) -> bool {
+        self.has_unnamed || !self.names.is_empty()
+    }
+}
+
 impl Failures {
     /// How many tests fail, counting a run that names none as one.
     pub fn count(&self) -> usize {
-        self.failing.iter().map(|failed| failed.names.len().max(1)).sum()
+        self.failing.iter().map(|failed| (failed.names.len() + failed.unnamed()).max(1)).sum()
     }
 
     /// Takes in the runs of another session's event. They close failures, and open new ones only
@@ -64,33 +77,31 @@ impl Failures {
         }
         self.fixed.retain(|fix| !run.failures.contains(&fix.text));
         // The newer sighting of a failure stands for the older.
-        self.failing.retain_mut(|old| match old.names.is_empty() {
-            _ if !is_earlier(old) => true,
-            true => old.run.rerun != run.rerun,
-            false => {
-                old.names
-                    .retain(|name| old.run.runner != run.runner || !run.failures.contains(name));
-                !old.names.is_empty()
-            }
-        });
-        let failed =
-            FailedRun { run: run.clone(), names: run.failures.clone(), place, mark, since };
+        for old in self.failing.iter_mut().filter(|old| is_earlier(old)) {
+            old.has_unnamed &= old.run.rerun != run.rerun;
+            old.names.retain(|name| old.run.runner != run.runner || !run.failures.contains(name));
+        }
+        self.failing.retain(FailedRun::stands);
+        let has_unnamed = run.failures.is_empty() || run.failed > run.failures.len();
+        let failed = FailedRun {
+            run: run.clone(),
+            names: run.failures.clone(),
+            has_unnamed,
+            place,
+            mark,
+            since,
+        };
         push_bounded(&mut self.failing, failed, KEPT_RUNS);
     }
 
     fn clear(&mut self, later: &CheckRun, mark: Mark, place: PlaceId) {
         let mut fixed = Vec::new();
-        self.failing.retain_mut(|old| {
-            if old.place != place || old.mark > mark {
-                return true;
-            }
-            if old.names.is_empty() {
-                return !checks::clears(later, &old.run, None);
-            }
+        for old in self.failing.iter_mut().filter(|old| old.place == place && old.mark <= mark) {
+            old.has_unnamed = old.has_unnamed && !checks::clears(later, &old.run, None);
             let gone = old.names.extract_if(.., |name| checks::clears(later, &old.run, Some(name)));
             fixed.extend(gone.filter(|_| !old.run.build));
-            !old.names.is_empty()
-        });
+        }
+        self.failing.retain(FailedRun::stands);
         for text in fixed {
             take_where(&mut self.fixed, |fix| fix.text == text);
             push_bounded(&mut self.fixed, Marked { mark, text }, KEPT_FIXES);

@@ -69,6 +69,8 @@ pub struct Recap {
     pub fresh_summary: Option<String>,
     /// False if the hooks came in after the session had begun.
     pub is_whole: bool,
+    /// It began with a copy of the conversation that it continues.
+    pub is_fork: bool,
     /// The last event of work, and git's state then.
     pub last: Mark,
     pub place: PlaceId,
@@ -97,6 +99,7 @@ impl Recap {
         match body {
             Body::SessionStarted(start) => {
                 self.is_whole |= start.source != "resume";
+                self.is_fork |= start.source == "fork";
                 // A start is no work: git's state stays as the last work left it.
                 if self.requests.all.is_empty() {
                     self.stand_at(event, start.branch);

@@ -8,7 +8,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 pub use cues::Cues;
-pub use split::{Span, is_question, split};
+pub use split::{Span, is_list_item, is_question, split};
 
 /// From 0 to 100.
 pub type Weight = u8;
@@ -72,6 +72,7 @@ fn weight_of(sentence: &str) -> Weight {
         (true, true, _) => 66,
         (true, false, true) => 54,
         (true, false, false) => 36,
+        (false, false, false) if !sentence.contains(' ') && sentence.len() < 12 => 40,
         (false, false, false) => PLAIN,
     };
     // "It doesn't work" has the words of a prohibition and is a report.

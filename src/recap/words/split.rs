@@ -69,7 +69,7 @@ fn blocks(text: &str) -> Vec<Span> {
     blocks
 }
 
-fn is_list_item(line: &str) -> bool {
+pub fn is_list_item(line: &str) -> bool {
     let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
     line.starts_with(['-', '*', '•', '#'])
         || (after_number.len() < line.len() && after_number.starts_with(['.', ')', '-']))

@@ -1,0 +1,127 @@
+//! Which topics go under which headings: the usual order, and an outline for each kind of work.
+
+use super::entry::Priority;
+use super::entry::Topic::{self, *};
+use crate::recap::topics::WorkType;
+
+type Outline = &'static [(&'static str, &'static [Topic])];
+
+const USUAL: Outline = &[
+    ("Pinned", &[Rule]),
+    ("Latest request", &[Request]),
+    ("Said earlier", &[Said, Plan]),
+    ("Open", &[Blocker, Task, Failure, Process, Question, Next]),
+    ("Resume", &[Resume]),
+    ("Learned", &[DeadEnd, Decision, Finding, Command]),
+    ("Done", &[Done]),
+    ("Repository", &[Repository]),
+    ("Sprint", &[Sprint]),
+    ("Project files", &[Document]),
+    ("Earlier sessions", &[Session]),
+    ("Warnings", &[Warning]),
+    ("", &[Hint]),
+];
+
+/// What each kind of work wants to know first. The other topics follow as usual.
+fn lead(work: WorkType) -> Outline {
+    match work {
+        WorkType::Troubleshooting => &[
+            ("What fails", &[Failure, Blocker]),
+            ("What was tried", &[DeadEnd]),
+            ("What is known", &[Finding]),
+            ("How to run it", &[Command]),
+        ],
+        WorkType::Implementation => &[
+            ("What to build", &[Request, Plan]),
+            ("What is left", &[Task, Failure, Next]),
+            ("Code in hand", &[Resume, Repository]),
+        ],
+        WorkType::ArchitectureDesign => &[
+            ("Decisions so far", &[Decision]),
+            ("Constraints", &[Said]),
+            ("Rejected approaches", &[DeadEnd]),
+            ("Open questions", &[Question]),
+        ],
+        WorkType::Exploration => &[
+            ("The question", &[Request, Question]),
+            ("Found so far", &[Finding]),
+            ("Ruled out", &[DeadEnd]),
+        ],
+        WorkType::Planning => &[
+            ("Goal and progress", &[Sprint, Plan]),
+            ("Backlog", &[Task, Next]),
+            ("In the way", &[Blocker, Failure, Question]),
+            ("Delivered", &[Done]),
+        ],
+        WorkType::Documentation => &[
+            ("What changed", &[Done, Repository]),
+            ("Reasons to record", &[Decision, Finding]),
+            ("Commands to show", &[Command]),
+        ],
+        WorkType::Discussion => &[
+            ("The conversation so far", &[Said, Request]),
+            ("Agreed", &[Decision, Plan]),
+            ("Open questions", &[Question]),
+        ],
+        WorkType::Maintenance => &[
+            ("State of the tree", &[Repository, Warning]),
+            ("What is broken", &[Failure]),
+            ("How to check", &[Command]),
+            ("Chores", &[Task, Next]),
+        ],
+        WorkType::Integration => &[
+            ("What to connect", &[Request, Plan]),
+            ("In the way", &[Blocker, Failure]),
+            ("Running and working", &[Process, Command]),
+            ("Pitfalls", &[Finding, DeadEnd]),
+        ],
+        WorkType::Creative => &[
+            ("The brief", &[Request]),
+            ("Taste and direction", &[Said, Decision]),
+            ("Discarded drafts", &[DeadEnd]),
+        ],
+    }
+}
+
+/// How much sooner an outline's leading topics are kept.
+const EMPHASIS: Priority = 10;
+
+pub struct Layout {
+    pub sections: Vec<(&'static str, Vec<Topic>)>,
+    leading: Vec<Topic>,
+}
+
+pub fn of(template: Option<WorkType>) -> Layout {
+    let lead = template.map_or(&[][..], lead);
+    let leading: Vec<Topic> = lead.iter().flat_map(|(_, topics)| *topics).copied().collect();
+    let mut sections = vec![("", vec![Header])];
+    for (heading, topics) in USUAL {
+        sections.push((
+            heading,
+            topics.iter().copied().filter(|topic| !leading.contains(topic)).collect(),
+        ));
+        if topics.contains(&Rule) {
+            sections.extend(lead.iter().map(|(heading, topics)| (*heading, topics.to_vec())));
+        }
+    }
+    Layout { sections, leading }
+}
+
+impl Layout {
+    pub fn section_of(&self, topic: Topic) -> Option<usize> {
+        self.sections.iter().position(|(_, topics)| topics.contains(&topic))
+    }
+
+    /// What stands before a section's first entry.
+    pub fn opening(&self, section: usize) -> String {
+        match self.sections[section].0 {
+            "" => "\n".into(),
+            heading => format!("\n## {heading}\n"),
+        }
+    }
+
+    pub fn emphasis(&self, topic: Topic) -> Priority {
+        let stays_first = !self.leading.is_empty() && matches!(topic, Header | Rule);
+        if stays_first || self.leading.contains(&topic) { EMPHASIS } else { 0 }
+    }
+}

@@ -1,0 +1,39 @@
+//! Chooses, ranks and words a briefing within a budget. It is a record, not an order: it quotes,
+//! dates and attributes. The same situation always gives the same text.
+
+mod entry;
+mod fit;
+mod flow;
+mod layout;
+mod sections;
+mod situation;
+mod synthesis;
+#[cfg(test)]
+mod tests;
+
+pub use fit::{LeftOut, Limit};
+pub use situation::{GitState, Neighbour, Situation, Source, Tier, Work};
+pub use synthesis::Synthesis;
+
+use crate::recap::topics::WorkType;
+
+pub struct Briefing {
+    pub text: String,
+    entries: Vec<entry::Entry>,
+}
+
+impl Briefing {
+    pub fn left_out(&self) -> Vec<LeftOut> {
+        self.entries.iter().flat_map(fit::left_out).collect()
+    }
+}
+
+/// With a `template`, the same facts come in that kind of work's outline.
+pub fn compose(situation: &Situation, limit: Limit, template: Option<WorkType>) -> Briefing {
+    let entries = sections::entries(situation, limit.budget);
+    let notice = format!(
+        "Cut to fit: `hookctl brief --source {} --explain` lists the rest.",
+        situation.source.name()
+    );
+    fit::fit(entries, &layout::of(template), limit, &notice)
+}

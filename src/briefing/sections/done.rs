@@ -1,0 +1,62 @@
+//! Finished and dropped work, so that it is not done again.
+
+use super::{first, last};
+use crate::briefing::entry::{Entry, Topic};
+use crate::briefing::{Situation, Tier};
+use crate::event::TaskStatus;
+use crate::recap::Recap;
+use crate::text;
+
+const SHOWN: usize = 16;
+const FIXES_SHOWN: usize = 3;
+
+pub fn of(situation: &Situation) -> Vec<Entry> {
+    let lines: Vec<String> =
+        match (situation.recap(), situation.tier(), &situation.workspace.handoff) {
+            (Some(recap), Tier::Rich, _) => return from_log(recap),
+            (_, Tier::Medium, Some(handoff)) => handoff
+                .completed
+                .iter()
+                .map(|item| format!("- {} (handoff file)", text::one_line(item, 200)))
+                .collect(),
+            _ => situation
+                .log()
+                .iter()
+                .map(|commit| {
+                    format!("- {} (commit {})", text::one_line(&commit.subject, 120), commit.commit)
+                })
+                .collect(),
+        };
+    lines
+        .into_iter()
+        .take(SHOWN)
+        .zip(first(5, 55, 35))
+        .map(|(line, priority)| Entry::line(Topic::Done, priority, line))
+        .collect()
+}
+
+fn from_log(recap: &Recap) -> Vec<Entry> {
+    let tasks = recap.tasks.iter().filter(|task| !task.is_open()).map(|task| {
+        let label = if task.status == TaskStatus::Dropped { "dropped: " } else { "" };
+        (task.mark, format!("{label}{}", text::one_line(&task.subject, 160)))
+    });
+    let commits = recap.commands.commits.iter().map(|commit| {
+        let sha = commit.sha.as_ref().map_or("committed".into(), |sha| format!("commit {sha}"));
+        (commit.mark, format!("{} ({sha})", text::one_line(&commit.subject, 160)))
+    });
+    let mut done: Vec<_> = tasks.chain(commits).collect();
+    done.sort_by_key(|(mark, _)| *mark);
+    let older = done.len().saturating_sub(SHOWN);
+    let ranked = done.iter().zip(last(5, done.len(), 53, 38)).enumerate();
+    let mut entries: Vec<_> = ranked
+        .map(|(at, ((mark, line), priority))| {
+            Entry::line(Topic::Done, priority, format!("- {line} #{}", mark.seq))
+                .withheld_if(at < older, "finished long ago")
+        })
+        .collect();
+    let fixes = recap.failures.fixed.iter().rev().take(FIXES_SHOWN);
+    let fixes =
+        fixes.map(|fix| (format!("`{}`", text::one_line(&fix.text, 100).replace('`', "'")), 25));
+    entries.push(Entry::list(Topic::Done, "- No longer failing: ", fixes, ""));
+    entries
+}

@@ -1,0 +1,75 @@
+//! What this text is, and how to get at the rest.
+
+use crate::briefing::entry::{Entry, Topic};
+use crate::briefing::flow::Flow;
+use crate::briefing::{Situation, Source};
+use crate::text;
+
+const SHOW: &str = "`hookctl show N` prints #N in full.";
+
+/// `is_bare` if there is nothing else to tell.
+pub fn of(situation: &Situation, is_bare: bool) -> Vec<Entry> {
+    if situation.source == Source::Subagent {
+        let title = Entry::line(Topic::Header, 100, "hookctl: from this project's record.");
+        return if is_bare { Vec::new() } else { vec![title] };
+    }
+    let title = Entry::line(Topic::Header, 100, format!("hookctl: {}", title(situation, is_bare)));
+    let mut entries = vec![title, Entry::line(Topic::Header, 99, situation.breadcrumb.to_string())];
+    if !matches!(situation.source, Source::Resume | Source::Fork) {
+        let program = &situation.program;
+        let hint = format!(
+            "To keep something for later briefings: `{program} note decision 'TEXT'` (or rule, gotcha, next)."
+        );
+        entries.push(Entry::line(Topic::Hint, 64, hint));
+    }
+    entries
+}
+
+fn title(situation: &Situation, is_bare: bool) -> String {
+    let short = |id| text::prefix(id, 8);
+    match (situation.source, &situation.work) {
+        (Source::Compact, work) => match work.as_ref().map_or(0, |work| work.session.compactions) {
+            0 => format!("this session's record so far. {SHOW}"),
+            count => {
+                format!("this session's record up to its {} compaction. {SHOW}", ordinal(count))
+            }
+        },
+        (Source::Resume | Source::Fork, _) if is_bare => {
+            "no change is recorded since this conversation was left.".into()
+        }
+        (Source::Resume | Source::Fork, _) => {
+            format!("what is new since this conversation was left. {SHOW}")
+        }
+        (Source::Clear, Some(work)) => {
+            let id = short(&work.session.id);
+            format!(
+                "what still stood when the conversation was cleared. `hookctl show {id}` has the rest."
+            )
+        }
+        (_, Some(work)) => {
+            let flow = Flow::of(situation);
+            let place = work
+                .elsewhere
+                .as_ref()
+                .map_or("here".into(), |place| format!("in this project, {place}"));
+            let (id, day) = (short(&work.session.id), situation.day(work.session.last));
+            let away =
+                format!("last activity {}: {}", flow.time_context, flow.energy.to_lowercase());
+            format!(
+                "history of the last work {place} (session {id}, {day}; {away}). It asks for nothing. {SHOW}"
+            )
+        }
+        (_, None) => "what is known about this project.".into(),
+    }
+}
+
+fn ordinal(number: u32) -> String {
+    let suffix = match (number % 10, number % 100) {
+        (_, 11..=13) => "th",
+        (1, _) => "st",
+        (2, _) => "nd",
+        (3, _) => "rd",
+        _ => "th",
+    };
+    format!("{number}{suffix}")
+}

@@ -1,0 +1,77 @@
+//! What the work taught: dead ends, causes, subagents' results, and commands that worked.
+
+use super::{first, last};
+use crate::briefing::Situation;
+use crate::briefing::entry::{Entry, Quoting, SPARE, Topic};
+use crate::recap::Recap;
+use crate::text;
+
+/// Older causes were mostly fixed, or superseded by later ones.
+const CAUSES_SHOWN: usize = 4;
+const RESULTS_SHOWN: usize = 6;
+const COMMANDS_SHOWN: usize = 4;
+
+pub fn of(situation: &Situation, recap: &Recap) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    let dead_ends = &recap.findings.dead_ends;
+    for (end, priority) in dead_ends.iter().zip(last(3, dead_ends.len(), 77, 55)) {
+        let when = situation.when(end.mark.time);
+        let files = text::one_line(&end.reverted.join(", "), 120);
+        let seq = end.mark.seq;
+        let line = match end.quote.as_deref().filter(|quote| !quote.is_empty()) {
+            Some(quote) if files.is_empty() => format!("- Agent, {when}: \"{quote}\" #{seq}"),
+            Some(quote) => {
+                format!("- Agent, {when}, after undoing edits to {files}: \"{quote}\" #{seq}")
+            }
+            None => format!("- {when}: edits to {files} were undone #{seq}"),
+        };
+        // Words alone are weaker evidence than a revert that was seen.
+        entries.push(Entry::line(
+            Topic::DeadEnd,
+            if files.is_empty() { priority - 5 } else { priority },
+            line,
+        ));
+    }
+    let resumes_from =
+        |mark| situation.handoff().is_none() && recap.is_answered() && mark == recap.last;
+    for cause in newest(&recap.findings.causes, CAUSES_SHOWN) {
+        let line = format!(
+            "- Agent, {}: \"{}\" #{}",
+            situation.when(cause.mark.time),
+            cause.text,
+            cause.mark.seq
+        );
+        entries.push(
+            Entry::line(Topic::Finding, 52, line)
+                .withheld_if(resumes_from(cause.mark), "its message is quoted under Resume"),
+        );
+    }
+    for delegated in newest(&recap.delegations.all, RESULTS_SHOWN) {
+        let Some(result) = &delegated.result else { continue };
+        let open = format!(
+            "- Subagent on \"{}\", {}: \"",
+            text::one_line(&delegated.task, 80),
+            situation.when(result.mark.time)
+        );
+        let close = format!("\" #{}", result.mark.seq);
+        let entry = Entry::excerpt(
+            Topic::Finding,
+            Quoting::Inline,
+            (&open, &close),
+            &result.text,
+            (50, 280, SPARE),
+        );
+        entries.push(entry.without_spare_parts());
+    }
+    let is_failing =
+        |line: &str| recap.failures.failing.iter().any(|failed| failed.run.rerun == line);
+    let proven =
+        recap.commands.proven().filter(|line| !is_failing(&line.text)).take(COMMANDS_SHOWN);
+    let proven = proven.map(|line| format!("`{}`", line.text)).zip(first(1, 58, 42));
+    entries.push(Entry::list(Topic::Command, "- Worked when last run: ", proven, ""));
+    entries
+}
+
+fn newest<T>(list: &[T], count: usize) -> &[T] {
+    &list[list.len().saturating_sub(count)..]
+}

@@ -1,0 +1,107 @@
+//! What each source is told. Every function here turns facts into entries with a priority:
+//!
+//! | Priority | Kept for |
+//! |---|---|
+//! | 95 and up | the header, faults, pinned rules |
+//! | 88 to 94 | the heart of the latest request; what is under way or failing |
+//! | 70 to 88 | constraints and decisions; other open items; git's state; dead ends; the next step |
+//! | 50 to 69 | the user's other statements; files; findings |
+//! | below 50 | finished work, questions, indexes |
+
+mod done;
+mod header;
+mod learned;
+mod notes;
+mod open;
+mod project;
+mod repository;
+mod resume;
+mod said;
+pub mod warnings;
+
+use chrono::{Datelike, Local};
+
+use super::entry::{Entry, Priority, Topic};
+use super::{Situation, Source};
+use crate::event::Time;
+use crate::recap::Mark;
+
+pub fn entries(situation: &Situation, budget: usize) -> Vec<Entry> {
+    let (current, archived) = situation.notes();
+    let mut entries = notes::rules(situation, &current, budget);
+    match (situation.source, situation.recap()) {
+        (Source::Subagent, _) => entries.extend(said::subagents_task(situation)),
+        (Source::Resume | Source::Fork, _) => {
+            entries.extend(notes::added_while_away(situation, &current));
+            entries.extend(open::processes(situation));
+            entries.extend(repository::changes(situation));
+            entries.extend(project::sessions(situation));
+        }
+        (Source::Clear, recap) => {
+            entries.extend(recap.into_iter().flat_map(|recap| said::constraints(situation, recap)));
+            entries.extend(open::tasks_and_failures(situation));
+            entries.extend(notes::open_items(situation, &current));
+        }
+        (Source::Startup | Source::Compact, recap) => {
+            if let Some(recap) = recap {
+                entries.extend(said::all(situation, recap, budget));
+                entries.extend(learned::of(situation, recap));
+            }
+            entries.extend(open::tasks_and_failures(situation));
+            entries.extend(open::processes(situation));
+            entries.extend(notes::open_items(situation, &current));
+            entries.extend(notes::knowledge(situation, &current, &archived));
+            entries.extend(resume::of(situation));
+            entries.extend(done::of(situation));
+            entries.extend(repository::state(situation));
+        }
+    }
+    if situation.source == Source::Startup {
+        entries.extend(project::documents(situation));
+        entries.extend(project::sessions(situation));
+    }
+    if situation.source != Source::Subagent {
+        let warning = |(text, priority)| Entry::line(Topic::Warning, priority, format!("- {text}"));
+        entries.extend(warnings::of(situation).into_iter().map(warning));
+    }
+    entries.extend(header::of(situation, entries.is_empty()));
+    entries
+}
+
+/// `priority` for the first `count` of a list, and `rest` after those.
+fn first(count: usize, priority: Priority, rest: Priority) -> impl Iterator<Item = Priority> {
+    std::iter::repeat_n(priority, count).chain(std::iter::repeat(rest))
+}
+
+/// The same for the last `count` of `length`.
+fn last(
+    count: usize,
+    length: usize,
+    priority: Priority,
+    rest: Priority,
+) -> impl Iterator<Item = Priority> {
+    first(length.saturating_sub(count), rest, priority)
+}
+
+impl Situation {
+    /// Local time, with as much of the date as differs from today's.
+    fn when(&self, time: Time) -> String {
+        let (then, now) = (time.with_timezone(&Local), self.now.with_timezone(&Local));
+        let format = match then.year() == now.year() {
+            true if then.ordinal() == now.ordinal() => "%H:%M",
+            true => "%-d %b %H:%M",
+            false => "%-d %b %Y",
+        };
+        then.format(format).to_string()
+    }
+
+    fn day(&self, time: Time) -> String {
+        let (then, now) = (time.with_timezone(&Local), self.now.with_timezone(&Local));
+        then.format(if then.year() == now.year() { "%-d %b" } else { "%-d %b %Y" }).to_string()
+    }
+
+    /// `14:51 #903`.
+    fn cite(&self, mark: Mark) -> String {
+        format!("{} #{}", self.when(mark.time), mark.seq)
+    }
+}

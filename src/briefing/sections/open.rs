@@ -1,0 +1,84 @@
+//! What is still to do, as observed: tasks, failing checks, and commands without an end.
+
+use super::first;
+use crate::briefing::entry::{Entry, Topic};
+use crate::briefing::{Situation, Source, Tier};
+use crate::event::TaskStatus;
+use crate::recap::FailedRun;
+use crate::text;
+
+pub fn tasks_and_failures(situation: &Situation) -> Vec<Entry> {
+    if let (Tier::Medium, Some(handoff)) = (situation.tier(), &situation.workspace.handoff) {
+        let doing = handoff.in_progress.iter().map(|item| (Topic::Task, "in progress", item));
+        let items = doing.chain(handoff.next.iter().map(|item| (Topic::Next, "next", item)));
+        let entry = |((topic, label, item), priority): ((_, _, &String), _)| {
+            Entry::line(
+                topic,
+                priority,
+                format!("- {label}, by the handoff file: {}", text::one_line(item, 240)),
+            )
+        };
+        return items.zip(first(8, 80, 50)).map(entry).collect();
+    }
+    let Some(recap) = situation.recap() else { return Vec::new() };
+    let mut entries = Vec::new();
+    let mut tasks: Vec<_> = recap.tasks.open().collect();
+    tasks.sort_by_key(|task| task.status != TaskStatus::InProgress);
+    for (task, priority) in tasks.into_iter().zip(first(7, 82, 60)) {
+        let (label, priority) =
+            if task.status == TaskStatus::InProgress { ("doing", 90) } else { ("to do", priority) };
+        let line = format!("- {label}: {} #{}", text::one_line(&task.subject, 200), task.mark.seq);
+        entries.push(Entry::line(Topic::Task, priority, line));
+    }
+    let failing = recap.failures.failing.iter().rev().zip(first(2, 90, 66));
+    entries.extend(failing.map(|(failed, priority)| failure(situation, failed, priority)));
+    entries
+}
+
+/// Names come from a tool's output, so they are short, and quoted as code.
+fn failure(situation: &Situation, failed: &FailedRun, priority: u8) -> Entry {
+    let rerun = text::one_line(&failed.run.rerun, 200);
+    let open = format!("- failing since {}: `{rerun}`", situation.when(failed.since.time));
+    let unnamed = failed.unnamed();
+    let unnamed =
+        if unnamed > 0 { format!(" ({unnamed} not named in the output)") } else { String::new() };
+    let close = format!("{unnamed} #{}", failed.mark.seq);
+    if failed.names.is_empty() {
+        return Entry::line(Topic::Failure, priority, open + &close);
+    }
+    let names = failed
+        .names
+        .iter()
+        .map(|name| format!("`{}`", text::one_line(name, 160).replace('`', "'")));
+    Entry::list(Topic::Failure, open + ": ", names.zip(first(4, priority, 48)), close)
+}
+
+pub fn processes(situation: &Situation) -> Vec<Entry> {
+    let Some(work) = situation.work.as_ref().filter(|_| situation.handoff().is_none()) else {
+        return Vec::new();
+    };
+    let commands = &work.recap.commands;
+    let is_own = situation.source == Source::Compact;
+    let running = commands.background.iter().filter(|_| is_own).map(|(id, line)| {
+        format!(
+            "- running in the background: `{}` (task {}) #{}",
+            line.text,
+            text::one_line(id, 40),
+            line.mark.seq
+        )
+    });
+    let cut_off =
+        commands.unfinished.iter().filter(|call| call.is_cut_off || !is_own).map(|call| {
+            let when = situation.when(call.line.mark.time);
+            let state = if call.is_cut_off { "cut off" } else { "cut off or still running" };
+            format!(
+                "- {state}, with no result recorded: `{}`, started {when} #{}",
+                call.line.text, call.line.mark.seq
+            )
+        });
+    running
+        .chain(cut_off)
+        .zip(first(4, 80, 50))
+        .map(|(line, priority)| Entry::line(Topic::Process, priority, line))
+        .collect()
+}

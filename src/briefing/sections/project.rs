@@ -1,0 +1,87 @@
+//! The project beyond one session: its own documents, and its other sessions.
+
+use super::first;
+use crate::briefing::entry::{Entry, Quoting, SPARE, Topic};
+use crate::briefing::{Neighbour, Situation, Source};
+use crate::text;
+
+const SPRINT_ITEMS_SHOWN: usize = 8;
+
+pub fn documents(situation: &Situation) -> Vec<Entry> {
+    let workspace = &situation.workspace;
+    let mut entries = Vec::new();
+    if let Some(sprint) = &workspace.sprint {
+        let (done, goal) = (sprint.completed.len(), text::one_line(&sprint.goal, 240));
+        let items = text::count(done + sprint.remaining.len(), "item");
+        let line = format!(
+            "\"{goal}\": {done} of {items} done, {}% of the boxes ticked ({})",
+            sprint.progress, sprint.file
+        );
+        entries.push(Entry::line(Topic::Sprint, 69, line));
+        let remaining = sprint.remaining.iter().map(|task| text::one_line(task, 100));
+        let priorities = first(3, 54, 34).take(SPRINT_ITEMS_SHOWN).chain(std::iter::repeat(SPARE));
+        entries.push(
+            Entry::list(Topic::Sprint, "Unticked there: ", remaining.zip(priorities), "")
+                .without_spare_parts(),
+        );
+    }
+    for (adr, priority) in workspace.adrs.iter().zip(first(2, 49, 33)) {
+        let status =
+            adr.status.as_ref().map(|status| text::one_line(status, 30) + ", ").unwrap_or_default();
+        let line = format!(
+            "- ADR-{:03}: {} ({status}{})",
+            adr.number,
+            text::one_line(&adr.title, 120),
+            adr.file
+        );
+        entries.push(Entry::line(Topic::Decision, priority, line));
+    }
+    for wake in &workspace.wake {
+        let open = format!("From {}:", wake.file);
+        entries.push(Entry::excerpt(
+            Topic::Document,
+            Quoting::Block,
+            (&open, ""),
+            &wake.text,
+            (67, 600, 32),
+        ));
+    }
+    if let Some(handoff) = &workspace.handoff {
+        let day =
+            handoff.time.map(|time| format!(", of {}", situation.day(time))).unwrap_or_default();
+        entries.push(Entry::line(
+            Topic::Document,
+            60,
+            format!("Handoff file: {}{day}", handoff.file),
+        ));
+    }
+    entries
+}
+
+/// At a fresh start an index; for a conversation that is intact, only what came after it.
+pub fn sessions(situation: &Situation) -> Vec<Entry> {
+    let left = situation
+        .recap()
+        .map(|recap| recap.last.time)
+        .filter(|_| situation.source != Source::Startup);
+    let others = situation
+        .neighbours
+        .iter()
+        .filter(|other| !other.is_told && Some(other.session.last) > left);
+    let entry = |(other, priority): (&Neighbour, _)| {
+        let session = &other.session;
+        let place = other.elsewhere.as_ref().map(|place| format!(", {place}")).unwrap_or_default();
+        let size = format!(
+            "{}, {}",
+            text::count(session.prompts, "prompt"),
+            text::count(session.edits, "edit")
+        );
+        let (when, id) = (situation.when(session.last), text::prefix(&session.id, 8));
+        Entry::line(
+            Topic::Session,
+            priority,
+            format!("- {when} {id}: \"{}\" ({size}{place})", text::one_line(&other.title, 90)),
+        )
+    };
+    others.zip(first(2, 51, 31)).map(entry).collect()
+}

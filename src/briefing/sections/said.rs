@@ -1,0 +1,259 @@
+//! The user's words: verbatim, and in the order said, so that a reversal reads as one.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
+use crate::briefing::Situation;
+use crate::briefing::entry::{Entry, Priority, Quoting, SPARE, Topic};
+use crate::event::Answer;
+use crate::recap::words::{self, CUED, Cues, PASTED, PLAIN};
+use crate::recap::{Mark, Recap, Request};
+use crate::text;
+
+const HEART: Priority = 92;
+/// The rest of the latest request outranks an earlier sentence of the same weight by this much.
+const RECENCY: Priority = 12;
+/// The host's summary has the sentence word for word.
+const ALREADY_QUOTED: Priority = 20;
+/// A plain request that was carried out.
+const FINISHED: Priority = 6;
+/// From here up a sentence states something, rather than asking.
+const STATEMENT: Priority = PLAIN - 20;
+
+pub fn all(situation: &Situation, recap: &Recap, budget: usize) -> Vec<Entry> {
+    let requests = &recap.requests.all;
+    // A handoff closes the request before it.
+    let latest = recap.requests.latest().filter(|_| situation.handoff().is_none());
+    let mut priorities = priorities(recap);
+    let mut said = answers(situation, recap);
+    let mut entries = Vec::new();
+    // When the latest request is a question, the one that is being worked on is further back.
+    let worked_on =
+        requests.iter().rposition(|request| request.led_to_edits && !request.is_acknowledgement());
+    for (at, (request, priorities)) in requests.iter().zip(&mut priorities).enumerate() {
+        if Some(at) == latest {
+            entries.push(latest_request(situation, recap, request, priorities, budget));
+        } else if latest.is_some_and(|latest| at > latest) {
+            priorities.fill(if request.is_acknowledgement() { PLAIN - 10 } else { HEART });
+            entries.push(earlier(situation, Topic::Request, "Then, ", request, priorities));
+        } else {
+            let bonus = if Some(at) == worked_on { FINISHED + 4 } else { 0 };
+            priorities
+                .iter_mut()
+                .filter(|priority| (STATEMENT..CUED).contains(priority))
+                .for_each(|priority| *priority += bonus);
+            said.push((request.mark, earlier(situation, Topic::Said, "- ", request, priorities)));
+        }
+    }
+    said.sort_by_key(|(mark, _)| *mark);
+    entries.extend(said.into_iter().map(|(_, entry)| entry));
+    if recap.requests.omitted > 0 {
+        let more = text::count(recap.requests.omitted, "more prompt");
+        entries.push(Entry::line(
+            Topic::Said,
+            80,
+            format!("- {more}: `hookctl events --kind prompt_submitted --limit 0`"),
+        ));
+    }
+    entries.extend(recap.requests.plan.iter().map(|plan| {
+        let open = format!("The plan that the user approved, {}:", situation.cite(plan.mark));
+        Entry::excerpt(Topic::Plan, Quoting::Block, (&open, ""), &plan.text, (72, budget / 6, 46))
+    }));
+    entries
+}
+
+/// After `/clear`: what may still bind, and not what was asked for.
+pub fn constraints(situation: &Situation, recap: &Recap) -> Vec<Entry> {
+    let mut said = answers(situation, recap);
+    for (at, (request, mut priorities)) in
+        recap.requests.all.iter().zip(priorities(recap)).enumerate()
+    {
+        let is_request = request.led_to_edits || Some(at) == recap.requests.latest();
+        let floor = if is_request { CUED } else { PLAIN - 6 };
+        priorities
+            .iter_mut()
+            .filter(|priority| **priority < floor)
+            .for_each(|priority| *priority = SPARE);
+        let entry =
+            earlier(situation, Topic::Said, "- ", request, &priorities).without_spare_parts();
+        said.push((request.mark, entry));
+    }
+    said.sort_by_key(|(mark, _)| *mark);
+    said.into_iter().map(|(_, entry)| entry).collect()
+}
+
+pub fn subagents_task(situation: &Situation) -> Option<Entry> {
+    let task = situation.recap()?.delegations.of_agent(situation.agent.as_ref()?)?;
+    let open = format!(
+        "This subagent's task, \"{}\", from the main agent, {}:",
+        task.task,
+        situation.cite(task.mark)
+    );
+    let instructions = if task.instructions.is_empty() { &task.task } else { &task.instructions };
+    Some(Entry::excerpt(
+        Topic::Request,
+        Quoting::Block,
+        (&open, ""),
+        instructions,
+        (HEART, 500, 80),
+    ))
+}
+
+fn answers(situation: &Situation, recap: &Recap) -> Vec<(Mark, Entry)> {
+    let entry = |(mark, given): &(_, Answer)| {
+        let Mark { time, seq } = *mark;
+        let open = format!(
+            "- {} asked \"{}\", the user answered \"",
+            situation.when(time),
+            text::one_line(&given.question, 200)
+        );
+        let close = format!("\" #{seq}");
+        (
+            *mark,
+            Entry::excerpt(
+                Topic::Said,
+                Quoting::Inline,
+                (&open, &close),
+                &given.answer,
+                (80, 400, PLAIN),
+            ),
+        )
+    };
+    recap.requests.answers.iter().map(entry).collect()
+}
+
+fn earlier(
+    situation: &Situation,
+    topic: Topic,
+    lead: &str,
+    request: &Request,
+    priorities: &[Priority],
+) -> Entry {
+    let is_filler = request.is_acknowledgement()
+        && (request.question.is_none() || Cues::of(&request.text).is_filler);
+    // A reply such as "yes" or "the second" says nothing without its question.
+    let needs_question = request.is_acknowledgement()
+        || words::is_terse(&request.text)
+        || priorities.iter().all(|&each| each < CUED);
+    let question = request.question.as_ref().filter(|_| needs_question);
+    let question = question.map(|question| format!(" (after \"{question}\")")).unwrap_or_default();
+    let open = format!("{lead}{} \"", situation.when(request.mark.time));
+    let close = format!("\"{question} #{}", request.mark.seq);
+    let sentences =
+        request.sentences.iter().map(|sentence| sentence.range()).zip(priorities.iter().copied());
+    Entry::quote(topic, Quoting::Inline, (&open, &close), &request.text, sentences)
+        .withheld_if(is_filler, "says only to go on")
+}
+
+/// Its weightiest sentences, up to a third of the budget, come before anything else that was said.
+fn latest_request(
+    situation: &Situation,
+    recap: &Recap,
+    request: &Request,
+    priorities: &mut [Priority],
+    budget: usize,
+) -> Entry {
+    let mut order: Vec<usize> = (0..priorities.len()).collect();
+    // What is set out as a list is what is being asked for.
+    let is_item = |at: usize| {
+        request.text.get(request.sentences[at].range()).is_some_and(words::is_list_item)
+    };
+    order.sort_by_key(|&at| {
+        Reverse(priorities[at] + if is_item(at) { priorities[at] / 3 } else { 0 })
+    });
+    let mut size = 0;
+    for (rank, at) in order.into_iter().enumerate() {
+        let sentence = request.sentences[at];
+        size += request.text.get(sentence.range()).map_or(0, |text| text.chars().count());
+        priorities[at] = match sentence.weight() {
+            _ if rank == 0 => HEART,
+            PASTED => STATEMENT,
+            _ if size <= budget / 3 => HEART,
+            _ if size <= budget / 2 && sentence.weight() >= STATEMENT => {
+                priorities[at].clamp(PLAIN, CUED + 4) + RECENCY
+            }
+            _ => priorities[at].clamp(STATEMENT - RECENCY, CUED + 4) + RECENCY,
+        };
+    }
+    let answered = recap.closing.as_ref().filter(|_| recap.is_answered());
+    let answered = answered
+        .map(|closing| format!(", answered {}", situation.when(closing.mark.time)))
+        .unwrap_or_default();
+    let open = situation.cite(request.mark) + &answered;
+    let sentences =
+        request.sentences.iter().map(|sentence| sentence.range()).zip(priorities.iter().copied());
+    Entry::quote(Topic::Request, Quoting::Block, (&open, ""), &request.text, sentences)
+}
+
+/// For each request, each sentence's priority.
+fn priorities(recap: &Recap) -> Vec<Vec<Priority>> {
+    let summary = recap.fresh_summary.as_deref().unwrap_or_default();
+    let mut subjects = Subjects::default();
+    let mut all: Vec<Vec<Priority>> = Vec::new();
+    for request in &recap.requests.all {
+        let of_sentence = |(sentence, weight): (&str, Priority)| {
+            let is_plain = (STATEMENT..CUED).contains(&weight);
+            let own = if is_plain && request.led_to_edits { weight - FINISHED } else { weight };
+            let priority = own.max(subjects.inherited(sentence, weight));
+            let is_quoted = weight > STATEMENT && sentence.len() > 12 && summary.contains(sentence);
+            if is_quoted { priority - ALREADY_QUOTED } else { priority }
+        };
+        let mut priorities: Vec<_> = request.sentence_texts().map(of_sentence).collect();
+        if request.question.is_some() && request.is_acknowledgement() {
+            priorities.fill(STATEMENT - 12);
+        }
+        all.push(priorities);
+    }
+    // Of a sentence that was said twice, the later counts.
+    let mut seen = HashSet::new();
+    for (request, priorities) in recap
+        .requests
+        .all
+        .iter()
+        .zip(&mut all)
+        .rev()
+        .filter(|(request, _)| request.question.is_none())
+    {
+        for ((sentence, _), priority) in request.sentence_texts().zip(priorities) {
+            *priority = if seen.insert(sentence) { *priority } else { SPARE };
+        }
+    }
+    all
+}
+
+/// A later statement about a constraint's subject may take it back, so it is kept as firmly.
+#[derive(Default)]
+struct Subjects {
+    /// For each long word, the latest constraint that has it: its number and weight.
+    by_word: HashMap<String, (usize, Priority)>,
+    sentences: usize,
+}
+
+impl Subjects {
+    fn inherited(&mut self, sentence: &str, weight: Priority) -> Priority {
+        if weight < STATEMENT {
+            return SPARE;
+        }
+        self.sentences += 1;
+        let lower = sentence.to_lowercase();
+        let mut words: Vec<&str> =
+            lower.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() >= 5).collect();
+        words.sort_unstable();
+        words.dedup();
+        let mut shared: Vec<_> =
+            words.iter().filter_map(|word| self.by_word.get(*word).copied()).collect();
+        shared.sort_unstable();
+        // Two words in common, or one if that is much of what a short sentence says.
+        let enough = if words.len() <= 3 { 1 } else { 2 };
+        let inherited = shared
+            .chunk_by(|a, b| a == b)
+            .filter(|same| same.len() >= enough)
+            .map(|same| same[0].1)
+            .max();
+        if weight >= CUED {
+            self.by_word
+                .extend(words.into_iter().map(|word| (word.to_owned(), (self.sentences, weight))));
+        }
+        inherited.unwrap_or(SPARE)
+    }
+}

@@ -1,0 +1,71 @@
+//! What could trip the agent up, and what this briefing lacks.
+
+use crate::briefing::entry::Priority;
+use crate::briefing::flow::ago;
+use crate::briefing::{Situation, Source};
+use crate::text;
+
+pub fn of(situation: &Situation) -> Vec<(String, Priority)> {
+    let faults = situation.faults.iter().map(|fault| (text::one_line(fault, 400), 95));
+    let mut warnings: Vec<_> = faults.collect();
+    let is_fresh = situation.source == Source::Startup || situation.is_log_unreadable;
+    warnings.extend(situation.missing().filter(|_| is_fresh).map(|missing| (missing, 85)));
+    warnings.extend(unfinished_git(situation).map(|warning| (warning, 91)));
+    warnings.extend(moved(situation).map(|warning| (warning, 83)));
+    for other in situation.neighbours.iter().filter(|other| other.is_live).take(3) {
+        let (id, ago) =
+            (text::prefix(&other.session.id, 8), ago(situation.now - other.session.last));
+        warnings.push((
+            format!("Another session, {id}, was active in this folder {ago} and has not ended."),
+            75,
+        ));
+    }
+    warnings.extend(late_install(situation).map(|warning| (warning, 84)));
+    warnings.extend(
+        situation.workspace.warnings.iter().map(|warning| (text::one_line(warning, 200), 61)),
+    );
+    warnings
+}
+
+fn unfinished_git(situation: &Situation) -> Option<String> {
+    let operation =
+        situation.git.as_ref()?.operation.map(|name| format!("A git {name} is under way."));
+    let conflicted =
+        situation.status().map(|status| &status.conflicted).filter(|paths| !paths.is_empty());
+    let conflicts = conflicted
+        .map(|paths| format!("Merge conflicts in {}.", text::one_line(&paths.join(", "), 200)));
+    operation.into_iter().chain(conflicts).reduce(|first, second| format!("{first} {second}"))
+}
+
+fn moved(situation: &Situation) -> Option<String> {
+    let (recap, now) = (situation.recap()?, &situation.git.as_ref()?.head);
+    let differ = |then: &Option<String>, now: &Option<String>| {
+        then.clone().zip(now.clone()).filter(|(then, now)| then != now)
+    };
+    let branch = differ(&recap.branch, &now.branch)
+        .map(|(then, now)| format!("the branch was {then} and is now {now}"));
+    let commit = differ(&recap.head, &now.commit)
+        .map(|(then, now)| format!("HEAD moved from {then} to {now}"));
+    let changes = branch
+        .into_iter()
+        .chain(commit)
+        .reduce(|first, second| format!("{first}, and {second}"))?;
+    let doubt = if recap.failures.failing.is_empty() {
+        ""
+    } else {
+        " The test results above are from before."
+    };
+    Some(format!("Since the last recorded work, {changes}.{doubt}"))
+}
+
+/// Said once: at the first briefing of a session whose beginning the hooks did not see.
+fn late_install(situation: &Situation) -> Option<String> {
+    let work = situation.work.as_ref().filter(|work| !work.recap.is_whole)?;
+    let is_first = match situation.source {
+        Source::Compact => work.session.compactions <= 1,
+        Source::Resume => !work.session.has_work(),
+        Source::Clear => work.session.compactions == 0,
+        _ => false,
+    };
+    is_first.then(|| "The record begins in the middle of the session. `hookctl import` adds the rest from its transcript.".into())
+}

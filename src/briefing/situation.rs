@@ -1,0 +1,212 @@
+//! Everything that a briefing is made from. The clock, the log and git were read beforehand.
+
+use serde::Serialize;
+
+use crate::config::Budgets;
+use crate::event::{Author, Breadcrumb, Handoff, NoteKind, PlaceId, Time};
+use crate::git::{Head, LogEntry, Status};
+use crate::recap::{KeptNote, Mark, ProjectState, Recap};
+use crate::store::Session;
+use crate::workspace::Workspace;
+
+/// What is starting.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Source {
+    #[default]
+    Startup,
+    Compact,
+    Clear,
+    Resume,
+    Fork,
+    Subagent,
+}
+
+impl Source {
+    /// A source that we do not know is taken for a fresh start.
+    pub fn named(name: &str) -> Self {
+        [Self::Compact, Self::Clear, Self::Resume, Self::Fork]
+            .into_iter()
+            .find(|source| source.name() == name)
+            .unwrap_or_default()
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Startup => "startup",
+            Self::Compact => "compact",
+            Self::Clear => "clear",
+            Self::Resume => "resume",
+            Self::Fork => "fork",
+            Self::Subagent => "subagent",
+        }
+    }
+
+    pub fn budget(self, budgets: &Budgets) -> usize {
+        match self {
+            Self::Startup => budgets.startup,
+            Self::Compact => budgets.compact,
+            Self::Clear => budgets.clear,
+            Self::Resume | Self::Fork => budgets.resume,
+            Self::Subagent => budgets.subagent,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Situation {
+    pub source: Source,
+    pub now: Time,
+    pub place: PlaceId,
+    pub breadcrumb: Breadcrumb,
+    /// The subagent that is briefed after its own compaction.
+    pub agent: Option<String>,
+    /// The session that the briefing tells of, with its lineage.
+    pub work: Option<Work>,
+    pub project: ProjectState,
+    /// The project's other recent sessions, newest first.
+    pub neighbours: Vec<Neighbour>,
+    pub git: Option<GitState>,
+    pub workspace: Workspace,
+    /// What made this briefing poorer.
+    pub faults: Vec<String>,
+    pub is_log_unreadable: bool,
+    /// How the agent's shell can call us.
+    pub program: String,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Work {
+    pub session: Session,
+    pub recap: Recap,
+    /// The ids of the sessions that it continues.
+    pub lineage: Vec<String>,
+    /// Where it happened, if not here.
+    pub elsewhere: Option<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Neighbour {
+    pub session: Session,
+    pub title: String,
+    pub elsewhere: Option<String>,
+    /// It works in this place and, as far as can be told, has not ended.
+    pub is_live: bool,
+    /// It is the work that the briefing tells of, or of that work's lineage.
+    pub is_told: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct GitState {
+    pub head: Head,
+    /// `None` if git did not answer.
+    pub status: Option<Status>,
+    /// Newest first.
+    pub log: Vec<LogEntry>,
+    pub operation: Option<&'static str>,
+}
+
+/// The best source that there was to brief from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tier {
+    Rich,
+    Medium,
+    Basic,
+    Minimal,
+}
+
+impl Situation {
+    pub fn recap(&self) -> Option<&Recap> {
+        self.work.as_ref().map(|work| &work.recap)
+    }
+
+    pub fn status(&self) -> Option<&Status> {
+        self.git.as_ref()?.status.as_ref()
+    }
+
+    pub fn log(&self) -> &[LogEntry] {
+        self.git.as_ref().map_or(&[], |git| &git.log)
+    }
+
+    pub fn tier(&self) -> Tier {
+        if self.work.as_ref().is_some_and(|work| work.recap.last.seq > 0)
+            || !self.project.notes.is_empty()
+        {
+            Tier::Rich
+        } else if self.workspace.handoff.is_some() {
+            Tier::Medium
+        } else if self.log().is_empty() {
+            Tier::Minimal
+        } else {
+            Tier::Basic
+        }
+    }
+
+    /// What a lower tier lacks.
+    pub fn missing(&self) -> Option<String> {
+        let log = if self.is_log_unreadable {
+            "The session log cannot be read"
+        } else {
+            "No session log of work here yet"
+        };
+        let rest = match self.tier() {
+            Tier::Rich => return None,
+            Tier::Medium => "; this is from a handoff file and git",
+            Tier::Basic => ", and no handoff file; this is from git's history",
+            Tier::Minimal if self.git.is_some() => {
+                ", no handoff file and no commits; this is from git's status"
+            }
+            Tier::Minimal => ", no handoff file and no git repository",
+        };
+        Some(format!("{log}{rest}."))
+    }
+
+    /// When anything was last done, by the best source there is.
+    pub fn last_activity(&self) -> Option<Time> {
+        let work = self.recap().map(|recap| recap.last).filter(|last| last.seq > 0);
+        let logged =
+            work.max(self.project.notes.last().map(|kept| kept.mark)).map(|mark| mark.time);
+        let committed = || Time::from_timestamp(self.log().first()?.epoch, 0);
+        logged.or_else(|| self.workspace.handoff.as_ref()?.time).or_else(committed)
+    }
+
+    /// This place's handoff, unless the user has asked for something since.
+    pub fn handoff(&self) -> Option<&(Mark, Handoff)> {
+        let asked =
+            self.recap().and_then(|recap| Some(recap.requests.all[recap.requests.latest()?].mark));
+        self.project.handoffs.get(&self.place).filter(|(mark, _)| Some(*mark) > asked)
+    }
+
+    /// The open notes, as current and archived. After a compaction, the to-dos of an agent that
+    /// works alongside are none of this one's business.
+    pub fn notes(&self) -> (Vec<&KeptNote>, Vec<&KeptNote>) {
+        let (mut current, archived) = self.project.by_age(self.last_activity().unwrap_or(self.now));
+        if let (Some(work), Source::Compact) = (&self.work, self.source) {
+            current.retain(|kept| {
+                let is_ours = kept
+                    .session_id
+                    .as_ref()
+                    .is_none_or(|id| *id == work.session.id || work.lineage.contains(id));
+                let is_agents_todo = kept.note.author == Author::Agent && kept.note.kind.is_work();
+                is_ours || !is_agents_todo || kept.mark.time < work.session.first
+            });
+        }
+        (current, archived)
+    }
+
+    pub fn open_notes(&self, kind: NoteKind) -> Vec<&KeptNote> {
+        self.notes().0.into_iter().filter(|kept| kept.note.kind == kind).collect()
+    }
+
+    /// The files that the work has left uncommitted, or without git's word, those of its latest
+    /// request. The most recently changed comes first.
+    pub fn files_in_hand(&self) -> Vec<&str> {
+        let Some(recap) = self.recap() else { return Vec::new() };
+        let asked = recap.requests.latest().map(|at| recap.requests.all[at].mark);
+        let in_hand = recap.files.all.iter().rev().filter(|touch| match self.status() {
+            Some(status) => status.is_uncommitted(&touch.path),
+            None => Some(touch.mark) > asked,
+        });
+        in_hand.map(|touch| touch.path.as_str()).collect()
+    }
+}

@@ -1,0 +1,84 @@
+use serde::Serialize;
+
+use super::output::{Output, say_json};
+use super::when;
+use crate::briefing::{LeftOut, Source, Synthesis};
+use crate::error::Result;
+use crate::event::Time;
+use crate::ops::Context;
+use crate::ops::brief::{Preview, preview};
+use crate::recap::topics::WorkType;
+use crate::text;
+
+/// Print the briefing that a start would get; it records nothing
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookctl brief
+  hookctl brief --source compact --budget 3000 --explain
+  hookctl brief --template troubleshooting
+  hookctl brief --json | jq .resumePoint")]
+pub struct Args {
+    /// This session, in any project
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// What kind of start
+    #[arg(long, value_enum, default_value_t)]
+    source: Source,
+    /// At most this many characters, rather than the config's budget for the source
+    #[arg(long, value_name = "N")]
+    budget: Option<usize>,
+    /// As it would be at this time, past or future; git's state is always today's
+    #[arg(long, value_name = "TIME", value_parser = when::start)]
+    at: Option<Time>,
+    /// In the outline for this kind of work
+    #[arg(long, value_name = "TYPE")]
+    template: Option<WorkType>,
+    /// Also list what was left out, and why
+    #[arg(long)]
+    explain: bool,
+    /// Print the synthesis and the text as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct BriefJson {
+    #[serde(flatten)]
+    synthesis: Synthesis,
+    text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    left_out: Option<Vec<LeftOut>>,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let Args { session, source, budget, at, template, explain, json } = args;
+    let context = Context::load()?;
+    let store = context.store();
+    // The line's end counts too, for a script that measures what was printed.
+    let budget = budget.map(|budget| budget.saturating_sub((!json).into()));
+    let asked = Preview { session, source, budget, at, template };
+    let (situation, briefing) = preview(&context, store.as_ref().map_err(Clone::clone), &asked)?;
+    let left_out = explain.then(|| briefing.left_out());
+    if json {
+        return say_json(&BriefJson {
+            synthesis: Synthesis::of(&situation),
+            text: briefing.text,
+            left_out,
+        });
+    }
+    let mut output = Output::new();
+    if !briefing.text.is_empty() {
+        output.line(&briefing.text)?;
+    }
+    if let Some(left_out) = left_out {
+        output.line(if left_out.is_empty() { "\nNothing was left out." } else { "\nLeft out:" })?;
+        for LeftOut { text, why } in left_out {
+            output.line(format!(
+                "- [{why}] {}",
+                text::one_line(text.trim_start_matches("- "), 2000)
+            ))?;
+        }
+    }
+    output.flush()
+}

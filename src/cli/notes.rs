@@ -1,0 +1,95 @@
+use serde::Serialize;
+
+use super::filters::Scope;
+use super::output::{Output, Table, local_time};
+use crate::error::Result;
+use crate::event::{Author, EventId, NoteKind, Seq, Time};
+use crate::ops::listing::rfc3339;
+use crate::ops::{Context, recaps};
+
+/// List the open notes, oldest first
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookctl notes
+  hookctl notes --kind rule
+  hookctl notes --resolved --json")]
+pub struct Args {
+    #[command(flatten)]
+    scope: Scope,
+    /// Only these kinds; repeat it or use commas
+    #[arg(long, value_delimiter = ',')]
+    kind: Vec<NoteKind>,
+    /// The resolved ones too
+    #[arg(long)]
+    resolved: bool,
+    /// Print JSON Lines
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct NoteJson<'a> {
+    seq: Seq,
+    id: EventId,
+    #[serde(serialize_with = "rfc3339")]
+    time: Time,
+    session_id: Option<&'a str>,
+    kind: NoteKind,
+    text: &'a str,
+    author: Author,
+    why: Option<&'a str>,
+    alternatives: &'a [String],
+    files: &'a [String],
+    status: &'static str,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let context = Context::load()?;
+    let store = context.store()?;
+    let every_place =
+        || Ok::<_, crate::error::Error>(store.all_places()?.iter().map(|known| known.id).collect());
+    let places = args.scope.places(&context, &store)?.map_or_else(every_place, Ok)?;
+    let state = recaps::project_state(&store, &places, None)?;
+    let mut output = Output::new();
+    let mut table = Table::new(&["#", "TIME", "KIND", "BY", "STATUS", "TEXT"]);
+    for kept in state
+        .notes
+        .iter()
+        .filter(|kept| args.kind.is_empty() || args.kind.contains(&kept.note.kind))
+    {
+        let status = match state.resolution(kept) {
+            None => "open",
+            Some(_) if !args.resolved => continue,
+            Some((_, resolution)) if resolution.wontfix => "wontfix",
+            Some(_) => "resolved",
+        };
+        let note = &kept.note;
+        if args.json {
+            output.json(&NoteJson {
+                seq: kept.mark.seq,
+                id: kept.id,
+                time: kept.mark.time,
+                session_id: kept.session_id.as_deref(),
+                kind: note.kind,
+                text: &note.text,
+                author: note.author,
+                why: note.why.as_deref(),
+                alternatives: &note.alternatives,
+                files: &note.files,
+                status,
+            })?;
+        } else {
+            let (seq, time) = (kept.mark.seq.to_string(), local_time(kept.mark.time));
+            table.row(
+                [&seq, &time, note.kind.name(), note.author.name(), status, &note.text]
+                    .map(str::to_owned)
+                    .into(),
+            )?;
+        }
+    }
+    if args.json {
+        output.flush()
+    } else {
+        table.finish("No notes. `hookctl note KIND TEXT` adds one.")
+    }
+}
