@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{self, Body, Draft, Event, Origin, Refusal, Time};
-use crate::host::{self, Fields, Happening, Host, Opening, claude};
+use crate::host::{self, Fields, Happening, Host, Opening};
 use crate::ops::brief::GitQuery;
 use crate::ops::record::{self, Recorded};
 use crate::ops::{Context, Spot};
@@ -75,15 +75,19 @@ pub fn main(args: impl FnOnce() -> Args) {
         let faults: Vec<String> =
             faults.iter().map(warn).inspect(|fault| diag::warn(fault)).collect();
         let args = args();
-        let happening = understand(input?, &args)?;
-        handle(&context, args.host, happening, time, faults)
+        let Some(happening) = understand(input?, &args)? else {
+            diag::debug("passed over a payload of Cursor's");
+            return Ok(());
+        };
+        handle(&context, happening, time, faults)
     });
     if let Err(error) = handled {
         diag::warn(format!("nothing was recorded: {error}"));
     }
 }
 
-fn understand(input: Input, args: &Args) -> Result<Happening> {
+/// `None` for a host that is not recorded.
+fn understand(input: Input, args: &Args) -> Result<Option<Happening>> {
     let hint = "the host should send one JSON object on stdin";
     match input {
         Input::Whole(bytes) if bytes.trim_ascii().is_empty() => {
@@ -94,15 +98,19 @@ fn understand(input: Input, args: &Args) -> Result<Happening> {
             let payload = parsed
                 .map_err(|cause| Error::new(format!("stdin is not JSON: {cause}")).hint(hint))?;
             drop(bytes);
-            args.host.translate(payload.into(), args.event.as_deref())
+            let payload = Fields::from(payload);
+            let host = args.host.behind(&payload);
+            host.map(|host| host.translate(payload, args.event.as_deref())).transpose()
         }
         Input::Refused { reason, start } => {
             let field = |name: &str| Some((name.to_owned(), input::salvage(&start, name)?.into()));
-            let known = Fields(["session_id", "cwd"].into_iter().filter_map(field).collect());
+            let names = ["session_id", "cwd", "transcript_path", "cursor_version"];
+            let known = Fields(names.into_iter().filter_map(field).collect());
+            let Some(host) = args.host.behind(&known) else { return Ok(None) };
             let happening =
-                args.host.translate(known, None).map_err(|_| Error::new(&reason).hint(hint))?;
+                host.translate(known, None).map_err(|_| Error::new(&reason).hint(hint))?;
             diag::warn(format!("{reason}; only the refusal is recorded"));
-            Ok(Happening { body: Body::InputRefused(Refusal { reason }), ..happening })
+            Ok(Some(Happening { body: Body::InputRefused(Refusal { reason }), ..happening }))
         }
     }
 }
@@ -125,7 +133,6 @@ impl Fate {
 
 fn handle(
     context: &Context,
-    host: Host,
     mut happening: Happening,
     time: Time,
     faults: Vec<String>,
@@ -136,8 +143,8 @@ fn handle(
         .filter(|cwd| cwd.is_absolute())
         .or_else(|| std::env::current_dir().ok());
     let cwd = cwd.unwrap_or_else(|| "/".into());
-    let machine = context.machine();
-    let mut spot = locate(&cwd, machine.as_deref().unwrap_or_default());
+    let (host, machine) = (happening.host, context.machine());
+    let mut spot = locate(host, &cwd, machine.as_deref().unwrap_or_default());
     let opening = happening.opening.take();
     let briefs_on_git =
         matches!(opening, Some(Opening::Session(_))) && happening.agent_id.is_none();
@@ -147,8 +154,7 @@ fn handle(
         spot.survey(store.place(spot.place.id()).unwrap_or_default().as_ref());
     }
     let draft = draft(happening, &spot, cwd.clone(), time);
-    if record::is_excluded(context, &draft, &[&cwd, &claude::project_folder().unwrap_or_default()])
-    {
+    if record::is_excluded(context, &draft, &[&cwd, &host.project_folder().unwrap_or_default()]) {
         return Ok(());
     }
     let header = draft.header.clone();
@@ -179,9 +185,9 @@ fn handle(
 }
 
 /// Outside git, the place is the folder that the session started in, if the host tells.
-fn locate(cwd: &Path, machine: &str) -> Spot {
+fn locate(host: Host, cwd: &Path, machine: &str) -> Spot {
     let spot = Spot::at(cwd, machine);
-    match claude::project_folder() {
+    match host.project_folder() {
         Some(start) if spot.checkout.is_none() && cwd.starts_with(&start) => {
             Spot::at(&start, machine)
         }
@@ -193,8 +199,8 @@ fn locate(cwd: &Path, machine: &str) -> Spot {
 fn draft(mut happening: Happening, spot: &Spot, cwd: PathBuf, time: Time) -> Draft {
     happening.situate(Some(&cwd), spot.head.branch.as_deref());
     match &mut happening.body {
-        Body::SessionStarted(start) => start.pid = claude::process_id(),
-        Body::SessionEnded(end) => end.pid = claude::process_id(),
+        Body::SessionStarted(start) => start.pid = happening.host.process_id(),
+        Body::SessionEnded(end) => end.pid = happening.host.process_id(),
         _ => {}
     }
     let mut draft = happening.into_draft(Origin::Hook, time, spot.place.clone());

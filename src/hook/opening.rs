@@ -7,7 +7,7 @@ use super::Fate;
 use crate::briefing::{self, Limit, Situation, Source};
 use crate::error::{ErrorKind, Result};
 use crate::event::{Author, Event, Header, NoteKind};
-use crate::host::{Host, Opening, claude};
+use crate::host::{Host, Opening};
 use crate::ops::brief::{self, GitQuery, Occasion};
 use crate::ops::record::Recorded;
 use crate::ops::{Context, Here, Spot};
@@ -57,12 +57,12 @@ pub fn reply(context: &Context, start: Start) -> Result<()> {
         agent,
         now: header.time,
         is_past: false,
-        pid: claude::process_id(),
+        pid: host.process_id(),
     };
     let git = if here.is_as_seen { git } else { GitQuery::start(context, &here.here.spot) };
     let mut situation = brief::gather(context, store, &here.here, &occasion, git);
     situation.faults.splice(..0, faults.iter().cloned().chain(backlog));
-    if source != Source::Subagent && offer_program() {
+    if source != Source::Subagent && offer_program(host) {
         situation.program = "hookctl".into();
     }
     let limit = Limit {
@@ -100,12 +100,12 @@ fn locate(context: &Context, store: Option<&Store>, spot: Spot, event: Option<&E
 }
 
 /// Lets the agent's shell find us by name, which is what a permission rule can allow.
-fn offer_program() -> bool {
+fn offer_program(host: Host) -> bool {
     let Ok(program) = std::env::current_exe() else { return false };
     let Some(folder) = program.parent().filter(|_| program.ends_with("hookctl")) else {
         return false;
     };
-    claude::extend_agent_path(folder).unwrap_or_else(|error| {
+    host.extend_agent_path(folder).unwrap_or_else(|error| {
         diag::warn(format!("the agent must call hookctl by its path: {error}"));
         false
     })

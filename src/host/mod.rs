@@ -1,7 +1,10 @@
 //! A host's wire format, turned into events. Only this module knows any tool's name.
 
 pub mod claude;
+mod codex;
 mod command;
+mod protocol;
+mod tools;
 mod wire;
 
 use std::path::{Path, PathBuf};
@@ -10,19 +13,20 @@ use serde_json::{Map, Value};
 
 pub use wire::{Fields, parse_json};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::event::{Action, Body, Draft, Identity, Origin, Place, Raw, Time};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Host {
     #[default]
     Claude,
+    Codex,
 }
 
 /// One hook call, in words that belong to no host.
 #[derive(Debug, Clone)]
 pub struct Happening {
-    pub host: &'static str,
+    pub host: Host,
     pub session_id: String,
     pub agent_id: Option<String>,
     pub prompt_id: Option<String>,
@@ -51,16 +55,34 @@ pub struct ContextCap {
 }
 
 impl Host {
-    /// `event` stands in for a payload that does not name its own.
-    pub fn translate(self, payload: Fields, event: Option<&str>) -> Result<Happening> {
-        match self {
-            Self::Claude => claude::translate(payload, event),
+    /// Whose payload it is, if it was given as this host's. `None` for Cursor's, which runs the
+    /// hooks in Claude Code's settings and is not recorded.
+    pub fn behind(self, payload: &Fields) -> Option<Self> {
+        let has = |field| payload.0.contains_key(field);
+        if has("cursor_version") || (has("conversation_id") && !has("session_id")) {
+            return None;
         }
+        Some(if codex::has_sent(payload) { Self::Codex } else { self })
+    }
+
+    /// `event` stands in for a payload that does not name its own.
+    pub fn translate(self, mut payload: Fields, event: Option<&str>) -> Result<Happening> {
+        let session_id = payload.id("session_id").ok_or_else(|| {
+            Error::new("the payload has no session_id")
+                .hint("`hookctl hook` is for the host to call")
+        })?;
+        let event = payload.text("hook_event_name").or(event.map(str::to_owned));
+        let dialect = match self {
+            Self::Claude => claude::DIALECT,
+            Self::Codex => codex::DIALECT,
+        };
+        Ok(dialect.read(session_id, &event.unwrap_or_default(), payload))
     }
 
     pub fn name(self) -> &'static str {
         match self {
-            Self::Claude => claude::NAME,
+            Self::Claude => "claude",
+            Self::Codex => "codex",
         }
     }
 
@@ -69,7 +91,24 @@ impl Host {
             Self::Claude => {
                 ContextCap { size: 10_000, measure: |text| text.encode_utf16().count() }
             }
+            Self::Codex => ContextCap { size: 10_000, measure: str::len },
         }
+    }
+
+    /// The host's process. Codex tells nothing through the environment, and when it runs inside
+    /// Claude Code, what it inherits is not about it.
+    pub fn process_id(self) -> Option<u32> {
+        claude::process_id().filter(|_| self == Self::Claude)
+    }
+
+    /// The folder that the session started in.
+    pub fn project_folder(self) -> Option<PathBuf> {
+        claude::project_folder().filter(|_| self == Self::Claude)
+    }
+
+    /// Puts `folder` on the PATH of the agent's shell. False if the host offers no way to.
+    pub fn extend_agent_path(self, folder: &Path) -> Result<bool> {
+        Ok(self == Self::Claude && claude::extend_agent_path(folder)?)
     }
 
     /// What to print: `context` for the model, `message` for the user. Nothing if both are empty.
@@ -90,6 +129,17 @@ impl Host {
     }
 }
 
+/// The session whose agent runs this command. With one host inside the other, both sets of
+/// variables are there; Codex is far more often the inner one.
+pub fn session_id() -> Option<String> {
+    codex::session_id().or_else(claude::session_id)
+}
+
+/// Whether an agent, not a person, is running this command.
+pub fn is_agent() -> bool {
+    codex::session_id().is_some() || claude::is_agent()
+}
+
 impl Happening {
     /// Adds what the payload does not say: where a command ran, and the branch.
     pub fn situate(&mut self, cwd: Option<&Path>, branch: Option<&str>) {
@@ -107,7 +157,7 @@ impl Happening {
 
     pub fn into_draft(self, origin: Origin, time: Time, place: Place) -> Draft {
         let identity = Identity {
-            host: self.host,
+            host: self.host.name(),
             session_id: Some(&self.session_id),
             agent_id: self.agent_id.as_deref(),
             key: self.key.as_deref(),

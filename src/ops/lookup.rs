@@ -3,7 +3,7 @@
 use super::Here;
 use crate::error::{Error, Result};
 use crate::event::{Breadcrumb, Event};
-use crate::host::claude;
+use crate::host;
 use crate::store::{Filter, Session, Store};
 use crate::{diag, text};
 
@@ -77,7 +77,7 @@ pub fn current_session(store: &Store, here: &Here, named: Option<&str>) -> Resul
     if let Some(prefix) = named {
         return session(store, prefix).map(Some);
     }
-    if let Some(id) = claude::session_id() {
+    if let Some(id) = host::session_id() {
         // The hooks may have been installed after it started.
         let unseen = Session { id: id.clone(), place: here.id, ..Session::default() };
         return Ok(Some(store.session(&id)?.unwrap_or(unseen)));

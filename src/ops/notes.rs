@@ -5,12 +5,12 @@ use std::path::Path;
 use super::{Context, Here, lookup, recaps, record};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{self, Author, Body, Draft, Event, Kind, Note, Resolution};
-use crate::host::claude;
+use crate::host;
 use crate::store::{Session, Store};
 
 /// Who is running this command.
 pub fn author() -> Author {
-    if claude::is_agent() { Author::Agent } else { Author::User }
+    if host::is_agent() { Author::Agent } else { Author::User }
 }
 
 /// Where something is filed, and under which session.
@@ -88,7 +88,7 @@ pub fn resolve(
         .iter()
         .find(|kept| kept.id == event.header.id)
         .map(|kept| (kept.note.kind, &kept.note.text));
-    let session = claude::session_id().map(|id| store.session(&id)).transpose()?.flatten();
+    let session = host::session_id().map(|id| store.session(&id)).transpose()?.flatten();
     let desk = Desk { context, store, here, session };
     let mut was_open = false;
     for kept in state.notes.iter().filter(|kept| {

@@ -1,6 +1,6 @@
-"""Run the end-to-end tests: the real client, a scripted model, and no network.
+"""Run the end-to-end tests: the real clients, a scripted model, and no network.
 
-    cargo build && CLAUDE_BIN=/path/to/claude python3 tests/e2e/run.py [-k PATTERN]
+    cargo build && CLAUDE_BIN=PATH CODEX_BIN=PATH python3 tests/e2e/run.py [-k PATTERN]
 
 HOOKCTL_BIN names another binary than target/debug/hookctl. Nothing is ever skipped.
 """

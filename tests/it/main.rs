@@ -4,6 +4,7 @@ mod bad_input;
 mod conflicts;
 mod cycles;
 mod export_events;
+mod hosts;
 mod install;
 mod listing;
 mod projects;

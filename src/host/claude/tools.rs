@@ -4,31 +4,10 @@ use serde_json::{Map, Value};
 
 use crate::event::*;
 use crate::host::Fields;
+use crate::host::tools::{Stage, other, status, text_in};
 
-/// Fields that hold the text of a file, or a tool's whole answer.
-const FILE_BODIES: [&str; 12] = [
-    "content",
-    "old_string",
-    "new_string",
-    "edits",
-    "new_source",
-    "originalFile",
-    "structuredPatch",
-    "tool_response",
-    "tool_output",
-    "base64",
-    "file_text",
-    "patch",
-];
 /// Tools whose answer is the text of files, or more of it than is worth keeping.
 const UNKEPT_ANSWERS: [&str; 4] = ["Grep", "NotebookRead", "ToolSearch", "ReadMcpResourceTool"];
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Stage {
-    Started,
-    Succeeded,
-    Failed,
-}
 
 pub fn read(payload: &mut Fields, stage: Stage) -> ToolCall {
     let tool = payload.text_or_empty("tool_name");
@@ -55,6 +34,7 @@ pub fn read(payload: &mut Fields, stage: Stage) -> ToolCall {
         "Agent" | "Task" => Action::Delegate(delegate(input, response, stage)),
         _ => match ended_task(&tool, &input, &response).filter(|_| stage == Stage::Succeeded) {
             Some(task_id) => Action::BackgroundEnded { task_id },
+            None if UNKEPT_ANSWERS.contains(&tool.as_str()) => other(&tool, input, Value::Null),
             None => other(&tool, input, response),
         },
     };
@@ -148,16 +128,6 @@ fn new_task(mut input: Fields, response: &Value) -> Action {
     })
 }
 
-fn status(task: &mut Fields) -> Option<TaskStatus> {
-    match task.text("status")?.as_str() {
-        "pending" => Some(TaskStatus::Pending),
-        "in_progress" => Some(TaskStatus::InProgress),
-        "completed" => Some(TaskStatus::Completed),
-        "deleted" | "cancelled" => Some(TaskStatus::Dropped),
-        _ => None,
-    }
-}
-
 fn todos(mut input: Fields) -> Vec<TaskChange> {
     let todo = |mut todo: Fields| TaskChange {
         task_id: None,
@@ -203,46 +173,4 @@ fn ended_task(tool: &str, input: &Fields, response: &Value) -> Option<String> {
     let id =
         ["task_id", "shell_id", "bash_id"].iter().find_map(|name| input.0.get(*name)?.as_str());
     id.filter(|_| has_ended).map(str::to_owned)
-}
-
-fn other(tool: &str, mut input: Fields, response: Value) -> Action {
-    let names_file = ["file_path", "path"].iter().any(|name| input.0.contains_key(*name));
-    if names_file {
-        drop_file_bodies(&mut input.0);
-    }
-    let is_ours = tool.starts_with("mcp__") && tool.contains("hookctl__");
-    let is_kept = !(names_file || is_ours || UNKEPT_ANSWERS.contains(&tool));
-    Action::Other {
-        input: input.0.into(),
-        output: if is_kept { text_in(response) } else { String::new() },
-    }
-}
-
-/// The words in an answer of any shape; images and the like are left out.
-fn text_in(response: Value) -> String {
-    match response {
-        Value::Null => String::new(),
-        Value::String(text) => text,
-        Value::Array(blocks) => blocks.into_iter().map(text_in).collect::<Vec<_>>().join("\n"),
-        Value::Object(mut fields) => {
-            match ["text", "content", "result"].iter().find_map(|name| fields.shift_remove(*name)) {
-                Some(inner) => text_in(inner),
-                None if fields.contains_key("type") => String::new(),
-                None => Value::Object(fields).to_string(),
-            }
-        }
-        other => other.to_string(),
-    }
-}
-
-/// For payloads that are kept as they came: all but what a file held.
-pub fn drop_file_bodies(fields: &mut Map<String, Value>) {
-    fields.retain(|name, _| !FILE_BODIES.contains(&name.as_str()));
-    for value in fields.values_mut() {
-        let inner = match value {
-            Value::Array(items) => items.as_mut_slice(),
-            other => std::slice::from_mut(other),
-        };
-        inner.iter_mut().filter_map(Value::as_object_mut).for_each(drop_file_bodies);
-    }
 }

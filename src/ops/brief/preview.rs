@@ -5,7 +5,7 @@ use crate::briefing::{self, Briefing, Limit, Situation, Source};
 use crate::diag;
 use crate::error::Result;
 use crate::event::{self, Time};
-use crate::host::{Host, claude};
+use crate::host::{self, Host};
 use crate::ops::{Context, Here, Spot, lookup};
 use crate::recap::topics::WorkType;
 use crate::store::Store;
@@ -36,7 +36,7 @@ pub fn preview(
         agent: None,
         now: asked.at.unwrap_or(now),
         is_past: asked.at.is_some_and(|at| at < now),
-        pid: claude::process_id(),
+        pid: Host::default().process_id(),
     };
     let mut situation = gather(
         context,
@@ -70,7 +70,7 @@ fn whom(context: &Context, store: &Store, asked: &Preview) -> Result<(Here, Opti
             Ok((here, Some(session.id)))
         }
         // A fresh start has no session yet.
-        (None, Source::Startup | Source::Subagent) => Ok((here, claude::session_id())),
+        (None, Source::Startup | Source::Subagent) => Ok((here, host::session_id())),
         (None, _) => {
             let session = lookup::current_session(store, &here, None)?;
             Ok((here, session.map(|session| session.id)))

@@ -6,6 +6,7 @@ use chrono::TimeDelta;
 
 use crate::error::Result;
 use crate::event::{Action, Body, Draft, Kind, Origin, ToolCall};
+use crate::host::Host;
 use crate::store::Store;
 
 /// Two registrations of one hook start together, but a busy machine can part them.
@@ -79,6 +80,7 @@ pub fn attribute_compaction(store: &Store, draft: &mut Draft) -> Result<()> {
         return Ok(());
     };
     let mut trigger = match &draft.body {
+        _ if header.host != Host::Claude.name() => return Ok(()),
         Body::CompactionRequested(step)
         | Body::CompactionDetected(step)
         | Body::CompactionSummarized(step) => step.trigger.clone(),

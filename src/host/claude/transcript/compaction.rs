@@ -29,7 +29,9 @@ impl Compaction {
         out.push_back(self.stamp.hook("PreCompact", [trigger(), instructions]));
         out.push_back(self.stamp.hook("SessionStart", [("source", "compact".into())]));
         if let Some(text) = &self.summary {
-            let summary = ("compact_summary", summary_in(text).into());
+            // As the model wrote it, so that a `<summary>` that it quotes is not taken for its own.
+            let written = format!("<analysis></analysis><summary>{}</summary>", summary_in(text));
+            let summary = ("compact_summary", written.into());
             out.push_back(self.stamp.hook("PostCompact", [trigger(), summary]));
         }
     }

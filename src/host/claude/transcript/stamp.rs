@@ -40,7 +40,7 @@ impl Stamp {
         let ids = ids.into_iter().filter_map(|(name, id)| Some((name, id.as_deref()?.into())));
         let fields = fields.into_iter().filter(|(_, value)| !value.is_null()).chain(ids);
         let payload = Fields(fields.map(|(name, value)| (name.to_owned(), value)).collect());
-        let mut happening = claude::in_session(self.session.to_string(), event, payload);
+        let mut happening = claude::DIALECT.read(self.session.to_string(), event, payload);
         happening.key.get_or_insert_with(|| self.row.to_string());
         let cwd = happening.cwd.clone();
         happening.situate(cwd.as_deref(), self.branch.as_deref());

@@ -1,0 +1,47 @@
+//! Codex CLI's hook payloads.
+
+mod patch;
+mod tools;
+
+use serde_json::Value;
+
+use super::protocol::{self, Dialect};
+use super::{Fields, Host};
+use crate::config::env_text;
+use crate::event::{Body, Prompt};
+
+pub const DIALECT: Dialect = Dialect { host: Host::Codex, prompt_id: "turn_id", body };
+
+fn body(event: &str, payload: &mut Fields) -> Option<Body> {
+    Some(match event {
+        // Codex can hold these back and deliver several on a later turn, so they only brief.
+        "SessionStart" if protocol::is_compact_start(payload) => protocol::other(event, payload),
+        "PostCompact" => Body::CompactionDetected(protocol::compaction(payload)),
+        "UserPromptSubmit" => {
+            Body::PromptSubmitted(Prompt { prompt: payload.text_or_empty("prompt").trim().into() })
+        }
+        "PreToolUse" => tools::started(payload),
+        "PostToolUse" => tools::ended(payload),
+        // It would keep a patch's text.
+        "PermissionRequest" if payload.0.get("tool_name").is_some_and(|it| it == "apply_patch") => {
+            payload.take("tool_input");
+            protocol::other(event, payload)
+        }
+        _ => return None,
+    })
+}
+
+/// Whether a payload is plainly Codex's: by its transcript's name, or by how it names the turn.
+pub fn has_sent(payload: &Fields) -> bool {
+    match payload.0.get("transcript_path").and_then(Value::as_str) {
+        Some(path) if path.rsplit('/').next().is_some_and(|name| name.starts_with("rollout-")) => {
+            true
+        }
+        _ => payload.0.contains_key("turn_id") && !payload.0.contains_key("prompt_id"),
+    }
+}
+
+/// Set for the agent's commands; not for hooks.
+pub fn session_id() -> Option<String> {
+    env_text("CODEX_SESSION_ID").or_else(|| env_text("CODEX_THREAD_ID"))
+}

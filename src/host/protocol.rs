@@ -1,0 +1,100 @@
+//! The hook events that the hosts have in common. Each adds its tools and its way to compact.
+
+use super::{Fields, Happening, Host, Opening, tools};
+use crate::event::*;
+
+/// Where one host differs.
+pub struct Dialect {
+    pub host: Host,
+    /// The field that names the turn.
+    pub prompt_id: &'static str,
+    /// `None` for an event that it sends as any host does.
+    pub body: fn(event: &str, payload: &mut Fields) -> Option<Body>,
+}
+
+impl Dialect {
+    pub fn read(&self, session_id: String, event: &str, mut payload: Fields) -> Happening {
+        let agent_id = payload.id("agent_id");
+        let prompt_id = payload.id(self.prompt_id);
+        let cwd = payload.text("cwd").map(Into::into);
+        if event != "SessionStart" {
+            // Once a session is enough.
+            payload.take("transcript_path");
+        }
+        let own = (self.body)(event, &mut payload);
+        let opening = match event {
+            "SessionStart" => Some(Opening::Session(payload.text_or_empty("source"))),
+            "SubagentStart" => Some(Opening::Subagent),
+            _ => None,
+        };
+        let body = own.unwrap_or_else(|| match &opening {
+            Some(Opening::Session(source)) => {
+                Body::SessionStarted(Start { source: source.clone(), ..Start::default() })
+            }
+            _ => body(event, &session_id, &mut payload),
+        });
+        let key = match &body {
+            Body::PromptSubmitted(Prompt { prompt: text })
+            | Body::NoticeReceived(Notice { text, .. }) => {
+                prompt_id.as_ref().map(|id| format!("{id}\0{text}"))
+            }
+            other => other.tool_call().and_then(|call| call.tool_use_id.clone()),
+        };
+        let (host, raw) = (self.host, payload.0);
+        Happening { host, session_id, agent_id, prompt_id, cwd, key, body, raw, opening }
+    }
+}
+
+fn body(event: &str, session_id: &str, payload: &mut Fields) -> Body {
+    match event {
+        "SessionEnd" => {
+            Body::SessionEnded(End { reason: payload.text_or_empty("reason"), pid: None })
+        }
+        "Stop" => Body::TurnEnded(TurnEnd {
+            message: payload.text_or_empty("last_assistant_message"),
+            running: payload.objects("background_tasks").map(running_tasks),
+            branch: None,
+        }),
+        "StopFailure" => Body::TurnFailed(TurnFailure {
+            error: payload.text_or_empty("error"),
+            message: payload.text_or_empty("last_assistant_message"),
+        }),
+        "PreCompact" => Body::CompactionRequested(compaction(payload)),
+        "SubagentStart" => Body::DelegationStarted(delegation(session_id, payload)),
+        "SubagentStop" => Body::DelegationCompleted(delegation(session_id, payload)),
+        _ => other(event, payload),
+    }
+}
+
+pub fn other(event: &str, payload: &mut Fields) -> Body {
+    tools::drop_file_bodies(&mut payload.0);
+    Body::HookReceived(OtherHook { event: event.to_owned() })
+}
+
+pub fn is_compact_start(payload: &Fields) -> bool {
+    payload.0.get("source").is_some_and(|source| source == "compact")
+}
+
+pub fn compaction(payload: &mut Fields) -> Compaction {
+    Compaction {
+        trigger: payload.text("trigger"),
+        instructions: payload.text("custom_instructions").filter(|text| !text.is_empty()),
+        ..Compaction::default()
+    }
+}
+
+fn running_tasks(tasks: Vec<Fields>) -> Vec<String> {
+    let running = |mut task: Fields| {
+        task.id("id").filter(|_| task.text("status").is_none_or(|status| status == "running"))
+    };
+    tasks.into_iter().filter_map(running).collect()
+}
+
+fn delegation(session_id: &str, payload: &mut Fields) -> Delegation {
+    Delegation {
+        parent_session: session_id.to_owned(),
+        subagent_type: payload.text_or_empty("agent_type"),
+        result: payload.text("last_assistant_message"),
+        ..Delegation::default()
+    }
+}
