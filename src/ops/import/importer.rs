@@ -1,6 +1,7 @@
 //! Writes many events while hooks keep recording: in short transactions, with pauses between.
 
 use std::collections::{HashSet, VecDeque};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
@@ -44,7 +45,12 @@ impl<'a> Importer<'a> {
 
     /// Queues a draft, to be placed and stamped as any other.
     pub fn add(&mut self, draft: Draft) -> Result<()> {
-        if record::is_excluded(self.context, &draft, &[]) {
+        self.add_from(draft, &[])
+    }
+
+    /// `folders` are where it happened, which the config may exclude though not its whole place.
+    pub fn add_from(&mut self, draft: Draft, folders: &[&Path]) -> Result<()> {
+        if record::is_excluded(self.context, &draft, folders) {
             self.tally.excluded += 1;
             return Ok(());
         }

@@ -101,3 +101,18 @@ fn a_huge_line_keeps_its_ends() {
     let kept = column(&sandbox, "prompt_submitted", "/data/prompt").remove(0);
     assert!(kept.as_str().is_some_and(|kept| kept.starts_with("Begin") && kept.ends_with("end.")));
 }
+
+#[test]
+fn what_is_excluded_or_was_forgotten_stays_out() {
+    let sandbox = Sandbox::with_repository();
+    let private = sandbox.project.join("private");
+    sandbox.config(&format!("[exclude]\nprojects = [{private:?}]\n"));
+    Script { cwd: private, ..Script::new(&sandbox, "hidden") }
+        .user("Excluded words.")
+        .save(&sandbox);
+    sandbox.prompt("s", "Forgotten words.");
+    sandbox.out(&["forget", "--session", "s", "--yes"]);
+    Script::new(&sandbox, "s").user("Earlier words.").user("Forgotten words.").save(&sandbox);
+    assert_has(&sandbox.out(&["import"]), &["2 excluded"]);
+    assert!(!sandbox.out(&["events", "--all", "--json"]).contains("words."));
+}

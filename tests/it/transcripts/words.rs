@@ -26,6 +26,8 @@ fn the_users_words_outside_prompts_are_kept_as_theirs_but_not_counted() {
     assert_eq!(summaries(&sandbox, "user_remarked"), remarks);
     assert_eq!(summaries(&sandbox, "notice_received"), ["/rename login work"]);
     assert_eq!(summaries(&sandbox, "prompt_submitted"), ["Thanks, now the docs."]);
+    let briefing = sandbox.out(&["brief", "--session", "s", "--source", "compact"]);
+    crate::sandbox::assert_has(&briefing, &remarks);
 }
 
 #[test]

@@ -50,14 +50,15 @@ impl Stream {
         places: &mut Places,
         assignments: &mut Assignments,
     ) -> Result<()> {
-        let Some(Moment { time, happening }) = self.next.take() else { return Ok(()) };
+        let Some(Moment { time, mut happening }) = self.next.take() else { return Ok(()) };
         let place = places.of(importer.store, &happening)?;
+        let cwd = happening.cwd.take();
         let draft = happening.into_draft(Origin::Import, time, place);
         if self.recorded.contains(&draft.header.id) {
             importer.tally.count(false);
             add_missing_link(importer, draft)?;
         } else {
-            importer.add(draft)?;
+            importer.add_from(draft, cwd.as_deref().as_slice())?;
         }
         self.read_on(importer, assignments);
         Ok(())
