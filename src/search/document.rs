@@ -15,6 +15,7 @@ pub fn searchable_text(body: &Body) -> String {
     let mut parts: Vec<&str> = Vec::new();
     match body {
         Body::PromptSubmitted(prompt) => parts.push(&prompt.prompt),
+        Body::UserRemarked(remark) => parts.push(&remark.text),
         Body::NoticeReceived(notice) => parts.push(&notice.text),
         Body::TurnEnded(turn) => parts.push(&turn.message),
         Body::TurnFailed(failure) => parts.extend([&*failure.error, &failure.message]),
@@ -115,7 +116,8 @@ pub fn own_text(store: &Store, event: &Event, body: &Body) -> Result<String> {
 /// How much a match here counts: what people said and chose to record, over what tools printed.
 pub fn weight(body: &Body) -> f64 {
     match (body, body.tool_call().map(|call| &call.action)) {
-        (Body::PromptSubmitted(_) | Body::NoteAdded(_), _) | (_, Some(Action::Ask { .. })) => 2.0,
+        (Body::PromptSubmitted(_) | Body::UserRemarked(_) | Body::NoteAdded(_), _)
+        | (_, Some(Action::Ask { .. })) => 2.0,
         (Body::TurnEnded(_) | Body::HandoffMarked(_), _) | (_, Some(Action::Plan { .. })) => 1.7,
         (_, Some(Action::Read { .. } | Action::Other { .. })) => 0.7,
         _ => 1.0,

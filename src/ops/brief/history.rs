@@ -216,7 +216,8 @@ impl<'a> History<'a> {
                     && silence < SILENCE_WITH_PROCESS
                     && platform::process_exists(pid)
             }
-            None => !needs_proof && silence < SILENCE,
+            // A transcript does not show whether its session has ended.
+            None => session.hooked && !needs_proof && silence < SILENCE,
         };
         runs && session.ended.is_none() && session.place == self.here.id && !self.occasion.is_past
     }

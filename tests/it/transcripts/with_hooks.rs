@@ -106,3 +106,19 @@ fn a_compaction_that_the_transcript_lacks_so_far_does_not_hide_an_earlier_one() 
     import(&sandbox, &script.compact().save(&sandbox));
     assert_eq!(summaries(&sandbox, "compaction_detected").len(), 2);
 }
+
+#[test]
+fn a_session_that_was_only_imported_does_not_look_live() {
+    for is_hooked in [true, false] {
+        let sandbox = Sandbox::new();
+        let mut script = Script::new(&sandbox, "other");
+        script.user("Port the parser.").rows[0]["timestamp"] = json!(chrono::Utc::now());
+        match is_hooked {
+            true => sandbox.prompt("other", "Port the parser."),
+            false => drop(import(&sandbox, &script.save(&sandbox))),
+        }
+        sandbox.prompt("s", "Write the docs.");
+        let briefing = sandbox.compact("s");
+        assert_eq!(briefing.contains("Another session"), is_hooked, "{briefing}");
+    }
+}

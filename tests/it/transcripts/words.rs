@@ -1,6 +1,7 @@
 //! What the user, the agent and its subagents said.
 
 use super::*;
+use crate::sandbox::assert_has;
 
 #[test]
 fn the_users_words_outside_prompts_are_kept_as_theirs_but_not_counted() {
@@ -27,7 +28,8 @@ fn the_users_words_outside_prompts_are_kept_as_theirs_but_not_counted() {
     assert_eq!(summaries(&sandbox, "notice_received"), ["/rename login work"]);
     assert_eq!(summaries(&sandbox, "prompt_submitted"), ["Thanks, now the docs."]);
     let briefing = sandbox.out(&["brief", "--session", "s", "--source", "compact"]);
-    crate::sandbox::assert_has(&briefing, &remarks);
+    assert_has(&briefing, &remarks);
+    assert_has(&sandbox.out(&["search", "login"]), &["/fix the", "/rename"]);
 }
 
 #[test]

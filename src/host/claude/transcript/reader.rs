@@ -143,7 +143,8 @@ impl Reader {
             (Some(_), Copies::Skip) => return false,
             (Some(_), _) if row.r#type == RowType::QueueOperation => return false,
             (Some(copied), _) => {
-                row.prompt_id = row.turn_prompt_id.take();
+                let kept = row.prompt_id.take().filter(|_| !row.forked_from.is_null());
+                row.prompt_id = row.turn_prompt_id.take().or(kept);
                 Some(copied.origin.as_str())
             }
             (None, _) => row.session_id.as_deref().filter(|id| !id.is_empty()),

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::ControlFlow::Continue;
 
-use super::twins::{self, Mark};
+use super::twins::{self, Digest, Mark};
 use crate::error::Result;
 use crate::event::{Action, Body, EventId, Header, Kind, Origin, Place};
 use crate::host::claude::transcript::{Assignments, Copies, Outline, Reader};
@@ -67,10 +67,10 @@ fn written(outline: &Outline, copies: Copies, redactor: &Redactor) -> Result<Vec
     Ok(marks)
 }
 
-fn hash(value: impl Hash) -> u64 {
+fn hash(value: impl Hash) -> Digest {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
-    hasher.finish()
+    Digest::new(hasher.finish()).unwrap_or(Digest::MIN)
 }
 
 impl Mark {
@@ -107,7 +107,7 @@ impl Mark {
     }
 }
 
-fn gist(body: &Body, redactor: &Redactor) -> Option<u64> {
+fn gist(body: &Body, redactor: &Redactor) -> Option<Digest> {
     // Its end, as a hook may be told only the last block of a message.
     let ending = |text: &str| {
         let text = redactor.text(text);

@@ -4,6 +4,7 @@
 //! are sure serve as landmarks for the others.
 
 use std::collections::{HashMap, HashSet};
+use std::num::NonZeroU64;
 
 use chrono::TimeDelta;
 
@@ -12,17 +13,20 @@ use crate::event::{EventId, Time};
 /// Within this, a hook's time and a row's are taken to be of one moment.
 const NEAR: TimeDelta = TimeDelta::seconds(30);
 
+/// Never zero, which keeps a mark small: a long session has very many.
+pub type Digest = NonZeroU64;
+
 /// What tells one event from another. In a recorded event, `None` is unknown and so fits any.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct Mark {
     pub id: EventId,
     pub time: Time,
     /// The session and the kind.
-    pub class: u64,
-    pub gist: Option<u64>,
-    pub call: Option<u64>,
-    pub agent: Option<u64>,
-    pub prompt: Option<u64>,
+    pub class: Digest,
+    pub gist: Option<Digest>,
+    pub call: Option<Digest>,
+    pub agent: Option<Digest>,
+    pub prompt: Option<Digest>,
     /// A written event that the log has under this very id.
     pub is_stored: bool,
 }
@@ -45,8 +49,8 @@ struct Pairs<'a> {
     twins: Vec<Option<usize>>,
     taken: HashSet<usize>,
     /// By class and gist, and by class alone.
-    alike: HashMap<(u64, Option<u64>), Vec<usize>>,
-    prompts: HashSet<u64>,
+    alike: HashMap<(Digest, Option<Digest>), Vec<usize>>,
+    prompts: HashSet<Digest>,
 }
 
 impl<'a> Pairs<'a> {
@@ -81,7 +85,7 @@ impl<'a> Pairs<'a> {
     }
 
     /// The recorded event's prompt, if the transcript knows it.
-    fn prompt(&self, ours: usize) -> Option<u64> {
+    fn prompt(&self, ours: usize) -> Option<Digest> {
         self.recorded[ours].prompt.filter(|prompt| self.prompts.contains(prompt))
     }
 
