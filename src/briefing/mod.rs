@@ -12,7 +12,7 @@ mod synthesis;
 mod tests;
 
 pub use fit::{LeftOut, Limit};
-pub use situation::{GitState, Neighbour, Situation, Source, Tier, Work};
+pub use situation::{GitState, Neighbour, SharedFile, Situation, Source, Tier, Work};
 pub use synthesis::Synthesis;
 
 use crate::recap::topics::WorkType;

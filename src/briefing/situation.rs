@@ -65,6 +65,8 @@ pub struct Situation {
     pub project: ProjectState,
     /// The project's other recent sessions, newest first.
     pub neighbours: Vec<Neighbour>,
+    /// Oldest first.
+    pub shared_files: Vec<SharedFile>,
     pub git: Option<GitState>,
     pub workspace: Workspace,
     /// What made this briefing poorer.
@@ -93,6 +95,16 @@ pub struct Neighbour {
     pub is_live: bool,
     /// It is the work that the briefing tells of, or of that work's lineage.
     pub is_told: bool,
+}
+
+/// A file that the work changed, and an unrelated session too.
+#[derive(Debug, Clone)]
+pub struct SharedFile {
+    pub path: String,
+    pub session: String,
+    /// That session's edit.
+    pub mark: Mark,
+    pub is_elsewhere: bool,
 }
 
 #[derive(Debug, Clone, Default)]

@@ -6,8 +6,10 @@ use chrono::TimeDelta;
 use serde::Serialize;
 
 use super::listing::Places;
+use crate::briefing::SharedFile;
 use crate::error::Result;
 use crate::event::{Action, Body, Event, Lane, PlaceId, ProjectId, Seq, Time, ToolCall, rfc3339};
+use crate::recap::Mark;
 use crate::store::{Filter, Session, Store};
 
 /// Sessions stay open for days. Edits further apart than this were not made side by side.
@@ -36,7 +38,7 @@ pub struct Edit {
     pub time: Time,
     pub session_id: String,
     #[serde(skip)]
-    pub place: PlaceId,
+    place: PlaceId,
     #[serde(skip)]
     head: Option<String>,
 }
@@ -47,31 +49,36 @@ pub fn among(store: &Store, filter: Filter) -> Result<Vec<Conflict>> {
 }
 
 /// The conflicts of a session's lineage among the project's newest edits, oldest first. It costs
-/// the same on a store of any size, and next to nothing while that lineage works alone.
-pub fn recent_of(store: &Store, places: &[PlaceId], session: &str) -> Result<Vec<Conflict>> {
+/// the same on a store of any size, and reads no edit unless the sessions' rows allow a conflict.
+pub fn shared_by(store: &Store, places: &[PlaceId], session: &Session) -> Result<Vec<SharedFile>> {
     let mut finder = Finder::new(store);
     let newest = store.newest_sessions(Some(places), NEWEST_SESSIONS, |_| true)?;
-    let editors: Vec<_> =
-        newest.iter().filter(|each| each.edits > 0).map(|each| each.id.clone()).collect();
-    if editors.len() < 2 {
+    let known = newest.iter().chain([session]).map(|each| (each.id.clone(), each.clone()));
+    finder.sessions.extend(known);
+    let ours = finder.lineage(&session.id)?;
+    let began = finder.session(&ours)?.first;
+    let mut has_rival = false;
+    for other in newest.iter().filter(|other| other.edits > 0) {
+        let is_near = other.last > began || other.head.is_some() && other.head == session.head;
+        has_rival = has_rival || is_near && finder.lineage(&other.id)? != ours;
+    }
+    if !has_rival {
         return Ok(Vec::new());
     }
-    finder.sessions.extend(newest.into_iter().map(|each| (each.id.clone(), each)));
-    let ours = finder.lineage(session)?;
-    let lineages = editors.iter().map(|id| finder.lineage(id)).collect::<Result<Vec<_>>>()?;
-    if lineages.iter().all(|lineage| *lineage == ours) || !lineages.contains(&ours) {
-        return Ok(Vec::new());
+    let edits = Filter { limit: Some(NEWEST_EDITS), ..Filter::lanes_in(places, &[]) };
+    let mut shared = Vec::new();
+    for Conflict { path, earlier, later, .. } in finder.find(edits)? {
+        let is_elsewhere = earlier.place != later.place;
+        let theirs =
+            match (finder.lineage(&earlier.session_id)?, finder.lineage(&later.session_id)?) {
+                (lineage, _) if lineage == ours => later,
+                (_, lineage) if lineage == ours => earlier,
+                _ => continue,
+            };
+        let mark = Mark { time: theirs.time, seq: theirs.seq };
+        shared.push(SharedFile { path, session: theirs.session_id, mark, is_elsewhere });
     }
-    let mut found = Vec::new();
-    for conflict in
-        finder.find(Filter { limit: Some(NEWEST_EDITS), ..Filter::lanes_in(places, &[]) })?
-    {
-        let sides = [&conflict.earlier.session_id, &conflict.later.session_id];
-        if finder.lineage(sides[0])? == ours || finder.lineage(sides[1])? == ours {
-            found.push(conflict);
-        }
-    }
-    Ok(found)
+    Ok(shared)
 }
 
 struct Finder<'a> {

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, assert_has};
+use crate::sandbox::{Sandbox, assert_has, assert_lacks};
 
 /// Each conflict's path, whether the sessions overlap, and whether no commit lies between.
 fn listed(sandbox: &Sandbox) -> Value {
@@ -45,4 +45,20 @@ fn a_lineage_does_not_conflict_with_itself() {
     sandbox.start("two", "clear");
     sandbox.edit("two", "a.rs", "b", "c");
     assert_has(&sandbox.out(&["conflicts"]), &["No conflicts"]);
+}
+
+#[test]
+fn a_briefing_warns_only_of_its_own_uncommitted_files() {
+    let sandbox = Sandbox::with_repository();
+    sandbox.sh("touch ours.rs theirs.rs");
+    sandbox.prompt("one", "Rework the parser");
+    sandbox.edit("one", "ours.rs", "a", "b");
+    for (session, path) in [("two", "ours.rs"), ("two", "theirs.rs"), ("three", "theirs.rs")] {
+        sandbox.edit(session, path, "b", "c");
+    }
+    let briefing = sandbox.compact("one");
+    assert_has(&briefing, &["## Warnings", "Another session also changed ours.rs (session two,"]);
+    assert_lacks(&briefing, &["theirs.rs (session"]);
+    sandbox.sh("git add .; git commit -qm Settle");
+    assert_lacks(&sandbox.compact("one"), &["also changed"]);
 }

@@ -2,7 +2,7 @@
 
 use crate::briefing::entry::Priority;
 use crate::briefing::flow::ago;
-use crate::briefing::{Situation, Source};
+use crate::briefing::{SharedFile, Situation, Source};
 use crate::text;
 
 pub fn of(situation: &Situation) -> Vec<(String, Priority)> {
@@ -20,6 +20,7 @@ pub fn of(situation: &Situation) -> Vec<(String, Priority)> {
             75,
         ));
     }
+    warnings.extend(conflicts(situation).map(|warning| (warning, 80)));
     warnings.extend(late_install(situation).map(|warning| (warning, 84)));
     warnings.extend(
         situation.workspace.warnings.iter().map(|warning| (text::one_line(warning, 200), 61)),
@@ -35,6 +36,22 @@ fn unfinished_git(situation: &Situation) -> Option<String> {
     let conflicts = conflicted
         .map(|paths| format!("Merge conflicts in {}.", text::one_line(&paths.join(", "), 200)));
     operation.into_iter().chain(conflicts).reduce(|first, second| format!("{first} {second}"))
+}
+
+/// Only on files still in hand: what is committed has been settled.
+fn conflicts(situation: &Situation) -> Option<String> {
+    let in_hand = situation.shared_files.first().map(|_| situation.files_in_hand())?;
+    let shared = situation.shared_files.iter().rev();
+    let mut shared = shared.filter(|file| in_hand.contains(&file.path.as_str()));
+    let name = |file: &SharedFile| {
+        let (path, session) = (text::one_line(&file.path, 100), text::short_id(&file.session));
+        let place = if file.is_elsewhere { " in another worktree" } else { "" };
+        let time = situation.when(file.mark.time);
+        format!("{path} (session {session}{place}, {time} #{})", file.mark.seq)
+    };
+    let named: Vec<_> = shared.by_ref().take(3).map(name).collect();
+    let more = if shared.next().is_some() { "; `hookctl conflicts` lists more" } else { "" };
+    (!named.is_empty()).then(|| format!("Another session also changed {}{more}.", named.join(", ")))
 }
 
 fn moved(situation: &Situation) -> Option<String> {

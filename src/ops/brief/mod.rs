@@ -9,8 +9,8 @@ use std::path::Path;
 pub use git_state::GitQuery;
 pub use preview::{Preview, preview};
 
-use super::{Context, Here, recaps};
-use crate::briefing::{Situation, Source};
+use super::{Context, Here, conflicts, recaps};
+use crate::briefing::{Situation, Source, Work};
 use crate::error::Result;
 use crate::event::Time;
 use crate::store::Store;
@@ -90,6 +90,10 @@ fn read_log(
     }
     if occasion.source != Source::Subagent {
         situation.neighbours = history.neighbours(situation.work.as_ref())?;
+        let has_edits = |work: &&Work| !work.recap.files.all.is_empty() && !occasion.is_past;
+        if let Some(work) = situation.work.as_ref().filter(has_edits) {
+            situation.shared_files = conflicts::shared_by(store, &here.places, &work.session)?;
+        }
     }
     Ok(())
 }
