@@ -14,6 +14,7 @@ mod hook;
 mod host;
 mod install;
 mod lines;
+mod mcp;
 mod ops;
 mod platform;
 mod progress;
@@ -25,6 +26,7 @@ mod shell;
 mod statusline;
 mod store;
 mod text;
+mod when;
 mod workspace;
 
 /// Runs hookctl with the process's arguments.

@@ -40,7 +40,7 @@ pub struct Filters {
     #[arg(long, value_name = "ID")]
     session: Option<String>,
     /// Only these kinds of event; repeat it or use commas
-    #[arg(long, value_delimiter = ',', value_parser = kind)]
+    #[arg(long, value_delimiter = ',', value_parser = Kind::known)]
     kind: Vec<Kind>,
     /// Only events of this cycle
     #[arg(long, value_name = "N")]
@@ -66,13 +66,6 @@ impl Filters {
             until: self.until,
             ..Filter::default()
         })
-    }
-}
-
-fn kind(name: &str) -> Result<Kind, String> {
-    match Kind::named(name) {
-        Kind::Unknown(_) => Err(format!("the kinds are {}", Kind::NAMES.join(", "))),
-        known => Ok(known),
     }
 }
 

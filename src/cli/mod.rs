@@ -15,6 +15,7 @@ mod handoff;
 mod hook;
 mod import;
 mod install;
+mod mcp;
 mod note;
 mod notes;
 mod output;
@@ -29,7 +30,6 @@ mod sessions;
 mod show;
 mod statusline;
 mod uninstall;
-mod when;
 mod why;
 
 use std::io::{self, Write};
@@ -39,7 +39,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::error::{Error, ErrorKind, IoContext, Result};
-use crate::text;
+use crate::{text, when};
 
 /// Never 2: the host takes that as "block the user".
 const USAGE_EXIT: u8 = 64;
@@ -82,6 +82,7 @@ enum Command {
     Uninstall(uninstall::Args),
     Doctor(doctor::Args),
     Hook(hook::Args),
+    Mcp(mcp::Args),
     Statusline(statusline::Args),
     Completions(completions::Args),
 }
@@ -113,6 +114,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Why(args) => why::run(args),
         Command::Cycles(args) => cycles::run(args),
         Command::Conflicts(args) => conflicts::run(args),
+        Command::Mcp(args) => mcp::run(args),
         Command::Statusline(args) => statusline::run(args),
         Command::Breadcrumb(args) => breadcrumb::run(args),
         Command::Export(args) => export::run(args),

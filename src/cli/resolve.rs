@@ -1,5 +1,6 @@
 use super::output::say;
 use crate::error::Result;
+use crate::host;
 use crate::ops::{Context, notes};
 
 /// Close a note, or unpin a rule
@@ -19,8 +20,15 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let context = Context::load()?;
     let store = context.store()?;
-    let (note, was_open) =
-        notes::resolve(&context, &store, &args.note, args.wontfix, notes::author())?;
+    let session = host::session_id();
+    let (note, was_open) = notes::resolve(
+        &context,
+        &store,
+        &args.note,
+        args.wontfix,
+        notes::author(),
+        session.as_deref(),
+    )?;
     say(format!(
         "{} #{}, {}",
         if was_open { "Resolved" } else { "Already resolved:" },

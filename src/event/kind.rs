@@ -125,6 +125,14 @@ impl Lane {
 }
 
 impl Kind {
+    /// For a name that a person typed.
+    pub fn known(name: &str) -> Result<Self, String> {
+        match Self::named(name) {
+            Self::Unknown(_) => Err(format!("the kinds are {}", Self::NAMES.join(", "))),
+            known => Ok(known),
+        }
+    }
+
     /// Every lane that an event of this kind can be in.
     pub fn lanes(&self) -> Vec<Lane> {
         match self {

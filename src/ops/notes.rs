@@ -75,6 +75,7 @@ pub fn resolve(
     reference: &str,
     wontfix: bool,
     author: Author,
+    session: Option<&str>,
 ) -> Result<(Event, bool)> {
     let found = lookup::event(store, reference)?.filter(|event| event.kind == Kind::NoteAdded);
     let event = found.ok_or_else(|| {
@@ -88,7 +89,7 @@ pub fn resolve(
         .iter()
         .find(|kept| kept.id == event.header.id)
         .map(|kept| (kept.note.kind, &kept.note.text));
-    let session = host::session_id().map(|id| store.session(&id)).transpose()?.flatten();
+    let session = session.map(|id| store.session(id)).transpose()?.flatten();
     let desk = Desk { context, store, here, session };
     let mut was_open = false;
     for kept in state.notes.iter().filter(|kept| {

@@ -7,6 +7,7 @@ mod export_events;
 mod hosts;
 mod install;
 mod listing;
+mod mcp;
 mod projects;
 mod recording;
 mod sandbox;

@@ -206,3 +206,21 @@ fn first_searches_at_once_all_succeed() {
         }
     });
 }
+
+#[test]
+fn an_index_that_outlived_an_erasure_loses_the_words() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("one", "xylophon");
+    sandbox.out(&["search", "xylophon"]);
+    let index = sandbox.data.join("cache/search.db");
+    let has_word = |bytes: &[u8]| String::from_utf8_lossy(bytes).contains("xylophon");
+    let before = fs::read(&index).unwrap();
+    assert!(has_word(&before));
+    sandbox.out(&["forget", "--session", "one", "--yes"]);
+    crate::sandbox::write(&index, before);
+    let ran = sandbox.run(&["search", "xylophon", "--json"]);
+    assert_has(&ran.stderr, &["text was erased"]);
+    assert_eq!(ran.ok(), "");
+    assert!(!has_word(&fs::read(&index).unwrap()));
+    assert_eq!(sandbox.run(&["search", "xylophon"]).stderr, "");
+}

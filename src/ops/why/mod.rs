@@ -126,6 +126,7 @@ impl Inquiry<'_> {
         let mut found = self.store.list(&Filter {
             kinds: vec![Kind::NoteAdded, Kind::ToolUsed],
             lanes: vec![Lane::Note, Lane::Work],
+            after: Some(start.seq),
             since: Some(start.header.time),
             until: Some(end.header.time),
             ..Filter::session(session)

@@ -1,0 +1,13 @@
+use crate::error::Result;
+use crate::mcp;
+
+/// Serve search, show, why, brief, sessions, note and resolve to an MCP client on stdio
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookctl install --mcp
+  codex mcp add hookctl -- hookctl mcp")]
+pub struct Args {}
+
+pub fn run(_: Args) -> Result<()> {
+    mcp::serve()
+}

@@ -1,0 +1,70 @@
+//! Which session is calling. The server outlives `/clear` and `/resume`, and the session id in its
+//! environment does not follow them.
+
+use chrono::TimeDelta;
+
+use crate::error::Result;
+use crate::event::{self, Time};
+use crate::host;
+use crate::store::{Session, Store};
+
+/// The caller has just had a prompt, so it is among the newest sessions of all.
+const CANDIDATES: usize = 64;
+/// A client's first hook may run this long before it starts its servers.
+const HEAD_START: TimeDelta = TimeDelta::minutes(1);
+
+pub struct Caller {
+    /// The client's process, unless a wrapper stands between.
+    parent: u32,
+    first_session: Option<String>,
+    started: Time,
+}
+
+impl Caller {
+    pub fn of_this_process() -> Self {
+        let parent = std::os::unix::process::parent_id();
+        Self { parent, first_session: host::session_id(), started: event::now() }
+    }
+
+    /// `None` if the log does not know it.
+    pub fn session(&self, store: &Store) -> Result<Option<Session>> {
+        let first =
+            self.first_session.as_deref().map(|id| store.session(id)).transpose()?.flatten();
+        Ok(self.choose(first, &store.newest_sessions(None, CANDIDATES, |_| true)?))
+    }
+
+    fn choose(&self, first: Option<Session>, newest: &[Session]) -> Option<Session> {
+        // Process ids are reused, so one counts only on a session of the server's own lifetime.
+        let is_alive = |session: &&Session| {
+            session.ended.is_none() && session.last >= self.started - HEAD_START
+        };
+        let of_process =
+            |pid| newest.iter().filter(is_alive).find(|session| session.pid == Some(pid));
+        if let Some(session) = of_process(self.parent) {
+            return Some(session.clone());
+        }
+        let mut session = first?;
+        for _ in newest {
+            let follows = |later: &&Session| later.continues.as_ref() == Some(&session.id);
+            match newest.iter().find(follows).filter(|later| later.last >= session.last) {
+                Some(later) => session = later.clone(),
+                None => break,
+            }
+        }
+        Some(session.pid.and_then(of_process).cloned().unwrap_or(session))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reused_process_id_misleads_nobody() {
+        let now = event::now();
+        let caller = Caller { parent: 7, first_session: None, started: now };
+        let ours = Session { id: "ours".into(), last: now, ..Session::default() };
+        let killed = Session { pid: Some(7), last: now - TimeDelta::days(1), ..Session::default() };
+        assert_eq!(caller.choose(Some(ours.clone()), &[ours.clone(), killed]), Some(ours));
+    }
+}

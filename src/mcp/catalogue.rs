@@ -1,0 +1,94 @@
+//! What the model is told of the tools. Every word costs context in every session, so the schemas
+//! are written out rather than derived.
+
+use clap::ValueEnum;
+use rmcp::model::{Tool, ToolAnnotations};
+use serde_json::{Map, Value, json};
+
+use crate::briefing::Source;
+use crate::event::NoteKind;
+
+pub fn tools() -> Vec<Tool> {
+    let text = |description: &str| json!({"type": "string", "description": description});
+    let texts = |description: &str| json!({"type": "array", "items": {"type": "string"}, "description": description});
+    let flag = |description: &str| json!({"type": "boolean", "description": description});
+    let page = json!({"type": "integer", "minimum": 1});
+    vec![
+        reader(
+            "search",
+            "Search earlier prompts, answers, notes, commands, errors, paths and summaries.",
+            &["query"],
+            json!({
+                "query": text("Words, \"a phrase\", a path, or part of a breadcrumb"),
+                "kind": text("e.g. prompt_submitted, turn_ended, note_added, tool_failed"),
+                "session": text("The start of a session's id"),
+                "since": text("2h, 3d, yesterday or a date"),
+                "all": flag("Every project"),
+                "page": page,
+            }),
+        ),
+        reader(
+            "show",
+            "An event, session or breadcrumb in full, with its surroundings.",
+            &["ref"],
+            json!({"ref": text("An event's number (#412), a session's id, or a breadcrumb"), "page": page}),
+        ),
+        reader(
+            "why",
+            "Why a file or line is as it is: the prompt, explanation, decisions and commit.",
+            &["path"],
+            json!({"path": text("PATH or PATH:LINE"), "page": page}),
+        ),
+        reader(
+            "brief",
+            "The briefing: startup tells the project's last work, compact a session's own record.",
+            &[],
+            json!({"source": one_of::<Source>(), "session": text("Another session than this one")}),
+        ),
+        reader(
+            "sessions",
+            "This project's sessions, newest first.",
+            &[],
+            json!({"all": flag("Every project"), "page": page}),
+        ),
+        writer(
+            "note",
+            "Record something for later sessions. A rule is pinned to every briefing.",
+            &["kind", "text"],
+            json!({
+                "kind": one_of::<NoteKind>(),
+                "text": {"type": "string"},
+                "why": {"type": "string"},
+                "alternatives": texts("What was rejected"),
+                "files": texts("Paths that it concerns"),
+            }),
+        ),
+        writer(
+            "resolve",
+            "Close a note, or unpin a rule.",
+            &["ref"],
+            json!({"ref": text("The note's number"), "wontfix": {"type": "boolean"}}),
+        ),
+    ]
+}
+
+fn one_of<T: ValueEnum>() -> Value {
+    let values = T::value_variants().iter().filter_map(T::to_possible_value);
+    json!({"type": "string", "enum": values.map(|value| value.get_name().to_owned()).collect::<Vec<_>>()})
+}
+
+fn reader(name: &'static str, about: &'static str, required: &[&str], properties: Value) -> Tool {
+    tool(name, about, required, properties)
+        .annotate(ToolAnnotations::new().read_only(true).open_world(false))
+}
+
+fn writer(name: &'static str, about: &'static str, required: &[&str], properties: Value) -> Tool {
+    tool(name, about, required, properties)
+        .annotate(ToolAnnotations::new().destructive(false).open_world(false))
+}
+
+fn tool(name: &'static str, about: &'static str, required: &[&str], properties: Value) -> Tool {
+    let schema =
+        [("type", json!("object")), ("properties", properties), ("required", json!(required))];
+    Tool::new(name, about, Map::from_iter(schema.map(|(key, value)| (key.to_owned(), value))))
+}

@@ -1,0 +1,246 @@
+//! Each tool: parse, call, word the answer.
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::caller::Caller;
+use super::paging::Page;
+use crate::briefing::Source;
+use crate::error::{Error, Result};
+use crate::event::{Author, Kind, Note, NoteKind, PlaceId};
+use crate::ops::brief::{Preview, preview};
+use crate::ops::listing::Places;
+use crate::ops::notes::{self, Desk};
+use crate::ops::why::Target;
+use crate::ops::{self, Context, Here, lookup};
+use crate::search::{self, Query};
+use crate::store::{Filter, Session, Store};
+use crate::{text, when};
+
+const HITS: usize = 10;
+const SNIPPET_LIMIT: usize = 240;
+const SESSIONS: usize = 20;
+const TURNS: usize = 20;
+
+/// Opened for each call, as a repair may replace the store while the server runs.
+pub struct Call {
+    context: Context,
+    store: Store,
+    session: Option<Session>,
+    arguments: Value,
+}
+
+pub type Tool = fn(&Call) -> Result<String>;
+
+pub fn named(name: &str) -> Option<Tool> {
+    Some(match name {
+        "search" => search,
+        "show" => show,
+        "why" => why,
+        "brief" => brief,
+        "sessions" => sessions,
+        "note" => note,
+        "resolve" => resolve,
+        _ => return None,
+    })
+}
+
+pub fn call(tool: Tool, caller: &Caller, mut arguments: Map<String, Value>) -> Result<String> {
+    arguments.retain(|_, value| !value.is_null());
+    // An event's number is as often sent bare as in quotes.
+    if let Some(number @ Value::Number(_)) = arguments.get_mut("ref") {
+        *number = number.to_string().into();
+    }
+    let context = Context::load()?;
+    let store = context.store()?;
+    let session = caller.session(&store)?;
+    tool(&Call { context, store, session, arguments: arguments.into() })
+}
+
+impl Call {
+    fn arguments<T: DeserializeOwned>(&self) -> Result<T> {
+        T::deserialize(&self.arguments)
+            .map_err(|cause| Error::new(format!("bad arguments: {cause}")))
+    }
+
+    fn session_id(&self) -> Option<&str> {
+        self.session.as_ref().map(|session| session.id.as_str())
+    }
+
+    fn places(&self, all: bool) -> Result<Option<Vec<PlaceId>>> {
+        Ok(if all {
+            None
+        } else {
+            Some(Here::at(&self.context, &self.store, &self.folder()?)?.places)
+        })
+    }
+
+    /// Where the server was started, unless the session has moved to another worktree since.
+    fn folder(&self) -> Result<PathBuf> {
+        let here = Here::current(&self.context, &self.store)?;
+        if let Some(session) = self.session.as_ref().filter(|session| session.place != here.id) {
+            let there = Here::known(&self.context, &self.store, session.place)?;
+            if there.spot.checkout.is_some() {
+                return Ok(there.root().to_owned());
+            }
+        }
+        Ok(std::env::current_dir()?)
+    }
+}
+
+fn search(call: &Call) -> Result<String> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Arguments {
+        query: String,
+        kind: Option<String>,
+        session: Option<String>,
+        since: Option<String>,
+        #[serde(default)]
+        all: bool,
+        #[serde(default)]
+        page: Page,
+    }
+    let Arguments { query, kind, session, since, all, page } = call.arguments()?;
+    let session = session.map(|prefix| lookup::session(&call.store, &prefix)).transpose()?;
+    let filter = Filter {
+        places: call.places(all || session.is_some())?,
+        session: session.map(|session| session.id),
+        kinds: kind
+            .iter()
+            .map(|name| Kind::known(name).map_err(Error::new))
+            .collect::<Result<_>>()?,
+        since: since.as_deref().map(when::start).transpose().map_err(Error::new)?,
+        limit: Some(page.reach(HITS)),
+        ..Filter::default()
+    };
+    let query = Query::parse(&query);
+    let hits = search::hits(&call.context.paths, &call.store, &query, &filter)?;
+    if hits.events.is_empty() {
+        return Ok("No events match.".into());
+    }
+    let listed = page.of_items(&hits.events, HITS, |event| {
+        let snippet = search::snippet(event, &query, SNIPPET_LIMIT).marked("**", "**");
+        Ok(format!("{}\n> {snippet}", search::heading(event)))
+    })?;
+    Ok(hits.caveat().map_or(String::new(), |caveat| format!("({caveat})\n")) + &listed)
+}
+
+fn show(call: &Call) -> Result<String> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Arguments {
+        r#ref: String,
+        #[serde(default)]
+        page: Page,
+    }
+    let Arguments { r#ref, page } = call.arguments()?;
+    page.of_text(&ops::show::find(&call.context, &call.store, &r#ref)?.text())
+}
+
+fn why(call: &Call) -> Result<String> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Arguments {
+        path: String,
+        #[serde(default)]
+        page: Page,
+    }
+    let Arguments { path, page } = call.arguments()?;
+    let target = Target::parse(&call.context, &call.store, &call.folder()?, &path)?;
+    page.of_text(&ops::why::explain(&call.context, &call.store, target, TURNS)?.text())
+}
+
+fn brief(call: &Call) -> Result<String> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Arguments {
+        source: Option<String>,
+        session: Option<String>,
+    }
+    let Arguments { source, session } = call.arguments()?;
+    let source = match source {
+        Some(name) => Source::from_str(&name, true).map_err(Error::new)?,
+        None if session.is_some() => Source::Compact,
+        None => Source::Startup,
+    };
+    let session = session.or(call.session_id().map(Into::into));
+    let asked = Preview { session, source, ..Preview::default() };
+    let (_, briefing) = preview(&call.context, Ok(&call.store), &asked)?;
+    Ok(if briefing.text.is_empty() { "There is nothing to tell.".into() } else { briefing.text })
+}
+
+fn sessions(call: &Call) -> Result<String> {
+    #[derive(Default, Deserialize)]
+    #[serde(default, deny_unknown_fields)]
+    struct Arguments {
+        all: bool,
+        page: Page,
+    }
+    let Arguments { all, page } = call.arguments()?;
+    let places = call.places(all)?;
+    let found =
+        call.store.newest_sessions(places.as_deref(), page.reach(SESSIONS), Session::has_work)?;
+    if found.is_empty() {
+        return Ok("No sessions are recorded.".into());
+    }
+    let mut places = Places::new(&call.store);
+    page.of_items(&found, SESSIONS, |session| {
+        Ok(format!(
+            "{}{}  {}  {}, {}, {}: \"{}\"",
+            text::short_id(&session.id),
+            if call.session_id() == Some(&session.id) { " (this one)" } else { "" },
+            text::local_time(session.last),
+            text::one_line(&places.name(session.place)?, 40),
+            text::count(session.prompts, "prompt"),
+            text::count(session.edits, "edit"),
+            call.store.session_title(session)?,
+        ))
+    })
+}
+
+fn note(call: &Call) -> Result<String> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Arguments {
+        kind: NoteKind,
+        text: String,
+        why: Option<String>,
+        #[serde(default)]
+        alternatives: Vec<String>,
+        #[serde(default)]
+        files: Vec<String>,
+    }
+    let Arguments { kind, text, why, alternatives, files } = call.arguments()?;
+    let folder = call.folder()?;
+    let files = files.iter().map(|file| folder.join(file).to_string_lossy().into_owned()).collect();
+    let mut desk = Desk::open(&call.context, &call.store, call.session_id())?;
+    desk.here = Here::at(&call.context, &call.store, &folder)?;
+    let added = desk.add(Note { kind, text, author: Author::Agent, why, alternatives, files })?;
+    Ok(format!("Noted {} #{}.", kind.name(), added.seq))
+}
+
+fn resolve(call: &Call) -> Result<String> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Arguments {
+        r#ref: String,
+        #[serde(default)]
+        wontfix: bool,
+    }
+    let Arguments { r#ref, wontfix } = call.arguments()?;
+    let (note, was_open) = notes::resolve(
+        &call.context,
+        &call.store,
+        &r#ref,
+        wontfix,
+        Author::Agent,
+        call.session_id(),
+    )?;
+    let verdict = if was_open { "Resolved" } else { "Already resolved:" };
+    Ok(format!("{verdict} #{}, {}", note.seq, note.summary()))
+}
