@@ -52,9 +52,9 @@ class ClientCase(unittest.TestCase):
 
     def briefing(self, run: Run, request: Request) -> str:
         """The run's last briefing, having checked that it reached the model whole, and once."""
-        replies = [json.loads(result["stdout"]) for result in hook_results(run) if result["stdout"]]
-        given = [reply["hookSpecificOutput"] for reply in replies if "hookSpecificOutput" in reply]
+        given = [result for result in hook_results(run) if "additionalContext" in result["stdout"]]
         self.assertTrue(given, "no hook gave a briefing")
-        text: str = given[-1]["additionalContext"].strip()
+        [last] = [result for result in given if result["hook_name"] == given[-1]["hook_name"]]
+        text: str = json.loads(last["stdout"])["hookSpecificOutput"]["additionalContext"].strip()
         self.assertEqual(request.text.count(text), 1, text)
         return text
