@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use crate::config::Budgets;
-use crate::event::{Author, Breadcrumb, Handoff, NoteKind, PlaceId, Time};
+use crate::event::{Author, Breadcrumb, NoteKind, PlaceId, Time};
 use crate::git::{Head, LogEntry, Status};
-use crate::recap::{KeptNote, Mark, ProjectState, Recap};
+use crate::recap::{KeptHandoff, KeptNote, ProjectState, Recap};
 use crate::store::Session;
 use crate::workspace::Workspace;
 
@@ -183,10 +183,10 @@ impl Situation {
     }
 
     /// This place's handoff, unless the user has asked for something since.
-    pub fn handoff(&self) -> Option<&(Mark, Handoff)> {
+    pub fn handoff(&self) -> Option<&KeptHandoff> {
         let asked =
             self.recap().and_then(|recap| Some(recap.requests.all[recap.requests.latest()?].mark));
-        self.project.handoffs.get(&self.place).filter(|(mark, _)| Some(*mark) > asked)
+        self.project.handoffs.get(&self.place).filter(|kept| Some(kept.mark) > asked)
     }
 
     /// The open notes, as current and archived. After a compaction, the to-dos of an agent that

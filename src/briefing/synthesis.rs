@@ -214,7 +214,7 @@ fn resume_from_log(situation: &Situation, point: &mut ResumePoint) {
     };
     let handed_off = situation
         .handoff()
-        .map(|(_, handoff)| handoff.message.clone().unwrap_or(handoff.summary.clone()));
+        .map(|kept| kept.handoff.message.clone().unwrap_or(kept.handoff.summary.clone()));
     let asked = || Some(text::one_line(&recap?.requests.all[recap?.requests.latest()?].text, 200));
     let noted = || situation.project.notes.last().map(|kept| kept.note.text.clone());
     let summary = handed_off.or_else(|| task(TaskStatus::InProgress)).or_else(asked).or_else(noted);

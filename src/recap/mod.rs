@@ -18,7 +18,7 @@ pub use delegations::Delegations;
 pub use failures::{FailedRun, Failures};
 pub use files::{FileTouch, Files};
 pub use findings::Findings;
-pub use notes::{KeptNote, ProjectState};
+pub use notes::{KeptHandoff, KeptNote, ProjectState};
 pub use requests::{Request, Requests};
 pub use tasks::{Task, Tasks};
 

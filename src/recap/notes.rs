@@ -18,7 +18,7 @@ pub struct ProjectState {
     /// A sync can bring a resolution before its note.
     resolutions: HashMap<EventId, (Mark, Resolution)>,
     /// Each place's latest.
-    pub handoffs: HashMap<PlaceId, (Mark, Handoff)>,
+    pub handoffs: HashMap<PlaceId, KeptHandoff>,
 }
 
 #[derive(Debug, Clone)]
@@ -28,6 +28,13 @@ pub struct KeptNote {
     pub session_id: Option<String>,
     pub place: PlaceId,
     pub note: Note,
+}
+
+#[derive(Debug, Clone)]
+pub struct KeptHandoff {
+    pub mark: Mark,
+    pub head: Option<String>,
+    pub handoff: Handoff,
 }
 
 impl ProjectState {
@@ -43,7 +50,10 @@ impl ProjectState {
                 self.resolutions.insert(resolution.note_id, (mark, resolution));
             }
             Some(Body::HandoffMarked(handoff)) => {
-                self.handoffs.insert(event.place, (mark, handoff));
+                self.handoffs.insert(
+                    event.place,
+                    KeptHandoff { mark, head: event.header.head.clone(), handoff },
+                );
             }
             _ => {}
         }
@@ -70,7 +80,7 @@ impl ProjectState {
         let open = self.open();
         let latest = open.last().map_or(latest, |newest| newest.mark.time.max(latest));
         let crowded_out = open.len().checked_sub(ARCHIVE_COUNT + 1).map(|at| open[at].mark);
-        let handoff = self.handoffs.values().map(|(mark, _)| *mark).max();
+        let handoff = self.handoffs.values().map(|kept| kept.mark).max();
         open.into_iter().partition(|kept| {
             let is_old = latest - kept.mark.time > ARCHIVE_AGE || Some(kept.mark) <= crowded_out;
             match kept.note.kind {

@@ -1,6 +1,7 @@
 //! Drives the built binary as a user or a host would. One crate, so that it links once.
 
 mod bad_input;
+mod briefing;
 mod conflicts;
 mod cycles;
 mod export_events;
@@ -8,12 +9,14 @@ mod hosts;
 mod install;
 mod listing;
 mod mcp;
+mod notes;
 mod projects;
 mod recording;
 mod sandbox;
 mod search;
 mod show;
 mod statusline;
+mod synthesis;
 mod transcripts;
 mod upkeep;
 mod why;

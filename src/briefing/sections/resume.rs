@@ -3,7 +3,7 @@
 use super::first;
 use crate::briefing::entry::{Entry, Quoting, SPARE, Topic};
 use crate::briefing::{Situation, Source};
-use crate::recap::{Marked, Recap, words};
+use crate::recap::{KeptHandoff, Marked, Recap, words};
 
 /// A closing message ends with what comes next and begins with where things stand.
 const END_BYTES: usize = 260;
@@ -12,7 +12,7 @@ const MIDDLE_BYTES: usize = 900;
 const FILES_SHOWN: usize = 6;
 
 pub fn of(situation: &Situation) -> Vec<Entry> {
-    if let Some((mark, handoff)) = situation.handoff() {
+    if let Some(KeptHandoff { mark, handoff, .. }) = situation.handoff() {
         let open =
             format!("Handoff by the {}, {}: \"", handoff.author.name(), situation.when(mark.time));
         let message = handoff.message.as_ref().unwrap_or(&handoff.summary);

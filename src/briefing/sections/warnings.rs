@@ -61,8 +61,10 @@ fn moved(situation: &Situation) -> Option<String> {
     };
     let branch = differ(&recap.branch, &now.branch)
         .map(|(then, now)| format!("the branch was {then} and is now {now}"));
-    let commit = differ(&recap.head, &now.commit)
-        .map(|(then, now)| format!("HEAD moved from {then} to {now}"));
+    // A handoff's own commit is no surprise.
+    let head = situation.handoff().map_or(&recap.head, |handoff| &handoff.head);
+    let commit =
+        differ(head, &now.commit).map(|(then, now)| format!("HEAD moved from {then} to {now}"));
     let changes = branch
         .into_iter()
         .chain(commit)
