@@ -63,26 +63,8 @@ build() {
         fail "the build failed, and no settings were changed"
 }
 
-# Each hook is a new process, and a static one starts sooner. That needs a static C library.
-static="-C target-feature=+crt-static"
-links_statically() {
-    [ "$(uname -s)" = Linux ] && scratch=$(mktemp -d) || return 1
-    # shellcheck disable=SC2086
-    echo 'fn main() {}' | rustc $static -o "$scratch/try" - 2>/dev/null && "$scratch/try"
-    works=$?
-    rm -rf "$scratch"
-    return $works
-}
-
-# The companion is never static: it looks up a host name, which glibc does through plug-ins.
 [ -z "$semantic" ] || build --bin hookctl-embed --features semantic
-if links_statically; then
-    # With a --target, the flag spares the compiler's own plug-ins, which cannot be static.
-    host=$(rustc -vV | sed -n 's/^host: //p')
-    (export RUSTFLAGS="${RUSTFLAGS:+$RUSTFLAGS }$static" && build --bin hookctl --target "$host")
-else
-    build --bin hookctl
-fi
+build --bin hookctl
 
 manual=$prefix/share/man/man1
 { mkdir -p "$manual" && cp "$source/docs/hookctl.1" "$manual/"; } ||

@@ -13,9 +13,8 @@ jobs:
     strategy:
       matrix:
         include:
-          # Linked statically, which makes each hook start sooner.
-          - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu, flags: -C target-feature=+crt-static }
-          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu, flags: -C target-feature=+crt-static }
+          - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
           - { os: macos-15, target: aarch64-apple-darwin }
           - { os: macos-15-intel, target: x86_64-apple-darwin }
     runs-on: ${{ matrix.os }}
@@ -24,8 +23,6 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - name: Build
-        env:
-          RUSTFLAGS: ${{ matrix.flags }}
         run: cargo build --locked --release --target "$TARGET"
       - name: Try it in an empty home
         run: |

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::config::Budgets;
 use crate::event::{Author, Breadcrumb, NoteKind, PlaceId, Time};
 use crate::git::{Head, LogEntry, Status};
-use crate::recap::{KeptHandoff, KeptNote, ProjectState, Recap};
+use crate::recap::{KeptHandoff, KeptNote, Mark, ProjectState, Recap};
 use crate::store::Session;
 use crate::workspace::Workspace;
 

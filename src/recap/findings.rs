@@ -7,6 +7,8 @@ use super::{Mark, Marked, push_bounded};
 use crate::text;
 
 const QUOTE_LIMIT: usize = 420;
+/// A longer closing message reports on the whole turn, and need not mention an undo at all.
+const SHORT_MESSAGE: usize = 400;
 /// A sentence this short, such as "Reproduced.", only announces the next.
 const ANNOUNCEMENT: usize = 40;
 
@@ -55,14 +57,18 @@ impl Findings {
                 Some(first.saturating_sub(1)..last + 2)
             }
             (Some((first, last)), _) => Some(first..last + 1),
-            (None, Some(_)) => Some(0..3),
+            (None, Some(_)) if message.chars().count() <= SHORT_MESSAGE => Some(0..sentences.len()),
+            (None, Some(_)) => Some(0..0),
             (None, None) => None,
         };
         if let Some(range) = told {
             let reverted = undo.map(|end| end.reverted).unwrap_or_default();
             let quote = Some(quote(&sentences, range));
             push_bounded(&mut self.dead_ends, DeadEnd { mark, reverted, quote }, 24);
-        } else if let Some(at) = sentences.iter().position(|(_, cues)| cues.explains) {
+        }
+        if first.is_none()
+            && let Some(at) = sentences.iter().position(|(_, cues)| cues.explains)
+        {
             let announces = sentences[at].0.len() < ANNOUNCEMENT || sentences[at].0.ends_with(':');
             let text = quote(&sentences, at..at + 1 + usize::from(announces));
             push_bounded(&mut self.causes, Marked { mark, text }, 12);

@@ -43,11 +43,8 @@ fn a_rule_opens_every_briefing_until_it_is_resolved() {
 fn a_compacted_subagent_gets_its_task_and_not_the_users_conversation() {
     let sandbox = Sandbox::new();
     let payloads = sandbox.recording("subagent-compacts");
-    let briefing = payloads
-        .iter()
-        .map(|payload| sandbox.hook(payload))
-        .rfind(|briefing| !briefing.is_empty())
-        .unwrap();
+    let briefings: Vec<_> = payloads.iter().map(|payload| sandbox.hook(payload)).collect();
+    let briefing = briefings.into_iter().rfind(|briefing| !briefing.is_empty()).unwrap();
     assert_has(&briefing, &["> Search everything."]);
     assert_lacks(&briefing, &["Delegate a long search"]);
 }

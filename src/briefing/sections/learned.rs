@@ -18,19 +18,18 @@ pub fn of(situation: &Situation, recap: &Recap) -> Vec<Entry> {
         let when = situation.when(end.mark.time);
         let files = text::one_line(&end.reverted.join(", "), 120);
         let seq = end.mark.seq;
-        let line = match end.quote.as_deref().filter(|quote| !quote.is_empty()) {
-            Some(quote) if files.is_empty() => format!("- Agent, {when}: \"{quote}\" #{seq}"),
-            Some(quote) => {
-                format!("- Agent, {when}, after undoing edits to {files}: \"{quote}\" #{seq}")
+        // A revert that was seen and explained says most; either alone says less.
+        let (line, priority) = match end.quote.as_deref().filter(|quote| !quote.is_empty()) {
+            Some(quote) if files.is_empty() => {
+                (format!("- Agent, {when}: \"{quote}\" #{seq}"), priority - 4)
             }
-            None => format!("- {when}: edits to {files} were undone #{seq}"),
+            Some(quote) => (
+                format!("- Agent, {when}, after undoing edits to {files}: \"{quote}\" #{seq}"),
+                priority,
+            ),
+            None => (format!("- {when}: an edit to {files} was undone #{seq}"), priority - 30),
         };
-        // Words alone are weaker evidence than a revert that was seen.
-        entries.push(Entry::line(
-            Topic::DeadEnd,
-            if files.is_empty() { priority - 5 } else { priority },
-            line,
-        ));
+        entries.push(Entry::line(Topic::DeadEnd, priority, line));
     }
     let resumes_from =
         |mark| situation.handoff().is_none() && recap.is_answered() && mark == recap.last;

@@ -161,12 +161,14 @@ fn latest_request(
     order.sort_by_key(|&at| {
         Reverse(priorities[at] + if is_item(at) { priorities[at] / 3 } else { 0 })
     });
+    let is_modest = request.text.chars().count() <= budget / 2;
     let mut size = 0;
     for (rank, at) in order.into_iter().enumerate() {
         let sentence = request.sentences[at];
         size += request.text.get(sentence.range()).map_or(0, |text| text.chars().count());
         priorities[at] = match sentence.weight() {
             _ if rank == 0 => HEART,
+            weight if weight < STATEMENT && is_modest => CUED,
             PASTED => STATEMENT,
             _ if size <= budget / 3 => HEART,
             _ if size <= budget / 2 && sentence.weight() >= STATEMENT => {

@@ -45,21 +45,50 @@ const TYPED_BYTES: usize = 1500;
 const EDGE_BYTES: usize = 300;
 
 pub fn weigh(prompt: &str) -> Vec<Sentence> {
-    let spans = split(prompt);
-    let pasted: usize =
-        spans.iter().filter(|span| span.is_pasted).map(|span| span.range.len()).sum();
-    let holds_paste = prompt.len() > TYPED_BYTES || pasted * 3 > prompt.len();
-    let weigh_span = |Span { range, is_pasted }| {
-        let is_edge = range.start < EDGE_BYTES || prompt.len() - range.end < EDGE_BYTES / 2;
+    let spans = join_interjections(prompt, split(prompt));
+    let pasted = || spans.iter().filter(|span| span.is_pasted).map(|span| &span.range);
+    let is_long = prompt.len() > TYPED_BYTES;
+    let is_log = is_long && pasted().map(Range::len).sum::<usize>() * 4 > prompt.len();
+    let head = pasted().next().map_or(EDGE_BYTES, |first| first.start.min(2 * EDGE_BYTES));
+    let tail = pasted()
+        .next_back()
+        .map_or(0, |last| last.end)
+        .max(prompt.len().saturating_sub(EDGE_BYTES));
+    let weigh_span = |Span { range, is_pasted }: &Span| {
+        let is_typed = !is_long || range.start < head || range.end > tail;
         let weight = match weight_of(&prompt[range.clone()]) {
-            _ if is_pasted => PASTED,
-            weight if holds_paste && !is_edge && weight >= CUED => weight - 16,
-            weight if holds_paste && !is_edge => weight / 2,
-            weight => weight,
+            _ if *is_pasted => PASTED,
+            weight if is_typed => weight,
+            // A log has sentences too, and they are nobody's wish.
+            weight if is_log => {
+                if weight >= CUED {
+                    weight / 2 + 12
+                } else {
+                    PASTED
+                }
+            }
+            weight if weight >= CUED => weight - 14,
+            weight => weight / 2,
         };
-        Sentence::new(range, weight)
+        Sentence::new(range.clone(), weight)
     };
-    spans.into_iter().map(weigh_span).collect()
+    spans.iter().map(weigh_span).collect()
+}
+
+/// "No." or "Right." belongs with the sentence that it leads into.
+fn join_interjections(prompt: &str, spans: Vec<Span>) -> Vec<Span> {
+    let mut joined: Vec<Span> = Vec::with_capacity(spans.len());
+    let is_interjection = |span: &Span| {
+        let text = &prompt[span.range.clone()];
+        !span.is_pasted && text.len() < 12 && !text.contains(' ')
+    };
+    for mut span in spans {
+        if let Some(lead) = joined.pop_if(|last| !span.is_pasted && is_interjection(last)) {
+            span.range.start = lead.range.start;
+        }
+        joined.push(span);
+    }
+    joined
 }
 
 fn weight_of(sentence: &str) -> Weight {
@@ -72,7 +101,6 @@ fn weight_of(sentence: &str) -> Weight {
         (true, true, _) => 66,
         (true, false, true) => 54,
         (true, false, false) => 36,
-        (false, false, false) if !sentence.contains(' ') && sentence.len() < 12 => 40,
         (false, false, false) => PLAIN,
     };
     // "It doesn't work" has the words of a prohibition and is a report.

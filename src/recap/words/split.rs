@@ -50,7 +50,8 @@ fn blocks(text: &str) -> Vec<Span> {
             runs_on = false;
             continue;
         }
-        let is_fence = content.starts_with("```") && content.matches("```").count() == 1;
+        let is_fence = content == "\"\"\""
+            || content.starts_with("```") && content.matches("```").count() == 1;
         let is_pasted = is_fence || is_fenced || (!is_one_line && looks_pasted(line));
         is_fenced ^= is_fence;
         let end = start + content.len();
@@ -78,7 +79,11 @@ pub fn is_list_item(line: &str) -> bool {
 /// Prose is mostly plain words. Code and logs are mostly paths, numbers and punctuation.
 fn looks_pasted(line: &str) -> bool {
     let content = line.trim();
-    if content.starts_with(|c| matches!(c, '\u{2500}'..='\u{259f}' | '$' | '{' | '}')) {
+    let is_drawn = content.contains(|c| matches!(c, '\u{2500}'..='\u{259f}'));
+    if is_drawn && !content.starts_with(char::is_alphabetic)
+        || content.starts_with(['$', '{', '}'])
+        || content.starts_with("//")
+    {
         return true;
     }
     let is_word = |token: &&str| {

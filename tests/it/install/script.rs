@@ -3,7 +3,7 @@
 use super::*;
 use crate::sandbox::{assert_has, fixture};
 
-const CARGO: &str = r#"echo "${RUSTFLAGS-}: $*" >> "$HOME/cargo-args"
+const CARGO: &str = r#"echo "$*" >> "$HOME/cargo-args"
 while [ "$1" != --root ]; do shift; done
 cp "$BINARY" "$2/bin/hookctl""#;
 
@@ -15,7 +15,6 @@ fn run_script(sandbox: &Sandbox, path: &str, args: &[&str]) -> Ran {
 
 fn toolchain(sandbox: &Sandbox, cargo: &str) -> String {
     stand_in(sandbox, "cc", "");
-    stand_in(sandbox, "rustc", "exit 1");
     format!("{}:/usr/bin:/bin", stand_in(sandbox, "cargo", cargo).display())
 }
 
@@ -40,24 +39,6 @@ fn its_flags_reach_cargo_and_install() {
         &["--locked", "--bin hookctl-embed --features semantic"],
     );
     assert_has(&read(settings(&sandbox)), &["my tools", "hookctl note"]);
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn the_hook_is_static_where_that_links() {
-    let sandbox = Sandbox::new();
-    let path = toolchain(&sandbox, CARGO);
-    run_script(&sandbox, &path, &[]).ok();
-    stand_in(
-        &sandbox,
-        "rustc",
-        r#"[ "$1" = -vV ] && echo 'host: some-linux' || ln -s /bin/true "$4""#,
-    );
-    run_script(&sandbox, &path, &["--semantic"]).ok();
-    let calls = read(sandbox.home.join("cargo-args"));
-    let is_static: Vec<bool> = calls.lines().map(|call| call.contains("+crt-static")).collect();
-    assert_eq!(is_static, [false, false, true], "{calls}");
-    assert!(calls.ends_with("--bin hookctl --target some-linux\n"), "{calls}");
 }
 
 #[test]
