@@ -131,6 +131,7 @@ fn mask(phrase: &Phrase, text: &mut String) -> bool {
 fn skeleton(kind: &Kind, mut data: Value) -> Option<Box<RawValue>> {
     let kept: &[&str] = match kind {
         Kind::SessionStarted => &["source", "continues", "pid"],
+        Kind::SessionLinked => &["continues"],
         Kind::SessionEnded => &["reason", "pid"],
         Kind::CompactionDetected => &["trigger", "cycle"],
         Kind::NoteResolved => &["note_id", "wontfix", "author"],

@@ -155,7 +155,8 @@ fn handle(
     }
     let draft = draft(happening, &spot, cwd.clone(), time);
     if record::is_excluded(context, &draft, &[&cwd, &host.project_folder().unwrap_or_default()]) {
-        return Ok(());
+        let unintended = opening.filter(|_| context.redactor.exclusions.are_unknown);
+        return unintended.map_or(Ok(()), |opening| opening::warn(host, &opening, &faults));
     }
     let header = draft.header.clone();
     let fate = match machine {

@@ -80,6 +80,13 @@ pub fn reply(context: &Context, start: Start) -> Result<()> {
     Ok(())
 }
 
+/// For a start that is neither recorded nor briefed, when the user did not mean that.
+pub fn warn(host: Host, opening: &Opening, faults: &[String]) -> Result<()> {
+    let message = format!("hookctl: {}", text::one_line(&faults.join(". "), 800));
+    let reply = host.reply(opening, "", &message).filter(|_| *opening != Opening::Subagent);
+    reply.map_or(Ok(()), |reply| Ok(io::stdout().write_all(format!("{reply}\n").as_bytes())?))
+}
+
 struct Located {
     here: Here,
     /// False if the session has wandered out of its project, which is the one to brief on.

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Context;
-use crate::error::Result;
+use crate::error::{IoContext, Result};
 use crate::event::{Event, EventId, Lane, PlaceId, Seq, Time};
 use crate::recap::{Mark, ProjectState, Recap};
 use crate::store::{Filter, Store};
@@ -55,6 +55,10 @@ pub fn load(context: &Context, store: &Store, session: &str) -> Result<Recap> {
         if let Err(error) = files::replace_private(&path, &serde_json::to_vec(&saved)?) {
             diag::debug(format_args!("a recap was not saved to {}: {error}", path.display()));
         }
+        // `forget` may have emptied the cache while this was folded.
+        if store.has_forgotten_since(seen)? {
+            files::if_present(fs::remove_file(&path)).cannot("remove", &path)?;
+        }
     }
     Ok(saved.recap)
 }
@@ -96,7 +100,7 @@ fn read_saved(path: &PathBuf, store: &Store) -> Result<Option<Saved>> {
     let saved = fs::read(path).ok().and_then(|bytes| serde_json::from_slice::<Saved>(&bytes).ok());
     match saved {
         Some(saved) if saved.build == build() && saved.seen_id == id_of(store, saved.seen)? => {
-            Ok(Some(saved))
+            Ok((!store.has_forgotten_since(saved.seen)?).then_some(saved))
         }
         _ => Ok(None),
     }

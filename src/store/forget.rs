@@ -7,7 +7,7 @@ use rusqlite::config::DbConfig;
 
 use super::{Filter, Store, Writer};
 use crate::error::Result;
-use crate::event::{Body, Event, Forgetting, Kind, PlaceId, Time};
+use crate::event::{Body, Event, Forgetting, Kind, PlaceId, Seq, Time};
 
 /// Kept in a spare field of the file's header, which a hook has in memory anyway: so a store that
 /// has forgotten nothing pays for no query.
@@ -63,6 +63,12 @@ impl Store {
     /// Whether text was erased and [`Store::sweep`] has not finished since.
     pub fn is_unswept(&self) -> Result<bool> {
         Ok(self.forgets()? == Forgets::Unswept)
+    }
+
+    /// Whether an order came after this event, so that what was read before may be gone.
+    pub fn has_forgotten_since(&self, seq: Seq) -> Result<bool> {
+        let filter = Filter { kinds: vec![Kind::TextForgotten], ..Filter::default() };
+        Ok(self.forgets()? != Forgets::Nothing && self.find(&filter)?.iter().any(|&at| at > seq))
     }
 
     /// Visits each event that an order given at `time` would change, as it is now.

@@ -9,7 +9,7 @@ use crate::sandbox::*;
 const NOBODY: u32 = 65534;
 
 /// The hook, with no file allowed past this many blocks.
-fn with_little_room(sandbox: &Sandbox, blocks: u32) -> Command {
+pub fn with_little_room(sandbox: &Sandbox, blocks: u32) -> Command {
     let mut shell = sandbox.program("sh");
     shell.args(["-c", &format!("ulimit -f {blocks}; exec \"$0\" hook"), BINARY]);
     shell

@@ -47,6 +47,15 @@ fn an_export_brings_in_nothing_of_an_excluded_project() {
 }
 
 #[test]
+fn nor_does_a_transcript() {
+    let sandbox = Sandbox::new();
+    sandbox.config("[exclude]\nprojects = ['/home/dev/project']");
+    let report = sandbox.out(&["import", fixture("transcripts").to_str().unwrap()]);
+    assert_has(&report, &["0 events added", "excluded"]);
+    sandbox.assert_nowhere("/home/dev");
+}
+
+#[test]
 fn a_broken_config_does_not_start_recording_what_it_excluded() {
     let sandbox = Sandbox::new();
     for config in [

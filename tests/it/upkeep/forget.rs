@@ -1,5 +1,7 @@
 //! What is forgotten is in no file, and stays out.
 
+use std::io::{BufRead, BufReader, Write};
+
 use serde_json::json;
 
 use crate::sandbox::*;
@@ -109,4 +111,93 @@ fn a_project_goes_and_another_stays() {
     assert_eq!(sandbox.out(&["project", "--all"]), projects);
     sandbox.out(&["forget", "--all", "--yes"]);
     sandbox.assert_nowhere("said ");
+}
+
+/// The first lines of one of our transcripts, or all of them, moved into this project.
+fn import(sandbox: &Sandbox, name: &str, lines: usize) {
+    let whole = std::fs::read_to_string(fixture(&format!("transcripts/{name}.jsonl"))).unwrap();
+    let part: String = whole.split_inclusive('\n').take(lines).collect();
+    let file = sandbox.root.join(format!("{name}.jsonl"));
+    write(&file, part.replace("/home/dev/project", sandbox.project.to_str().unwrap()));
+    sandbox.out(&["import", file.to_str().unwrap()]);
+}
+
+#[test]
+fn an_import_brings_nothing_back_even_in_events_that_are_new() {
+    let whole = Sandbox::new();
+    import(&whole, "compaction", usize::MAX);
+    let holding = |sandbox: &Sandbox| {
+        sandbox.events(&[]).iter().filter(|event| event.to_string().contains("app.py")).count()
+    };
+    for choice in [&["--match", "app.py"][..], &["--session", "345c"], &[]] {
+        let sandbox = Sandbox::new();
+        import(&sandbox, "compaction", 8);
+        assert!((1..holding(&whole)).contains(&holding(&sandbox)));
+        sandbox.out(&[&["forget", "--yes"], choice].concat());
+        import(&sandbox, "compaction", usize::MAX);
+        sandbox.assert_nowhere("app.py");
+        assert_eq!(sandbox.cycle(), whole.cycle());
+    }
+}
+
+#[test]
+fn a_transcript_of_the_call_that_forgets_keeps_nothing_of_it() {
+    let sandbox = Sandbox::new();
+    let input = json!({"command": format!("hookctl forget --match {TEXT}"), "description": TEXT});
+    let blocks = [
+        ("user", json!("tidy up")),
+        ("assistant", json!([{"type": "tool_use", "id": "t", "name": "Bash", "input": input}])),
+        ("user", json!([{"type": "tool_result", "tool_use_id": "t", "content": TEXT}])),
+    ];
+    let rows = blocks.map(|(role, content)| {
+        let row = json!({
+            "type": role, "sessionId": "s", "uuid": unique(), "cwd": sandbox.project,
+            "timestamp": "2026-01-01T00:00:00Z", "message": {"role": role, "content": content}
+        });
+        format!("{row}\n")
+    });
+    write(sandbox.root.join("s.jsonl"), rows.concat());
+    sandbox.out(&["import", "../s.jsonl"]);
+    assert_eq!(sandbox.events(&["--kind", "tool_used"])[0]["summary"], "Bash hookctl forget …");
+    sandbox.assert_nowhere(TEXT);
+}
+
+#[test]
+fn on_a_terminal_it_shows_the_words_and_asks() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("s", TEXT);
+    for (answer, code, left) in [("\n", 1, TEXT), ("y\n", 0, "(erased)")] {
+        let ((mut keyboard, mut terminal), mut command) =
+            (super::terminal(), sandbox.hookctl(&["forget"]));
+        command.stdin(terminal.try_clone().unwrap()).stdout(terminal.try_clone().unwrap());
+        keyboard.write_all(answer.as_bytes()).unwrap();
+        assert_has(&Ran::from(command.output().unwrap()).failed(code), &["[y/N]"]);
+        terminal.write_all(b"prompt_submitted was not shown\n").unwrap();
+        let mut screen = BufReader::new(keyboard).lines().map(Result::unwrap);
+        assert_has(&screen.find(|line| line.contains("prompt_submitted")).unwrap(), &[TEXT]);
+        assert_eq!(sandbox.prompts(), [left]);
+    }
+}
+
+#[test]
+fn a_briefing_loses_what_was_forgotten_and_no_other_fact() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("s", "Make uploads retry.");
+    sandbox.out(&["note", "rule", &format!("Ask {TEXT} first."), "--session", "s"]);
+    let summary = |verdict| format!("test retries ... {verdict}\n\ntest result: {verdict}.");
+    let error = format!("Exit code 101\n{} 0 passed; 1 failed", summary("FAILED"));
+    let input = json!({"command": "cargo test"});
+    sandbox.send(
+        "s",
+        "PostToolUseFailure",
+        json!({"tool_name": "Bash", "tool_input": input, "error": error}),
+    );
+    assert_has(&sandbox.compact("s"), &["failing", TEXT]);
+    sandbox.bash("s", "cargo test", &format!("{TEXT}\n{} 1 passed; 0 failed", summary("ok")));
+    sandbox.out(&["forget", "--match", TEXT, "--yes"]);
+    let briefing = sandbox.compact("s");
+    assert_has(&briefing, &["Make uploads retry.", "No longer failing"]);
+    assert_lacks(&briefing, &["## Open", TEXT, "## Pinned"]);
+    sandbox.out(&["forget", "--session", "s", "--yes"]);
+    assert_lacks(&sandbox.start("new", "startup"), &["uploads", "erased", "cargo test"]);
 }

@@ -4,13 +4,18 @@ mod contention;
 mod damage;
 mod disk;
 mod exclude;
+mod fallbacks;
 mod forget;
+mod frozen;
+mod properties;
 mod prune;
 mod secrets;
 
 use std::fs;
+use std::os::fd::FromRawFd;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::ptr::null_mut;
 
 use rusqlite::Connection;
 use rusqlite::config::DbConfig;
@@ -99,6 +104,16 @@ impl Sandbox {
 
     fn cycle(&self) -> u64 {
         self.json_lines(&["project", "--json"])[0]["cycle"].as_u64().unwrap()
+    }
+}
+
+/// The two ends of a new pseudo-terminal: the user's, and the program's.
+fn terminal() -> (fs::File, fs::File) {
+    let (mut user, mut program) = (0, 0);
+    // SAFETY: it writes two new descriptors, which nothing else owns, and the rest may be null.
+    unsafe {
+        assert_eq!(libc::openpty(&mut user, &mut program, null_mut(), null_mut(), null_mut()), 0);
+        (fs::File::from_raw_fd(user), fs::File::from_raw_fd(program))
     }
 }
 

@@ -64,3 +64,19 @@ fn reindex_gives_the_same_answers_whatever_became_of_the_derived_tables() {
     assert_has(&sandbox.out(&["reindex"]), &["none was lost"]);
     assert_eq!(ask(), answers);
 }
+
+#[test]
+fn a_briefing_is_the_same_after_prune_and_reindex() {
+    let sandbox = Sandbox::new();
+    let day = sandbox.replay("workday");
+    let session = day.last().unwrap()["session_id"].as_str().unwrap();
+    let at = sandbox.events(&[]).pop().unwrap()["time"].as_str().unwrap().to_owned();
+    let brief =
+        |source| sandbox.out(&["brief", "--session", session, "--source", source, "--at", &at]);
+    let before = ["compact", "startup"].map(brief);
+    assert_has(&before[0], &["## Open", "failing"]);
+    assert_lacks(&sandbox.out(&["prune", "--older-than", "now"]), &["from 0 events"]);
+    assert_eq!(["compact", "startup"].map(brief), before);
+    sandbox.out(&["reindex"]);
+    assert_eq!(["compact", "startup"].map(brief), before);
+}
