@@ -9,6 +9,8 @@ mod error;
 mod event;
 mod files;
 mod formats;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod git;
 mod hook;
 mod host;

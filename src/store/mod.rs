@@ -31,6 +31,8 @@ use rusqlite::{Connection, ErrorCode};
 
 pub use filter::Filter;
 pub use neighbours::Point;
+#[cfg(fuzzing)]
+pub use pages::Pages;
 pub use places::KnownPlace;
 pub use salvage::{Salvage, salvage};
 pub use sessions::Session;

@@ -1,0 +1,40 @@
+#!/bin/sh
+# Runs each fuzz target for a while, from seeds that the tests have. Needs cargo-fuzz.
+# Usage: fuzz/run.sh [SECONDS [TARGET...]]
+set -eu
+cd "$(dirname "$0")/.."
+seconds=${1:-120}
+[ $# -eq 0 ] || shift
+# shellcheck disable=SC2046
+[ $# -gt 0 ] || set -- $(cargo fuzz list)
+
+# Cuts files into seeds of some lines each.
+pieces() {
+    lines=$1
+    shift
+    cat "$@" | split -a 4 -l "$lines" - "$corpus/seed-"
+}
+
+seed() {
+    case $1 in
+    hook) pieces 6 tests/recordings/*.jsonl ;;
+    transcript) pieces 8 tests/transcripts/*.jsonl ;;
+    secrets) pieces 4 src/redact/secrets/table.rs src/redact/secrets/tests.rs ;;
+    shell) for runner in 'cargo test' pytest 'go test ./...' 'npm test | tail'; do
+        printf '%s\0FAILED a::b\n--- FAIL: A\ntest result: ok. 1 passed\n' "$runner" >"$corpus/${runner%% *}"
+    done ;;
+    breadcrumb) echo s_7c01d2aa/c_3/g_9e41b07/p_50f3c6d1/t_20260101_0900 >"$corpus/seed" ;;
+    exchange) pieces 60 docs/formats.md && pieces 2 tests/frozen/events.jsonl ;;
+    documents) pieces 40 docs/*.md ;;
+    settings) cp hooks/hooks.json "$corpus" && echo '{"a": 1, /* b */ "hooks": {}}' >"$corpus/seed" ;;
+    pages) split -b 4096 tests/frozen/events.db "$corpus/seed-" ;;
+    esac
+}
+
+for target; do
+    corpus=fuzz/corpus/$target
+    [ -d "$corpus" ] || { mkdir -p "$corpus" && seed "$target"; }
+    # Without a sanitizer it needs no nightly compiler, and the parsers have no unsafe code.
+    cargo fuzz run --sanitizer none --codegen-units 16 "$target" -- \
+        -max_total_time="$seconds" -max_len=8192 -timeout=20
+done

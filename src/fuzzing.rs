@@ -1,0 +1,149 @@
+//! What the targets in `fuzz/` run: a parser on any bytes, and what must hold of its result.
+//! It is compiled only by `cargo fuzz`.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use crate::briefing::{self, Limit, Situation, Source, Work};
+use crate::event::{Body, Breadcrumb, Draft, Event, Forgetting, Origin, Phrase, Place, Time};
+use crate::formats::{ctx, delta, events, ginko, macf};
+use crate::host::claude::transcript::{Assignments, Copies, Outline, Reader};
+use crate::host::{self, Host};
+use crate::install::{Client, Document, hooks};
+use crate::redact::Redactor;
+use crate::{checks, files, shell, store, workspace};
+
+/// Hook payloads, one a line, all the way to a briefing.
+pub fn hook(input: &[u8]) {
+    let host = if input.len().is_multiple_of(8) { Host::Codex } else { Host::Claude };
+    let drafts = input.split(|&byte| byte == b'\n').zip(0..).filter_map(|(line, second)| {
+        let payload = host::parse_json::<Value>(line).ok()?;
+        let happening = host.translate(payload.into(), None).ok()?;
+        Some(happening.into_draft(Origin::Hook, Time::from_timestamp(second, 0)?, Place::default()))
+    });
+    brief(drafts, input.len());
+}
+
+pub fn transcript(input: &[u8]) {
+    let outline = Outline::read(&as_file("transcript.jsonl", input)).unwrap();
+    let mut reader = Reader::open(&outline, Copies::Keep).unwrap();
+    let (mut assignments, mut drafts) = (Assignments::default(), Vec::new());
+    while !reader.is_done() {
+        let moment = reader.step(&mut assignments).unwrap();
+        drafts.extend(
+            moment.map(|it| it.happening.into_draft(Origin::Import, it.time, Place::default())),
+        );
+    }
+    brief(drafts.into_iter(), input.len());
+}
+
+/// Every event can be stored, read back and forgotten, and the briefing keeps to the host's cap.
+fn brief(drafts: impl Iterator<Item = Draft>, choice: usize) {
+    let (mut work, mut situation) = (Work::default(), Situation::default());
+    let order = Forgetting { phrases: vec![Phrase::new("test", 0)], ..Forgetting::default() };
+    for (draft, seq) in drafts.zip(1..) {
+        let draft = Draft::clone(&Redactor::default().draft(draft).unwrap());
+        let mut event = Event { seq, ..draft.into_event(situation.place, 1).unwrap() };
+        event.body().as_ref().map(Body::summary).unwrap();
+        work.recap.absorb(&event);
+        situation.now = event.header.time;
+        order.apply(Time::UNIX_EPOCH, &mut event, false);
+        assert!(event.body().is_some());
+    }
+    situation.work = Some(work);
+    situation.source =
+        Source::named(["compact", "startup", "clear", "resume", "compact"][choice % 5]);
+    let limit = Limit { budget: 300 + choice % 3000, cap: Host::Claude.context_cap() };
+    let text = briefing::compose(&situation, limit, None).text;
+    assert!(text.encode_utf16().count() <= limit.budget);
+}
+
+pub fn secrets(input: &[u8]) {
+    let (redactor, text) = (Redactor::default(), String::from_utf8_lossy(input));
+    let once = redactor.text(&text);
+    assert_eq!(redactor.text(&once), once);
+}
+
+/// A command line, a zero byte, and its output.
+pub fn shell(input: &[u8]) {
+    let text = String::from_utf8_lossy(input);
+    let (line, output) = text.split_once('\0').unwrap_or((&text, ""));
+    assert!(shell::parse(line).iter().all(|simple| simple.words.len() == simple.typed.len()));
+    for mut run in checks::read(line, output, [Some(0), Some(1), None][input.len() % 3]) {
+        checks::anchor(&mut run, "/project", "/project/api");
+    }
+}
+
+pub fn breadcrumb(input: &[u8]) {
+    if let Some(crumb) = Breadcrumb::parse(&String::from_utf8_lossy(input)) {
+        assert_eq!(Breadcrumb::parse(&crumb.to_string()).map(|read| read.cycle), Some(crumb.cycle));
+    }
+}
+
+/// What is read without a fault is written so that it reads without one.
+pub fn exchange(input: &[u8]) {
+    let text = files::decode(input);
+    if delta::recognises(&text) {
+        let read = delta::read(&text);
+        read.value.history(false);
+        read.value.write("session");
+    }
+    if ctx::recognises(&text) {
+        let read = ctx::read(&text);
+        let again = ctx::read(&read.value.write(read.value.version));
+        assert!(!read.faults.is_empty() || again.first_serious().is_none());
+    }
+    if ginko::recognises_log(&text) || ginko::recognises_handoff(&text) {
+        ginko::read_log(&text);
+        ginko::read_handoff(&text);
+    }
+    if macf::recognises(&text) {
+        macf::lines(input).into_iter().flatten().map_while(Result::ok).for_each(drop);
+    }
+    for event in text.lines().filter_map(|line| events::parse(line).ok()) {
+        Redactor::default().event(event).unwrap().summary();
+    }
+}
+
+/// A project's sprint, handoff and decision records.
+pub fn documents(input: &[u8]) {
+    for name in [
+        ".ginko/sessions/dev/current.md",
+        "docs/sprints/CURRENT-SPRINT.md",
+        "docs/adr/ADR-001-a.md",
+    ] {
+        as_file(name, input);
+    }
+    workspace::read(&scratch());
+}
+
+/// Whatever install accepts stays valid, and uninstall finds all that it added.
+pub fn settings(input: &[u8]) {
+    let Ok(original) = Document::parse(String::from_utf8_lossy(input).into()) else { return };
+    let (mut settings, mut wanted) =
+        (original.clone(), hooks::wanted(Client::Claude, None).unwrap());
+    wanted.truncate(3);
+    if hooks::register(&mut settings, &wanted, "/bin/hookctl hook", Some(&original)).is_ok() {
+        let mut settings = Document::parse(settings.text().into()).unwrap();
+        assert_eq!(hooks::entries(&settings).len(), wanted.len());
+        hooks::unregister(&mut settings, Some(&original)).unwrap();
+        assert!(hooks::entries(&Document::parse(settings.text().into()).unwrap()).is_empty());
+    }
+}
+
+/// A damaged database, as `doctor --repair` reads it.
+pub fn pages(input: &[u8]) {
+    let pages = store::Pages::open(&as_file("events.db", input)).unwrap();
+    pages.numbers().for_each(|number| drop(pages.rows(number)));
+}
+
+fn scratch() -> PathBuf {
+    std::env::temp_dir().join(format!("hookctl-fuzz-{}", std::process::id()))
+}
+
+fn as_file(name: &str, bytes: &[u8]) -> PathBuf {
+    let path = scratch().join(name);
+    files::replace_private(&path, bytes).unwrap();
+    path
+}
