@@ -21,7 +21,9 @@ RECORDINGS = ["compact-manual", "subagent", "task-notification", "api-error", "t
 def main(binary: Path, data: Path) -> None:
     def run(*args: str, stdin: str = "") -> str:
         env = {"HOME": str(data), "HOOKCTL_HOME": str(data), "TZ": "UTC"}
-        return subprocess.check_output([binary, *args], input=stdin, text=True, env=env, cwd=PROJECT)
+        return subprocess.check_output(
+            [binary, *args], input=stdin, text=True, env=env, cwd=PROJECT
+        )
 
     def hook(session: str, event: str, **fields: object) -> None:
         common = {"session_id": session, "cwd": str(PROJECT), "hook_event_name": event}
@@ -35,7 +37,7 @@ def main(binary: Path, data: Path) -> None:
             run("hook", stdin=line.replace("/home/dev/project", str(PROJECT)))
     hook("odd", "Unheard", field=1)
     hook("odd", "PostToolUseFailure", tool_name="Read", error="no such file")
-    hook("odd", "UserPromptSubmit", prompt="say \"é語\"\nand plum")
+    hook("odd", "UserPromptSubmit", prompt='say "é語"\nand plum')
     hook("gone", "UserPromptSubmit", prompt="this session is forgotten")
     run("hook", stdin=f'{{"session_id": "odd", "cwd": "{PROJECT}", "x": {"[" * 200}')
     # Two kinds come only from transcripts: a link that the hook missed, and a remark.
@@ -47,7 +49,10 @@ def main(binary: Path, data: Path) -> None:
     with (PROJECT / "refused.jsonl").open("w") as file:
         for role, block in [
             ("assistant", {"type": "tool_use", "id": "t", "name": "Bash", "input": {}}),
-            ("user", {"type": "tool_result", "tool_use_id": "t", "is_error": True, "content": refusal}),
+            (
+                "user",
+                {"type": "tool_result", "tool_use_id": "t", "is_error": True, "content": refusal},
+            ),
         ]:
             row = {"type": role, "sessionId": "refused", "uuid": role, "cwd": str(PROJECT)}
             said = {"timestamp": "2026-01-01T00:00:00Z", "message": {"content": [block]}}
