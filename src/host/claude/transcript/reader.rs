@@ -17,6 +17,9 @@ use crate::text;
 /// How many rows back a repeated one is sure to be noticed. Beyond that, events' ids tell.
 const REMEMBERED: usize = 200_000;
 
+/// A session and, for a subagent, its id.
+type ThreadKey = (Rc<str>, Option<Rc<str>>);
+
 /// What to do with the rows that a fork copied.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Copies {
@@ -36,8 +39,8 @@ pub struct Reader {
     /// The numbers and faults of skipped lines, for the caller to take.
     pub broken: Vec<(u64, String)>,
     seen: [HashSet<u64>; 2],
-    /// By session and agent. `None` for one that is passed over.
-    threads: BTreeMap<(Rc<str>, Option<Rc<str>>), Option<Thread>>,
+    /// `None` for one that is passed over.
+    threads: BTreeMap<ThreadKey, Option<Thread>>,
     /// The subagent of each row, where rows do not name theirs.
     sidechains: HashMap<u64, Rc<str>>,
     /// Of the latest row.
