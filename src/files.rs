@@ -1,8 +1,8 @@
 //! Reading and writing files the careful way.
 
-use std::fs::{self, DirBuilder, OpenOptions};
+use std::fs::{self, DirBuilder, OpenOptions, Permissions};
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::Path;
 use std::time::Duration;
 
@@ -35,6 +35,25 @@ pub fn replace_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
         let _ = fs::remove_file(&temporary);
     }
     written
+}
+
+/// Replaces a file in one step, keeping its mode and owner. A new one is private unless `shared`.
+pub fn replace_durably(path: &Path, text: &str, shared: bool) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let old = if_present(fs::metadata(path))?;
+    let mode = if shared && old.is_none() { 0o666 } else { 0o600 };
+    let mut new =
+        tempfile::Builder::new().permissions(Permissions::from_mode(mode)).tempfile_in(folder)?;
+    new.write_all(text.as_bytes())?;
+    if let Some(old) = old {
+        if let Err(error) = fchown(new.as_file(), Some(old.uid()), Some(old.gid())) {
+            crate::diag::warn(format_args!("cannot keep the owner of {}: {error}", path.display()));
+        }
+        new.as_file().set_permissions(old.permissions())?;
+    }
+    new.as_file().sync_all()?;
+    new.persist(path).map(drop).map_err(|failure| failure.error)
 }
 
 /// Whether this is a temporary file of [`replace_private`] whose writer has died.
@@ -84,7 +103,7 @@ pub fn decode(bytes: &[u8]) -> String {
         [0, 1..=255, 0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes),
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
     };
-    text.replace("\r\n", "\n")
+    if text.contains('\n') { text.replace("\r\n", "\n") } else { text.replace('\r', "\n") }
 }
 
 #[cfg(test)]

@@ -4,11 +4,13 @@ mod breadcrumb;
 mod brief;
 mod completions;
 mod conflicts;
+mod convert;
 mod cycles;
 mod doctor;
 mod events;
 mod export;
 mod export_events;
+mod export_sessions;
 mod filters;
 mod forget;
 mod handoff;
@@ -30,6 +32,7 @@ mod sessions;
 mod show;
 mod statusline;
 mod uninstall;
+mod validate;
 mod why;
 
 use std::io::{self, Write};
@@ -74,6 +77,8 @@ enum Command {
     Breadcrumb(breadcrumb::Args),
     Export(export::Args),
     Import(import::Args),
+    Convert(convert::Args),
+    Validate(validate::Args),
     Forget(forget::Args),
     Prune(prune::Args),
     Reindex(reindex::Args),
@@ -118,6 +123,8 @@ fn run(cli: Cli) -> Result<()> {
         Command::Statusline(args) => statusline::run(args),
         Command::Breadcrumb(args) => breadcrumb::run(args),
         Command::Export(args) => export::run(args),
+        Command::Convert(args) => convert::run(args),
+        Command::Validate(args) => validate::run(args),
         Command::Import(args) => import::run(args),
         Command::Forget(args) => forget::run(args),
         Command::Prune(args) => prune::run(args),

@@ -2,20 +2,30 @@ use serde::Serialize;
 
 use super::filters::{self, Scope};
 use super::output::{Output, Table, local_time, short_id};
+use crate::diag;
 use crate::error::Result;
 use crate::event::{ProjectId, Time};
 use crate::ops::Context;
 use crate::ops::listing::{Places, rfc3339};
+use crate::ops::profiles::Profiles;
+use crate::recap::topics::{Profile, WorkType};
 use crate::store::{Session, Store};
 
 /// List the sessions that have work in them, oldest first
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookctl sessions
+  hookctl sessions --type troubleshooting --topic uploads
   hookctl sessions --all --json")]
 pub struct Args {
     #[command(flatten)]
     scope: Scope,
+    /// Only this kind of work
+    #[arg(long = "type", value_name = "TYPE", ignore_case = true)]
+    work_type: Option<WorkType>,
+    /// Only sessions with these words among their topics and keywords
+    #[arg(long, value_name = "WORDS")]
+    topic: Option<String>,
     /// Only the newest N; 0 for all [default: 20, or all with --json]
     #[arg(long, short = 'n', value_name = "N")]
     limit: Option<usize>,
@@ -40,6 +50,9 @@ struct SessionJson<'a> {
     edits: u32,
     compactions: u32,
     title: String,
+    work_type: WorkType,
+    topics: Vec<String>,
+    delta_id: Option<String>,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -47,20 +60,35 @@ pub fn run(args: Args) -> Result<()> {
     let store = context.store()?;
     let places = args.scope.places(&context, &store)?;
     let limit = filters::limit(args.limit.unwrap_or(if args.json { 0 } else { 20 }));
-    let mut sessions =
-        store.newest_sessions(places.as_deref(), limit.unwrap_or(usize::MAX), Session::has_work)?;
+    let limit = limit.unwrap_or(usize::MAX);
+    let is_filtered = args.work_type.is_some() || args.topic.is_some();
+    let reach = if is_filtered { usize::MAX } else { limit };
+    let mut profiles = Profiles::new(&context, &store)?;
+    let mut sessions = Vec::new();
+    for session in store.newest_sessions(places.as_deref(), reach, Session::has_work)? {
+        let profile = profiles.of(&session)?;
+        let is_wanted = args.work_type.is_none_or(|wanted| wanted == profile.work_type)
+            && args.topic.as_ref().is_none_or(|topic| profile.is_about(topic));
+        sessions.extend(is_wanted.then_some((session, profile)));
+        if sessions.len() == limit {
+            break;
+        }
+    }
     sessions.reverse();
     if args.json {
-        print_json(&store, &sessions)
+        if let Err(error) = profiles.give_ids(sessions.iter().map(|(session, _)| session)) {
+            diag::warn(format!("some sessions have no delta id yet: {error}"));
+        }
+        print_json(&store, &profiles, &sessions)
     } else {
         print_table(&store, &sessions, &args.scope)
     }
 }
 
-fn print_json(store: &Store, sessions: &[Session]) -> Result<()> {
+fn print_json(store: &Store, profiles: &Profiles, sessions: &[(Session, Profile)]) -> Result<()> {
     let mut places = Places::new(store);
     let mut output = Output::new();
-    for session in sessions {
+    for (session, profile) in sessions {
         output.json(&SessionJson {
             session_id: &session.id,
             project: places.project(session.place)?,
@@ -74,20 +102,31 @@ fn print_json(store: &Store, sessions: &[Session]) -> Result<()> {
             edits: session.edits,
             compactions: session.compactions,
             title: store.session_title(session)?,
+            work_type: profile.work_type,
+            topics: profile.topics.clone(),
+            delta_id: profiles.delta_id(session)?,
         })?;
     }
     output.flush()
 }
 
-fn print_table(store: &Store, sessions: &[Session], scope: &Scope) -> Result<()> {
+fn print_table(store: &Store, sessions: &[(Session, Profile)], scope: &Scope) -> Result<()> {
     let mut places = Places::new(store);
-    let mut table =
-        Table::new(&["SESSION", "LAST EVENT", "FOLDER", "PROMPTS", "EDITS", "FIRST PROMPT"]);
-    for session in sessions {
+    let mut table = Table::new(&[
+        "SESSION",
+        "LAST EVENT",
+        "FOLDER",
+        "TYPE",
+        "PROMPTS",
+        "EDITS",
+        "FIRST PROMPT",
+    ]);
+    for (session, profile) in sessions {
         table.row(vec![
             short_id(&session.id),
             local_time(session.last),
             places.name(session.place)?,
+            profile.work_type.name().to_owned(),
             session.prompts.to_string(),
             session.edits.to_string(),
             store.session_title(session)?,

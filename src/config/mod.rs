@@ -17,6 +17,7 @@ pub struct Config {
     pub redact: RedactConfig,
     pub exclude: ExcludeConfig,
     pub briefing: Budgets,
+    pub export: ExportConfig,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -52,6 +53,32 @@ pub struct ExcludeConfig {
     /// This section may be there, but cannot be read.
     #[serde(skip)]
     pub is_unknown: bool,
+}
+
+/// What is written by itself when a session ends.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ExportConfig {
+    pub deltas: DeltaHome,
+    pub session_ctx: CtxVersion,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DeltaHome {
+    Off,
+    #[default]
+    Data,
+    Repository,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CtxVersion {
+    #[default]
+    Off,
+    V1,
+    V2,
 }
 
 /// The most characters that a briefing may take, by what started the session.

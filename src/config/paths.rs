@@ -58,6 +58,16 @@ impl Paths {
         self.data.join("damaged")
     }
 
+    /// Which session has which delta id, and where files were exported. Not a cache.
+    pub fn ledger(&self) -> PathBuf {
+        self.data.join("exports.db")
+    }
+
+    /// Holds a folder of session deltas for each project.
+    pub fn memory(&self) -> PathBuf {
+        self.data.join("memory")
+    }
+
     /// Everything in here is derived from the events, and can be deleted at any time.
     pub fn cache(&self) -> PathBuf {
         self.data.join("cache")

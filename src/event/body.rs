@@ -209,6 +209,29 @@ pub struct Handoff {
     pub open: Vec<String>,
 }
 
+/// What another tool's file says of a session as a whole. It is nobody's verbatim words.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Account {
+    /// The session's id in that file.
+    pub source_id: String,
+    /// Its goal or summary.
+    pub summary: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub completed: Vec<String>,
+    /// What was unfinished then, and may not be now.
+    #[serde(skip_serializing_if = "is_default")]
+    pub open: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub files: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub work_type: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub topics: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub keywords: Vec<String>,
+}
+
 /// A hook event with no kind of its own; its fields are under `raw`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

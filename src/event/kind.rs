@@ -68,6 +68,7 @@ kinds! {
     "session_started" => SessionStarted(Start) in Work,
     "session_ended" => SessionEnded(End) in Work,
     "session_linked" => SessionLinked(SessionLink) in Work,
+    "session_imported" => SessionImported(Account) in Work,
     "prompt_submitted" => PromptSubmitted(Prompt) in Talk,
     "user_remarked" => UserRemarked(Remark) in Talk,
     "notice_received" => NoticeReceived(Notice) in Work,

@@ -1,6 +1,6 @@
 //! An event on one line. Made when read, so that there is no second copy of its text to erase.
 
-use super::{Action, Body, TaskStatus, ToolCall};
+use super::{Action, Body, Change, TaskStatus, ToolCall};
 use crate::text;
 
 const LIMIT: usize = 160;
@@ -15,6 +15,7 @@ impl Body {
                 None => start.source.clone(),
             },
             Self::SessionEnded(end) => end.reason.clone(),
+            Self::SessionImported(account) => format!("(imported) {}", account.summary),
             Self::PromptSubmitted(prompt) => prompt.prompt.clone(),
             Self::SessionLinked(link) => format!("continues {}", text::prefix(&link.continues, 8)),
             Self::UserRemarked(remark) => remark.text.clone(),
@@ -86,6 +87,16 @@ fn tool_detail(call: &ToolCall) -> String {
         Action::Other { input, .. } => {
             let values = input.as_object().into_iter().flat_map(|fields| fields.values());
             values.filter_map(|value| value.as_str()).collect::<Vec<_>>().join(" ")
+        }
+    }
+}
+
+impl Change {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Created => "created",
+            Self::Modified => "modified",
+            Self::Deleted => "deleted",
         }
     }
 }

@@ -1,6 +1,7 @@
 //! One hook call, from stdin to stdout. Whatever happens it exits 0, and prints nothing or one
 //! JSON object.
 
+mod closing;
 pub mod input;
 mod opening;
 
@@ -167,6 +168,11 @@ fn handle(
         Fate::Stored(_) => diag::debug(format_args!("handled {}", header.id)),
         Fate::Spooled(error) => diag::warn(format!("the event waits in the spool: {error}")),
         Fate::Lost(error) => diag::warn(format!("nothing was recorded: {error}")),
+    }
+    if let (Fate::Stored(Recorded::Added(event)), Ok(store)) = (&fate, &store)
+        && let (event::Kind::SessionEnded, Some(session)) = (&event.kind, &header.session_id)
+    {
+        closing::run(context, store, session);
     }
     if let Some(opening) = opening {
         let start = opening::Start {

@@ -1,8 +1,7 @@
 //! One of the user's settings files: reading it, and replacing it with care.
 
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::json::Document;
@@ -103,7 +102,7 @@ impl Change {
         }
         let real = behind_links(path);
         match &self.after {
-            Some(after) => replace(&real, after, *shared).cannot("write", &real),
+            Some(after) => files::replace_durably(&real, after, *shared).cannot("write", &real),
             None => fs::remove_file(&real).cannot("remove", &real),
         }
     }
@@ -130,23 +129,4 @@ fn behind_links(path: &Path) -> PathBuf {
     let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
     let chain = std::iter::successors(Some(path.to_owned()), follow);
     chain.take(MAX_LINKS).last().unwrap_or_else(|| path.to_owned())
-}
-
-/// Replaces a file in one step, keeping its mode and owner.
-fn replace(path: &Path, text: &str, shared: bool) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    let old = files::if_present(fs::metadata(path))?;
-    let mode = if shared && old.is_none() { 0o666 } else { 0o600 };
-    let mut new =
-        tempfile::Builder::new().permissions(Permissions::from_mode(mode)).tempfile_in(folder)?;
-    new.write_all(text.as_bytes())?;
-    if let Some(old) = old {
-        if let Err(error) = fchown(new.as_file(), Some(old.uid()), Some(old.gid())) {
-            diag::warn(format_args!("cannot keep the owner of {}: {error}", path.display()));
-        }
-        new.as_file().set_permissions(old.permissions())?;
-    }
-    new.as_file().sync_all()?;
-    new.persist(path).map(drop).map_err(|failure| failure.error)
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
 
-use super::{Context, record};
+use super::{Context, export, record};
 use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::event::{self, Body, Event, FORGOTTEN, Forgetting, Phrase, PlaceId};
 use crate::store::{KnownPlace, Store, spool};
@@ -109,7 +109,7 @@ fn sweep(context: &Context, store: &Store) -> Result<()> {
             if files::remove_folder(&paths.damaged())? {
                 diag::notice("the damaged copies that `doctor --repair` had kept are deleted");
             }
-            Ok(())
+            export::rewrite_kept(context, store)
         })
     });
     // What hooks spooled during the sweep may hold the text again.

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use super::notes::Desk;
-use super::recaps;
+use super::{export, recaps};
 use crate::error::{Error, Result};
 use crate::event::{self, Author, Body, Handoff, NoteKind, Seq};
 use crate::git::Checkout;
@@ -54,8 +54,10 @@ pub fn run(
     let is_reusable =
         |kind| matches!(kind, NoteKind::Insight | NoteKind::Pattern | NoteKind::Gotcha);
     let handoff = Handoff { message, author, summary, completed, open };
+    let seq = desk.record(Body::HandoffMarked(handoff.clone()))?.seq;
+    export::catch_up(desk.context, desk.store, &desk.here);
     Ok(Report {
-        seq: desk.record(Body::HandoffMarked(handoff.clone()))?.seq,
+        seq,
         handoff,
         temporary_files: files::remove_leftovers(&desk.context.paths.data),
         sprint_items,

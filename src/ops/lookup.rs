@@ -1,6 +1,6 @@
 //! From what a person typed to a session or an event.
 
-use super::Here;
+use super::{Here, profiles};
 use crate::error::{Error, Result};
 use crate::event::{Breadcrumb, Event};
 use crate::host;
@@ -17,10 +17,14 @@ pub enum Found {
     Moment(Box<Event>),
 }
 
-/// Finds an event by number or id, a session by any unique prefix, or a breadcrumb's moment.
+/// Finds an event by number or id, a session by its delta's id or any unique prefix, or a
+/// breadcrumb's moment.
 pub fn reference(store: &Store, reference: &str) -> Result<Found> {
     if let Some(crumb) = Breadcrumb::parse(reference) {
         return Ok(Found::Moment(moment(store, &crumb)?.into()));
+    }
+    if let Some(session) = profiles::session_of_delta(store, reference)? {
+        return Ok(Found::Session(session.into()));
     }
     if let Some(event) = event(store, reference)? {
         return Ok(Found::Event(event.into()));

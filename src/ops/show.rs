@@ -8,10 +8,10 @@ use serde_json::Value;
 use super::listing::{EventJson, Places};
 use super::lookup::{self, Found};
 use super::turn::{self, Turn};
-use super::{Context, Here, cycles, recaps};
+use super::{Context, Here, cycles, profiles, recaps};
 use crate::diag;
 use crate::error::Result;
-use crate::event::{Breadcrumb, Event, Kind, Lane, ProjectId, Time, rfc3339};
+use crate::event::{Account, Breadcrumb, Event, Kind, Lane, ProjectId, Time, rfc3339};
 use crate::report::{self, Page, SessionRecap};
 use crate::store::{Point, Session, Store};
 use crate::text;
@@ -55,6 +55,9 @@ pub struct SessionPage {
     continues: Option<String>,
     #[serde(flatten)]
     recap: SessionRecap,
+    /// What another tool's file said of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    imported: Option<Account>,
     #[serde(skip)]
     session: Session,
 }
@@ -122,6 +125,7 @@ fn session_page(context: &Context, store: &Store, session: Session) -> Result<Se
         last_event: session.last,
         continues: session.continues.clone(),
         recap: report::session_recap(&recaps::load(context, store, &session.id)?, &notes),
+        imported: profiles::account(store, &session)?,
         session,
     })
 }
@@ -196,6 +200,13 @@ impl SessionPage {
         ));
         if let Some(earlier) = &session.continues {
             page.line(format!("Continues {}", text::short_id(earlier)));
+        }
+        if let Some(account) = &self.imported {
+            let line = |text: &String| text::one_line(text, QUOTE_LIMIT);
+            page.line(format!("Imported from {}: {}", session.host, line(&account.summary)));
+            page.list("Done then", account.completed.iter().map(line));
+            page.list("Open then", account.open.iter().map(line));
+            page.list("Files", account.files.iter().map(line));
         }
         self.recap.write(page);
     }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Page;
-use crate::event::{Change, Seq, Time};
+use crate::event::{Seq, Time};
 use crate::recap::{KeptNote, Mark, Marked, Recap};
 use crate::text;
 
@@ -66,11 +66,7 @@ pub fn session_recap(recap: &Recap, notes: &[&KeptNote]) -> SessionRecap {
         item(mark, format!("{}: {}{}", each.subagent_type, each.task, result.unwrap_or_default()))
     });
     let files = recap.files.all.iter().map(|file| {
-        let change = match file.change {
-            Change::Created => "created",
-            Change::Modified => "modified",
-            Change::Deleted => "deleted",
-        };
+        let change = file.change.name();
         item(file.mark, format!("{} ({change}, {})", file.path, text::count(file.edits, "edit")))
     });
     SessionRecap {

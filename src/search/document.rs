@@ -35,6 +35,17 @@ pub fn searchable_text(body: &Body) -> String {
             let details = note.why.iter().chain(&note.alternatives).chain(&note.files);
             parts.extend(details.map(String::as_str));
         }
+        Body::SessionImported(account) => {
+            parts.push(&account.summary);
+            let lists = [
+                &account.completed,
+                &account.open,
+                &account.files,
+                &account.topics,
+                &account.keywords,
+            ];
+            parts.extend(lists.into_iter().flatten().map(String::as_str));
+        }
         Body::HandoffMarked(handoff) => {
             parts.extend(handoff.message.as_deref());
             parts.push(&handoff.summary);

@@ -7,6 +7,7 @@ mod filter;
 mod forget;
 mod header;
 mod health;
+mod ledger;
 mod lock;
 mod neighbours;
 mod open;
@@ -30,6 +31,7 @@ use std::time::Duration;
 use rusqlite::{Connection, ErrorCode};
 
 pub use filter::Filter;
+pub use ledger::{Ledger, Shelf, Target};
 pub use neighbours::Point;
 #[cfg(fuzzing)]
 pub use pages::Pages;

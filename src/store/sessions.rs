@@ -23,6 +23,9 @@ pub struct Session {
     pub prompt_id: Option<String>,
     pub head: Option<String>,
     pub first_prompt: Option<Seq>,
+    /// For a session from another tool's file: the latest event that sums it up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub account: Option<Seq>,
     pub prompts: u32,
     pub edits: u32,
     pub tool_calls: u32,
@@ -38,7 +41,7 @@ pub struct Session {
 
 impl Session {
     pub fn has_work(&self) -> bool {
-        self.prompts + self.tool_calls > 0
+        self.prompts + self.tool_calls > 0 || self.account.is_some()
     }
 
     /// Imports and syncs bring events out of order, so only the newest sets the current state.
@@ -53,6 +56,7 @@ impl Session {
                 self.first_prompt.get_or_insert(seq);
             }
             Kind::UserRemarked => _ = self.first_prompt.get_or_insert(seq),
+            Kind::SessionImported => self.account = Some(seq),
             Kind::ToolUsed | Kind::ToolFailed => self.tool_calls += 1,
             _ => {}
         }
@@ -101,7 +105,12 @@ impl Store {
 
     /// Its first prompt, on one line.
     pub fn session_title(&self, session: &Session) -> Result<String> {
-        let first = session.first_prompt.map(|seq| self.event(seq)).transpose()?.flatten();
+        let first = session
+            .first_prompt
+            .or(session.account)
+            .map(|seq| self.event(seq))
+            .transpose()?
+            .flatten();
         Ok(first.map(|event| event.summary()).unwrap_or_default())
     }
 

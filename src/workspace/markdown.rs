@@ -29,7 +29,8 @@ pub enum Kind {
 impl Document {
     pub fn parse(text: &str) -> Self {
         let (front_matter, body) = text
-            .strip_prefix("---\n")
+            .strip_prefix("---")
+            .and_then(|rest| rest.trim_start_matches([' ', '\t']).strip_prefix('\n'))
             .and_then(|rest| rest.split_once("\n---"))
             .unwrap_or(("", text));
         let mut blocks: Vec<Block> = Vec::new();

@@ -2,7 +2,7 @@
 
 mod adr;
 mod handoff;
-mod markdown;
+pub mod markdown;
 mod mentions;
 mod project;
 mod sprint;

@@ -77,11 +77,9 @@ pub fn sessions(situation: &Situation) -> Vec<Entry> {
             text::count(session.edits, "edit")
         );
         let (when, id) = (situation.when(session.last), text::prefix(&session.id, 8));
-        Entry::line(
-            Topic::Session,
-            priority,
-            format!("- {when} {id}: \"{}\" ({size}{place})", text::one_line(&other.title, 90)),
-        )
+        let title = text::one_line(&other.title, 90);
+        let size = if session.account.is_some() { format!("from {}", session.host) } else { size };
+        Entry::line(Topic::Session, priority, format!("- {when} {id}: \"{title}\" ({size}{place})"))
     };
     others.zip(first(2, 51, 31)).map(entry).collect()
 }

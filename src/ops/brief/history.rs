@@ -114,7 +114,10 @@ impl<'a> History<'a> {
                     .cloned()
                     .unwrap_or(real),
             ),
-            None => self.newest(&places, 1, Session::has_work)?.pop(),
+            // An imported summary has no conversation to tell; the index of sessions lists it.
+            None => {
+                self.newest(&places, 1, |each| each.has_work() && each.account.is_none())?.pop()
+            }
         })
     }
 

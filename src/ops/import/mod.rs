@@ -1,7 +1,9 @@
 //! Takes in files of any format that hookctl reads, telling them apart by their content.
 
 mod events;
+mod histories;
 mod importer;
+mod macf;
 mod source;
 mod tally;
 mod transcripts;
@@ -27,7 +29,15 @@ pub struct Format {
 }
 
 /// The first to recognise a source gets it. They are imported in this order too.
-const FORMATS: &[Format] = &[events::FORMAT, transcripts::FORMAT];
+const FORMATS: &[Format] = &[
+    events::FORMAT,
+    transcripts::FORMAT,
+    macf::FORMAT,
+    histories::DELTAS,
+    histories::SESSION_CTX,
+    histories::GINKO_LOGS,
+    histories::GINKO_HANDOFFS,
+];
 
 pub fn run(importer: &mut Importer, paths: &[PathBuf]) -> Result<()> {
     run_with(FORMATS, importer, paths)

@@ -22,7 +22,7 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub(super) fn open(path: &'a Path) -> Result<Self> {
+    pub fn open(path: &'a Path) -> Result<Self> {
         let kind = fs::metadata(path).cannot("read", path)?;
         let mut head = Vec::new();
         if kind.is_file() {

@@ -1,0 +1,95 @@
+//! `export delta` and `export session-ctx`.
+
+use std::path::PathBuf;
+
+use super::filters::Scope;
+use super::output::say;
+use crate::diag;
+use crate::error::Result;
+use crate::formats::ctx::Version;
+use crate::ops::export::{self, Outcome};
+use crate::ops::{Context, Here};
+use crate::store::Store;
+use crate::text::count;
+
+/// A Markdown file for each session that has a prompt, and an index of them
+///
+/// A file that a person wrote or changed is never overwritten.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookctl export delta
+  hookctl export delta --out .claude/memory")]
+pub struct DeltaArgs {
+    /// The folder for session-deltas/ and session_index.md [default: where they are kept]
+    #[arg(long, value_name = "PATH")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    scope: Scope,
+}
+
+/// The project's sessions as minified session-ctx V2
+///
+/// An existing file is updated, and other sessions in it stay as they are.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookctl export session-ctx
+  hookctl export session-ctx --v1 --out context.json")]
+pub struct CtxArgs {
+    /// The file to write, or its folder [default: .session-ctx.v2.json in the project's root]
+    #[arg(long, value_name = "PATH")]
+    out: Option<PathBuf>,
+    /// Write V1, as .session-ctx.json
+    #[arg(long)]
+    v1: bool,
+}
+
+pub fn delta(args: DeltaArgs) -> Result<()> {
+    let context = Context::load()?;
+    let store = context.store()?;
+    let projects = if args.scope.all {
+        all_projects(&context, &store)?
+    } else {
+        vec![Here::current(&context, &store)?]
+    };
+    let mut is_empty = true;
+    for here in &projects {
+        if store.newest_sessions(Some(&here.places), 1, |session| session.prompts > 0)?.is_empty() {
+            continue;
+        }
+        is_empty = false;
+        report(&export::deltas(&context, &store, here, args.out.as_deref())?, "delta")?;
+        export::catch_up(&context, &store, here);
+    }
+    if is_empty { say(args.scope.nothing(&store, "sessions with a prompt")?) } else { Ok(()) }
+}
+
+pub fn session_ctx(args: CtxArgs) -> Result<()> {
+    let context = Context::load()?;
+    let store = context.store()?;
+    let here = Here::current(&context, &store)?;
+    let version = if args.v1 { Version::V1 } else { Version::V2 };
+    let outcome = export::session_ctx(&context, &store, &here, version, args.out.as_deref())?;
+    export::catch_up(&context, &store, &here);
+    report(&outcome, "session")
+}
+
+/// Each in the place where it was last worked on.
+fn all_projects(context: &Context, store: &Store) -> Result<Vec<Here>> {
+    let mut projects: Vec<Here> = Vec::new();
+    for session in store.newest_sessions(None, usize::MAX, |session| session.prompts > 0)? {
+        if !projects.iter().any(|known| known.places.contains(&session.place)) {
+            projects.push(Here::known(context, store, session.place)?);
+        }
+    }
+    Ok(projects)
+}
+
+fn report(outcome: &Outcome, noun: &str) -> Result<()> {
+    for spared in &outcome.spared {
+        diag::notice(format!(
+            "{spared} was written or changed by someone else, and is left as it is"
+        ));
+    }
+    let Outcome { written, unchanged, path, .. } = outcome;
+    say(format!("Wrote {} to {}; {unchanged} up to date.", count(*written, noun), path.display()))
+}

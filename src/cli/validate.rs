@@ -1,0 +1,62 @@
+use std::path::PathBuf;
+
+use super::output::Output;
+use crate::error::{Error, Result};
+use crate::formats::ctx::Version;
+use crate::ops::validate::Validator;
+use crate::ops::{Context, Here, export};
+use crate::text::count;
+
+/// Check exchange files, or a folder of them, and say where each fault is
+///
+/// It reads session deltas and their index, session-ctx, MACF logs, ginko's logs and handoffs, and
+/// what `export events` wrote. In a folder it also checks that each session referred to has a delta.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookctl validate
+  hookctl validate .claude/memory .session-ctx.json")]
+pub struct Args {
+    /// Files or folders [default: this project's deltas and session-ctx files]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+}
+
+pub fn run(Args { paths }: Args) -> Result<()> {
+    let context = Context::load()?;
+    let paths = if paths.is_empty() { own_files(&context)? } else { paths };
+    let mut output = Output::new();
+    let mut printed = Ok(());
+    let mut report = |fault: String| {
+        printed = printed.clone().and_then(|()| output.line(context.redactor.text(&fault)))
+    };
+    let mut validator = Validator::new(&mut report);
+    paths.iter().for_each(|path| validator.check(path));
+    let Validator { files, faults, .. } = validator;
+    if faults == 0 {
+        output.line(match files {
+            0 => "Found nothing to check.".into(),
+            _ => format!("Checked {}: no faults.", count(files, "file")),
+        })?;
+        return output.flush();
+    }
+    // A reader that has gone must not turn faults into success.
+    let _ = printed.and_then(|()| output.flush());
+    Err(Error::new(format!("found {}", count(faults, "fault")))
+        .hint("correct what is listed above"))
+}
+
+fn own_files(context: &Context) -> Result<Vec<PathBuf>> {
+    let store = context.store()?;
+    let here = Here::current(context, &store)?;
+    let names = [
+        ".claude/memory",
+        Version::V1.file_name(),
+        Version::V2.file_name(),
+        ".session-ctx.min.json",
+    ];
+    let mut paths = vec![export::delta_folder(context, &store, &here)?];
+    paths.extend(names.map(|name| here.root().join(name)));
+    paths.dedup();
+    paths.retain(|path| path.exists());
+    Ok(paths)
+}

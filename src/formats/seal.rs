@@ -1,0 +1,79 @@
+//! The last line of a file that hookctl wrote: whose record it is, and a checksum of the rest.
+//! The file itself thus tells whether a person has changed it.
+
+use xxhash_rust::xxh3::xxh3_64;
+
+const OPEN: &str = "<!-- hookctl ";
+const CLOSE: &str = " -->";
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Seal {
+    owner: String,
+    pub is_intact: bool,
+}
+
+impl Seal {
+    pub fn is_of(&self, owner: &str) -> bool {
+        self.owner == owner_for(owner)
+    }
+
+    /// As it was given, unless it had characters that a comment cannot hold.
+    pub fn owner(&self) -> &str {
+        &self.owner
+    }
+
+    /// From `<owner> <checksum>`.
+    pub fn parse(stamp: &str, content: &str) -> Option<Self> {
+        let (owner, sum) = stamp.split_once(' ')?;
+        Some(Self { owner: owner.to_owned(), is_intact: sum == checksum(content) })
+    }
+}
+
+pub fn stamp(owner: &str, content: &str) -> String {
+    format!("{} {}", owner_for(owner), checksum(content))
+}
+
+pub fn apply(text: &str, owner: &str) -> String {
+    format!("{}\n\n{OPEN}{}{CLOSE}\n", text.trim_end(), stamp(owner, text))
+}
+
+/// `None` for a file that someone else wrote.
+pub fn find(text: &str) -> Option<Seal> {
+    let (before, rest) = text.rsplit_once(&format!("\n{OPEN}"))?;
+    let (stamp, after) = rest.split_once(CLOSE)?;
+    let seal = Seal::parse(stamp, before)?;
+    Some(Seal { is_intact: seal.is_intact && after.trim().is_empty(), ..seal })
+}
+
+pub fn without(text: &str) -> &str {
+    text.rsplit_once(&format!("\n{OPEN}")).map_or(text, |(before, _)| before)
+}
+
+fn checksum(content: &str) -> String {
+    format!("{:012x}", xxh3_64(content.trim_end().as_bytes()) >> 16)
+}
+
+/// How a seal names this owner.
+pub fn owner_for(owner: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.:".contains(c);
+    match owner.chars().all(is_plain) && !owner.contains("--") {
+        true => owner.to_owned(),
+        false => checksum(owner),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_anywhere_breaks_the_seal() {
+        let sealed = apply("one\ntwo\n", "odd --> id");
+        let seal = find(&sealed).unwrap();
+        assert!(seal.is_intact && seal.is_of("odd --> id") && !seal.is_of("other"));
+        for changed in [sealed.replace("two", "2"), format!("{sealed}more")] {
+            assert!(!find(&changed).unwrap().is_intact);
+        }
+        assert_eq!(find("one\ntwo\n"), None);
+    }
+}

@@ -1,0 +1,27 @@
+//! What follows SessionEnd, once the event is stored.
+
+use std::thread;
+use std::time::Duration;
+
+use crate::diag;
+use crate::ops::{Context, export};
+use crate::store::Store;
+
+/// The client gives all of SessionEnd's hooks 1.5 s. An unoptimised build is many times slower.
+const DEADLINE: Duration = Duration::from_millis(if cfg!(debug_assertions) { 8000 } else { 800 });
+const REMEDY: &str = "the next session's end or `hookctl export delta` catches up";
+
+/// It may end the process, so it comes last.
+pub fn run(context: &Context, store: &Store, session: &str) {
+    // Files are replaced in one step and the ledger rolls back, so stopping anywhere is safe.
+    let watchdog = thread::Builder::new().spawn(|| {
+        thread::sleep(DEADLINE);
+        diag::warn(format!("there was no time to export the session; {REMEDY}"));
+        std::process::exit(0);
+    });
+    let exported =
+        watchdog.map_err(Into::into).and_then(|_| export::at_session_end(context, store, session));
+    if let Err(error) = exported {
+        diag::warn(format!("the session was not exported: {error}; {REMEDY}"));
+    }
+}

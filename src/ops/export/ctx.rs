@@ -1,0 +1,133 @@
+//! Updates hookctl's sessions in a session-ctx file, and leaves all else in it as it is.
+
+use std::collections::{HashMap, HashSet};
+
+use chrono::SubsecRound;
+
+use super::{Exporter, Outcome};
+use crate::error::{Error, IoContext, Result};
+use crate::event::{self, PlaceId};
+use crate::files;
+use crate::formats::ctx::{self, Ctx, Tables, Version};
+use crate::formats::seal;
+use crate::ops::documents;
+use crate::store::{Session, Target};
+
+pub struct File<'a> {
+    exporter: &'a Exporter<'a>,
+    ctx: Ctx,
+    /// For V2: the rows as they stand.
+    tables: Option<Tables>,
+    /// Where each of our sessions is, by its seal's owner.
+    positions: HashMap<String, usize>,
+    must_save: bool,
+    outcome: Outcome,
+}
+
+impl<'a> File<'a> {
+    pub fn open(exporter: &'a Exporter<'a>, target: &Target, version: Version) -> Result<Self> {
+        let path = &target.path;
+        let text = documents::read_if_present(path)?.filter(|text| !text.trim().is_empty());
+        let ctx = text.as_deref().map(|text| ctx::read(text).accept(path)).transpose()?;
+        let ctx = ctx.unwrap_or(Ctx { version, ..Ctx::default() });
+        if ctx.version != version {
+            let error = Error::new(format!("it is {:?}, not {version:?}", ctx.version));
+            return Err(error.in_file(path).hint("choose another name, or use `hookctl convert`"));
+        }
+        exporter.ledger.shelf(target)?;
+        let sealed = ctx.sessions.iter().enumerate();
+        Ok(Self {
+            exporter,
+            tables: (version == Version::V2)
+                .then(|| text.as_deref().map(Tables::parse).unwrap_or_default()),
+            positions: sealed
+                .filter_map(|(at, each)| Some((each.seal()?.owner().to_owned(), at)))
+                .collect(),
+            must_save: text.is_none(),
+            ctx,
+            outcome: Outcome { path: path.clone(), ..Outcome::default() },
+        })
+    }
+
+    fn position(&self, session: &Session) -> Option<usize> {
+        self.positions.get(&seal::owner_for(&session.id)).copied()
+    }
+
+    pub fn holds(&self, session: &Session) -> bool {
+        self.position(session).is_some()
+    }
+
+    pub fn is_behind(&self, session: &Session) -> bool {
+        let written = self.position(session).and_then(|at| self.ctx.sessions.get(at));
+        written.is_none_or(|written| written.end != Some(session.last.trunc_subsecs(0)))
+    }
+
+    pub fn update(&mut self, sessions: &[Session], places: &[PlaceId]) -> Result<()> {
+        let mut names: HashSet<_> =
+            self.ctx.sessions.iter().map(|session| session.id.clone()).collect();
+        super::each_record(self.exporter.context, self.exporter.store, sessions, places, |record| {
+            let mut new = ctx::Session::of(&record, self.ctx.version);
+            let count = self.ctx.sessions.len();
+            let at = self.position(record.session).unwrap_or(count);
+            match self.ctx.sessions.get_mut(at) {
+                Some(old) if !old.seal().is_some_and(|seal| seal.is_intact) => {
+                    self.outcome.spared.push(format!(
+                        "session {} of {}",
+                        old.id,
+                        self.outcome.path.display()
+                    ));
+                    return Ok(true);
+                }
+                Some(old) => {
+                    new.id.clone_from(&old.id);
+                    if *old == new {
+                        self.outcome.unchanged += 1;
+                        return Ok(true);
+                    }
+                    old.clone_from(&new);
+                }
+                None => {
+                    let free = (count + 1..)
+                        .map(|number| format!("s{number}"))
+                        .find(|name| names.insert(name.clone()));
+                    new.id = free.unwrap_or_default();
+                    self.ctx.sessions.push(new.clone());
+                }
+            }
+            self.tables.iter_mut().for_each(|tables| tables.put(at, &new));
+            self.outcome.written += 1;
+            self.must_save = true;
+            Ok(true)
+        })
+    }
+
+    /// V2 keeps what an earlier state of a session said, in rows that nothing points at.
+    pub fn erase_unused(&mut self) {
+        if let Some(tables) = &mut self.tables {
+            self.must_save |= tables.erase_unused(&self.ctx);
+        }
+    }
+
+    /// `project` names a file that has no name yet.
+    pub fn save(mut self, project: &str) -> Result<Outcome> {
+        if self.must_save {
+            let now = event::now().trunc_subsecs(0);
+            if self.ctx.project.is_empty() {
+                self.ctx.project = self.exporter.context.redactor.text(project).into_owned();
+            }
+            self.ctx.created = self
+                .ctx
+                .created
+                .or(self.ctx.sessions.first().and_then(|first| first.start))
+                .or(Some(now));
+            self.ctx.updated = Some(now);
+            let text = self
+                .tables
+                .map_or_else(|| self.ctx.write(Version::V1), |tables| tables.write(&self.ctx));
+            // It may hold sessions that are nowhere else.
+            let path = &self.outcome.path;
+            files::replace_durably(path, &text, false).cannot("write", path)?;
+        }
+        Ok(self.outcome)
+    }
+}

@@ -1,0 +1,91 @@
+//! Sessions' work types, topics and delta ids.
+
+use std::time::Duration;
+
+use super::{Context, export};
+use crate::error::Result;
+use crate::event::{Account, Body};
+use crate::formats::delta::{self, DeltaId};
+use crate::recap::topics::Profile;
+use crate::store::{Ledger, Session, Store};
+
+const PATIENCE: Duration = Duration::from_secs(2);
+
+pub struct Profiles<'a> {
+    context: &'a Context,
+    store: &'a Store,
+    ledger: Option<Ledger>,
+}
+
+impl<'a> Profiles<'a> {
+    pub fn new(context: &'a Context, store: &'a Store) -> Result<Self> {
+        Ok(Self { context, store, ledger: Ledger::if_any(store)? })
+    }
+
+    pub fn of(&self, session: &Session) -> Result<Profile> {
+        Ok(match account(self.store, session)? {
+            Some(account) => Profile::of_account(&account),
+            None => Profile::of(
+                &export::redacted_recap(self.context, self.store, &session.id)?,
+                session.tool_calls > 0,
+            ),
+        })
+    }
+
+    /// Gives each session that has a prompt its id, ahead of its delta.
+    pub fn give_ids<'s>(&mut self, sessions: impl Iterator<Item = &'s Session>) -> Result<()> {
+        let mut nameless = Vec::new();
+        for session in sessions.filter(|session| session.prompts > 0) {
+            nameless.extend(self.delta_id(session)?.is_none().then_some(session));
+        }
+        if nameless.is_empty() {
+            return Ok(());
+        }
+        nameless.sort_by_key(|session| (session.first, &session.id));
+        let ledger = self.ledger.insert(Ledger::open(self.store, PATIENCE)?);
+        ledger.alone(|| {
+            let mut last = i64::MIN;
+            for session in nameless {
+                if ledger.id_of(&session.id)?.is_none() {
+                    last = ledger.free_id(DeltaId::at(session.first).0.max(last))?;
+                    ledger.give_id(last, &session.id)?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    pub fn delta_id(&self, session: &Session) -> Result<Option<String>> {
+        if session.host == delta::FORMAT {
+            return Ok(account(self.store, session)?.map(|account| account.source_id));
+        }
+        let id = self.ledger.as_ref().map(|ledger| ledger.id_of(&session.id)).transpose()?;
+        Ok(id.flatten().map(|id| DeltaId(id).to_string()))
+    }
+}
+
+pub fn account(store: &Store, session: &Session) -> Result<Option<Account>> {
+    let event = session.account.map(|seq| store.event(seq)).transpose()?.flatten();
+    Ok(match event.and_then(|event| event.body()) {
+        Some(Body::SessionImported(account)) => Some(account),
+        _ => None,
+    })
+}
+
+/// The session that a delta's id or file name stands for: one of ours, or else an imported one.
+pub fn session_of_delta(store: &Store, reference: &str) -> Result<Option<Session>> {
+    let name = reference.rsplit('/').next().unwrap_or_default();
+    let Some(id) = DeltaId::parse(reference).or(DeltaId::of_file(name)) else { return Ok(None) };
+    let ledger = Ledger::if_any(store)?;
+    if let Some(session) = ledger.map(|ledger| ledger.session_of(id.0)).transpose()?.flatten() {
+        return store.session(&session);
+    }
+    for session in
+        store.newest_sessions(None, usize::MAX, |session| session.host == delta::FORMAT)?
+    {
+        if account(store, &session)?.is_some_and(|account| account.source_id == id.to_string()) {
+            return Ok(Some(session));
+        }
+    }
+    Ok(None)
+}

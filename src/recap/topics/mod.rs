@@ -1,0 +1,113 @@
+//! What kind of work a session was, and what it was about.
+
+mod subjects;
+#[cfg(test)]
+mod tests;
+mod work;
+
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+
+use super::{Recap, words};
+use crate::event::Account;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Profile {
+    pub work_type: WorkType,
+    /// In kebab case, the most telling first.
+    pub topics: Vec<String>,
+    pub keywords: Vec<String>,
+}
+
+impl Profile {
+    /// A recap leaves out reads and searches, so `used_tools` says whether there were any.
+    pub fn of(recap: &Recap, used_tools: bool) -> Self {
+        let (topics, keywords) =
+            subjects::of(&statements(recap), recap.files.all.iter().map(|file| file.path.as_str()));
+        Self { work_type: WorkType::of(recap, used_tools), topics, keywords }
+    }
+
+    /// What an imported file says, and failing that what its words suggest.
+    pub fn of_account(account: &Account) -> Self {
+        let said = [&account.summary].into_iter().chain(&account.completed);
+        let said: Vec<_> = said.map(|text| (text.as_str(), 1)).collect();
+        let paths = || account.files.iter().map(String::as_str);
+        let named = account.work_type.as_ref().and_then(|name| WorkType::from_str(name, true).ok());
+        let (topics, keywords) = match account.topics.is_empty() {
+            true => subjects::of(&said, paths()),
+            false => (account.topics.clone(), account.keywords.clone()),
+        };
+        let guessed = || work::of_changes(&said, paths()).unwrap_or_default();
+        Self { work_type: named.unwrap_or_else(guessed), topics, keywords }
+    }
+
+    /// Whether each word of `topic` is among its topics and keywords, in the singular or plural.
+    pub fn is_about(&self, topic: &str) -> bool {
+        let own = self.topics.iter().chain(&self.keywords).flat_map(|text| subjects::stems(text));
+        let own: Vec<_> = own.collect();
+        let is_own = |word: &String| {
+            own.iter().any(|own| own == word || (!word.is_ascii() && own.contains(word)))
+        };
+        let wanted = subjects::stems(topic);
+        !wanted.is_empty() && wanted.iter().all(is_own)
+    }
+}
+
+/// What was asked for and done, in words, each with a weight: a commit says more than a request.
+fn statements(recap: &Recap) -> Vec<(&str, u32)> {
+    let requests = recap.requests.all.iter().flat_map(|request| request.sentence_texts().take(12));
+    let requests =
+        requests.filter(|(_, weight)| *weight > words::FILLER).map(|(text, _)| (text, 1));
+    let tasks =
+        recap.tasks.completed().chain(recap.tasks.open()).map(|task| (task.subject.as_str(), 2));
+    let commits = recap.commands.commits.iter().map(|commit| (commit.subject.as_str(), 3));
+    let plan = recap.requests.plan.iter().filter_map(|plan| Some((plan.text.lines().next()?, 2)));
+    requests.chain(tasks).chain(commits).chain(plan).collect()
+}
+
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+)]
+#[serde(rename_all = "snake_case")]
+#[value(rename_all = "snake_case")]
+pub enum WorkType {
+    ArchitectureDesign,
+    Implementation,
+    Troubleshooting,
+    Exploration,
+    Planning,
+    Documentation,
+    #[default]
+    Discussion,
+    Maintenance,
+    Integration,
+    Creative,
+}
+
+impl WorkType {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ArchitectureDesign => "architecture_design",
+            Self::Implementation => "implementation",
+            Self::Troubleshooting => "troubleshooting",
+            Self::Exploration => "exploration",
+            Self::Planning => "planning",
+            Self::Documentation => "documentation",
+            Self::Discussion => "discussion",
+            Self::Maintenance => "maintenance",
+            Self::Integration => "integration",
+            Self::Creative => "creative",
+        }
+    }
+}
