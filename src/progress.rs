@@ -10,6 +10,11 @@ pub fn bar(label: &'static str, steps: u64) -> ProgressBar {
     if steps < WORTH_SHOWING {
         return ProgressBar::hidden();
     }
+    slow_bar(label, steps)
+}
+
+/// A bar over steps that take long enough for even a few to be worth showing.
+pub fn slow_bar(label: &'static str, steps: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len} {eta}");
     ProgressBar::new(steps)
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))

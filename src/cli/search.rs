@@ -23,12 +23,16 @@ const SNIPPET_LIMIT: usize = 200;
   hookctl search retry backoff
   hookctl search '"bounded queue"' --kind prompt_submitted --all
   hookctl search src/upload.rs --since 3d
+  hookctl search --semantic login bug
   hookctl search g_9e41b07 --json
   hookctl search -- --no-verify"#)]
 pub struct Args {
     /// The words to look for
     #[arg(required = true)]
     query: Vec<String>,
+    /// Also find prompts, answers and notes by meaning; needs `./install.sh --semantic`
+    #[arg(long)]
+    semantic: bool,
     #[command(flatten)]
     filters: Filters,
     /// Only the best N; 0 for all
@@ -45,7 +49,11 @@ pub fn run(args: Args) -> Result<()> {
     let query = Query::parse(&args.query.join(" "));
     let filter =
         Filter { limit: filters::limit(args.limit), ..args.filters.filter(&context, &store)? };
-    let hits = search::hits(&context.paths, &store, &query, &filter)?;
+    let Context { paths, config, .. } = &context;
+    let hits = match args.semantic {
+        true => search::semantic::hits(paths, &config.semantic, &store, &query, &filter)?,
+        false => search::hits(paths, &store, &query, &filter)?,
+    };
     if let Some(caveat) = hits.caveat() {
         diag::notice(caveat);
     }

@@ -15,6 +15,7 @@ use crate::files;
 pub struct Config {
     pub store: StoreConfig,
     pub redact: RedactConfig,
+    pub semantic: SemanticConfig,
     pub exclude: ExcludeConfig,
     pub briefing: Budgets,
     pub export: ExportConfig,
@@ -100,6 +101,19 @@ impl Default for Budgets {
 
 pub fn hooks_are_disabled() -> bool {
     env_text("HOOKCTL_DISABLE").is_some_and(|value| value != "0")
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SemanticConfig {
+    /// A name on Hugging Face, or a folder's path that begins with `/` or `~/`.
+    pub model: String,
+}
+
+impl Default for SemanticConfig {
+    fn default() -> Self {
+        Self { model: "sentence-transformers/all-MiniLM-L6-v2".into() }
+    }
 }
 
 impl Config {

@@ -36,6 +36,11 @@ impl Paths {
         self.data.join("events.lock")
     }
 
+    /// Downloaded models. They hold nothing that was recorded, so they outlive the cache.
+    pub fn models(&self) -> PathBuf {
+        self.data.join("models")
+    }
+
     pub fn spool(&self) -> PathBuf {
         self.data.join("spool")
     }

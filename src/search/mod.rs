@@ -5,6 +5,7 @@ mod index;
 mod mentions;
 mod query;
 mod rank;
+pub mod semantic;
 mod snippet;
 mod words;
 

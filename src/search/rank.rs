@@ -24,16 +24,17 @@ const USUAL_LENGTH: f64 = 60.0;
 
 /// How far the search had to reach to find anything.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Reach {
+pub(super) enum Reach {
     AllWords,
     Beginnings,
     SomeWords,
+    Meaning,
 }
 
 pub struct Hits {
     /// Best first.
     pub events: Vec<Event>,
-    reach: Reach,
+    pub(super) reach: Reach,
 }
 
 impl Hits {
@@ -41,7 +42,7 @@ impl Hits {
     pub fn caveat(&self) -> Option<&'static str> {
         match self.reach {
             _ if self.events.is_empty() => None,
-            Reach::AllWords => None,
+            Reach::AllWords | Reach::Meaning => None,
             Reach::Beginnings => Some("nothing has exactly that; these have words that begin so"),
             Reach::SomeWords => Some("nothing has every word; these have some of them"),
         }

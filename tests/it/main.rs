@@ -16,6 +16,7 @@ mod projects;
 mod recording;
 mod sandbox;
 mod search;
+mod semantic;
 mod session_ctx;
 mod show;
 mod statusline;
