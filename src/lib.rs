@@ -29,6 +29,7 @@ mod statusline;
 mod store;
 mod text;
 mod when;
+mod timeline;
 mod workspace;
 
 /// Runs hookctl with the process's arguments.

@@ -31,6 +31,7 @@ mod search;
 mod sessions;
 mod show;
 mod statusline;
+mod timeline;
 mod uninstall;
 mod validate;
 mod why;
@@ -75,6 +76,7 @@ enum Command {
     Cycles(cycles::Args),
     Conflicts(conflicts::Args),
     Breadcrumb(breadcrumb::Args),
+    Timeline(timeline::Args),
     Export(export::Args),
     Import(import::Args),
     Convert(convert::Args),
@@ -122,6 +124,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Mcp(args) => mcp::run(args),
         Command::Statusline(args) => statusline::run(args),
         Command::Breadcrumb(args) => breadcrumb::run(args),
+        Command::Timeline(args) => timeline::run(args),
         Command::Export(args) => export::run(args),
         Command::Convert(args) => convert::run(args),
         Command::Validate(args) => validate::run(args),

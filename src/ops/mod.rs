@@ -22,6 +22,7 @@ pub mod recaps;
 pub mod record;
 pub mod repair;
 pub mod show;
+pub mod timeline;
 mod turn;
 pub mod validate;
 pub mod why;

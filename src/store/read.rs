@@ -7,7 +7,7 @@ use rusqlite::OptionalExtension;
 use super::Store;
 use super::row::{self, SELECT_EVENTS};
 use crate::error::Result;
-use crate::event::{Event, EventId, Seq};
+use crate::event::{Event, EventId, Origin, Seq, Time};
 
 impl Store {
     pub fn event(&self, seq: Seq) -> Result<Option<Event>> {
@@ -68,6 +68,16 @@ impl Store {
             next = newest.seq + 1;
             batch.into_iter().try_for_each(&mut visit)?;
         }
+    }
+
+    /// When a session did anything, in order. Its start and end say little of that.
+    pub fn working_times(&self, session: &str) -> Result<Vec<Time>> {
+        let sql = "SELECT time FROM events WHERE session=? AND origin<>? \
+                   AND kind NOT IN ('session_started','session_ended','hook_received') ORDER BY time";
+        let mut query = self.db.prepare_cached(sql)?;
+        let times = query.query_map((session, Origin::Command as i64), |row| row.get(0))?;
+        let micros = times.collect::<Result<Vec<i64>, _>>()?;
+        Ok(micros.into_iter().filter_map(Time::from_timestamp_micros).collect())
     }
 
     /// Visits a session's events from the last stored backwards, until `visit` has an answer or

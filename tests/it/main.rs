@@ -21,6 +21,7 @@ mod session_ctx;
 mod show;
 mod statusline;
 mod synthesis;
+mod timeline;
 mod transcripts;
 mod upkeep;
 mod why;

@@ -1,0 +1,220 @@
+//! What the page knows of one session. Only the page's own script reads it.
+
+use serde::Serialize;
+
+use crate::event::{Account, Seq, TaskStatus, Time};
+use crate::recap::topics::{Profile, WorkType};
+use crate::recap::{KeptNote, Mark, Marked, Recap, Task};
+use crate::store::Session;
+use crate::text;
+
+/// A longer pause ends a span of work.
+const PAUSE_MILLIS: i64 = 30 * 60 * 1000;
+/// Past these, a session's keywords say too little of it to name its lane.
+const KEYWORDS: usize = 5;
+const TITLE_LIMIT: usize = 120;
+/// In graphemes. `hookctl show` has the rest.
+const TEXT_LIMIT: usize = 600;
+const ANSWER_LIMIT: usize = 1500;
+
+pub struct Source<'a> {
+    pub session: &'a Session,
+    pub recap: &'a Recap,
+    /// The project's name: the same for all its places, and different from any other's.
+    pub project: &'a str,
+    /// When it did anything, in order.
+    pub times: &'a [Time],
+    pub profile: Profile,
+    /// For a session imported from another tool's file: all that is known of it.
+    pub account: Option<Account>,
+    /// Its notes, and whether each is resolved.
+    pub notes: Vec<(&'a KeptNote, bool)>,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Card {
+    id: String,
+    title: String,
+    pub(super) project: String,
+    host: String,
+    branch: Option<String>,
+    work_type: WorkType,
+    topics: Vec<String>,
+    /// Single words, which sessions share more readily than topics. The most telling is first.
+    #[serde(skip)]
+    pub(super) keywords: Vec<String>,
+    /// The topic whose lane it is in; empty for none.
+    pub(super) cluster: String,
+    /// Never empty. Times are milliseconds since the epoch.
+    spans: Vec<[i64; 2]>,
+    continues: Option<String>,
+    /// Other cards by position, each with the number of files that both changed.
+    pub(super) related: Vec<(usize, usize)>,
+    prompts: u32,
+    tool_calls: u32,
+    marks: Vec<Line>,
+    requests: Vec<Line>,
+    omitted_requests: usize,
+    answer: Option<Line>,
+    open: Vec<Line>,
+    done: Vec<Line>,
+    learned: Vec<Line>,
+    pub(super) files: Vec<Line>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Line {
+    kind: String,
+    pub(super) text: String,
+    time: i64,
+    seq: Seq,
+}
+
+impl Line {
+    fn new(kind: &str, text: &str, mark: Mark) -> Self {
+        Self::within(TEXT_LIMIT, kind, text, mark)
+    }
+
+    fn within(limit: usize, kind: &str, text: &str, mark: Mark) -> Self {
+        let text = text::shorten(text::printable(text).trim(), limit).into_owned();
+        Self { kind: kind.into(), text, time: mark.time.timestamp_millis(), seq: mark.seq }
+    }
+}
+
+impl Card {
+    pub fn new(source: Source) -> Self {
+        let Source { session, recap, .. } = source;
+        let requests = &recap.requests.all;
+        let first = requests.iter().find(|each| !each.is_acknowledgement()).or(requests.first());
+        let title = first.map(|request| text::one_line(&request.text, TITLE_LIMIT));
+        let answer = |said: &Marked| Line::within(ANSWER_LIMIT, "", &said.text, said.mark);
+        let files = recap.files.all.iter().rev();
+        let Profile { topics, keywords, .. } = source.profile;
+        let mut card = Self {
+            id: session.id.clone(),
+            title: title
+                .filter(|title| !title.is_empty())
+                .unwrap_or("(no prompt on record)".into()),
+            project: source.project.to_owned(),
+            host: session.host.clone(),
+            branch: recap.branch.clone(),
+            work_type: source.profile.work_type,
+            spans: spans(source.times, session.first),
+            continues: session.continues.clone(),
+            prompts: session.prompts,
+            tool_calls: session.tool_calls,
+            marks: marks(recap),
+            requests: requests.iter().map(|each| Line::new("", &each.text, each.mark)).collect(),
+            omitted_requests: recap.requests.omitted,
+            answer: recap.closing.as_ref().filter(|said| !said.text.is_empty()).map(answer),
+            open: open(recap),
+            done: done(recap),
+            learned: learned(recap, &source.notes),
+            files: files.map(|file| Line::new(&name(file.change), &file.path, file.mark)).collect(),
+            keywords: keywords.into_iter().take(KEYWORDS).chain(topics.clone()).collect(),
+            topics,
+            ..Self::default()
+        };
+        if let Some((account, seq)) = source.account.zip(session.account) {
+            card.add_account(&account, Mark { time: session.first, seq });
+        }
+        card
+    }
+
+    fn add_account(&mut self, account: &Account, mark: Mark) {
+        if !account.summary.trim().is_empty() {
+            self.title = text::one_line(&account.summary, TITLE_LIMIT);
+            self.learned.push(Line::new("summary", &account.summary, mark));
+        }
+        self.open.extend(account.open.iter().map(|item| Line::new("to do", item, mark)));
+        self.done.extend(account.completed.iter().map(|item| Line::new("done", item, mark)));
+        self.files.extend(account.files.iter().map(|path| Line::new("listed", path, mark)));
+    }
+
+    pub(super) fn start(&self) -> Option<i64> {
+        self.spans.first().map(|[start, _]| *start)
+    }
+}
+
+fn spans(times: &[Time], otherwise: Time) -> Vec<[i64; 2]> {
+    let mut millis: Vec<i64> = times.iter().map(Time::timestamp_millis).collect();
+    millis.extend(times.is_empty().then(|| otherwise.timestamp_millis()));
+    let runs = millis.chunk_by(|earlier, later| later - earlier <= PAUSE_MILLIS);
+    runs.filter_map(|run| Some([*run.first()?, *run.last()?])).collect()
+}
+
+fn marks(recap: &Recap) -> Vec<Line> {
+    let compactions = recap.compactions.iter().map(|&mark| Line::new("compaction", "", mark));
+    let commits = recap.commands.commits.iter().map(|made| {
+        let sha = text::prefix(made.sha.as_deref().unwrap_or_default(), 7);
+        Line::new("commit", &format!("{sha} {}", made.subject), made.mark)
+    });
+    let delegations = recap.delegations.all.iter().map(|each| {
+        Line::new("delegation", &format!("{} ({})", each.task, each.subagent_type), each.mark)
+    });
+    let mut marks: Vec<Line> = compactions.chain(commits).chain(delegations).collect();
+    marks.sort_by_key(|line| (line.time, line.seq));
+    marks
+}
+
+fn task(task: &Task) -> Option<Line> {
+    let kind = match task.status {
+        TaskStatus::InProgress => "doing",
+        TaskStatus::Completed => "done",
+        _ => "to do",
+    };
+    (!task.subject.is_empty()).then(|| Line::new(kind, &task.subject, task.mark))
+}
+
+fn open(recap: &Recap) -> Vec<Line> {
+    let failing = recap.failures.failing.iter().map(|failed| {
+        let names = failed.names.join(", ");
+        let joint = if names.is_empty() { "" } else { ": " };
+        Line::new("failing", &format!("{}{joint}{names}", failed.run.rerun), failed.mark)
+    });
+    let error = recap.turn_error.iter().map(|error| Line::new("error", &error.text, error.mark));
+    failing.chain(error).chain(recap.tasks.open().filter_map(task)).collect()
+}
+
+fn done(recap: &Recap) -> Vec<Line> {
+    let fixed = recap.failures.fixed.iter().map(|test| Line::new("fixed", &test.text, test.mark));
+    recap.tasks.completed().filter_map(task).chain(fixed).collect()
+}
+
+fn learned(recap: &Recap, notes: &[(&KeptNote, bool)]) -> Vec<Line> {
+    let notes = notes.iter().map(|(KeptNote { note, mark, .. }, is_resolved)| {
+        let state = if *is_resolved { ", resolved" } else { "" };
+        Line::new(
+            note.kind.name(),
+            &format!("{} ({}{state})", note.text, note.author.name()),
+            *mark,
+        )
+    });
+    let findings = &recap.findings;
+    let causes = findings.causes.iter().map(|cause| Line::new("agent", &cause.text, cause.mark));
+    let dead_ends = findings.dead_ends.iter();
+    let dead_ends =
+        dead_ends.filter_map(|end| Some(Line::new("agent", end.quote.as_ref()?, end.mark)));
+    notes.chain(causes).chain(dead_ends).collect()
+}
+
+/// The word that JSON has for a variant.
+fn name(variant: impl Serialize) -> String {
+    serde_json::to_value(variant)
+        .ok()
+        .and_then(|name| name.as_str().map(Into::into))
+        .unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_pause_ends_a_span() {
+        let at = |minute: i64| Time::from_timestamp_millis(minute * 60_000).unwrap();
+        assert_eq!(spans(&[0, 30, 61].map(at), at(0)), [[0, 1_800_000], [3_660_000; 2]]);
+        assert_eq!(spans(&[], at(1)), [[60_000; 2]]);
+    }
+}
