@@ -28,8 +28,8 @@ mod shell;
 mod statusline;
 mod store;
 mod text;
-mod when;
 mod timeline;
+mod when;
 mod workspace;
 
 /// Runs hookctl with the process's arguments.
