@@ -5,7 +5,8 @@ use super::{Hit, tail};
 
 /// Whether the command that holds this flag names one of these programs.
 fn runs(hit: Hit, programs: &[&str]) -> bool {
-    let before = tail(hit.before(), 300);
+    // With the flag itself, whose blank ends the name of a program that stands just before it.
+    let before = tail(&hit.text[..hit.end], 300);
     let start =
         before.rmatch_indices(['\n', ';', '|']).find(|(at, _)| !before[..*at].ends_with('\\'));
     let command = start.map_or(before, |(at, _)| &before[at..]);

@@ -20,8 +20,9 @@ use table::PATTERNS;
 /// What stands in a secret's place.
 pub const MASK: &str = "[REDACTED]";
 
-/// Masking one secret can bring another into a rule's reach.
-const MAX_PASSES: usize = 4;
+/// Masking one secret can bring another into a rule's reach: each pass finds one more password
+/// flag after a program's name, and more than this many do not fit in that rule's reach.
+const MAX_PASSES: usize = 32;
 
 /// For a literal's first three bytes: which patterns have this byte there, a bit each.
 static STARTS: [[u128; 256]; 3] = {

@@ -198,3 +198,9 @@ fn list_hits() {
     }
     writeln!(out, "{} distinct values", hits.len()).unwrap();
 }
+
+#[test]
+fn every_password_of_one_command_is_masked() {
+    let line = format!("mysql{}", " -phunter2".repeat(12));
+    assert_eq!(scrub(&line), line.replace("hunter2", MASK));
+}
