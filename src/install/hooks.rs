@@ -112,11 +112,14 @@ pub fn register(
     }
     let mut surplus = entries(settings);
     surplus.retain(|entry| !kept.contains(&(&entry.event, entry.group)));
-    remove(settings, &surplus, original)
+    remove(settings, &surplus, original)?;
+    // Removing the last of two equal keys brings the other into force, and our entries in that.
+    let is_done = surplus.is_empty() || entries(settings).len() == wanted.len();
+    if is_done { Ok(()) } else { register(settings, wanted, command, original) }
 }
 
 pub fn unregister(settings: &mut Document, original: Option<&Document>) -> Result<()> {
-    remove(settings, &entries(settings), original)
+    register(settings, &[], "", original)
 }
 
 fn remove(settings: &mut Document, entries: &[Entry], original: Option<&Document>) -> Result<()> {
@@ -152,5 +155,13 @@ mod tests {
         let manifest: Value = serde_json::from_str(manifest).unwrap();
         assert_eq!(manifest["mcpServers"]["hookctl"], Launcher::Search.mcp_server());
         assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
+    }
+
+    #[test]
+    fn entries_under_a_repeated_key_go_too() {
+        let stop = r#""Stop": [{"hooks": [{"type": "command", "command": "hookctl hook"}]}]"#;
+        let mut settings = Document::parse(format!(r#"{{"hooks": {{{stop}, {stop}}}}}"#)).unwrap();
+        unregister(&mut settings, None).unwrap();
+        assert!(!settings.text().contains("hookctl"));
     }
 }
