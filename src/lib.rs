@@ -27,6 +27,7 @@ mod search;
 mod shell;
 mod statusline;
 mod store;
+mod sync;
 mod text;
 mod timeline;
 mod when;

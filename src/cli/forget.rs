@@ -1,7 +1,7 @@
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 
 use super::filters::Scope;
-use super::output::{EVENT_COLUMNS, Table, event_row, say};
+use super::output::{EVENT_COLUMNS, Table, confirmed, event_row, say};
 use crate::error::{Error, Result};
 use crate::event::Forgetting;
 use crate::ops::forget::{self, Preview};
@@ -47,7 +47,7 @@ pub fn run(args: Args) -> Result<()> {
         if !io::stdin().is_terminal() {
             return say("Nothing is erased yet: add --yes to go ahead.");
         }
-        if !confirmed()? {
+        if !confirmed("Erase for good?")? {
             return Err(Error::new("nothing was erased"));
         }
     }
@@ -96,11 +96,4 @@ fn show(store: &Store, found: &Preview) -> Result<()> {
         say("The damaged copies that `doctor --repair` kept would be deleted too.")?;
     }
     Ok(())
-}
-
-fn confirmed() -> Result<bool> {
-    io::stderr().write_all(b"Erase for good? [y/N] ")?;
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }

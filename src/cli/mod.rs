@@ -32,6 +32,7 @@ mod sessions;
 mod show;
 mod statusline;
 mod timeline;
+mod sync;
 mod uninstall;
 mod validate;
 mod why;
@@ -84,6 +85,7 @@ enum Command {
     Forget(forget::Args),
     Prune(prune::Args),
     Reindex(reindex::Args),
+    Sync(sync::Args),
     Project(project::Args),
     Install(install::Args),
     Uninstall(uninstall::Args),
@@ -132,6 +134,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Forget(args) => forget::run(args),
         Command::Prune(args) => prune::run(args),
         Command::Reindex(args) => reindex::run(args),
+        Command::Sync(args) => sync::run(args),
         Command::Project(args) => project::run(args),
         Command::Hook(args) => hook::run(args),
         Command::Install(args) => install::run(args),

@@ -58,6 +58,8 @@ pub fn run(args: Args) -> Result<()> {
     let here = Here::current(&context, &store)?;
     let mut known = store.all_places()?;
     known.retain(|place| args.all || place.project == here.project);
+    // A place with no evidence is only the address of an order to forget from another machine.
+    known.retain(|place| !place.evidence.path.is_empty());
     known.sort_by(|a, b| (a.project, &a.evidence.path).cmp(&(b.project, &b.evidence.path)));
     let mut projects: Vec<_> = known
         .chunk_by(|a, b| a.project == b.project)

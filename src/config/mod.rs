@@ -51,6 +51,8 @@ pub struct ExcludeConfig {
     pub projects: Vec<String>,
     /// Of a tool call about one of these, only the tool's name is.
     pub paths: Vec<String>,
+    /// These are recorded, but `sync` does not send them. An entry may also name a remote.
+    pub sync: Vec<String>,
     /// This section may be there, but cannot be read.
     #[serde(skip)]
     pub is_unknown: bool,

@@ -58,6 +58,11 @@ impl Paths {
         self.data.join("excluded")
     }
 
+    /// The remote and how far syncing has come. It holds no event's text.
+    pub fn sync(&self) -> PathBuf {
+        self.data.join("sync")
+    }
+
     /// Where a repair keeps the damaged store.
     pub fn damaged(&self) -> PathBuf {
         self.data.join("damaged")

@@ -40,7 +40,7 @@ fn remote_urls(config: &str) -> Vec<(&str, &str)> {
 }
 
 /// `host/owner/name`, without scheme, credentials, port or `.git`.
-fn normalise(url: &str) -> Option<String> {
+pub fn normalise(url: &str) -> Option<String> {
     let (authority, path) = match url.split_once("://") {
         Some(("file", _)) => return None,
         Some((_, rest)) => rest.split_once('/')?,

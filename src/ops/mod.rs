@@ -23,6 +23,7 @@ pub mod record;
 pub mod repair;
 pub mod show;
 pub mod timeline;
+pub mod sync;
 mod turn;
 pub mod validate;
 pub mod why;

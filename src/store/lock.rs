@@ -2,6 +2,7 @@
 //! reset between writers and so keeps it small.
 
 use std::fs::{File, TryLockError};
+use std::path::Path;
 use std::time::Instant;
 
 use crate::config::Paths;
@@ -14,14 +15,17 @@ pub struct Lock {
 }
 
 pub fn acquire(paths: &Paths, end: Instant) -> Result<Lock> {
-    let path = paths.write_lock();
-    let file = files::private_file().open(&path).cannot("open", &path)?;
+    lock_file(&paths.write_lock(), end)
+}
+
+pub fn lock_file(path: &Path, end: Instant) -> Result<Lock> {
+    let file = files::private_file().open(path).cannot("open", path)?;
     let taken = platform::retry_until(end, || match file.try_lock() {
         Ok(()) => Ok(Some(())),
         Err(TryLockError::WouldBlock) => Ok(None),
         Err(TryLockError::Error(error)) => Err(error),
     });
-    match taken.cannot("lock", &path)? {
+    match taken.cannot("lock", path)? {
         Some(()) => Ok(Lock { _file: file }),
         None => {
             Err(Error::of(ErrorKind::Busy, format!("another process holds {}", path.display()))

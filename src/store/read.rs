@@ -19,6 +19,11 @@ impl Store {
         Ok(self.db.prepare_cached("SELECT 1 FROM events WHERE id=?")?.exists([id])?)
     }
 
+    pub fn seq_of(&self, id: EventId) -> Result<Option<Seq>> {
+        let mut query = self.db.prepare_cached("SELECT seq FROM events WHERE id=?")?;
+        Ok(query.query_row([id], |row| row.get(0)).optional()?)
+    }
+
     /// Up to two events whose id begins with these hex digits: enough to tell if it is unique.
     pub fn events_with_id_prefix(&self, prefix: &str) -> Result<Vec<Event>> {
         let bound = |digit: &str| {

@@ -23,5 +23,6 @@ mod statusline;
 mod synthesis;
 mod timeline;
 mod transcripts;
+mod sync;
 mod upkeep;
 mod why;

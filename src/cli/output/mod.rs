@@ -50,6 +50,14 @@ pub fn say(text: impl AsRef<str>) -> Result<()> {
     output.flush()
 }
 
+/// Asks on the terminal. Anything but a yes is a no.
+pub fn confirmed(question: &str) -> Result<bool> {
+    write!(io::stderr(), "{question} [y/N] ")?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
 pub fn say_json(value: &impl Serialize) -> Result<()> {
     let mut output = Output::new();
     output.json(value)?;
