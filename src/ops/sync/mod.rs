@@ -91,6 +91,7 @@ impl<'a> Job<'a> {
             }
         };
         let is_to_be_made = request.key.as_ref().is_some_and(|path| !path.exists());
+        let is_announced = is_announced && !is_to_be_made;
         state.key = request.key.clone().or(state.key);
         let key = state.key.as_deref().filter(|_| !is_to_be_made).map(Key::load).transpose()?;
         let report = Report { remote: state.remote.to_string(), ..Report::default() };

@@ -74,7 +74,7 @@ fn neither_side_of_a_change_to_encryption_falls_back_to_plain_text() {
     let with_key = ["sync", "--key", &format!("{}.key", hub.url)];
     assert_has(&laptop.run(&with_key).failed(1), &["not encrypted"]);
     hub.git("branch -qD hookctl-sync");
-    laptop.run(&with_key).ok();
+    assert_has(&laptop.out(&["sync", "--key", "../new.key"]), &["new key"]);
     desktop.prompt("two", "Later");
     assert_has(&desktop.run(&["sync"]).failed(1), &["has no key"]);
     assert_eq!(hub.lines(), "");
