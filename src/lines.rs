@@ -1,76 +1,81 @@
 //! Reads a log of any size line by line, however an editor saved it.
 
-use std::io::{self, BufRead};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 
-use crate::files;
+const CHUNK_BYTES: u64 = 64 * 1024;
 
 /// Each line that is not blank, with its number from 1; `None` for one that is too long to keep.
-pub struct Lines<R> {
-    source: R,
+pub struct Lines<'a> {
+    source: Box<dyn BufRead + 'a>,
     limit: usize,
-    /// A newline in the file's encoding, and that encoding's byte-order mark.
-    newline: &'static [u8],
-    mark: &'static [u8],
     number: u64,
 }
 
-impl<R: BufRead> Lines<R> {
+impl<'a> Lines<'a> {
     /// `limit` is the most bytes that a line may take.
-    pub fn new(mut source: R, limit: usize) -> io::Result<Self> {
-        let (newline, mark): (&[u8], &[u8]) = match source.fill_buf()? {
-            [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0, ..] => (b"\n\0", b"\xff\xfe"),
-            [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255, ..] => (b"\0\n", b"\xfe\xff"),
-            _ => (b"\n", b"\xef\xbb\xbf"),
-        };
-        Ok(Self { source, limit, newline, mark, number: 0 })
+    pub fn new(source: impl BufRead + 'a, limit: usize) -> io::Result<Self> {
+        Ok(Self { source: as_utf8(source)?.0, limit, number: 0 })
     }
 
-    /// Appends one line, or enough of it to pass the limit. False at the end of the input.
-    fn read(&mut self, line: &mut Vec<u8>) -> io::Result<bool> {
-        let unit = self.newline.len();
-        let (mut length, mut previous) = (0, 0xff);
+    fn read(&mut self) -> io::Result<Option<(u64, Option<String>)>> {
         loop {
-            let buffer = self.source.fill_buf()?;
-            let taken = memchr::memchr(self.newline[unit - 1], buffer).map(|at| at + 1);
-            let piece = &buffer[..taken.unwrap_or(buffer.len())];
-            let (last, before) = match *piece {
-                [] => return Ok(length > 0),
-                [last] => (last, previous),
-                [.., before, last] => (last, before),
-            };
-            if length <= self.limit {
-                line.extend_from_slice(piece);
+            let mut bytes = Vec::new();
+            self.source.by_ref().take(self.limit as u64 + 1).read_until(b'\n', &mut bytes)?;
+            if bytes.is_empty() {
+                return Ok(None);
             }
-            let used = piece.len();
-            (length, previous) = (length + used, last);
-            self.source.consume(used);
-            if length % unit == 0 && [before, last].ends_with(self.newline) {
-                return Ok(true);
+            self.number += 1;
+            if bytes.len() > self.limit && !bytes.ends_with(b"\n") {
+                self.source.skip_until(b'\n')?;
+                return Ok(Some((self.number, None)));
+            }
+            let text = String::from_utf8_lossy(&bytes);
+            let line = text.trim_start_matches('\u{feff}').trim();
+            if !line.is_empty() {
+                return Ok(Some((self.number, Some(line.to_owned()))));
             }
         }
     }
 }
 
-impl<R: BufRead> Iterator for Lines<R> {
+impl Iterator for Lines<'_> {
     type Item = io::Result<(u64, Option<String>)>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        loop {
-            let mut bytes = self.mark.to_vec();
-            match self.read(&mut bytes) {
-                Ok(true) => self.number += 1,
-                Ok(false) => return None,
-                Err(error) => return Some(Err(error)),
+        self.read().transpose()
+    }
+}
+
+/// The same text in UTF-8, and how many of the file's bytes an ASCII character takes.
+pub fn as_utf8<'a>(mut file: impl BufRead + 'a) -> io::Result<(Box<dyn BufRead + 'a>, u64)> {
+    let unit: fn([u8; 2]) -> u16 = match file.fill_buf()? {
+        [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255, ..] => u16::from_be_bytes,
+        _ => return Ok((Box::new(file), 1)),
+    };
+    Ok((Box::new(BufReader::new(Utf16 { file, unit, ready: Cursor::default() })), 2))
+}
+
+struct Utf16<R> {
+    file: R,
+    unit: fn([u8; 2]) -> u16,
+    ready: Cursor<Vec<u8>>,
+}
+
+impl<R: Read> Read for Utf16<R> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        if self.ready.fill_buf()?.is_empty() {
+            let mut bytes = Vec::new();
+            self.file.by_ref().take(CHUNK_BYTES).read_to_end(&mut bytes)?;
+            let last = bytes.last_chunk().copied().map(self.unit);
+            if last.is_some_and(|unit| (0xd800..0xdc00).contains(&unit)) {
+                // The other half of the pair.
+                self.file.by_ref().take(2).read_to_end(&mut bytes)?;
             }
-            if bytes.len() - self.mark.len() > self.limit {
-                return Some(Ok((self.number, None)));
-            }
-            let text = files::decode(&bytes);
-            let line = text.trim_start_matches('\u{feff}').trim();
-            if !line.is_empty() {
-                return Some(Ok((self.number, Some(line.to_owned()))));
-            }
+            let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(self.unit).collect();
+            self.ready = Cursor::new(String::from_utf16_lossy(&units).into_bytes());
         }
+        self.ready.read(out)
     }
 }
 

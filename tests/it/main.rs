@@ -24,5 +24,6 @@ mod synthesis;
 mod timeline;
 mod transcripts;
 mod sync;
+mod transcripts;
 mod upkeep;
 mod why;

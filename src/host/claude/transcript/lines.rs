@@ -1,10 +1,11 @@
 //! A file's lines as UTF-8, in bounded memory whatever their length and encoding.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
 use super::squeeze::{self, Squeezer};
+use crate::lines::as_utf8;
 
 const BUFFER_BYTES: usize = 64 * 1024;
 
@@ -20,18 +21,8 @@ pub struct Lines {
 
 impl Lines {
     pub fn open(path: &Path) -> io::Result<Self> {
-        let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
-        let unit: Option<fn([u8; 2]) -> u16> = match file.fill_buf()? {
-            [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0, ..] => Some(u16::from_le_bytes),
-            [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255, ..] => Some(u16::from_be_bytes),
-            _ => None,
-        };
-        let (source, bytes_per_unit): (Box<dyn BufRead>, _) = match unit {
-            Some(unit) => {
-                (Box::new(BufReader::new(Utf16 { file, unit, ready: Cursor::default() })), 2)
-            }
-            None => (Box::new(file), 1),
-        };
+        let file = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
+        let (source, bytes_per_unit) = as_utf8(file)?;
         Ok(Self { source, line: Vec::new(), number: 0, bytes: 0, bytes_per_unit })
     }
 
@@ -65,28 +56,5 @@ impl Lines {
         self.number += 1;
         let line = self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line);
         Ok((self.bytes > before).then(|| line.trim_ascii()))
-    }
-}
-
-struct Utf16 {
-    file: BufReader<File>,
-    unit: fn([u8; 2]) -> u16,
-    ready: Cursor<Vec<u8>>,
-}
-
-impl Read for Utf16 {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        if self.ready.fill_buf()?.is_empty() {
-            let mut bytes = Vec::new();
-            self.file.by_ref().take(BUFFER_BYTES as u64).read_to_end(&mut bytes)?;
-            let last = bytes.last_chunk().copied().map(self.unit);
-            if last.is_some_and(|unit| (0xd800..0xdc00).contains(&unit)) {
-                // The other half of the pair.
-                self.file.by_ref().take(2).read_to_end(&mut bytes)?;
-            }
-            let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(self.unit).collect();
-            self.ready = Cursor::new(String::from_utf16_lossy(&units).into_bytes());
-        }
-        self.ready.read(out)
     }
 }
