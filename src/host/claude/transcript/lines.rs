@@ -5,25 +5,23 @@ use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
 use super::squeeze::{self, Squeezer};
-use crate::lines::as_utf8;
+use crate::lines::Utf8;
 
 const BUFFER_BYTES: usize = 64 * 1024;
 
 pub struct Lines {
-    source: Box<dyn BufRead>,
+    source: Utf8<BufReader<File>>,
     line: Vec<u8>,
     /// Of the line last read, from 1.
     pub number: u64,
     /// About how much of the file has been read.
     pub bytes: u64,
-    bytes_per_unit: u64,
 }
 
 impl Lines {
     pub fn open(path: &Path) -> io::Result<Self> {
         let file = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
-        let (source, bytes_per_unit) = as_utf8(file)?;
-        Ok(Self { source, line: Vec::new(), number: 0, bytes: 0, bytes_per_unit })
+        Ok(Self { source: Utf8::new(file)?, line: Vec::new(), number: 0, bytes: 0 })
     }
 
     /// The next line without the space around it. A very long one has its long values cut.
@@ -45,7 +43,7 @@ impl Lines {
             }
             let used = piece.len() + usize::from(end.is_some());
             self.source.consume(used);
-            self.bytes += used as u64 * self.bytes_per_unit;
+            self.bytes += used as u64 * self.source.bytes_per_unit();
             if end.is_some() || used == 0 {
                 break;
             }
