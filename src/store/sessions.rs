@@ -20,6 +20,9 @@ pub struct Session {
     pub first: Time,
     #[serde(with = "chrono::serde::ts_microseconds")]
     pub last: Time,
+    /// Its last prompt or tool call. It may have been closed, or only opened again, long after.
+    #[serde(with = "chrono::serde::ts_microseconds")]
+    pub worked: Time,
     pub prompt_id: Option<String>,
     pub head: Option<String>,
     pub first_prompt: Option<Seq>,
@@ -62,6 +65,9 @@ impl Session {
         }
         self.edits += u32::from(is_kept && event.lane == Lane::Edit);
         self.compactions += u32::from(event.lane == Lane::Cycle);
+        if matches!(event.kind, Kind::PromptSubmitted | Kind::ToolUsed | Kind::ToolFailed) {
+            self.worked = self.worked.max(header.time);
+        }
         self.first = self.first.min(header.time);
         self.hooked |= header.origin == Origin::Hook;
         self.imported |= header.origin == Origin::Import;

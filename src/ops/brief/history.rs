@@ -8,7 +8,7 @@ use chrono::TimeDelta;
 use super::Occasion;
 use crate::briefing::{Neighbour, Source, Work};
 use crate::error::Result;
-use crate::event::{Lane, Place, PlaceId};
+use crate::event::{Event, Lane, Place, PlaceId};
 use crate::ops::{Context, Here, recaps};
 use crate::platform;
 use crate::recap::{Failures, Recap};
@@ -101,7 +101,9 @@ impl<'a> History<'a> {
             self.places.iter().filter(|(_, place)| leads_here(place)).map(|(id, _)| *id).collect();
         places.push(self.here.id);
         let mut candidates = self.recent.iter().filter(|session| places.contains(&session.place));
-        let real = match candidates.clone().find(|session| is_real_work(session)) {
+        // Closing this morning's window does not make it newer than the day's work elsewhere.
+        let real = candidates.clone().filter(|session| is_real_work(session));
+        let real = match real.min_by_key(|session| std::cmp::Reverse(session.worked)) {
             Some(found) => Some(found.clone()),
             None => self.newest(&places, 1, is_real_work)?.pop(),
         };
@@ -172,7 +174,12 @@ impl<'a> History<'a> {
         let others_last =
             self.recent.iter().filter(|other| other.id != session.id).map(|other| other.last).max();
         let until = self.occasion.is_past.then_some(self.occasion.now);
-        let runs = Filter { until, ..Filter::lanes_in(&[session.place], &[Lane::Check]) };
+        // Work from another machine is carried on here, so the runs of both places are one series.
+        let home = if adopt { self.here.id } else { session.place };
+        let carried = failures.failing.iter_mut().filter(|failed| failed.place == session.place);
+        carried.for_each(|failed| failed.place = home);
+        let places = [session.place, home];
+        let runs = Filter { until, ..Filter::lanes_in(&places, &[Lane::Check]) };
         let mut seqs = Vec::new();
         if adopt && others_last > Some(session.last - RUN_AGE) {
             seqs = self.store.find(&Filter {
@@ -187,7 +194,9 @@ impl<'a> History<'a> {
                 self.store.find(&Filter { since: oldest, limit: Some(LATER_RUNS), ..runs })?;
             seqs = if later.len() > seqs.len() { later } else { seqs };
         }
-        self.store.fetch(&seqs)?.iter().for_each(|event| failures.witness(event, adopt));
+        for event in self.store.fetch(&seqs)? {
+            failures.witness(&Event { place: home, ..event }, adopt);
+        }
         Ok(())
     }
 

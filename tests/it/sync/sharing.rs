@@ -5,6 +5,7 @@ use std::os::fd::OwnedFd;
 
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
+use serde_json::json;
 
 use super::*;
 
@@ -161,4 +162,49 @@ fn the_users_branches_config_and_git_settings_are_no_matter() {
     assert_eq!(log(&laptop), log(&desktop));
     assert_eq!(hub.git("for-each-ref | grep -v refs/heads/hookctl-sync"), others);
     assert_eq!(desktop.sh("cat ../data/config.toml; git status --short"), "# Mine\n");
+}
+
+#[test]
+fn a_fresh_start_is_briefed_on_the_other_machines_newer_work() {
+    let hub = Hub::new();
+    let [laptop, desktop] = ["laptop", "desktop"].map(|name| hub.machine(name));
+    let work = |machine: &Sandbox, session: &str, prompt: &str, file: &str| {
+        machine.start(session, "startup");
+        machine.prompt(session, prompt);
+        machine.edit(session, file, "old", "new");
+    };
+    let run = |machine: &Sandbox, session: &str, verdict: &str, counts: &str| {
+        let output = format!(
+            "test retries ... {verdict}\n\ntest result: {verdict}. {counts}; 0 ignored; 0 measured; 0 filtered out"
+        );
+        machine.bash(session, "cargo test", &format!("running 1 test\n{output}"));
+    };
+    work(&laptop, "morning", "Rename the parser.", "parser.rs");
+    work(&desktop, "day", "Make uploads retry.", "upload.rs");
+    run(&desktop, "day", "FAILED", "0 passed; 1 failed");
+    desktop.out(&["note", "rule", "Lint before every commit.", "--session", "day"]);
+    laptop.send("morning", "SessionEnd", json!({"reason": "prompt_input_exit"}));
+    [&desktop, &laptop].map(|machine| hub.join(machine));
+    let briefing = laptop.start("evening", "startup");
+    let there = format!("on desktop in {}", desktop.project.display());
+    assert_has(briefing.lines().next().unwrap(), &[&there]);
+    assert_has(&briefing, &["> Make uploads retry.", "upload.rs", "Lint before", "failing"]);
+    run(&laptop, "evening", "ok", "1 passed; 0 failed");
+    let briefing = laptop.start("night", "startup");
+    assert_has(&briefing, &["> Make uploads retry."]);
+    assert_lacks(&briefing, &["failing"]);
+}
+
+#[test]
+fn pruning_one_machine_prunes_no_other() {
+    let hub = Hub::new();
+    let machines = ["laptop", "desktop", "later"].map(|name| hub.machine(name));
+    let [laptop, desktop, _] = &machines;
+    laptop.bash("one", "ls", &"bulky output\n".repeat(50));
+    [laptop, desktop].map(|machine| hub.join(machine));
+    laptop.out(&["prune", "--older-than", "now"]);
+    machines.iter().for_each(|machine| drop(hub.join(machine)));
+    let is_whole = machines.each_ref().map(|machine| listing(machine).contains("bulky output"));
+    assert_eq!(is_whole, [false, true, true]);
+    assert_lacks(&listing(desktop), &["output_pruned"]);
 }
