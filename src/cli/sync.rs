@@ -13,7 +13,7 @@ use crate::text::count;
 /// Share one memory between your machines, through a git repository of yours
 ///
 /// It takes in what the others have sent, and sends what is new here, for every project that
-/// sync.exclude in the config does not name. The first sync says what will leave the machine.
+/// exclude.sync in the config does not name. The first sync says what will leave the machine.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookctl sync --remote git@example.com:me/memory.git --dry-run
@@ -88,7 +88,7 @@ fn show(plan: &Plan) -> Result<()> {
     output.line(
         "Events hold your prompts, the agent's answers and summaries, notes, commands with parts\n\
          of their output, and the names of files, folders, branches and machines. Secrets are masked\n\
-         where they were recognised. Every project is sent, now and later, unless sync.exclude in\n\
+         where they were recognised. Every project is sent, now and later, unless exclude.sync in\n\
          the config names it.",
     )?;
     output.line(match plan.is_encrypted {

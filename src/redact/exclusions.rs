@@ -44,6 +44,11 @@ impl Exclusions {
         all
     }
 
+    /// What one entry would exclude as a project.
+    pub fn of_folders(entry: &str) -> Result<Self> {
+        Ok(Self { folders: patterns(entry)?, ..Self::default() })
+    }
+
     pub fn is_empty(&self) -> bool {
         self.folders.is_empty() && self.inner.is_empty()
     }
@@ -119,7 +124,7 @@ mod tests {
         let config = ExcludeConfig {
             projects: list(&["/clients/acme/", "nda-*"]),
             paths: list(&["private/**", "*.key", "./hr/pay.csv"]),
-            is_unknown: false,
+            ..ExcludeConfig::default()
         };
         let exclusions = Exclusions::new(&config, &mut Vec::new());
         let has = |path| exclusions.has_path(Path::new(path), Path::new("/private/app"));

@@ -33,6 +33,11 @@ fn a_store_comes_back_exactly_and_only_once() {
     }
     source.sh("mkdir ../notes");
     source.out(&["-C", "../notes", "project", "link", "../project"]);
+    source.prompt("gone", "Unspeakable");
+    source.out(&["forget", "--yes", "--session", "gone"]);
+    source.out(&["forget", "--yes", "--match", "test"]);
+    source.out(&["prune", "--older-than", "now"]);
+    source.prompt("gone", "One more test");
     let lines = export(&source);
     assert_has(&import(&copy, &lines).ok(), &[&format!("{} events added", lines.lines().count())]);
     assert_has(&import(&copy, &lines).ok(), &[": 0 events added"]);

@@ -1,58 +1,44 @@
-//! Which places' events stay on this machine, by the config's `sync.exclude`.
+//! Which places' events stay on this machine.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::config::home;
-use crate::error::Result;
-use crate::event::{Place, PlaceId};
+use crate::error::{Error, Result};
+use crate::event::PlaceId;
 use crate::git;
-use crate::store::Store;
-
-/// An entry names a folder or a remote, and all that is below it.
-enum Rule {
-    /// As written, and with its links followed.
-    Folder([PathBuf; 2]),
-    Remote(PathBuf),
-}
-
-impl Rule {
-    fn parse(entry: &str) -> Result<Self> {
-        let folder = match Path::new(entry).strip_prefix("~") {
-            Ok(below) => home()?.join(below),
-            Err(_) if entry.starts_with('/') => entry.into(),
-            Err(_) => {
-                let name = git::normalise_remote(entry).unwrap_or_else(|| entry.to_lowercase());
-                return Ok(Self::Remote(name.trim_end_matches(".git").into()));
-            }
-        };
-        Ok(Self::Folder([folder.canonicalize().unwrap_or_else(|_| folder.clone()), folder]))
-    }
-
-    fn covers(&self, place: &Place) -> bool {
-        let is_below = |path: &String, top: &PathBuf| Path::new(path).starts_with(top);
-        match self {
-            Self::Remote(top) => place.remote.iter().any(|remote| is_below(remote, top)),
-            // A worktree can lie anywhere, and be the only place that the log knows.
-            Self::Folder(tops) => (place.repository.iter().chain([&place.path]))
-                .any(|path| tops.iter().any(|top| is_below(path, top))),
-        }
-    }
-}
+use crate::ops::Context;
+use crate::redact::Exclusions;
+use crate::store::{KnownPlace, Store};
 
 pub struct LeftOut<'a> {
     /// Every place of every project that an entry touches.
     pub places: HashSet<PlaceId>,
-    /// The entries that touch none, which may be misspelt.
+    /// The entries of `exclude.sync` that touch none, which may be misspelt.
     pub idle: Vec<&'a str>,
 }
 
-pub fn find<'a>(entries: &'a [String], store: &Store) -> Result<LeftOut<'a>> {
+pub fn find<'a>(context: &'a Context, store: &Store) -> Result<LeftOut<'a>> {
     let known = store.all_places()?;
-    let (mut projects, mut idle) = (HashSet::new(), Vec::new());
-    for entry in entries {
-        let rule = Rule::parse(entry)?;
-        let mut covered = known.iter().filter(|place| rule.covers(&place.evidence)).peekable();
+    // What is no longer recorded may have been before, and is as private.
+    let is_unrecorded = |place: &&KnownPlace| {
+        context.redactor.exclusions.entry_for_place(&place.evidence).is_some()
+    };
+    let mut projects: HashSet<_> = known.iter().filter(is_unrecorded).map(|p| p.project).collect();
+    let mut idle = Vec::new();
+    for entry in &context.config.exclude.sync {
+        let rule = |entry: &str| {
+            Exclusions::of_folders(entry).map_err(|fault| {
+                let error = Error::new(format!("exclude.sync, {entry:?}: {}", fault.message));
+                error.in_file(&context.paths.config).hint("correct it")
+            })
+        };
+        let remote = git::normalise_remote(entry).unwrap_or_else(|| entry.to_lowercase());
+        let (by_folder, by_remote) = (rule(entry)?, rule(remote.trim_end_matches(".git"))?);
+        let is_covered = |KnownPlace { evidence, .. }: &&KnownPlace| {
+            by_folder.entry_for_place(evidence).is_some()
+                || evidence.remote.iter().any(|name| by_remote.entry_for(Path::new(name)).is_some())
+        };
+        let mut covered = known.iter().filter(is_covered).peekable();
         idle.extend(covered.peek().is_none().then_some(entry.as_str()));
         projects.extend(covered.map(|place| place.project));
     }

@@ -100,9 +100,9 @@ impl<'a> Job<'a> {
 
     /// Drops the saved progress if it no longer tells what is due.
     fn check_progress(&mut self) -> Result<()> {
-        let left_out = left_out::find(&self.context.config.sync.exclude, self.store)?;
+        let left_out = left_out::find(self.context, self.store)?;
         for entry in left_out.idle {
-            diag::notice(format!("sync.exclude: {entry:?} matches no project, as yet"));
+            diag::notice(format!("exclude.sync: {entry:?} matches no project, as yet"));
         }
         let progress = &mut self.state.progress;
         if let Some((seq, id)) = progress.anchor

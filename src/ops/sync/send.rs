@@ -29,7 +29,7 @@ impl Job<'_> {
     pub(super) fn send(&mut self, branch: &Branch) -> Result<Push> {
         // In this order, so that no event is due whose place was not there to be left out.
         let last = self.store.last_seq()?;
-        let left_out = left_out::find(&self.context.config.sync.exclude, self.store)?.places;
+        let left_out = left_out::find(self.context, self.store)?.places;
         let due = Due { last, left_out };
         if self.request.dry_run || !self.is_announced {
             let plan = self.plan(&due)?;

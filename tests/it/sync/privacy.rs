@@ -109,14 +109,18 @@ fn a_project_that_is_left_out_stays_here_until_it_is_not() {
         let fields = json!({"prompt": format!("For {name}."), "cwd": laptop.home.join(name)});
         laptop.send(name, "UserPromptSubmit", fields);
     }
-    laptop.config("[sync]\nexclude = ['~/acme/', 'example.com/client', '~/acne']");
+    laptop.config("[exclude]\nsync = ['~/acme/', 'example.com/client', '~/acne']");
     let ran = hub.try_join(&laptop, &[]);
     assert_has(&ran.stderr, &["\"~/acne\" matches no project"]);
     assert_has(&ran.ok(), &["left out", "sent 2."]);
     assert_lacks(&hub.lines(), &["For acme.", "/acme\"", "third"]);
-    laptop.config("[sync]\nexclude = ['https://example.com/client/third.git']");
+    laptop.config("[exclude]\nsync = ['https://example.com/client/third.git']");
     assert_has(&sync(&laptop), &["sent 2."]);
     assert_has(&hub.lines(), &["For acme."]);
+    laptop.config("[exclude]\nprojects = ['thi*']");
+    assert_has(&sync(&laptop), &["sent 0."]);
+    laptop.config("[exclude]\nsync = ['[']");
+    assert_has(&laptop.run(&["sync"]).failed(1), &["config.toml", "exclude.sync"]);
     assert_lacks(&hub.lines(), &["third"]);
 }
 
@@ -134,7 +138,7 @@ fn forgetting_reaches_every_file_of_every_machine_in_any_order() {
         hub.join(laptop);
         desktop.prompt("one", "Unspeakable, and not sent yet");
         assert_ne!(traces(laptop, "Unspeakable"), "");
-        laptop.config(&format!("[sync]\nexclude = ['{}']", laptop.project.display()));
+        laptop.config(&format!("[exclude]\nsync = ['{}']", laptop.project.display()));
         laptop.out(&[&["forget", "--yes"], chosen].concat());
         order.iter().chain(&[1, 0]).for_each(|&at| drop(hub.join(&machines[at])));
         for machine in &machines {
