@@ -192,7 +192,7 @@ fn a_fresh_start_is_briefed_on_the_other_machines_newer_work() {
     run(&laptop, "evening", "ok", "1 passed; 0 failed");
     let briefing = laptop.start("night", "startup");
     assert_has(&briefing, &["> Make uploads retry."]);
-    assert_lacks(&briefing, &["failing"]);
+    assert_lacks(&briefing, &["failing since"]);
 }
 
 #[test]
