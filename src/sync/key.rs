@@ -44,10 +44,10 @@ impl Key {
 
     /// The key is on the disk before anything is encrypted with it.
     pub fn create(path: &Path) -> Result<Self> {
-        // The kind that every release of `age` reads, so that segments can be opened without us.
-        let identity = x25519::Identity::generate();
+        // Post-quantum, as whatever goes into git may be kept for a very long time.
+        let identity = Box::new(pq::Identity::generate());
         let secret = identity.to_string();
-        let key = Self { path: path.to_owned(), identity: Identity::Classic(identity) };
+        let key = Self { path: path.to_owned(), identity: Identity::PostQuantum(identity) };
         let write = || {
             path.parent().map_or(Ok(()), files::create_private_dir)?;
             let mut file = files::private_file().create_new(true).open(path)?;
@@ -87,9 +87,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_post_quantum_key_works_too() {
+    fn a_classic_key_works_too() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        let secret = pq::Identity::generate().to_string();
+        #[expect(deprecated, reason = "it is what `age-keygen` makes by default")]
+        let secret = x25519::Identity::generate().to_string();
         fs::write(&file, format!("# Mine\r\n{}\r\n", secret.expose_secret())).unwrap();
         let key = Key::load(file.path()).unwrap();
         assert_eq!(key.decrypt(&key.encrypt(b"lines").unwrap()).unwrap(), b"lines");
