@@ -17,7 +17,7 @@ fn busy_pair(hub: &Hub) -> [Sandbox; 2] {
 
 #[track_caller]
 fn assert_they_meet(hub: &Hub, [laptop, desktop]: &[Sandbox; 2]) {
-    [laptop, desktop, laptop].map(sync);
+    [laptop, desktop, laptop].into_iter().for_each(|machine| drop(sync(machine)));
     assert_eq!(log(laptop), log(desktop));
     assert_has(&listing(laptop), &["Second on the laptop", "Second on the desktop"]);
     assert_eq!(hub.lines().lines().count(), log(laptop).len());

@@ -160,7 +160,7 @@ fn deleting_the_branch_leaves_the_remote_without_what_was_forgotten() {
     sync(&laptop);
     assert_has(&hub.lines(), &["Unspeakable"]);
     hub.git("branch -qD hookctl-sync");
-    [&laptop, &desktop].map(|machine| machine.out(&["sync"]));
+    [&laptop, &desktop].into_iter().for_each(|machine| drop(machine.out(&["sync"])));
     assert_has(&hub.lines(), &["Harmless"]);
     assert_lacks(&hub.lines(), &["Unspeakable"]);
     assert_eq!(traces(&desktop, "Unspeakable"), "");

@@ -110,7 +110,7 @@ fn a_copied_data_folder_and_its_original_both_get_through() {
     copy.sh(&format!("cp -R {}/. ../data", original.data.display()));
     original.prompt("two", "On the original");
     copy.prompt("three", "On the copy");
-    [&original, &copy, &original].map(sync);
+    [&original, &copy, &original].into_iter().for_each(|machine| drop(sync(machine)));
     assert_eq!(log(&original), log(&copy));
     assert_has(&listing(&copy), &["On the original", "On the copy"]);
     assert_eq!(hub.lines().lines().count(), log(&copy).len());
@@ -184,7 +184,7 @@ fn a_fresh_start_is_briefed_on_the_other_machines_newer_work() {
     run(&desktop, "day", "FAILED", "0 passed; 1 failed");
     desktop.out(&["note", "rule", "Lint before every commit.", "--session", "day"]);
     laptop.send("morning", "SessionEnd", json!({"reason": "prompt_input_exit"}));
-    [&desktop, &laptop].map(|machine| hub.join(machine));
+    [&desktop, &laptop].into_iter().for_each(|machine| drop(hub.join(machine)));
     let briefing = laptop.start("evening", "startup");
     let there = format!("on desktop in {}", desktop.project.display());
     assert_has(briefing.lines().next().unwrap(), &[&there]);
@@ -201,7 +201,7 @@ fn pruning_one_machine_prunes_no_other() {
     let machines = ["laptop", "desktop", "later"].map(|name| hub.machine(name));
     let [laptop, desktop, _] = &machines;
     laptop.bash("one", "ls", &"bulky output\n".repeat(50));
-    [laptop, desktop].map(|machine| hub.join(machine));
+    [laptop, desktop].into_iter().for_each(|machine| drop(hub.join(machine)));
     laptop.out(&["prune", "--older-than", "now"]);
     machines.iter().for_each(|machine| drop(hub.join(machine)));
     let is_whole = machines.each_ref().map(|machine| listing(machine).contains("bulky output"));
