@@ -24,6 +24,7 @@ mod synthesis;
 mod timeline;
 mod transcripts;
 mod sync;
+mod synthesis;
 mod transcripts;
 mod upkeep;
 mod why;
