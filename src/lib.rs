@@ -35,18 +35,19 @@ mod workspace;
 
 /// Runs hookctl with the process's arguments.
 #[doc(hidden)]
-pub fn main() -> std::process::ExitCode {
-    platform::survive_file_size_limit();
+pub fn main() -> ! {
+    platform::prepare_process();
     let mut words = std::env::args_os().skip(1);
     let wants_help = || std::env::args_os().any(|word| word == "--help" || word == "-h");
     let command = words.next().unwrap_or_default();
+    let mut code = 0;
     if command == "hook" && !wants_help() {
         hook::main(|| hook::Args::parse(words));
-        return std::process::ExitCode::SUCCESS;
-    }
-    if command == "statusline" && words.next().is_none() {
+    } else if command == "statusline" && words.next().is_none() {
         statusline::main();
-        return std::process::ExitCode::SUCCESS;
+    } else {
+        code = cli::main();
     }
-    cli::main()
+    // This flushes stdout, which returning to C would not.
+    std::process::exit(code.into())
 }

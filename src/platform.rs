@@ -80,8 +80,17 @@ pub fn is_writable(path: &Path) -> bool {
     rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok()
 }
 
-/// Makes a write past the limit on file size fail as on a full disk, rather than kill us.
-pub fn survive_file_size_limit() {
-    // SAFETY: ignoring a signal installs no handler, so none of our code runs in one.
-    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+/// What Rust's usual start-up would do, and we need.
+pub fn prepare_process() {
+    // A closed pipe or a limit on file size must fail the write, rather than kill us.
+    for signal in [libc::SIGPIPE, libc::SIGXFSZ] {
+        // SAFETY: ignoring a signal installs no handler, so none of our code runs in one.
+        unsafe { libc::signal(signal, libc::SIG_IGN) };
+    }
+    // A file opened in the place of a closed stderr would receive our warnings.
+    for stream in [rustix::stdio::stdin(), rustix::stdio::stdout(), rustix::stdio::stderr()] {
+        if rustix::io::fcntl_getfd(stream).is_err() {
+            std::mem::forget(std::fs::File::options().read(true).write(true).open("/dev/null"));
+        }
+    }
 }

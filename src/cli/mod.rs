@@ -39,7 +39,6 @@ mod why;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
@@ -96,12 +95,13 @@ enum Command {
     Completions(completions::Args),
 }
 
-pub fn main() -> ExitCode {
+/// Returns the exit code.
+pub fn main() -> u8 {
     match Cli::try_parse() {
-        Ok(cli) => run(cli).map_or_else(report, |()| ExitCode::SUCCESS),
+        Ok(cli) => run(cli).map_or_else(report, |()| 0),
         Err(error) => {
             let _ = error.print();
-            if error.use_stderr() { USAGE_EXIT.into() } else { ExitCode::SUCCESS }
+            if error.use_stderr() { USAGE_EXIT } else { 0 }
         }
     }
 }
@@ -144,14 +144,14 @@ fn run(cli: Cli) -> Result<()> {
     }
 }
 
-fn report(error: Error) -> ExitCode {
+fn report(error: Error) -> u8 {
     if error.kind == ErrorKind::ClosedPipe {
-        return ExitCode::SUCCESS;
+        return 0;
     }
     let mut stderr = io::stderr();
     let _ = writeln!(stderr, "hookctl: {}", text::printable(&error.message));
     if let Some(hint) = &error.hint {
         let _ = writeln!(stderr, "hint: {}", text::printable(hint));
     }
-    if error.kind == ErrorKind::Usage { USAGE_EXIT.into() } else { ExitCode::FAILURE }
+    if error.kind == ErrorKind::Usage { USAGE_EXIT } else { 1 }
 }

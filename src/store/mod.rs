@@ -13,6 +13,8 @@ mod neighbours;
 mod open;
 mod pages;
 mod places;
+#[cfg(test)]
+mod plans;
 mod prune;
 mod read;
 mod reindex;

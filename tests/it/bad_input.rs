@@ -102,6 +102,14 @@ fn input_over_a_limit_is_refused_and_the_refusal_is_recorded() {
 }
 
 #[test]
+fn closed_standard_streams_harm_nothing() {
+    let sandbox = Sandbox::new();
+    write(sandbox.root.join("payload"), prompt("one"));
+    sandbox.sh(&format!("'{BINARY}' hook --nope < ../payload >&- 2>&-; '{BINARY}' hook <&-"));
+    assert_eq!(sandbox.events(&[]).len(), 1);
+}
+
+#[test]
 fn a_disabled_hook_leaves_no_trace() {
     let sandbox = Sandbox::new();
     let start = sandbox.payload("s", "SessionStart", json!({"source": "startup"})).to_string();

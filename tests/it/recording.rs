@@ -147,6 +147,27 @@ fn unknown_events_and_fields_are_kept_but_file_bodies_are_not() {
 }
 
 #[test]
+fn recording_starts_no_process() {
+    let sandbox = Sandbox::new();
+    let payloads = sandbox.recording("workday");
+    write(sandbox.root.join("bin/git"), "#!/bin/sh\necho \"$*\" >> \"$HOME/started\"\n");
+    sandbox.sh("chmod +x ../bin/git");
+    let send = |payload: &Value| {
+        let mut hook = sandbox.hookctl(&["hook"]);
+        feed(hook.env("PATH", sandbox.root.join("bin")), payload.to_string().as_bytes()).ok()
+    };
+    let (starts, others): (Vec<_>, Vec<_>) =
+        payloads.iter().partition(|payload| payload["hook_event_name"] == "SessionStart");
+    others.into_iter().for_each(|payload| _ = send(payload));
+    assert!(!sandbox.home.join("started").exists());
+    send(starts[0]);
+    assert_has(
+        &fs::read_to_string(sandbox.home.join("started")).unwrap(),
+        &["--no-optional-locks"],
+    );
+}
+
+#[test]
 fn the_log_refuses_updates_and_deletes() {
     let sandbox = Sandbox::new();
     sandbox.prompt("s", "Hello.");
