@@ -33,7 +33,7 @@ pub fn state(situation: &Situation) -> Vec<Entry> {
     let touched = situation.recap().into_iter().flat_map(|recap| recap.files.all.iter().rev());
     let edited = touched
         .filter(|touch| touch.change != Change::Deleted && !listed.contains(&touch.path.as_str()));
-    let priorities = first(8, 57, 45).take(EDITED_SHOWN).chain(std::iter::repeat(SPARE));
+    let priorities = first(8, 57, 51).take(EDITED_SHOWN).chain(std::iter::repeat(SPARE));
     let open =
         if listed.is_empty() { "Edited along the way: " } else { "Also edited along the way: " };
     let edited = edited.map(|touch| &touch.path).zip(priorities);
