@@ -10,6 +10,8 @@ use crate::event::{Body, Event, Lane, Link, Place, PlaceId, ProjectId, Time, gro
 
 const SELECT_PLACES: &str = "SELECT id,project,cycle,top_stamp,evidence FROM places";
 
+type Evidence = (Vec<(PlaceId, Place)>, Vec<Link>);
+
 #[derive(Debug, Clone)]
 pub struct KnownPlace {
     pub id: PlaceId,
@@ -79,7 +81,7 @@ impl Store {
     }
 
     /// Each place's latest evidence in the order first seen, and the links made by then.
-    fn place_evidence(&self, until: Time) -> Result<(Vec<(PlaceId, Place)>, Vec<Link>)> {
+    fn place_evidence(&self, until: Time) -> Result<Evidence> {
         let mut events = self.list(&Filter { lanes: vec![Lane::Place], ..Filter::default() })?;
         // By id rather than by number, which differs from machine to machine.
         events.sort_by_key(|event| (event.header.time, event.header.id));
