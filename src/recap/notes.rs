@@ -26,7 +26,6 @@ pub struct KeptNote {
     pub id: EventId,
     pub mark: Mark,
     pub session_id: Option<String>,
-    pub place: PlaceId,
     pub note: Note,
 }
 
@@ -44,7 +43,7 @@ impl ProjectState {
         match event.body() {
             Some(Body::NoteAdded(note)) => {
                 let (id, session_id) = (event.header.id, event.header.session_id.clone());
-                self.notes.push(KeptNote { id, mark, session_id, place: event.place, note });
+                self.notes.push(KeptNote { id, mark, session_id, note });
             }
             Some(Body::NoteResolved(resolution)) => {
                 self.resolutions.insert(resolution.note_id, (mark, resolution));
