@@ -10,7 +10,7 @@ use crate::event::{Body, Breadcrumb, Draft, Event, Forgetting, Origin, Phrase, P
 use crate::formats::{ctx, delta, events, ginko, macf};
 use crate::host::claude::transcript::{Assignments, Copies, Outline, Reader};
 use crate::host::{self, Host};
-use crate::install::{Client, Document, hooks};
+use crate::install::{Document, hooks};
 use crate::redact::Redactor;
 use crate::{checks, files, shell, store, workspace};
 
@@ -121,8 +121,7 @@ pub fn documents(input: &[u8]) {
 /// Whatever install accepts stays valid, and uninstall finds all that it added.
 pub fn settings(input: &[u8]) {
     let Ok(original) = Document::parse(String::from_utf8_lossy(input).into()) else { return };
-    let (mut settings, mut wanted) =
-        (original.clone(), hooks::wanted(Client::Claude, None).unwrap());
+    let (mut settings, mut wanted) = (original.clone(), hooks::wanted(Host::Claude, None).unwrap());
     wanted.truncate(3);
     if hooks::register(&mut settings, &wanted, "/bin/hookctl hook", Some(&original)).is_ok() {
         let mut settings = Document::parse(settings.text().into()).unwrap();

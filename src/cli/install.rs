@@ -2,7 +2,8 @@ use std::io::{self, Write};
 
 use super::output::say;
 use crate::error::Result;
-use crate::install::{self, Client, Extras, Plan, Scope, Target};
+use crate::host::Host;
+use crate::install::{self, Extras, Plan, Scope, Target};
 use crate::text;
 
 /// Register hookctl in a host's settings
@@ -41,7 +42,7 @@ pub struct Edit {
 
     /// Which program's settings to edit
     #[arg(long, value_enum, default_value = "claude")]
-    host: Client,
+    host: Host,
 
     /// Print the diff and write nothing
     #[arg(long)]

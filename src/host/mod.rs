@@ -18,8 +18,10 @@ use crate::event::{Action, Body, Draft, Identity, Origin, Place, Raw, Time};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Host {
+    /// Claude Code
     #[default]
     Claude,
+    /// Codex CLI
     Codex,
 }
 

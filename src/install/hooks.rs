@@ -5,8 +5,8 @@ use serde_json::{Map, Value};
 use super::client::Version;
 use super::command::Launcher;
 use super::json::Document;
-use super::target::Client;
 use crate::error::Result;
+use crate::host::Host;
 
 const LIST: &str = include_str!("../../hooks/hooks.json");
 
@@ -49,7 +49,7 @@ impl Registration {
     }
 }
 
-impl Client {
+impl Host {
     /// A client of unknown version is taken to be new.
     pub fn knows(self, event: &str, version: Option<Version>) -> bool {
         let since = SINCE.iter().find(|(name, _)| *name == event).map(|(_, since)| *since);
@@ -66,7 +66,7 @@ pub fn needed_version() -> Version {
 }
 
 /// Our list, less what this client does not know.
-pub fn wanted(client: Client, version: Option<Version>) -> Result<Vec<Registration>> {
+pub fn wanted(client: Host, version: Option<Version>) -> Result<Vec<Registration>> {
     let mut list: Value = serde_json::from_str(LIST)?;
     let events: Map<String, Value> = serde_json::from_value(list["hooks"].take())?;
     let events = events.into_iter().filter(|(event, _)| client.knows(event, version));
@@ -147,7 +147,7 @@ mod tests {
     fn the_plugin_finds_the_binary_as_a_project_file_does() {
         let search = Launcher::Search.shell("hook");
         let explain = search.replace("exit 0", ". \"${CLAUDE_PLUGIN_ROOT}/hooks/missing.sh\"");
-        for Registration { event, group } in wanted(Client::Claude, None).unwrap() {
+        for Registration { event, group } in wanted(Host::Claude, None).unwrap() {
             let expected = if event == "SessionStart" { &explain } else { &search };
             assert_eq!(group["hooks"][0]["command"], *expected, "{event}");
         }

@@ -11,11 +11,13 @@ mod target;
 
 pub use json::Document;
 pub use plan::{Extras, Plan, install, uninstall};
-pub use target::{Client, Scope, Target};
+pub use target::{Scope, Target};
+
+use crate::host::Host;
 
 /// Claude Code's settings in every scope. A file that cannot be read is `doctor`'s to report.
 fn claude_settings() -> impl Iterator<Item = Document> {
-    Client::Claude.targets().filter_map(|target| target.settings().ok()?.read().ok())
+    Host::Claude.targets().filter_map(|target| target.settings().ok()?.read().ok())
 }
 
 pub fn plugin_is_on() -> bool {

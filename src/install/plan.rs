@@ -5,8 +5,9 @@ use super::command::Launcher;
 use super::extras::{self, Holder, NOTE_RULE};
 use super::file::Change;
 use super::target::McpSlot;
-use super::{Client, Document, Scope, Target, claude_settings, client, hooks, plugin_is_on};
+use super::{Document, Scope, Target, claude_settings, client, hooks, plugin_is_on};
 use crate::error::{Error, ErrorKind, Result};
+use crate::host::Host;
 use crate::{diag, text};
 
 /// What to add besides the hooks. Those that are there already are kept up to date either way.
@@ -25,7 +26,7 @@ pub struct Plan {
 }
 
 pub fn install(target: Target, extras: Extras) -> Result<Plan> {
-    let is_claude = target.client == Client::Claude;
+    let is_claude = target.client == Host::Claude;
     if !is_claude && extras != Extras::default() {
         let message = "--allow-notes, --mcp and --statusline are for Claude Code only";
         return Err(Error::of(ErrorKind::Usage, message)
@@ -82,7 +83,7 @@ pub fn uninstall(target: Target) -> Result<Plan> {
     if plan.changes.is_empty() {
         plan.say(format!("hookctl is not in {}", file.path.display()));
     }
-    for other in [Client::Claude, Client::Codex].into_iter().flat_map(Client::targets) {
+    for other in [Host::Claude, Host::Codex].into_iter().flat_map(Host::targets) {
         let elsewhere = other.settings()?;
         if other != target && elsewhere.read().is_ok_and(|found| has_ours(&found)) {
             let (path, command) = (elsewhere.path.display(), other.command_line("uninstall"));
@@ -161,7 +162,7 @@ impl Plan {
         if target.scope == Scope::Local {
             self.say("That file holds your own path: keep it out of git.");
         }
-        if target.client == Client::Codex {
+        if target.client == Host::Codex {
             return self.say("Open /hooks in Codex and approve them: until then it skips them.");
         }
         let needed = hooks::needed_version();

@@ -11,17 +11,10 @@ use super::file::{SettingsFile, with_suffix};
 use crate::config::{Paths, env_text, home};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::Checkout;
+use crate::host::Host;
 use crate::host::claude;
 
 const BACKUP_SUFFIX: &str = ".hookctl-backup";
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Client {
-    /// Claude Code
-    Claude,
-    /// Codex CLI
-    Codex,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Scope {
@@ -35,7 +28,7 @@ pub enum Scope {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Target {
-    pub client: Client,
+    pub client: Host,
     pub scope: Scope,
 }
 
@@ -45,7 +38,7 @@ pub struct McpSlot {
     project: Option<String>,
 }
 
-impl Client {
+impl Host {
     /// Its scopes, each overriding those before it.
     pub fn targets(self) -> impl Iterator<Item = Target> {
         let scopes = [Scope::User, Scope::Project, Scope::Local].into_iter();
@@ -71,7 +64,7 @@ impl Client {
 
     /// The nearest folder up to the worktree's top that has settings for this host; else that top;
     /// outside git, the current folder.
-    fn project_folder(self) -> Result<PathBuf> {
+    fn settings_root(self) -> Result<PathBuf> {
         let here = env::current_dir()?;
         let home = home().ok().and_then(|home| home.canonicalize().ok());
         // A home folder that is a repository of dotfiles is no project.
@@ -82,7 +75,7 @@ impl Client {
     }
 }
 
-impl fmt::Display for Client {
+impl fmt::Display for Host {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(if *self == Self::Claude { "Claude Code" } else { "Codex" })
     }
@@ -92,18 +85,18 @@ impl Target {
     /// The file that holds the hooks.
     pub fn settings(self) -> Result<SettingsFile> {
         let name = match (self.client, self.scope) {
-            (Client::Claude, Scope::Local) => "settings.local.json",
-            (Client::Claude, _) => "settings.json",
-            (Client::Codex, Scope::Local) => {
+            (Host::Claude, Scope::Local) => "settings.local.json",
+            (Host::Claude, _) => "settings.json",
+            (Host::Codex, Scope::Local) => {
                 return Err(Error::of(ErrorKind::Usage, "Codex has no local scope")
                     .hint("use --scope user or --scope project"));
             }
-            (Client::Codex, _) => "hooks.json",
+            (Host::Codex, _) => "hooks.json",
         };
         if self.scope == Scope::User {
             return Ok(personal(self.client.folder()?.join(name)));
         }
-        let folder = self.client.project_folder()?.join(self.client.folder_name());
+        let folder = self.client.settings_root()?.join(self.client.folder_name());
         let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
         if self.scope == Scope::Project
             && self.client.folder().is_ok_and(|own| real(&own) == real(&folder))
@@ -121,10 +114,10 @@ impl Target {
     pub fn mcp_slot(self) -> Result<Option<McpSlot>> {
         let state = || claude::state_file().map(personal);
         let (file, project) = match (self.client, self.scope) {
-            (Client::Codex, _) => return Ok(None),
+            (Host::Codex, _) => return Ok(None),
             (_, Scope::User) => (state()?, None),
             (_, Scope::Project) => {
-                (in_project(self.client.project_folder()?.join(".mcp.json"), true)?, None)
+                (in_project(self.client.settings_root()?.join(".mcp.json"), true)?, None)
             }
             (_, Scope::Local) => {
                 let here = env::current_dir()?;
@@ -137,12 +130,12 @@ impl Target {
     }
 
     pub fn hook_args(self) -> &'static str {
-        if self.client == Client::Codex { "hook --host codex" } else { "hook" }
+        if self.client == Host::Codex { "hook --host codex" } else { "hook" }
     }
 
     /// `hookctl VERB`, with the flags that choose this target.
     pub fn command_line(self, verb: &str) -> String {
-        let host = if self.client == Client::Codex { " --host codex" } else { "" };
+        let host = if self.client == Host::Codex { " --host codex" } else { "" };
         let scope = match self.scope {
             Scope::User => "",
             Scope::Project => " --scope project",

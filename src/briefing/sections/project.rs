@@ -79,7 +79,9 @@ pub fn sessions(situation: &Situation) -> Vec<Entry> {
         let (when, id) = (situation.when(session.last), text::prefix(&session.id, 8));
         let title = text::one_line(&other.title, 90);
         let size = if session.account.is_some() { format!("from {}", session.host) } else { size };
-        Entry::line(Topic::Session, priority, format!("- {when} {id}: \"{title}\" ({size}{place})"))
+        let line = format!("- {when} {id}: \"{title}\" ({size}{place})");
+        Entry::line(Topic::Session, priority, line)
+            .withheld_if(title.is_empty(), "it has no prompt")
     };
     others.zip(first(2, 51, 31)).map(entry).collect()
 }

@@ -162,7 +162,7 @@ fn id_list(ids: &[DeltaId], limit: usize) -> String {
     ids.iter().take(limit).map(DeltaId::to_string).collect::<Vec<_>>().join(", ")
 }
 
-/// A high estimate, for want of a tokenizer: digits go two to a token and letters four, less in
+/// A high estimate, for want of a tokenizer: digits go two to a token and letters five, less in
 /// a run that is too long for a word; any other byte may be a token of its own.
 fn most_tokens(text: &str) -> usize {
     let class = |byte: &u8| {
@@ -173,10 +173,21 @@ fn most_tokens(text: &str) -> usize {
         [b' '] => 0,
         [b'0'..=b'9', ..] => run.len().div_ceil(2),
         [first, ..] if first.is_ascii_punctuation() => run.len().div_ceil(2),
-        [first, ..] if first.is_ascii_alphabetic() && run.len() <= 16 => run.len().div_ceil(5),
+        [first, ..] if first.is_ascii_alphabetic() && run.len() <= 16 => {
+            run.len().div_ceil(5) + oddities(run)
+        }
         _ => run.len(),
     })
     .sum()
+}
+
+/// Where a tokenizer would break a run of letters that is no word: at rare letters, and amid consonants.
+fn oddities(letters: &[u8]) -> usize {
+    let is_among = |set: &[u8], letter: &u8| set.contains(&letter.to_ascii_lowercase());
+    let clusters = letters
+        .windows(3)
+        .filter(|three| !three.iter().any(|letter| is_among(b"aeiouyhs", letter)));
+    clusters.count() + letters.iter().filter(|letter| is_among(b"jqxz", letter)).count()
 }
 
 pub fn recognises(head: &str) -> bool {

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use super::{Finding, Topic, Verdict};
+use crate::host::Host;
 use crate::install::client::{self, Version};
 use crate::install::command::{Launcher, is_executable};
 use crate::install::extras::{self, Holder};
 use crate::install::hooks::{self, Entry};
-use crate::install::{self, Client, Document, Scope, Target};
+use crate::install::{self, Document, Scope, Target};
 use crate::text;
 
 /// A settings file that parses, and our hooks in it.
@@ -40,9 +41,9 @@ pub fn check(findings: &mut Vec<Finding>) {
         });
     }
     let mut registered = plugin;
-    for client in [Client::Claude, Client::Codex] {
+    for client in [Host::Claude, Host::Codex] {
         let files = read_settings(topic, client);
-        let by_plugin = plugin && client == Client::Claude;
+        let by_plugin = plugin && client == Host::Claude;
         if by_plugin || files.iter().any(|file| !file.entries.is_empty()) {
             registered = true;
             check_client(topic, client, &files, by_plugin);
@@ -52,14 +53,14 @@ pub fn check(findings: &mut Vec<Finding>) {
         }
     }
     if !registered {
-        let folder = Client::Claude.folder().unwrap_or_default();
+        let folder = Host::Claude.folder().unwrap_or_default();
         let text = format!("hookctl is not registered in {} or this project", folder.display());
         topic.fault(text, "run `hookctl install`");
     }
     check_binaries(&mut Topic { name: "binary", findings }, &callers);
 }
 
-fn read_settings(topic: &mut Topic, client: Client) -> Vec<Found> {
+fn read_settings(topic: &mut Topic, client: Host) -> Vec<Found> {
     let mut files = Vec::new();
     for target in client.targets() {
         let Ok(file) = target.settings() else { continue };
@@ -75,8 +76,8 @@ fn read_settings(topic: &mut Topic, client: Client) -> Vec<Found> {
     files
 }
 
-fn check_client(topic: &mut Topic, client: Client, files: &[Found], by_plugin: bool) {
-    let version = (client == Client::Claude).then(client::claude_version).flatten();
+fn check_client(topic: &mut Topic, client: Host, files: &[Found], by_plugin: bool) {
+    let version = (client == Host::Claude).then(client::claude_version).flatten();
     let Some(wanted) = topic.attempt(hooks::wanted(client, version)) else { return };
     let name = version.map_or(client.to_string(), |version| format!("{client} {version}"));
     // The scopes add up.
@@ -107,7 +108,7 @@ fn check_client(topic: &mut Topic, client: Client, files: &[Found], by_plugin: b
         topic.fault(format!("disableAllHooks is on in {}", file.path.display()), "remove that key");
     }
     match (client, version) {
-        (Client::Codex, _) => topic.fine("Codex runs them once you have approved them in /hooks"),
+        (Host::Codex, _) => topic.fine("Codex runs them once you have approved them in /hooks"),
         (_, None) => {
             let needed = hooks::needed_version();
             topic.fine(format!("no `claude` on PATH; these events need {needed} or later"));
@@ -167,7 +168,7 @@ fn check_binaries(topic: &mut Topic, callers: &[Caller]) {
         };
         let Some(path) = found else {
             // A search that fails does nothing, which is harmless beside an entry with a path.
-            let client = |target: &Option<Target>| target.map_or(Client::Claude, |t| t.client);
+            let client = |target: &Option<Target>| target.map_or(Host::Claude, |t| t.client);
             let stands_in = |other: &Caller| {
                 client(&other.target) == client(target) && other.launcher.resolve().is_some()
             };
