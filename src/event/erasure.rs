@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::{Event, Kind, Lane, Origin, Phrase, PlaceId, Time, is_default};
+use super::{Event, Kind, Lane, Origin, Phrase, PlaceId, Time, copy_suffix, is_default};
 
 /// What stands in a forgotten text's place.
 pub const FORGOTTEN: &str = "[FORGOTTEN]";
@@ -55,7 +55,7 @@ impl Forgetting {
         }
         let header = &event.header;
         let is_earlier = header.time <= time;
-        let in_session = header.session_id.as_ref().is_some_and(|id| self.session_ids.contains(id));
+        let in_session = header.session_id.as_ref().is_some_and(|id| self.covers_session(id));
         // A session that goes on is recorded again, but its transcript repeats what it knew.
         let is_covered = in_session && (is_earlier || header.origin == Origin::Import)
             || in_project && is_earlier;
@@ -76,6 +76,14 @@ impl Forgetting {
         let is_changed = left.as_ref().is_none_or(|left| left.get() != stored.get());
         event.data = left;
         is_changed
+    }
+
+    /// A session that it names, or one that was imported from an export of such a session.
+    fn covers_session(&self, id: &str) -> bool {
+        // Every insert asks this, so the digest is only made for an id that could end in it.
+        let suffix = id.get(16..).filter(|rest| rest.starts_with('-'));
+        let is_copy = |named: &str| suffix.is_some_and(|suffix| suffix == copy_suffix(named));
+        self.session_ids.iter().any(|named| named == id || is_copy(named))
     }
 
     pub fn is_in(&self, text: &str) -> bool {

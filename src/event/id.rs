@@ -73,6 +73,21 @@ pub fn digest(text: &str) -> String {
     format!("{:06x}", xxh3_64(text.as_bytes()) >> 40)
 }
 
+/// A session's id as its exports name it: as it is, unless a comment could not hold it.
+pub fn owner_for(session: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.:".contains(c);
+    match session.chars().all(is_plain) && !session.contains("--") {
+        true => session.to_owned(),
+        false => format!("{:012x}", xxh3_64(session.trim_end().as_bytes()) >> 16),
+    }
+}
+
+/// Ends the id of each session that was imported from an export of this one, so that an order to
+/// forget it knows them on any machine.
+pub fn copy_suffix(session: &str) -> String {
+    format!("-{:016x}", xxh3_64(owner_for(session).as_bytes()))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

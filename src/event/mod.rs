@@ -18,7 +18,7 @@ use serde_json::{Map, Value};
 pub use body::*;
 pub use breadcrumb::Breadcrumb;
 pub use erasure::*;
-pub use id::{EventId, PlaceId, ProjectId, digest};
+pub use id::{EventId, PlaceId, ProjectId, copy_suffix, digest, owner_for};
 pub use kind::{Body, Kind, Lane};
 pub use phrase::Phrase;
 pub use place::{Place, group_places};

@@ -51,7 +51,9 @@ impl Item {
 
 impl History {
     pub fn session_id(&self) -> String {
-        format!("{:016x}", xxh3_64(format!("{}\0{}", self.format, self.identity).as_bytes()))
+        let own = xxh3_64(format!("{}\0{}", self.format, self.identity).as_bytes());
+        let suffix = self.seal.as_ref().map(|seal| copy_suffix(seal.owner()));
+        format!("{own:016x}{}", suffix.unwrap_or_default())
     }
 
     pub fn add(&mut self, kind: NoteKind, texts: &[String]) {

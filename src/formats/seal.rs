@@ -3,6 +3,8 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::event::owner_for;
+
 const OPEN: &str = "<!-- hookctl ";
 const CLOSE: &str = " -->";
 
@@ -51,15 +53,6 @@ pub fn without(text: &str) -> &str {
 
 fn checksum(content: &str) -> String {
     format!("{:012x}", xxh3_64(content.trim_end().as_bytes()) >> 16)
-}
-
-/// How a seal names this owner.
-pub fn owner_for(owner: &str) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.:".contains(c);
-    match owner.chars().all(is_plain) && !owner.contains("--") {
-        true => owner.to_owned(),
-        false => checksum(owner),
-    }
 }
 
 #[cfg(test)]

@@ -196,3 +196,32 @@ fn validate_names_each_fault_and_where_it_is() {
         &["events.jsonl:5: it is cut short"],
     );
 }
+
+#[test]
+fn a_forgotten_session_does_not_come_back_through_its_exports() {
+    for session in ["one", "odd --> id"] {
+        let (first, second) = (Sandbox::new(), Sandbox::new());
+        work(&first, session, "Rename zanzibar in the parser", "a.rs");
+        first.out(&["note", "decision", "Keep zanzibar short"]);
+        let (out, log) = (first.root.join("out"), first.root.join("log.jsonl"));
+        let path = out.to_str().unwrap();
+        first.out(&["export", "delta", "--out", path]);
+        first.out(&["export", "session-ctx", "--out", path]);
+        write(&log, first.out(&["export", "events"]));
+        write(&deltas(&out)[0], texts(&out)[0].replace("short", "brief"));
+        let import = ["import", path, &format!("{path}/.session-ctx.v2.json")];
+
+        first.out(&["forget", "--yes", "--session", session]);
+        first.out(&import);
+        first.assert_nowhere("zanzibar");
+
+        // Here the exports arrive before the session does.
+        work(&second, "other", "Feed the quokka", "b.rs");
+        second.out(&import);
+        assert_has(&second.out(&["notes"]), &["zanzibar brief", "zanzibar short"]);
+        second.out(&["import", log.to_str().unwrap()]);
+        second.out(&["forget", "--yes", "--session", session]);
+        second.assert_nowhere("zanzibar");
+        assert_has(&second.out(&["sessions"]), &["quokka"]);
+    }
+}

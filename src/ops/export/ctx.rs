@@ -9,7 +9,6 @@ use crate::error::{Error, IoContext, Result};
 use crate::event::{self, PlaceId};
 use crate::files;
 use crate::formats::ctx::{self, Ctx, Tables, Version};
-use crate::formats::seal;
 use crate::ops::documents;
 use crate::store::{Session, Target};
 
@@ -50,7 +49,7 @@ impl<'a> File<'a> {
     }
 
     fn position(&self, session: &Session) -> Option<usize> {
-        self.positions.get(&seal::owner_for(&session.id)).copied()
+        self.positions.get(&event::owner_for(&session.id)).copied()
     }
 
     pub fn holds(&self, session: &Session) -> bool {

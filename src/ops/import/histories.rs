@@ -98,9 +98,9 @@ fn add(
     let ids = drafts.iter().map(|draft| draft.header.id).collect();
     drafts.into_iter().try_for_each(|draft| importer.add(draft))?;
     if history.lists_every_next_step {
-        let History { format, identity, end, .. } = history;
+        let History { format, identity, seal, end, .. } = history;
         let history =
-            History { format, identity, end: end.or(Some(fallback)), ..History::default() };
+            History { format, identity, seal, end: end.or(Some(fallback)), ..History::default() };
         listings.insert(history.session_id(), (history, ids));
     }
     Ok(())

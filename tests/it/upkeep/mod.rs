@@ -39,7 +39,7 @@ impl Sandbox {
     }
 
     #[track_caller]
-    fn assert_nowhere(&self, text: &str) {
+    pub fn assert_nowhere(&self, text: &str) {
         assert_eq!(self.files_holding(text), [] as [PathBuf; 0], "{text:?} is kept");
     }
 
