@@ -1,9 +1,10 @@
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::filters::Scope;
 use super::output;
-use crate::error::{IoContext, Result};
+use crate::error::{Error, IoContext, Result};
 use crate::ops::{self, Context};
 use crate::{diag, files, text, timeline};
 
@@ -37,6 +38,7 @@ pub fn run(args: Args) -> Result<()> {
         Some(path) if path == Path::new("-") => return Ok(io::stdout().write_all(page.as_bytes())?),
         // In place, as it may be a link or a device.
         Some(path) => {
+            make_way(&path)?;
             let file = files::private_file().truncate(true).open(&path);
             file.and_then(|mut file| file.write_all(page.as_bytes())).cannot("write", &path)?;
             path
@@ -48,4 +50,19 @@ pub fn run(args: Args) -> Result<()> {
         }
     };
     output::say(format!("Wrote {sessions} to {}", path.display()))
+}
+
+/// Creates the file's folder, and refuses to lose anything but an earlier page.
+fn make_way(path: &Path) -> Result<()> {
+    if path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
+        let mut head = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(1024).read_to_end(&mut head));
+        read.cannot("read", path)?;
+        if !timeline::is_page(&String::from_utf8_lossy(&head)) {
+            let error = Error::new("it exists, and is not a timeline page").in_file(path);
+            return Err(error.hint("choose another name, or delete it first"));
+        }
+    }
+    path.parent()
+        .map_or(Ok(()), |folder| files::create_private_dir(folder).cannot("create", folder))
 }

@@ -35,6 +35,11 @@ struct Data {
     sessions: Vec<Card>,
 }
 
+/// Whether a file that begins so is a page that [`page`] made. A kibibyte is enough to tell.
+pub fn is_page(head: &str) -> bool {
+    head.starts_with("<!doctype html>") && head.contains("<title>hookctl timeline</title>")
+}
+
 pub fn page(mut sessions: Vec<Card>) -> Result<String> {
     sessions.sort_by_key(Card::start);
     relations::cluster(&mut sessions);

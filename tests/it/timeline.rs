@@ -97,6 +97,21 @@ fn by_default_the_page_is_private_and_outside_the_project() {
 fn an_empty_log_and_a_bad_path_are_explained() {
     let sandbox = Sandbox::new();
     assert_has(&sandbox.run(&["timeline"]).stderr, &["Nothing is recorded yet"]);
-    let error = sandbox.run(&["timeline", "--out", "missing/page.html"]).failed(1);
-    assert_has(&error, &["cannot write missing/page.html", "hint:"]);
+    let error = sandbox.run(&["timeline", "--out", "."]).failed(1);
+    assert_has(&error, &["cannot write .", "hint:"]);
+}
+
+#[test]
+fn out_makes_its_folder_and_overwrites_only_a_timeline() {
+    let sandbox = Sandbox::new();
+    for (session, count) in [("a", 1), ("b", 2)] {
+        sandbox.prompt(session, "One");
+        sandbox.out(&["timeline", "--out", "new/page.html"]);
+        assert_eq!(sessions(&sandbox.sh("cat new/page.html")).len(), count);
+    }
+    sandbox.sh("echo mine > README.md; touch empty");
+    let error = sandbox.run(&["timeline", "--out", "README.md"]).failed(1);
+    assert_has(&error, &["README.md", "not a timeline page"]);
+    assert_eq!(sandbox.sh("cat README.md").trim(), "mine");
+    sandbox.out(&["timeline", "--out", "empty"]);
 }
