@@ -80,3 +80,16 @@ fn a_briefing_is_the_same_after_prune_and_reindex() {
     sandbox.out(&["reindex"]);
     assert_eq!(["compact", "startup"].map(brief), before);
 }
+
+#[test]
+fn prune_drops_other_hooks_payloads_but_not_imported_events() {
+    let sandbox = Sandbox::new();
+    sandbox.send("s", "SomethingNew", json!({"detail": "bulky"}));
+    let line = json!({"timestamp": 1_760_000_000.5, "event": "policy_read", "breadcrumb": "s_abcd1234/c_1/g_none/p_none/t_1760000000",
+        "data": {"policy": "quokka"}, "hook_input": {}});
+    write(sandbox.project.join("log.jsonl"), format!("{line}\n"));
+    sandbox.out(&["import", "log.jsonl"]);
+    assert_has(&sandbox.out(&["prune", "--older-than", "now"]), &["from 1 event."]);
+    sandbox.assert_nowhere("bulky");
+    assert_has(&json!(sandbox.events(&["--kind", "hook_received"])).to_string(), &["quokka"]);
+}
