@@ -1,11 +1,12 @@
 //! `export delta` and `export session-ctx`.
 
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use super::filters::Scope;
 use super::output::say;
 use crate::diag;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::formats::ctx::Version;
 use crate::ops::export::{self, Outcome};
 use crate::ops::{Context, Here};
@@ -35,7 +36,7 @@ pub struct DeltaArgs {
   hookctl export session-ctx
   hookctl export session-ctx --v1 --out context.json")]
 pub struct CtxArgs {
-    /// The file to write, or its folder [default: .session-ctx.v2.json in the project's root]
+    /// The file to write, or its folder; - for stdout [default: .session-ctx.v2.json in the project's root]
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
     /// Write V1, as .session-ctx.json
@@ -44,6 +45,11 @@ pub struct CtxArgs {
 }
 
 pub fn delta(args: DeltaArgs) -> Result<()> {
+    if args.out.as_deref() == Some(Path::new("-")) {
+        let error =
+            Error::of(ErrorKind::Usage, "deltas are several files, so they cannot go to stdout");
+        return Err(error.hint("give --out a folder"));
+    }
     let context = Context::load()?;
     let store = context.store()?;
     let projects = if args.scope.all {
@@ -68,6 +74,10 @@ pub fn session_ctx(args: CtxArgs) -> Result<()> {
     let store = context.store()?;
     let here = Here::current(&context, &store)?;
     let version = if args.v1 { Version::V1 } else { Version::V2 };
+    if args.out.as_deref() == Some(Path::new("-")) {
+        let text = export::session_ctx_text(&context, &store, &here, version)?;
+        return Ok(io::stdout().write_all(text.as_bytes())?);
+    }
     let outcome = export::session_ctx(&context, &store, &here, version, args.out.as_deref())?;
     export::catch_up(&context, &store, &here);
     report(&outcome, "session")

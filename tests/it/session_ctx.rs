@@ -121,3 +121,18 @@ fn every_sample_survives_the_way_there_and_back() {
     convert("v1_optimized");
     assert_eq!(as_v1(&sandbox, "v1_optimized"), original("v1_standard"));
 }
+
+#[test]
+fn a_dash_is_stdout_and_never_a_file() {
+    let sandbox = Sandbox::new();
+    work(&sandbox, "one", "Add the tax table", "tax.py");
+    let v1 = sandbox.out(&["export", "session-ctx", "--v1", "--out", "-"]);
+    assert_eq!(
+        serde_json::from_str::<Value>(&v1).unwrap()["sessions"][0]["goal"],
+        "Add the tax table"
+    );
+    write(sandbox.project.join("v2"), sandbox.out(&["export", "session-ctx", "--out", "-"]));
+    assert_eq!(as_v1(&sandbox, "v2")["sessions"][0]["goal"], "Add the tax table");
+    assert_has(&sandbox.run(&["export", "delta", "--out", "-"]).failed(64), &["a folder"]);
+    assert!(!sandbox.project.join("-").exists());
+}

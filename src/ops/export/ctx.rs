@@ -34,18 +34,24 @@ impl<'a> File<'a> {
             return Err(error.in_file(path).hint("choose another name, or use `hookctl convert`"));
         }
         exporter.ledger.shelf(target)?;
+        let outcome = Outcome { path: path.clone(), ..Outcome::default() };
+        Ok(Self { outcome, ..Self::new(exporter, ctx, text.as_deref()) })
+    }
+
+    /// `text` is what `ctx` was read from, if anything.
+    pub fn new(exporter: &'a Exporter<'a>, ctx: Ctx, text: Option<&str>) -> Self {
         let sealed = ctx.sessions.iter().enumerate();
-        Ok(Self {
+        Self {
             exporter,
-            tables: (version == Version::V2)
-                .then(|| text.as_deref().map(Tables::parse).unwrap_or_default()),
+            tables: (ctx.version == Version::V2)
+                .then(|| text.map(Tables::parse).unwrap_or_default()),
             positions: sealed
                 .filter_map(|(at, each)| Some((each.seal()?.owner().to_owned(), at)))
                 .collect(),
             must_save: text.is_none(),
             ctx,
-            outcome: Outcome { path: path.clone(), ..Outcome::default() },
-        })
+            outcome: Outcome::default(),
+        }
     }
 
     fn position(&self, session: &Session) -> Option<usize> {
@@ -108,25 +114,24 @@ impl<'a> File<'a> {
     }
 
     /// `project` names a file that has no name yet.
-    pub fn save(mut self, project: &str) -> Result<Outcome> {
-        if self.must_save {
-            let now = event::now().trunc_subsecs(0);
-            if self.ctx.project.is_empty() {
-                self.ctx.project = self.exporter.context.redactor.text(project).into_owned();
-            }
-            self.ctx.created = self
-                .ctx
-                .created
-                .or(self.ctx.sessions.first().and_then(|first| first.start))
-                .or(Some(now));
-            self.ctx.updated = Some(now);
-            let text = self
-                .tables
-                .map_or_else(|| self.ctx.write(Version::V1), |tables| tables.write(&self.ctx));
-            // It may hold sessions that are nowhere else.
-            let path = &self.outcome.path;
-            files::replace_durably(path, &text, false).cannot("write", path)?;
+    pub fn into_text(mut self, project: &str) -> String {
+        let now = event::now().trunc_subsecs(0);
+        if self.ctx.project.is_empty() {
+            self.ctx.project = self.exporter.context.redactor.text(project).into_owned();
         }
-        Ok(self.outcome)
+        let first_start = self.ctx.sessions.first().and_then(|first| first.start);
+        self.ctx.created = self.ctx.created.or(first_start).or(Some(now));
+        self.ctx.updated = Some(now);
+        self.tables.map_or_else(|| self.ctx.write(Version::V1), |tables| tables.write(&self.ctx))
+    }
+
+    pub fn save(mut self, project: &str) -> Result<Outcome> {
+        let outcome = std::mem::take(&mut self.outcome);
+        if self.must_save {
+            // It may hold sessions that are nowhere else.
+            let path = &outcome.path;
+            files::replace_durably(path, &self.into_text(project), false).cannot("write", path)?;
+        }
+        Ok(outcome)
     }
 }

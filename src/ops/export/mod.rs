@@ -18,7 +18,7 @@ use crate::config::DeltaHome;
 use crate::error::{Error, IoContext, Result};
 use crate::event::{Lane, PlaceId};
 use crate::formats::Record;
-use crate::formats::ctx::Version;
+use crate::formats::ctx::{Ctx, Version};
 use crate::recap::{ProjectState, Recap};
 use crate::store::{Filter, Ledger, Session, Store, Target};
 use crate::{diag, files};
@@ -103,6 +103,19 @@ pub fn session_ctx(
         file.update(&sessions, &here.places)?;
         file.save(here.spot.place.name())
     })
+}
+
+/// The project's sessions as a new session-ctx document.
+pub fn session_ctx_text(
+    context: &Context,
+    store: &Store,
+    here: &Here,
+    version: Version,
+) -> Result<String> {
+    let exporter = Exporter::new(context, store, PATIENCE)?;
+    let mut file = ctx::File::new(&exporter, Ctx { version, ..Ctx::default() }, None);
+    file.update(&prompted(store, &here.places)?, &here.places)?;
+    Ok(file.into_text(here.spot.place.name()))
 }
 
 /// The folder where the project's deltas are kept.
