@@ -41,6 +41,15 @@ pub fn run(args: Args) -> Result<()> {
         let places = text::count(found.named_places, "place");
         diag::notice(format!("the text stays in the folder name or remote of {places}"));
     }
+    if let (Some(text), 0) = (&args.text, found.events) {
+        let case = match text.is_ascii() {
+            true => "",
+            false => {
+                "; beyond ASCII, letter case must be as typed, or all lower, upper or title case"
+            }
+        };
+        diag::notice(format!("no event holds exactly this text{case}"));
+    }
     let events = text::count(found.events, "event");
     if !args.yes {
         show(&store, &found)?;

@@ -3,7 +3,7 @@
 //! Inserting a `text_forgotten` event is what erases, here or on another machine. Whoever may
 //! have inserted one calls [`finish`] afterwards.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
 
@@ -34,12 +34,34 @@ pub fn text(text: &str) -> Result<Forgetting> {
         let message = "that text is too short to tell from ordinary words";
         return Err(Error::of(ErrorKind::Usage, message).hint("give more of it"));
     }
-    // A tool's answer is often JSON, where the text stands escaped.
-    let quoted = serde_json::to_string(text)?;
-    let mut forms = vec![text, &quoted[1..quoted.len() - 1]];
-    forms.dedup();
+    let mut forms = BTreeSet::new();
+    for form in letter_cases(text) {
+        // A tool's answer is often JSON, where the text stands escaped.
+        let quoted = serde_json::to_string(&form)?;
+        forms.extend([&form, &quoted[1..quoted.len() - 1]].map(str::to_ascii_lowercase));
+    }
     let phrases = forms.iter().map(|form| Phrase::new(form, RandomState::new().hash_one(0)));
     Ok(Forgetting { phrases: phrases.collect(), ..Forgetting::default() })
+}
+
+/// As typed, and in lower, upper and title case, since a phrase ignores the case of ASCII alone.
+fn letter_cases(text: &str) -> [String; 4] {
+    // Only letter for letter: `ß` as `SS`, or `ı` as `I`, would erase other words.
+    let recase = |letter: char, is_upper: bool| {
+        let cased: Vec<char> = if is_upper {
+            letter.to_uppercase().collect()
+        } else {
+            letter.to_lowercase().collect()
+        };
+        match cased[..] {
+            [other] if !other.is_ascii() => other,
+            _ => letter,
+        }
+    };
+    let all = |is_upper| text.chars().map(|letter| recase(letter, is_upper)).collect();
+    let after = text.chars().zip([' '].into_iter().chain(text.chars()));
+    let title = after.map(|(letter, before)| recase(letter, !before.is_alphanumeric()));
+    [text.to_owned(), all(false), all(true), title.collect()]
 }
 
 pub fn preview(context: &Context, store: &Store, what: &Forgetting) -> Result<Preview> {

@@ -201,3 +201,17 @@ fn a_briefing_loses_what_was_forgotten_and_no_other_fact() {
     sandbox.out(&["forget", "--session", "s", "--yes"]);
     assert_lacks(&sandbox.start("new", "startup"), &["uploads", "erased", "cargo test"]);
 }
+
+#[test]
+fn the_usual_cases_of_other_letters_match_and_a_miss_is_told() {
+    let sandbox = Sandbox::new();
+    for prompt in ["ask Özil Müller", "ask özil müller", "ask ÖZIL MÜLLER", "die Masse"] {
+        sandbox.prompt("s", prompt);
+    }
+    let hit = sandbox.run(&["forget", "--match", "ÖZIL MÜLLER", "--yes"]);
+    assert_eq!(hit.stderr, "");
+    assert_has(&hit.ok(), &["3 events"]);
+    let miss = sandbox.run(&["forget", "--match", "Maße", "--yes"]);
+    assert_has(&miss.stderr, &["no event holds exactly this text", "letter case"]);
+    assert_eq!(sandbox.prompts()[3], "die Masse");
+}
