@@ -61,7 +61,8 @@ pub fn run(args: Args) -> Result<()> {
         }
     }
     forget::erase(&context, &store, &what, &found)?;
-    say(format!("Erased text from {events}."))
+    say(format!("Erased text from {events}."))?;
+    say("Files written with `export events --out` or `timeline --out` are not changed.")
 }
 
 fn chosen(args: &Args, context: &Context, store: &Store) -> Result<Forgetting> {

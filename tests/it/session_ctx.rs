@@ -136,3 +136,18 @@ fn a_dash_is_stdout_and_never_a_file() {
     assert_has(&sandbox.run(&["export", "delta", "--out", "-"]).failed(64), &["a folder"]);
     assert!(!sandbox.project.join("-").exists());
 }
+
+#[test]
+fn forget_names_a_file_with_other_sessions_and_what_it_cannot_list() {
+    for is_shared in [false, true] {
+        let sandbox = Sandbox::new();
+        if is_shared {
+            write(sandbox.project.join(".session-ctx.json"), theirs().to_string());
+        }
+        work(&sandbox, "one", "Move off redis", "tax.py");
+        sandbox.out(&["export", "session-ctx", "--v1"]);
+        let ran = sandbox.run(&["forget", "--match", "redis", "--yes"]);
+        assert_eq!(ran.stderr.contains(".session-ctx.json is yours"), is_shared, "{ran:?}");
+        assert_has(&ran.ok(), &["`timeline --out` are not changed"]);
+    }
+}

@@ -87,7 +87,9 @@ fn file(exporter: &Exporter, target: &Target, places: &[PlaceId]) -> Result<Vec<
     };
     let mut file = ctx::File::open(exporter, target, reading.value.version)?;
     let held = exporter.store.newest_sessions(None, usize::MAX, |session| file.holds(session))?;
+    let others = (held.len() < reading.value.sessions.len())
+        .then(|| format!("part of {}", target.path.display()));
     file.update(&oldest_first(held), places)?;
     file.erase_unused();
-    Ok(file.save("")?.spared)
+    Ok(file.save("")?.spared.into_iter().chain(others).collect())
 }
