@@ -225,3 +225,19 @@ fn a_forgotten_session_does_not_come_back_through_its_exports() {
         assert_has(&second.out(&["sessions"]), &["quokka"]);
     }
 }
+
+#[test]
+fn a_handoff_catches_up_on_notes_and_their_resolutions() {
+    let sandbox = Sandbox::new();
+    sandbox.config("[export]\nsession_ctx = \"v1\"\n");
+    work(&sandbox, "one", "Write the parser", "a.rs");
+    end(&sandbox, "one", "other");
+    let after_handoff = || {
+        sandbox.out(&["handoff"]);
+        [texts(&kept(&sandbox)).concat(), read(sandbox.project.join(".session-ctx.json"))]
+    };
+    sandbox.out(&["note", "next", "Feed the quokka"]);
+    after_handoff().iter().for_each(|text| assert_has(text, &["quokka"]));
+    sandbox.out(&["resolve", &sandbox.events(&["--kind", "note_added"])[0]["seq"].to_string()]);
+    after_handoff().iter().for_each(|text| assert_lacks(text, &["quokka"]));
+}

@@ -4,13 +4,14 @@
 use std::time::{Duration, Instant};
 
 use super::folder::Folder;
-use super::{Exporter, ctx, oldest_first};
+use super::{Exporter, ctx, notes_since, oldest_first};
 use crate::config::{CtxVersion, DeltaHome};
 use crate::diag;
 use crate::error::Result;
 use crate::event::{Body, Kind};
 use crate::formats::ctx::Version;
 use crate::ops::{Context, Here};
+use crate::recap::ProjectState;
 use crate::store::{Filter, Session, Store};
 
 /// How far back a session that missed its end is looked for.
@@ -54,6 +55,7 @@ fn update(context: &Context, store: &Store, here: &Here, ending: Option<Session>
         exporter: &Exporter::new(context, store, patience)?,
         here,
         ending: ending.filter(|session| session.prompts > 0),
+        notes: notes_since(store, &recent, &here.places)?,
         recent: oldest_first(recent),
         resolved: resolved.unwrap_or_default(),
     };
@@ -86,6 +88,7 @@ struct Job<'a> {
     here: &'a Here,
     ending: Option<Session>,
     recent: Vec<Session>,
+    notes: ProjectState,
     resolved: Vec<Session>,
 }
 
@@ -104,7 +107,8 @@ impl Job<'_> {
                 // Named now, so that ids follow the order in which sessions began.
                 folder.name(session)?;
                 behind.extend(
-                    (!is_ending(session) && folder.is_behind(session)?).then(|| session.clone()),
+                    (!is_ending(session) && folder.is_behind(session, &self.notes)?)
+                        .then(|| session.clone()),
                 );
             }
             folder.write(self.ending.as_slice(), places, None)?;
@@ -126,7 +130,7 @@ impl Job<'_> {
         let target = super::ctx_home(self.here, version)?;
         self.exporter.ledger.alone(|| {
             let mut file = ctx::File::open(self.exporter, &target, version)?;
-            let behind = self.recent.iter().filter(|session| file.is_behind(session));
+            let behind = self.recent.iter().filter(|session| file.is_behind(session, &self.notes));
             let resolved = self.resolved.iter().filter(|session| file.holds(session));
             let sessions = behind.chain(resolved).chain(&self.ending).cloned().collect();
             file.update(&oldest_first(sessions), &self.here.places)?;

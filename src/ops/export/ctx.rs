@@ -10,6 +10,7 @@ use crate::event::{self, PlaceId};
 use crate::files;
 use crate::formats::ctx::{self, Ctx, Tables, Version};
 use crate::ops::documents;
+use crate::recap::ProjectState;
 use crate::store::{Session, Target};
 
 pub struct File<'a> {
@@ -62,9 +63,12 @@ impl<'a> File<'a> {
         self.position(session).is_some()
     }
 
-    pub fn is_behind(&self, session: &Session) -> bool {
+    pub fn is_behind(&self, session: &Session, state: &ProjectState) -> bool {
         let written = self.position(session).and_then(|at| self.ctx.sessions.get(at));
+        let mut changes = super::notes_of(state, session)
+            .map(|kept| state.resolution(kept).map_or(kept.mark.time, |(mark, _)| mark.time));
         written.is_none_or(|written| written.end != Some(session.last.trunc_subsecs(0)))
+            || changes.any(|time| Some(time) >= self.ctx.updated)
     }
 
     pub fn update(&mut self, sessions: &[Session], places: &[PlaceId]) -> Result<()> {

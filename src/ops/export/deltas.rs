@@ -11,21 +11,25 @@ use crate::event::PlaceId;
 use crate::formats::Record;
 use crate::formats::delta::{self, Delta, DeltaId};
 use crate::ops::documents;
+use crate::recap::ProjectState;
 use crate::store::Session;
 
 const LINKS: usize = 5;
 /// How many empty sessions in a row a continuation is followed through.
 const LINEAGE_REACH: usize = 16;
 
-/// Changes whenever the session gains an event of its own.
-fn stamp(session: &Session) -> i64 {
+/// Changes whenever the session gains an event of its own or a note, or a note of it is resolved.
+/// `notes` tells of each whether it is.
+fn stamp(session: &Session, notes: impl Iterator<Item = bool>) -> i64 {
     let Session { last, prompts, tool_calls, ended, .. } = session;
-    xxh3_64(format!("{last} {prompts} {tool_calls} {ended:?}").as_bytes()).cast_signed()
+    let notes: String = notes.map(|is_resolved| if is_resolved { 'x' } else { 'o' }).collect();
+    xxh3_64(format!("{last} {prompts} {tool_calls} {ended:?}{notes}").as_bytes()).cast_signed()
 }
 
 impl Folder<'_> {
-    pub fn is_behind(&self, session: &Session) -> Result<bool> {
-        Ok(self.shelf.stamp_of(&session.id)? != Some(stamp(session)))
+    pub fn is_behind(&self, session: &Session, state: &ProjectState) -> Result<bool> {
+        let notes = super::notes_of(state, session).map(|kept| state.resolution(kept).is_some());
+        Ok(self.shelf.stamp_of(&session.id)? != Some(stamp(session, notes)))
     }
 
     /// `sessions` are oldest first. Those that are not reached by `end` stay behind.
@@ -47,7 +51,8 @@ impl Folder<'_> {
             neighbours.extend(
                 self.shelf.set_links(delta.id.0, &earlier)?.into_iter().chain(earlier).map(DeltaId),
             );
-            self.shelf.put(delta.id.0, Some(&session.id), Some(stamp(session)))?;
+            let notes = record.notes.iter().map(|(_, resolution)| resolution.is_some());
+            self.shelf.put(delta.id.0, Some(&session.id), Some(stamp(session, notes)))?;
             ids.insert(delta.id);
             made.push((delta, session.id.clone()));
             Ok(end.is_none_or(|end| Instant::now() < end))

@@ -19,7 +19,7 @@ use crate::error::{Error, IoContext, Result};
 use crate::event::{Lane, PlaceId};
 use crate::formats::Record;
 use crate::formats::ctx::{Ctx, Version};
-use crate::recap::{ProjectState, Recap};
+use crate::recap::{KeptNote, ProjectState, Recap};
 use crate::store::{Filter, Ledger, Session, Store, Target};
 use crate::{diag, files};
 
@@ -178,6 +178,27 @@ pub fn redacted_recap(context: &Context, store: &Store, session: &str) -> Result
     Ok(recap)
 }
 
+/// The project's notes and resolutions since the first of these sessions began.
+fn notes_since(store: &Store, sessions: &[Session], places: &[PlaceId]) -> Result<ProjectState> {
+    let mut state = ProjectState::default();
+    let Some(since) = sessions.iter().map(|session| session.first).min() else { return Ok(state) };
+    store.each(
+        &Filter { since: Some(since), ..Filter::lanes_in(places, &[Lane::Note]) },
+        |event| {
+            state.absorb(&event);
+            Ok(())
+        },
+    )?;
+    Ok(state)
+}
+
+fn notes_of<'a>(
+    state: &'a ProjectState,
+    session: &'a Session,
+) -> impl Iterator<Item = &'a KeptNote> {
+    state.notes.iter().filter(|kept| kept.session_id.as_ref() == Some(&session.id))
+}
+
 /// Visits each session's record, until `visit` returns false.
 pub fn each_record(
     context: &Context,
@@ -186,15 +207,7 @@ pub fn each_record(
     places: &[PlaceId],
     mut visit: impl FnMut(Record) -> Result<bool>,
 ) -> Result<()> {
-    let Some(since) = sessions.iter().map(|session| session.first).min() else { return Ok(()) };
-    let mut state = ProjectState::default();
-    store.each(
-        &Filter { since: Some(since), ..Filter::lanes_in(places, &[Lane::Note]) },
-        |event| {
-            state.absorb(&event);
-            Ok(())
-        },
-    )?;
+    let state = notes_since(store, sessions, places)?;
     let mut notes: HashMap<_, Vec<_>> = HashMap::new();
     for kept in &state.notes {
         let resolution = state.resolution(kept).map(|(_, resolution)| resolution);
