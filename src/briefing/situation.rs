@@ -200,7 +200,10 @@ impl Situation {
                     .as_ref()
                     .is_none_or(|id| *id == work.session.id || work.lineage.contains(id));
                 let is_agents_todo = kept.note.author == Author::Agent && kept.note.kind.is_work();
-                is_ours || !is_agents_todo || kept.mark.time < work.session.first
+                let is_anothers_todo =
+                    kept.note.author == Author::Imported && kept.note.kind.is_work();
+                is_ours
+                    || !is_anothers_todo && (!is_agents_todo || kept.mark.time < work.session.first)
             });
         }
         (current, archived)

@@ -136,3 +136,22 @@ fn a_constraint_is_not_kept_without_the_words_that_took_it_back() {
     let text = text_at(&situation(prompts(said), Source::Compact), 600);
     assert!(text.find(rule).is_some_and(|at| Some(at) < text.find(reversal)), "{text}");
 }
+
+#[test]
+fn finished_bug_reports_do_not_crowd_out_a_plain_statement() {
+    let files = vec![FileChange { path: "form.rs".into(), ..FileChange::default() }];
+    let edit = ToolCall {
+        tool: "tool".into(),
+        tool_use_id: None,
+        action: Action::Edit { files },
+        error: None,
+        interrupted: false,
+    };
+    let mut bodies = prompts(["Amounts are integer cents."]);
+    for number in 0..20 {
+        bodies.extend(prompts([format!("Field {number} is not shown on the page.").as_str()]));
+        bodies.push(Body::ToolUsed(edit.clone()));
+    }
+    let text = text_at(&situation(bodies, Source::Compact), 700);
+    assert!(text.contains("Amounts are integer cents."), "{text}");
+}

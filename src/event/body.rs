@@ -67,6 +67,8 @@ pub struct Notice {
     /// The background task whose end it reports.
     #[serde(skip_serializing_if = "is_default")]
     pub task_id: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub exit_code: Option<i32>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

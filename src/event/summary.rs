@@ -83,7 +83,7 @@ fn tool_detail(call: &ToolCall) -> String {
             answers.iter().map(|each| format!("{} {} ", each.question, each.answer)).collect()
         }
         Action::Delegate(delegate) => delegate.task_description.clone(),
-        Action::BackgroundEnded { task_id } => task_id.clone(),
+        Action::BackgroundEnded { task_id, .. } => task_id.clone(),
         Action::Other { input, .. } => {
             let values = input.as_object().into_iter().flat_map(|fields| fields.values());
             values.filter_map(|value| value.as_str()).collect::<Vec<_>>().join(" ")

@@ -46,6 +46,8 @@ pub enum Action {
     /// A background task was stopped, or seen to have ended.
     BackgroundEnded {
         task_id: String,
+        #[serde(default, skip_serializing_if = "is_default")]
+        exit_code: Option<i32>,
     },
     Other {
         #[serde(default, skip_serializing_if = "is_default")]

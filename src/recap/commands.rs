@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Mark, Marked, push_bounded, take_where};
 use crate::event::{Action, Body, Command, Event, ToolCall};
-use crate::text;
+use crate::{shell, text};
 
 const LINE_LIMIT: usize = 160;
 /// Programs that only look around or move files. Nobody needs reminding how to run them.
@@ -71,7 +71,12 @@ impl Commands {
                     self.background.retain(|(id, _)| running.contains(id));
                 }
             }
-            Body::SessionStarted(_) | Body::SessionEnded(_) => {
+            // Before an orderly end, a call without a result was refused or stopped by the user.
+            Body::SessionEnded(_) => {
+                self.background.clear();
+                self.unfinished.retain(|call| call.is_cut_off);
+            }
+            Body::SessionStarted(_) => {
                 self.background.clear();
                 self.unfinished.iter_mut().for_each(|call| call.is_cut_off = true);
             }
@@ -102,8 +107,19 @@ impl Commands {
                     push_bounded(&mut self.background, (id.clone(), line), 20);
                 }
                 self.note_use(command, mark);
+                let is_amended = command.commit.is_some() && command.command.contains("--amend");
+                if is_amended || command.undoes_commit() {
+                    self.commits.pop();
+                }
                 if let Some(commit) = &command.commit {
-                    let sha = commit.sha.clone().or(event.header.head.clone());
+                    let may_have_moved = ["checkout", "switch", "pull", "rebase", "merge"]
+                        .iter()
+                        .any(|verb| !command.git_calls(verb).is_empty());
+                    let sha = commit.sha.clone().or(event
+                        .header
+                        .head
+                        .clone()
+                        .filter(|_| !may_have_moved));
                     push_bounded(
                         &mut self.commits,
                         MadeCommit { mark, sha, subject: commit.subject.clone() },
@@ -115,7 +131,9 @@ impl Commands {
                 let task = |id: String| (id, line(&delegate.task_description, mark));
                 self.background.extend(delegate.subagent_id.clone().map(task));
             }
-            Action::BackgroundEnded { task_id } => self.background.retain(|(id, _)| id != task_id),
+            Action::BackgroundEnded { task_id, .. } => {
+                self.background.retain(|(id, _)| id != task_id)
+            }
             _ => {}
         }
         if event.is_main_thread() {
@@ -155,6 +173,28 @@ impl Commands {
         earlier.uses.retain(|old| self.uses.iter().all(|each| each.line.text != old.line.text));
         self.uses.splice(..0, earlier.uses);
         self.commits.splice(..0, earlier.commits);
+    }
+}
+
+impl Command {
+    /// The arguments of each `git VERB` on the line.
+    pub(super) fn git_calls(&self, verb: &str) -> Vec<Vec<String>> {
+        let mut calls = if self.command.contains(verb) {
+            shell::simple_commands(&self.command)
+        } else {
+            Vec::new()
+        };
+        calls.retain(|words| words.len() >= 2 && words[0] == "git" && words[1] == verb);
+        calls.into_iter().map(|mut words| words.split_off(2)).collect()
+    }
+
+    /// Whether it took back the newest commit.
+    pub(super) fn undoes_commit(&self) -> bool {
+        let names = |verb, targets: &[&str]| {
+            self.git_calls(verb).concat().iter().any(|word| targets.contains(&word.as_str()))
+        };
+        self.exit_code == Some(0)
+            && (names("reset", &["HEAD~", "HEAD~1", "HEAD^"]) || names("revert", &["HEAD"]))
     }
 }
 

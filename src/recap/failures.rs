@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Mark, Marked, push_bounded, take_where};
 use crate::checks;
-use crate::event::{Action, CheckRun, Event, PlaceId};
+use crate::event::{Action, CheckRun, Command, Event, FORGOTTEN, PlaceId};
 
+const LOOK_ASIDE: chrono::TimeDelta = chrono::TimeDelta::minutes(10);
 const KEPT_RUNS: usize = 24;
 const KEPT_FIXES: usize = 60;
 
@@ -15,6 +16,8 @@ pub struct Failures {
     pub failing: Vec<FailedRun>,
     /// Tests that failed and then passed.
     pub fixed: Vec<Marked>,
+    /// When the work was put aside with `git stash`, until it is back.
+    stashed: Option<Mark>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -64,6 +67,22 @@ impl Failures {
         }
     }
 
+    /// A run just after the work was stashed is a look at other code, and tells nothing of this.
+    pub(super) fn follow_command(&mut self, command: &Command, mark: Mark, place: PlaceId) {
+        let mut stashed = self.stashed.filter(|since| mark.time - since.time < LOOK_ASIDE);
+        if stashed.is_none() {
+            command.checks.iter().for_each(|run| self.observe(run, mark, place));
+        }
+        for words in command.git_calls("stash") {
+            stashed = match words.first().map_or("push", String::as_str) {
+                "pop" | "apply" | "drop" | "clear" => None,
+                "list" | "show" => stashed,
+                _ => Some(mark),
+            };
+        }
+        self.stashed = stashed;
+    }
+
     pub(super) fn observe(&mut self, run: &CheckRun, mark: Mark, place: PlaceId) {
         let is_earlier = |old: &FailedRun| old.place == place && old.mark <= mark;
         let repeats = |old: &&FailedRun| {
@@ -72,7 +91,11 @@ impl Failures {
         };
         let since = self.failing.iter().find(repeats).map_or(mark, |old| old.since);
         self.clear(run, mark, place);
-        if run.passed {
+        // What was forgotten can never be seen to pass.
+        if run.passed
+            || run.rerun.contains(FORGOTTEN)
+            || run.failures.iter().any(|name| name.contains(FORGOTTEN))
+        {
             return;
         }
         self.fixed.retain(|fix| !run.failures.contains(&fix.text));

@@ -18,6 +18,8 @@ pub struct Files {
     pub all: Vec<FileTouch>,
     /// Path, and digests of the text before and after, for the latest edits.
     recent: Vec<(String, String, String)>,
+    /// The paths that those were when the newest commit was made.
+    committed: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -61,10 +63,15 @@ impl Files {
     pub(super) fn follow_command(&mut self, command: &Command, mark: Mark) -> Vec<String> {
         let line = &command.command;
         if command.commit.is_some() {
-            self.recent.clear();
+            self.committed = self.recent.drain(..).map(|(path, ..)| path).collect();
         }
-        let may_matter =
-            ["checkout", "restore", "reset", "rm "].iter().any(|verb| line.contains(verb));
+        // A soft reset keeps the changes.
+        if command.undoes_commit() && (line.contains("--hard") || line.contains("revert")) {
+            return std::mem::take(&mut self.committed);
+        }
+        let may_matter = ["checkout", "restore", "reset", "stash drop", "rm "]
+            .iter()
+            .any(|verb| line.contains(verb));
         if !may_matter
             || command.exit_code.is_some_and(|code| code != 0) && command.checks.is_empty()
         {
@@ -93,7 +100,11 @@ impl Files {
                     continue;
                 }
                 ["git", "checkout" | "restore", rest @ ..] if discards(rest) => rest,
-                ["git", "reset", "--hard", ..] => &["."],
+                ["git", "reset", "--hard", ..] | ["git", "stash", "drop", ..]
+                    if !line.contains("stash apply") =>
+                {
+                    &["."]
+                }
                 _ => continue,
             };
             let (gone, kept) =

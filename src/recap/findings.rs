@@ -25,15 +25,19 @@ pub struct DeadEnd {
     pub reverted: Vec<String>,
     /// What the agent said when the turn ended; `None` until then.
     pub quote: Option<String>,
+    /// Work was discarded or said to be given up. An edit that is merely taken back may be a debug line.
+    pub is_sure: bool,
 }
 
 impl Findings {
-    pub(super) fn note_undo(&mut self, mark: Mark, paths: Vec<String>) {
+    pub(super) fn note_undo(&mut self, mark: Mark, paths: Vec<String>, through_git: bool) {
         if paths.is_empty() {
             return;
         }
         let mut end = self.dead_ends.pop_if(|end| end.quote.is_none());
-        let end = end.get_or_insert(DeadEnd { mark, reverted: Vec::new(), quote: None });
+        let end =
+            end.get_or_insert(DeadEnd { mark, reverted: Vec::new(), quote: None, is_sure: false });
+        end.is_sure |= through_git;
         end.reverted.extend(paths);
         end.reverted.sort();
         end.reverted.dedup();
@@ -62,9 +66,10 @@ impl Findings {
             (None, None) => None,
         };
         if let Some(range) = told {
+            let is_sure = first.is_some() || undo.as_ref().is_some_and(|end| end.is_sure);
             let reverted = undo.map(|end| end.reverted).unwrap_or_default();
             let quote = Some(quote(&sentences, range));
-            push_bounded(&mut self.dead_ends, DeadEnd { mark, reverted, quote }, 24);
+            push_bounded(&mut self.dead_ends, DeadEnd { mark, reverted, quote, is_sure }, 24);
         }
         if first.is_none()
             && let Some(at) = sentences.iter().position(|(_, cues)| cues.explains)

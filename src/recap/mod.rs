@@ -22,7 +22,12 @@ pub use notes::{KeptHandoff, KeptNote, ProjectState};
 pub use requests::{Request, Requests};
 pub use tasks::{Task, Tasks};
 
-use crate::event::{Action, Body, Event, Origin, PlaceId, Prompt, Remark, Seq, Time, ToolCall};
+use crate::event::{
+    Action, Body, Event, Lane, Origin, PlaceId, Prompt, Remark, Seq, Time, ToolCall,
+};
+use crate::{checks, text};
+
+const CLOSING_BYTES: usize = 4096;
 
 /// When something happened, and the event that tells. Orders as the log does.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -61,6 +66,9 @@ pub struct Recap {
     pub findings: Findings,
     /// The agent's last closing message.
     pub closing: Option<Marked>,
+    /// That of the last turn that changed or tested anything, if only talk has followed.
+    pub closing_of_work: Option<Marked>,
+    has_turn_worked: bool,
     /// What ended the last turn, if that was an error of the host's.
     pub turn_error: Option<Marked>,
     /// The main thread's latest compactions.
@@ -84,6 +92,7 @@ impl Recap {
         let Some(body) = event.body() else { return };
         let mark = Mark::of(event);
         self.is_whole |= event.header.origin == Origin::Import;
+        self.absorb_background_result(&body, event);
         self.commands.absorb(&body, event);
         self.delegations.absorb(&body, event);
         if let Some(call) = body.tool_call().filter(|_| !matches!(body, Body::ToolStarted(_))) {
@@ -98,7 +107,8 @@ impl Recap {
         }
         match body {
             Body::SessionStarted(start) => {
-                self.is_whole |= start.source != "resume";
+                let is_orphan = start.source == "fork" && start.continues.is_none();
+                self.is_whole |= start.source != "resume" && !is_orphan;
                 self.is_fork |= start.source == "fork";
                 // A start is no work: git's state stays as the last work left it.
                 if self.requests.all.is_empty() {
@@ -117,10 +127,11 @@ impl Recap {
             Body::TurnEnded(turn) => {
                 self.requests.answer(mark, &turn.message);
                 self.findings.read(mark, &turn.message);
-                self.closing = Some(Marked {
-                    mark,
-                    text: crate::text::head_and_tail(&turn.message, 4096).into(),
-                });
+                let text = text::head_and_tail(&turn.message, CLOSING_BYTES).into();
+                self.closing = Some(Marked { mark, text });
+                if std::mem::take(&mut self.has_turn_worked) {
+                    self.closing_of_work.clone_from(&self.closing);
+                }
                 self.stand_at(event, turn.branch);
             }
             Body::TurnFailed(failure) => {
@@ -139,7 +150,7 @@ impl Recap {
         let mut undone = Vec::new();
         match &call.action {
             Action::Command(command) => {
-                command.checks.iter().for_each(|run| self.failures.observe(run, mark, event.place));
+                self.failures.follow_command(command, mark, event.place);
                 undone = self.files.follow_command(command, mark);
                 // The command may have changed branch, and only a turn's end says to which.
                 if is_main
@@ -160,8 +171,30 @@ impl Recap {
             _ => {}
         }
         if is_main {
-            self.findings.note_undo(mark, undone);
+            if matches!(event.lane, Lane::Edit | Lane::Check) {
+                (self.has_turn_worked, self.closing_of_work) = (true, None);
+            }
+            self.findings.note_undo(mark, undone, matches!(call.action, Action::Command(_)));
             self.stand_at(event, None);
+        }
+    }
+
+    /// Of a run in the background only the exit code comes back.
+    fn absorb_background_result(&mut self, body: &Body, event: &Event) {
+        let (id, code) = match (body, body.tool_call().map(|call| &call.action)) {
+            (Body::NoticeReceived(notice), _) => (notice.task_id.as_ref(), notice.exit_code),
+            (_, Some(Action::BackgroundEnded { task_id, exit_code })) => {
+                (Some(task_id), *exit_code)
+            }
+            _ => return,
+        };
+        let started = self.commands.background.iter().find(|(known, _)| Some(known) == id);
+        if let Some((_, line)) =
+            started.filter(|(_, line)| code.is_some() && !line.text.ends_with('…'))
+        {
+            for run in checks::read(&line.text, "", code) {
+                self.failures.observe(&run, Mark::of(event), event.place);
+            }
         }
     }
 
@@ -182,13 +215,14 @@ impl Recap {
 
     /// Adds what the user said in a session that this one continues.
     pub fn inherit_words(&mut self, earlier: Requests) {
-        self.requests.prepend(earlier);
+        self.requests.prepend(Requests { plan: None, ..earlier });
     }
 
     /// Adds all of a session that this one continues.
     pub fn inherit(&mut self, earlier: Self) {
         if self.requests.all.is_empty() {
             (self.closing, self.turn_error) = (earlier.closing, earlier.turn_error);
+            self.closing_of_work = earlier.closing_of_work;
             (self.last, self.place) = (earlier.last, earlier.place);
             (self.branch, self.head) = (earlier.branch, earlier.head);
         }

@@ -14,7 +14,7 @@ const REQUEST_BYTES: usize = 200;
 /// The newest requests are never thinned.
 const WHOLE: usize = 6;
 /// A reply this short needs the question that it answers.
-const SHORT_REPLY: usize = 48;
+const SHORT_REPLY: usize = 120;
 const PLAN_BYTES: usize = 12 * 1024;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -38,6 +38,8 @@ pub struct Request {
     /// How the agent's closing message began.
     pub reply: Option<Marked>,
     pub led_to_edits: bool,
+    /// It is terse, and answers a question or breaks into a turn: part of the request before it.
+    is_follow_up: bool,
 }
 
 impl Request {
@@ -70,7 +72,7 @@ impl Requests {
     /// The position of the latest request that says something by itself.
     pub fn latest(&self) -> Option<usize> {
         let is_real = |request: &Request| !request.is_acknowledgement();
-        let stands_alone = |request: &Request| is_real(request) && !words::is_terse(&request.text);
+        let stands_alone = |request: &Request| is_real(request) && !request.is_follow_up;
         self.all.iter().rposition(stands_alone).or_else(|| self.all.iter().rposition(is_real))
     }
 
@@ -83,6 +85,8 @@ impl Requests {
             closing.filter(|_| text.chars().count() <= SHORT_REPLY && !words::is_question(&text));
         let sentences = words::weigh(&text);
         let question = question.and_then(last_question);
+        let is_mid_turn = closing.is_none() && !self.all.is_empty();
+        let is_follow_up = words::is_terse(&text) && (question.is_some() || is_mid_turn);
         self.all.push(Request {
             mark,
             text,
@@ -90,6 +94,7 @@ impl Requests {
             question,
             reply: None,
             led_to_edits: false,
+            is_follow_up,
         });
         let size = |request: &Request| request.text.len() + REQUEST_BYTES;
         if self.older().iter().map(size).sum::<usize>() > KEPT_BYTES {

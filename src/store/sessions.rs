@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Store, Writer, row};
 use crate::error::Result;
-use crate::event::{Body, Event, Kind, Lane, Origin, PlaceId, Seq, Time};
+use crate::event::{Action, Body, Event, Kind, Lane, Origin, PlaceId, Seq, Time};
 
 /// It holds no free text, so `forget` has nothing to erase here.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -32,6 +32,8 @@ pub struct Session {
     pub prompts: u32,
     pub edits: u32,
     pub tool_calls: u32,
+    /// Commits, approved plans and changes to the task list.
+    pub steps: u32,
     pub compactions: u32,
     /// The host's reason, while the session stays ended.
     pub ended: Option<String>,
@@ -64,6 +66,7 @@ impl Session {
             _ => {}
         }
         self.edits += u32::from(is_kept && event.lane == Lane::Edit);
+        self.steps += u32::from(is_kept && is_step(event));
         self.compactions += u32::from(event.lane == Lane::Cycle);
         if matches!(event.kind, Kind::PromptSubmitted | Kind::ToolUsed | Kind::ToolFailed) {
             self.worked = self.worked.max(header.time);
@@ -83,9 +86,12 @@ impl Session {
             return;
         }
         self.last = header.time;
-        self.place = event.place;
+        // A subagent may have a worktree of its own.
+        if event.is_main_thread() {
+            self.place = event.place;
+            self.head = header.head.clone().or(self.head.take());
+        }
         self.prompt_id = header.prompt_id.clone().or(self.prompt_id.take());
-        self.head = header.head.clone().or(self.head.take());
         match edge {
             Some(Body::SessionStarted(start)) => (self.ended, self.pid) = (None, start.pid),
             Some(Body::SessionEnded(end)) => {
@@ -96,6 +102,16 @@ impl Session {
             }
             _ => {}
         }
+    }
+}
+
+fn is_step(event: &Event) -> bool {
+    let body =
+        (event.kind == Kind::ToolUsed && event.lane == Lane::Work).then(|| event.body()).flatten();
+    match body.as_ref().and_then(Body::tool_call).map(|call| &call.action) {
+        Some(Action::Command(command)) => command.commit.is_some(),
+        Some(Action::Task(_) | Action::TaskList { .. } | Action::Plan { .. }) => true,
+        _ => false,
     }
 }
 
@@ -177,7 +193,13 @@ impl Writer<'_> {
             Some(known) => known,
             None => {
                 let (first, last) = (header.time, header.time);
-                Session { host: header.host.clone(), first, last, ..Session::default() }
+                Session {
+                    host: header.host.clone(),
+                    place: event.place,
+                    first,
+                    last,
+                    ..Session::default()
+                }
             }
         };
         session.absorb(event, seq);

@@ -337,3 +337,103 @@ fn a_template_leads_with_what_its_work_needs() {
     assert_eq!(headings[..3], ["## What fails", "## What was tried", "## Latest request"]);
     assert_has(section(&outline, "What was tried"), &["longer timeout"]);
 }
+
+#[test]
+fn a_terse_request_after_finished_work_stands_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("s", "Add retries to the uploader.");
+    sandbox.answer("s", "They are in.");
+    sandbox.prompt("s", "fix #4312");
+    assert_lacks(section(&sandbox.compact("s"), "Latest request"), &["retries"]);
+}
+
+#[test]
+fn the_next_step_outlasts_thanks_and_a_finished_tasks_name() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("s", "Add retries to the uploader.");
+    sandbox.edit("s", "upload.rs", "a", "b");
+    let todos = json!([{"content": "Add retry loop", "status": "completed"}]);
+    sandbox.tool("s", "TodoWrite", json!({"todos": todos}), json!({}));
+    sandbox.answer("s", "Add retry loop is finished, so the next step is jitter.");
+    sandbox.prompt("s", "thanks");
+    sandbox.answer("s", "You're welcome!");
+    let briefing = sandbox.compact("s");
+    assert_has(section(&briefing, "Resume"), &["the next step is jitter."]);
+    assert_lacks(section(&briefing, "Resume"), &["Add retry loop", "welcome"]);
+}
+
+#[test]
+fn a_pass_with_the_work_stashed_closes_nothing_and_one_in_the_background_does() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("s", "Make the queue drain.");
+    for (command, output) in [
+        ("cargo test | tail", FAILS),
+        ("git stash", ""),
+        ("cargo test", PASSES),
+        ("git stash pop", ""),
+    ] {
+        sandbox.bash("s", command, output);
+    }
+    assert_has(section(&sandbox.compact("s"), "Open"), &["queue::drains"]);
+    let in_background = |command: &str, id: &str, end: &str| {
+        sandbox.tool("s", "Bash", json!({"command": command}), json!({"backgroundTaskId": id}));
+        let notice =
+            format!("<task-id>{id}</task-id><status>done</status><summary>It {end}</summary>");
+        sandbox.prompt("s", &format!("<task-notification>{notice}</task-notification>"));
+    };
+    in_background("cargo test", "b1", "completed (exit code 0)");
+    in_background("go test ./...", "b2", "failed with exit code 1");
+    let briefing = sandbox.compact("s");
+    assert_has(section(&briefing, "Open"), &["`go test ./...`"]);
+    assert_lacks(section(&briefing, "Open"), &["drains"]);
+}
+
+#[test]
+fn a_commit_that_was_taken_back_is_a_dead_end_and_not_done() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("s", "Speed the queue up.");
+    sandbox.edit("s", "queue.rs", "a", "b");
+    sandbox.bash("s", "git commit -am 'Use a spin lock'", "[main 80d0616] Use a spin lock");
+    sandbox.bash("s", "git reset --hard HEAD~1", "HEAD is now at 1111111 Start");
+    let briefing = sandbox.compact("s");
+    assert_has(section(&briefing, "Learned"), &["queue.rs"]);
+    assert_lacks(&briefing, &["spin lock"]);
+}
+
+#[test]
+fn a_refused_command_is_not_offered_after_an_orderly_end() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("s", "Ship the release.");
+    let call = json!({"tool_name": "Bash", "tool_input": {"command": "git push --force"}, "tool_use_id": "1"});
+    sandbox.send("s", "PreToolUse", call);
+    assert_has(&sandbox.out(&["brief"]), &["git push --force"]);
+    sandbox.send("s", "SessionEnd", json!({"reason": "prompt_input_exit"}));
+    assert_lacks(&sandbox.out(&["brief"]), &["git push --force"]);
+}
+
+#[test]
+fn a_session_that_opens_with_go_on_keeps_the_work_it_took_up() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("friday", "Never rename the public flags.");
+    let todos = json!([{"content": "Shorten the examples", "status": "pending"}]);
+    sandbox.tool("friday", "TodoWrite", json!({"todos": todos}), json!({}));
+    sandbox.start("monday", "startup");
+    sandbox.prompt("monday", "continue");
+    assert_has(&sandbox.compact("monday"), &["Never rename the public flags.", "to do: Shorten"]);
+}
+
+#[test]
+fn a_subagents_own_worktree_does_not_take_the_session_along() {
+    let sandbox = Sandbox::with_repository();
+    sandbox.sh("git worktree add -q ../tree");
+    sandbox.prompt("s", "Bound the upload queue.");
+    sandbox.edit("s", "queue.rs", "a", "b");
+    let call = json!({
+        "agent_id": "a", "cwd": sandbox.root.join("tree"), "tool_name": "Bash", "tool_use_id": "1",
+        "tool_input": {"command": "cargo test | tail"}, "tool_response": {"stdout": FAILS},
+    });
+    sandbox.send("s", "PostToolUse", call);
+    let briefing = sandbox.start("next", "startup");
+    assert_has(section(&briefing, "Latest request"), &["Bound the upload queue."]);
+    assert_lacks(&briefing, &["drains"]);
+}

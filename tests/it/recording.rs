@@ -196,3 +196,17 @@ fn older_clients_payloads_are_recorded_without_a_warning() {
         assert_eq!(sandbox.events(&["--kind", "prompt_submitted"]).len(), payloads.len());
     }
 }
+
+#[test]
+fn a_compaction_beside_a_subagent_that_nobody_waits_for_is_the_main_threads() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("s", "Wake the auditor again.");
+    sandbox.send("s", "SubagentStart", json!({"agent_id": "a", "agent_type": "Explore"}));
+    sandbox.send(
+        "s",
+        "PostToolUse",
+        json!({"agent_id": "a", "tool_name": "Read", "tool_use_id": "1"}),
+    );
+    sandbox.compact("s");
+    assert_eq!(last_cycle(&sandbox), 2);
+}

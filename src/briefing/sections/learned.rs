@@ -14,7 +14,9 @@ const COMMANDS_SHOWN: usize = 4;
 pub fn of(situation: &Situation, recap: &Recap) -> Vec<Entry> {
     let mut entries = Vec::new();
     let dead_ends = &recap.findings.dead_ends;
-    for (end, priority) in dead_ends.iter().zip(last(3, dead_ends.len(), 77, 55)) {
+    let mut sure = last(3, dead_ends.iter().filter(|end| end.is_sure).count(), 77, 55);
+    for (end, unsure) in dead_ends.iter().zip(last(2, dead_ends.len(), 69, 50)) {
+        let priority = if end.is_sure { sure.next().unwrap_or(unsure) } else { unsure };
         let when = situation.when(end.mark.time);
         let files = text::one_line(&end.reverted.join(", "), 120);
         let seq = end.mark.seq;

@@ -14,6 +14,7 @@ mod learned;
 mod notes;
 mod open;
 mod project;
+mod ranking;
 mod repository;
 mod resume;
 mod said;

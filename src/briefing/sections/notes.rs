@@ -102,6 +102,11 @@ fn entry(situation: &Situation, kept: &KeptNote, priority: Priority) -> Entry {
         situation.day(kept.mark.time),
         kept.mark.seq
     );
+    // What came from a file, and is older than the work in hand, must not crowd out the user's words.
+    let is_dusty = note.author == Author::Imported
+        && situation.work.as_ref().is_some_and(|work| kept.mark.time < work.session.first);
+    let priority =
+        if is_dusty && note.kind != NoteKind::Rule { priority.min(35) } else { priority };
     // Part of a rule can say the opposite of the whole.
     let lead = if note.kind == NoteKind::Rule { note.text.len() } else { 300 };
     Entry::excerpt(

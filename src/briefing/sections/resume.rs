@@ -1,9 +1,12 @@
 //! Where the work stopped.
 
+use std::ops::Range;
+
 use super::first;
 use crate::briefing::entry::{Entry, Quoting, SPARE, Topic};
 use crate::briefing::{Situation, Source};
-use crate::recap::{KeptHandoff, Marked, Recap, words};
+use crate::recap::words::Span;
+use crate::recap::{KeptHandoff, Marked, Recap, Request, words};
 
 /// A closing message ends with what comes next and begins with where things stand.
 const END_BYTES: usize = 260;
@@ -30,8 +33,17 @@ pub fn of(situation: &Situation) -> Vec<Entry> {
     let asked = recap.requests.latest().map(|at| recap.requests.all[at].mark);
     // A message from before the latest request tells of other work.
     let closing = recap.closing.as_ref().filter(|closing| Some(closing.mark) > asked);
-    let mut entries: Vec<_> =
-        closing.map(|closing| message(situation, recap, closing)).into_iter().collect();
+    // After thanks or a question on the side, the next step is still in the message before.
+    let of_work = recap
+        .closing_of_work
+        .as_ref()
+        .filter(|&work| closing.is_some_and(|closing| closing != work));
+    let is_courtesy =
+        of_work.is_some() && recap.requests.all.last().is_some_and(Request::is_acknowledgement);
+    let messages = of_work
+        .into_iter()
+        .chain(closing.filter(|last| !is_courtesy || last.text.len() > START_BYTES));
+    let mut entries: Vec<_> = messages.map(|closing| message(situation, recap, closing)).collect();
     if let Some(error) = &recap.turn_error {
         let line = format!(
             "The last turn ended in the host's error \"{}\", {}.",
@@ -67,26 +79,22 @@ fn message(situation: &Situation, recap: &Recap, closing: &Marked) -> Entry {
     let tasks = recap.tasks.iter().filter(|task| !task.is_open()).map(|task| task.subject.as_str());
     let tests = recap.failures.fixed.iter().map(|fix| own_name(&fix.text));
     let finished: Vec<&str> = tasks.chain(tests).filter(|name| name.len() >= 8).collect();
-    let spans = words::split(text);
-    let ranked = spans.into_iter().map(|span| {
-        let priority = match span.range.clone() {
-            range
-                if span.is_pasted
-                    || finished.iter().any(|name| text[range.clone()].contains(name)) =>
-            {
-                SPARE
-            }
-            range
-                if text.len() - range.end < END_BYTES / 2
-                    || text.len() - range.start < END_BYTES =>
-            {
-                79
-            }
-            range if range.start < START_BYTES => 63,
-            range if range.start < MIDDLE_BYTES => 40,
+    let names_finished =
+        |range: &Range<usize>| finished.iter().any(|name| text[range.clone()].contains(name));
+    let ranked = words::split(text).into_iter().flat_map(|Span { range, is_pasted }| {
+        let priority = match text.len() - range.start {
+            _ if is_pasted => SPARE,
+            from_end if from_end < END_BYTES || from_end - range.len() < END_BYTES / 2 => 79,
+            _ if range.start < START_BYTES => 63,
+            _ if range.start < MIDDLE_BYTES => 40,
             _ => SPARE,
         };
-        (span.range, priority)
+        // "X is done, so Y is next" keeps its second half, unless X itself spans a comma.
+        let clauses = clauses(text, range.clone());
+        let parts = if clauses.iter().any(names_finished) { clauses } else { vec![range] };
+        parts
+            .into_iter()
+            .map(move |part| (part.clone(), if names_finished(&part) { SPARE } else { priority }))
     });
     let open = format!("Agent, {}: \"", situation.when(closing.mark.time));
     Entry::quote(
@@ -97,6 +105,19 @@ fn message(situation: &Situation, recap: &Recap, closing: &Marked) -> Entry {
         ranked,
     )
     .without_spare_parts()
+}
+
+fn clauses(text: &str, sentence: Range<usize>) -> Vec<Range<usize>> {
+    let breaks =
+        text[sentence.clone()].match_indices([',', ';']).map(|(at, _)| sentence.start + at + 1);
+    let mut clauses = Vec::new();
+    let mut start = sentence.start;
+    for end in breaks.filter(|&end| end < sentence.end && text[end..].starts_with(' ')) {
+        clauses.push(start..end);
+        start = end + 1;
+    }
+    clauses.push(start..sentence.end);
+    clauses
 }
 
 /// A test's name without its file, module or suite.

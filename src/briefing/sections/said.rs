@@ -1,8 +1,8 @@
 //! The user's words: verbatim, and in the order said, so that a reversal reads as one.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
 
+use super::ranking::{FINISHED, STATEMENT, priorities};
 use crate::briefing::Situation;
 use crate::briefing::entry::{Entry, Priority, Quoting, SPARE, Topic};
 use crate::event::Answer;
@@ -13,12 +13,6 @@ use crate::text;
 const HEART: Priority = 92;
 /// The rest of the latest request outranks an earlier sentence of the same weight by this much.
 const RECENCY: Priority = 12;
-/// The host's summary has the sentence word for word.
-const ALREADY_QUOTED: Priority = 20;
-/// A plain request that was carried out.
-const FINISHED: Priority = 6;
-/// From here up a sentence states something, rather than asking.
-const STATEMENT: Priority = PLAIN - 20;
 
 pub fn all(situation: &Situation, recap: &Recap, budget: usize) -> Vec<Entry> {
     let requests = &recap.requests.all;
@@ -37,7 +31,7 @@ pub fn all(situation: &Situation, recap: &Recap, budget: usize) -> Vec<Entry> {
             priorities.fill(if request.is_acknowledgement() { PLAIN - 10 } else { HEART });
             entries.push(earlier(situation, Topic::Request, "Then, ", request, priorities));
         } else {
-            let bonus = if Some(at) == worked_on { FINISHED + 4 } else { 0 };
+            let bonus = if Some(at) == worked_on { FINISHED + RECENCY } else { 0 };
             priorities
                 .iter_mut()
                 .filter(|priority| (STATEMENT..CUED).contains(priority))
@@ -55,9 +49,11 @@ pub fn all(situation: &Situation, recap: &Recap, budget: usize) -> Vec<Entry> {
             format!("- {more}: `hookctl events --kind prompt_submitted --limit 0`"),
         ));
     }
+    let handed_off = situation.project.handoffs.get(&situation.place).map(|kept| kept.mark);
     entries.extend(recap.requests.plan.iter().map(|plan| {
         let open = format!("The plan that the user approved, {}:", situation.cite(plan.mark));
         Entry::excerpt(Topic::Plan, Quoting::Block, (&open, ""), &plan.text, (72, budget / 6, 46))
+            .withheld_if(handed_off > Some(plan.mark), "it was approved before the handoff")
     }));
     entries
 }
@@ -131,18 +127,20 @@ fn earlier(
 ) -> Entry {
     let is_filler = request.is_acknowledgement()
         && (request.question.is_none() || Cues::of(&request.text).is_filler);
-    // A reply such as "yes" or "the second" says nothing without its question.
-    let needs_question = request.is_acknowledgement()
-        || words::is_terse(&request.text)
-        || priorities.iter().all(|&each| each < CUED);
-    let question = request.question.as_ref().filter(|_| needs_question);
-    let question = question.map(|question| format!(" (after \"{question}\")")).unwrap_or_default();
+    // "Yes" or "leave that one" says nothing without its question; a full constraint does.
+    let needs_question =
+        request.text.chars().count() <= 80 || priorities.iter().all(|&each| each < CUED);
+    let question = if needs_question { after_question(request) } else { String::new() };
     let open = format!("{lead}{} \"", situation.when(request.mark.time));
     let close = format!("\"{question} #{}", request.mark.seq);
     let sentences =
         request.sentences.iter().map(|sentence| sentence.range()).zip(priorities.iter().copied());
     Entry::quote(topic, Quoting::Inline, (&open, &close), &request.text, sentences)
         .withheld_if(is_filler, "says only to go on")
+}
+
+fn after_question(request: &Request) -> String {
+    request.question.as_ref().map(|question| format!(" (after \"{question}\")")).unwrap_or_default()
 }
 
 /// Its weightiest sentences, up to a third of the budget, come before anything else that was said.
@@ -181,81 +179,8 @@ fn latest_request(
     let answered = answered
         .map(|closing| format!(", answered {}", situation.when(closing.mark.time)))
         .unwrap_or_default();
-    let open = situation.cite(request.mark) + &answered;
+    let open = situation.cite(request.mark) + &answered + &after_question(request);
     let sentences =
         request.sentences.iter().map(|sentence| sentence.range()).zip(priorities.iter().copied());
     Entry::quote(Topic::Request, Quoting::Block, (&open, ""), &request.text, sentences)
-}
-
-/// For each request, each sentence's priority.
-fn priorities(recap: &Recap) -> Vec<Vec<Priority>> {
-    let summary = recap.fresh_summary.as_deref().unwrap_or_default();
-    let mut subjects = Subjects::default();
-    let mut all: Vec<Vec<Priority>> = Vec::new();
-    for request in &recap.requests.all {
-        let of_sentence = |(sentence, weight): (&str, Priority)| {
-            let is_plain = (STATEMENT..CUED).contains(&weight);
-            let own = if is_plain && request.led_to_edits { weight - FINISHED } else { weight };
-            let priority = own.max(subjects.inherited(sentence, weight));
-            let is_quoted = weight > STATEMENT && sentence.len() > 12 && summary.contains(sentence);
-            if is_quoted { priority - ALREADY_QUOTED } else { priority }
-        };
-        let mut priorities: Vec<_> = request.sentence_texts().map(of_sentence).collect();
-        if request.question.is_some() && request.is_acknowledgement() {
-            priorities.fill(STATEMENT - 12);
-        }
-        all.push(priorities);
-    }
-    // Of a sentence that was said twice, the later counts.
-    let mut seen = HashSet::new();
-    for (request, priorities) in recap
-        .requests
-        .all
-        .iter()
-        .zip(&mut all)
-        .rev()
-        .filter(|(request, _)| request.question.is_none())
-    {
-        for ((sentence, _), priority) in request.sentence_texts().zip(priorities) {
-            *priority = if seen.insert(sentence) { *priority } else { SPARE };
-        }
-    }
-    all
-}
-
-/// A later statement about a constraint's subject may take it back, so it is kept as firmly.
-#[derive(Default)]
-struct Subjects {
-    /// For each long word, the latest constraint that has it: its number and weight.
-    by_word: HashMap<String, (usize, Priority)>,
-    sentences: usize,
-}
-
-impl Subjects {
-    fn inherited(&mut self, sentence: &str, weight: Priority) -> Priority {
-        if weight < STATEMENT {
-            return SPARE;
-        }
-        self.sentences += 1;
-        let lower = sentence.to_lowercase();
-        let mut words: Vec<&str> =
-            lower.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() >= 5).collect();
-        words.sort_unstable();
-        words.dedup();
-        let mut shared: Vec<_> =
-            words.iter().filter_map(|word| self.by_word.get(*word).copied()).collect();
-        shared.sort_unstable();
-        // Two words in common, or one if that is much of what a short sentence says.
-        let enough = if words.len() <= 3 { 1 } else { 2 };
-        let inherited = shared
-            .chunk_by(|a, b| a == b)
-            .filter(|same| same.len() >= enough)
-            .map(|same| same[0].1)
-            .max();
-        if weight >= CUED {
-            self.by_word
-                .extend(words.into_iter().map(|word| (word.to_owned(), (self.sentences, weight))));
-        }
-        inherited.unwrap_or(SPARE)
-    }
 }

@@ -3,6 +3,7 @@
 use crate::briefing::entry::Priority;
 use crate::briefing::flow::ago;
 use crate::briefing::{SharedFile, Situation, Source};
+use crate::event::FORGOTTEN;
 use crate::text;
 
 pub fn of(situation: &Situation) -> Vec<(String, Priority)> {
@@ -57,7 +58,7 @@ fn conflicts(situation: &Situation) -> Option<String> {
 fn moved(situation: &Situation) -> Option<String> {
     let (recap, now) = (situation.recap()?, &situation.git.as_ref()?.head);
     let differ = |then: &Option<String>, now: &Option<String>| {
-        then.clone().zip(now.clone()).filter(|(then, now)| then != now)
+        then.clone().zip(now.clone()).filter(|(then, now)| then != now && !then.contains(FORGOTTEN))
     };
     let branch = differ(&recap.branch, &now.branch)
         .map(|(then, now)| format!("the branch was {then} and is now {now}"));

@@ -31,7 +31,9 @@ pub fn read(sent: &str) -> Body {
         let has_ended = element(typed, "status").is_some_and(|status| status != "running");
         let task_id = element(typed, "task-id").or_else(|| element(typed, "shell-id"));
         let task_id = task_id.filter(|_| has_ended).map(str::to_owned);
-        return Body::NoticeReceived(Notice { text: typed.to_owned(), task_id });
+        let said = element(typed, "summary").and_then(|summary| summary.rsplit_once("exit code "));
+        let exit_code = said.and_then(|(_, code)| code.trim_end_matches([')', '.']).parse().ok());
+        return Body::NoticeReceived(Notice { text: typed.to_owned(), task_id, exit_code });
     }
     Body::PromptSubmitted(Prompt { prompt: typed.to_owned() })
 }

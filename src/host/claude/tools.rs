@@ -33,7 +33,13 @@ pub fn read(payload: &mut Fields, stage: Stage) -> ToolCall {
         "AskUserQuestion" => Action::Ask { answers: answers(input, response.into()) },
         "Agent" | "Task" => Action::Delegate(delegate(input, response, stage)),
         _ => match ended_task(&tool, &input, &response).filter(|_| stage == Stage::Succeeded) {
-            Some(task_id) => Action::BackgroundEnded { task_id },
+            Some(task_id) => {
+                let code = response["exitCode"].as_i64().or(response["task"]["exitCode"].as_i64());
+                Action::BackgroundEnded {
+                    task_id,
+                    exit_code: code.and_then(|code| code.try_into().ok()),
+                }
+            }
             None if UNKEPT_ANSWERS.contains(&tool.as_str()) => other(&tool, input, Value::Null),
             None => other(&tool, input, response),
         },

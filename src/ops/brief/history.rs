@@ -11,13 +11,13 @@ use crate::error::Result;
 use crate::event::{Event, Lane, Place, PlaceId};
 use crate::ops::{Context, Here, recaps};
 use crate::platform;
-use crate::recap::{Failures, Recap};
+use crate::recap::{Failures, Recap, Request};
 use crate::store::{Filter, Session, Store};
 
 const NEIGHBOURS: usize = 6;
 /// A session's end can be recorded just after its successor's start.
 const HANDOVER: TimeDelta = TimeDelta::seconds(2);
-const LINEAGE_DEPTH: usize = 8;
+const LINEAGE_DEPTH: usize = 64;
 /// A session that has been silent for longer is taken to be over, sooner if no process vouches for it.
 const SILENCE: TimeDelta = TimeDelta::minutes(20);
 const SILENCE_WITH_PROCESS: TimeDelta = TimeDelta::hours(8);
@@ -39,10 +39,8 @@ pub struct History<'a> {
 
 /// Not an empty session, nor a question or two that changed nothing.
 fn is_real_work(session: &Session) -> bool {
-    let is_long = session.prompts >= 3
-        || session.tool_calls >= 8
-        || (session.prompts == 2 && session.tool_calls > 0);
-    session.edits > 0 || (session.compactions > 0 && session.has_work()) || is_long
+    let is_long = session.prompts >= 3 || (session.prompts == 2 && session.tool_calls > 0);
+    session.edits + session.steps > 0 || (session.compactions > 0 && session.has_work()) || is_long
 }
 
 impl<'a> History<'a> {
@@ -133,13 +131,20 @@ impl<'a> History<'a> {
     fn with_lineage(&self, session: Session, source: Source) -> Result<Work> {
         let mut recap = self.recap(&session.id)?;
         let mut lineage: Vec<String> = Vec::new();
+        // A session that opens with "go on" takes up the work that its first briefing told of.
+        let takes_up = recap.requests.all.first().is_some_and(Request::is_acknowledgement);
         let mut next = session.continues.clone();
+        if takes_up && next.is_none() {
+            let is_before = |other: &Session| other.last < session.first && is_real_work(other);
+            next = self.newest(&[session.place], 1, is_before)?.pop().map(|other| other.id);
+        }
         // After `/clear` the agent has let the work go, and only the user's words carry over.
         let (mut carries_work, mut is_fork) = (true, recap.is_fork);
         while let Some(id) = next.filter(|id| {
             *id != session.id && !lineage.contains(id) && lineage.len() < LINEAGE_DEPTH
         }) {
-            carries_work &= is_fork || source != Source::Compact;
+            carries_work &=
+                is_fork || source != Source::Compact || (takes_up && lineage.is_empty());
             // What the origin of a fork did afterwards is another conversation.
             let origin = self.store.session(&id)?;
             let earlier = match origin
@@ -197,6 +202,8 @@ impl<'a> History<'a> {
         for event in self.store.fetch(&seqs)? {
             failures.witness(&Event { place: home, ..event }, adopt);
         }
+        // What fails in a subagent's own worktree says nothing of this one.
+        failures.failing.retain(|failed| failed.place == home);
         Ok(())
     }
 

@@ -88,7 +88,8 @@ pub fn attribute_compaction(store: &Store, draft: &mut Draft) -> Result<()> {
     };
     let mut suspect: Option<String> = None;
     let mut ended = Vec::new();
-    let mut has_started = false;
+    let mut answered = Vec::new();
+    let (mut has_started, mut is_waiting) = (false, false);
     let is_innocent = store.look_back(session, SUBAGENT_REACH, |event| {
         let Some(body) = event.body() else { return Continue(()) };
         let thread = event.header.agent_id;
@@ -117,11 +118,21 @@ pub fn attribute_compaction(store: &Store, draft: &mut Draft) -> Result<()> {
             {
                 return Break(true);
             }
+            Body::ToolUsed(call) | Body::ToolFailed(call) if thread.is_none() => {
+                answered.extend(call.tool_use_id)
+            }
+            Body::ToolStarted(ToolCall { action: Action::Delegate(call), tool_use_id, .. })
+                if thread.is_none() =>
+            {
+                is_waiting |=
+                    !call.background && tool_use_id.is_none_or(|id| !answered.contains(&id));
+            }
             _ => {}
         }
         Continue(())
     })?;
-    if has_started && is_innocent != Some(true) && trigger.as_deref() == Some("auto") {
+    if has_started && is_waiting && is_innocent != Some(true) && trigger.as_deref() == Some("auto")
+    {
         header.agent_id = suspect;
     }
     Ok(())

@@ -7,17 +7,17 @@ use std::sync::LazyLock;
 /// Forbids, limits or obliges.
 const BINDS: &str = "never always dont do_not must mustnt shouldnt should_not avoid without no_more no_new \
     no_need not_needed not_allowed forbidden only stop from_now going_forward make_sure ensure leave \
-    untouched off_limits at_most at_least no_longer remember forget skip rule unless whenever every_time \
+    untouched hands_off off_limits at_most at_least no_longer remember forget skip rule unless whenever every_time \
     has_to_stay be_careful stick_to stick_with stay keep cannot_change cant_change not_touch not_use \
-    nie niemals immer nicht kein keine keinen nur muss müssen darf dürfen ohne unbedingt bleibt bleiben \
-    jamais toujours pas aucun aucune seulement uniquement doit doivent sans évite garde interdit \
+    nie niemals immer kein keine keinen nur muss müssen darf dürfen ohne unbedingt bleibt bleiben \
+    jamais toujours aucun aucune seulement uniquement doit doivent sans évite garde interdit \
     nunca siempre solo sólo solamente debe deben sin evita mantén nada ningún ninguna prohibido jamás \
     no_toques no_uses no_hagas no_cambies no_quiero no_añadas no_agregues no_modifiques no_borres \
-    não sempre apenas somente deve devem sem mantenha nenhum nenhuma mai non senza soltanto niente \
-    nooit altijd niet geen alleen moet zonder aldrig alltid inte ikke inga endast måste \
+    sempre apenas somente deve devem sem mantenha nenhum nenhuma mai senza soltanto niente \
+    nooit altijd geen alleen moet zonder aldrig alltid inga endast måste \
     nigdy zawsze tylko musi bez żadnych nikdy vždy asla sadece sakın jangan hanya harus selalu \
-    đừng không chỉ phải luôn не нельзя никогда всегда только должен должна должно должны без никаких \
-    ніколи завжди тільки لا أبدا دائما فقط يجب بدون אל אסור תמיד רק मत नहीं हमेशा सिर्फ केवल";
+    đừng chỉ phải luôn нельзя никогда всегда только должен должна должно должны без никаких \
+    ніколи завжди тільки لا أبدا دائما فقط يجب بدون אל אסור תמיד רק मत हमेशा सिर्फ केवल";
 const BINDS_INSIDE: &str = "不要 不能 不得 不许 不准 不用 不可 禁止 必须 必須 务必 只能 只用 一定 始终 永远 保持 别 別 \
     ないで 禁止 必ず 絶対 のみ だけ 不要 常に いけない ならない ダメ だめ ないこと まま 使わない \
     지_마 지마 말고 말아 금지 반드시 항상 절대 안_돼 유지 ห้าม ต้อง อย่า";
@@ -25,15 +25,19 @@ const BINDS_INSIDE: &str = "不要 不能 不得 不许 不准 不用 不可 禁
 /// Prefers, decides or corrects.
 const PREFERS: &str = "prefer preferably rather instead want wanted need needs needed should lets go_with use \
     using decided decision we_will well_use we_are we_have we_dont i_like id_like i_hate has_to have_to \
-    no not cant cannot wont nothing because drop actually sorry just simple simpler minimal same like_the \
-    convention style support supports compatible before after until first later for_now all each every \
-    any important required requirement ignore follow enough too fine \
+    because change_of_plan drop actually sorry simple simpler minimal like_the \
+    convention style support supports compatible for_now \
+    important required requirement ignore follow \
     lieber statt anstatt soll sollen sollte weil nehmen wir_wollen ich_will möchte verwende benutze nutze \
     plutôt préfère veux faut parce utilise utilisons prefiero quiero porque usa usemos vamos en_vez \
     en_lugar prefiro quero em_vez invece preferisco voglio perché liever gebruik omdat wolę zamiast \
     лучше вместо хочу нужно надо давай используй потому пусть";
 const PREFERS_INSIDE: &str = "改用 使用 而不是 因为 希望 应该 需要 决定 采用 ではなく にします にしよう 使って ほしい ので \
     方針 대신 사용 하자 때문 ใช้";
+
+/// Negates or qualifies: as common in a bug report as in a constraint.
+const HINTS: &str = "no not cant cannot wont nothing just same before after until first later all each every any enough too fine \
+    nicht pas não non niet inte ikke không не नहीं";
 
 /// Reports a fault, or the writer's own doubt.
 const REPORTS: &str = "fails failing failed error errors broken broke bug crash crashes doesnt_work not_working \
@@ -43,11 +47,11 @@ const REPORTS: &str = "fails failing failed error errors broken broke bug crash 
 const GIVES_UP: &str = "reverted reverting rolled_back backed_out undid didnt_work did_not_work doesnt_work \
     does_not_work wont_work didnt_help did_not_help dead_end i_tried abandoned gave_up ruled_out \
     made_no_difference made_it_worse \
-    rückgängig zurückgenommen verworfen sackgasse funktioniert_nicht nicht_funktioniert versucht \
+    rückgängig zurückgenommen verworfen sackgasse funktioniert_nicht nicht_funktioniert \
     annulé abandonné essayé revertí revertido descarté no_funcionó no_funciona probé intenté reverti \
     não_funcionou tentei annullato provato откатил откатила не_сработало не_помогло пробовал попробовал";
 const GIVES_UP_INSIDE: &str =
-    "回滚 撤销 还原 行不通 不起作用 元に戻 戻しました うまくいか 断念 되돌 롤백";
+    "回滚 撤销 还原 行不通 不起作用 元に戻し 戻しました うまくいか 断念 되돌 롤백";
 
 /// The agent learned why.
 const EXPLAINS: &str = "root_cause turns_out turned_out caused_by the_cause the_culprit the_problem_is \
@@ -60,11 +64,14 @@ const ASSENTS: &str = "yes yeah yep yup y sure ok okay k kk fine agreed correct 
     that lets ja jawohl genau passt oui daccord sí si vale claro sim sì certo tak evet да ага хорошо ок так \
     نعم はい うん 了解 好 好的 是 是的 对 可以 行 네 응 좋아";
 const FILLERS: &str = "go on ahead continue proceed carry keep going next resume please pls plz thanks thank you thx \
-    ty great nice cool perfect awesome and then now from where left off \
-    weiter mach machen bitte danke gut super vas continuez merci stp sigue continúa continua adelante dale gracias \
+    ty great nice cool perfect awesome and then now from where left off working work for finish the rest with this \
+    weiter weitermachen fortfahren mach machen bitte danke gut super vas continuez merci stp sigue con eso continúa continua adelante dale gracias \
     por favor obrigado obrigada prossiga pode continuar avanti vai grazie ga door verder dalej dzięki devam et \
     lanjut tiếp tục дальше продолжай продолжи давай спасибо пожалуйста далі продовжуй تابع استمر شكرا \
     继续 繼續 继续吧 请继续 谢谢 続けて 続けてください 続き 進めて 続行 お願いします ありがとう 계속 계속해 계속해줘 진행해 고마워";
+
+/// What is left of "go on" in scripts without spaces, once the fillers above are taken out.
+const PARTICLES: &str = "それで では じゃあ を ください 下さい 请 吧 了 做 해줘 해주세요";
 
 const BIND: u8 = 1;
 const PREFER: u8 = 2;
@@ -73,6 +80,7 @@ const GIVE_UP: u8 = 8;
 const EXPLAIN: u8 = 16;
 const ASSENT: u8 = 32;
 const FILLER: u8 = 64;
+const HINT: u8 = 128;
 const LONGEST_PHRASE: usize = 3;
 
 type Lexicon = HashMap<&'static str, u8, xxhash_rust::xxh3::Xxh3DefaultBuilder>;
@@ -81,6 +89,7 @@ static WORDS: LazyLock<Lexicon> = LazyLock::new(|| {
     let lists = [
         (BINDS, BIND),
         (PREFERS, PREFER),
+        (HINTS, HINT),
         (REPORTS, REPORT),
         (GIVES_UP, GIVE_UP),
         (EXPLAINS, EXPLAIN),
@@ -98,6 +107,7 @@ static WORDS: LazyLock<Lexicon> = LazyLock::new(|| {
 pub struct Cues {
     pub binds: bool,
     pub prefers: bool,
+    pub hints: bool,
     pub reports: bool,
     pub gives_up: bool,
     pub explains: bool,
@@ -119,6 +129,7 @@ impl Cues {
             }
         }
         if joined.chars().any(|c| c >= '\u{e00}') {
+            is_empty_talk |= joined.len() < 80 && is_run_of_fillers(&joined);
             let lists = [
                 (BINDS_INSIDE, BIND),
                 (PREFERS_INSIDE, PREFER),
@@ -137,6 +148,7 @@ impl Cues {
         Self {
             binds: has(BIND),
             prefers: has(PREFER),
+            hints: has(HINT),
             reports: has(REPORT),
             gives_up: has(GIVE_UP),
             explains: has(EXPLAIN),
@@ -158,4 +170,15 @@ fn joined_words(sentence: &str) -> (String, Vec<usize>) {
         }
     }
     (joined, starts)
+}
+
+fn is_run_of_fillers(mut rest: &str) -> bool {
+    let pieces =
+        || [FILLERS, ASSENTS, PARTICLES, "_"].into_iter().flat_map(str::split_ascii_whitespace);
+    while let Some(shorter) =
+        pieces().filter_map(|piece| rest.strip_prefix(piece)).min_by_key(|rest| rest.len())
+    {
+        rest = shorter;
+    }
+    rest.is_empty()
 }

@@ -96,10 +96,12 @@ fn weight_of(sentence: &str) -> Weight {
     let weight = match (is_question(sentence), cues.binds, cues.prefers) {
         _ if cues.is_filler || cues.is_assent => return FILLER,
         (false, true, _) => 88,
-        (false, false, true) => 78,
+        (false, false, true) => 80,
+        (false, false, false) if cues.hints => 76,
         // "Can we keep the old name?" asks for as much as it would without the question mark.
         (true, true, _) => 66,
         (true, false, true) => 54,
+        (true, false, false) if cues.hints => 46,
         (true, false, false) => 36,
         (false, false, false) => PLAIN,
     };
@@ -159,9 +161,18 @@ mod tests {
 
     #[test]
     fn going_on_is_no_request() {
-        for prompt in
-            ["go on", "Yes please!", "ok thanks", "weiter", "sí, continúa", "继续", "続けて", "👍"]
-        {
+        for prompt in [
+            "go on",
+            "Yes please!",
+            "ok thanks",
+            "weiter",
+            "sí, continúa",
+            "继续",
+            "続けて",
+            "Sounds good, go for it",
+            "続きをお願いします",
+            "👍",
+        ] {
             assert!(is_acknowledgement(prompt), "{prompt}");
         }
         for prompt in ["go on with the parser", "no", "yes, but keep v1", "fix it", "继续写测试"]

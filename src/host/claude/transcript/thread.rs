@@ -169,7 +169,7 @@ impl Thread {
         if command.is_request {
             out.push_back(words::remark(&self.stamp, &command.line(), Occasion::Command));
         } else if has_arguments {
-            let notice = Notice { text: command.line(), task_id: None };
+            let notice = Notice { text: command.line(), ..Notice::default() };
             out.push_back(self.stamp.unhooked(Body::NoticeReceived(notice)));
         }
     }
