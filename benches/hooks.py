@@ -119,6 +119,7 @@ def growth(bench: Bench) -> None:
         readers: dict[str, Callable[[Sandbox], Command | Callable[[], Command]]] = {
             "events": lambda box: box.command("events"),
             "sessions": lambda box: box.command("sessions"),
+            "sessions --json": lambda box: box.command("sessions", "--json"),
             "compact briefing": lambda box: start(box, "compact", TODAY),
             "startup briefing": lambda box: start(box, "startup"),
         }

@@ -66,7 +66,9 @@ pub fn run(args: Args) -> Result<()> {
     let mut profiles = Profiles::new(&context, &store)?;
     let mut sessions = Vec::new();
     for session in store.newest_sessions(places.as_deref(), reach, Session::has_work)? {
-        let profile = profiles.of(&session)?;
+        // A profile takes a fold of the session, so the plain table does without.
+        let profile =
+            if is_filtered || args.json { profiles.of(&session)? } else { Profile::default() };
         let is_wanted = args.work_type.is_none_or(|wanted| wanted == profile.work_type)
             && args.topic.as_ref().is_none_or(|topic| profile.is_about(topic));
         sessions.extend(is_wanted.then_some((session, profile)));
@@ -74,6 +76,7 @@ pub fn run(args: Args) -> Result<()> {
             break;
         }
     }
+    profiles.save();
     sessions.reverse();
     if args.json {
         if let Err(error) = profiles.give_ids(sessions.iter().map(|(session, _)| session)) {
@@ -112,21 +115,13 @@ fn print_json(store: &Store, profiles: &Profiles, sessions: &[(Session, Profile)
 
 fn print_table(store: &Store, sessions: &[(Session, Profile)], scope: &Scope) -> Result<()> {
     let mut places = Places::new(store);
-    let mut table = Table::new(&[
-        "SESSION",
-        "LAST EVENT",
-        "FOLDER",
-        "TYPE",
-        "PROMPTS",
-        "EDITS",
-        "FIRST PROMPT",
-    ]);
-    for (session, profile) in sessions {
+    let mut table =
+        Table::new(&["SESSION", "LAST EVENT", "FOLDER", "PROMPTS", "EDITS", "FIRST PROMPT"]);
+    for (session, _) in sessions {
         table.row(vec![
             short_id(&session.id),
             local_time(session.last),
             places.name(session.place)?,
-            profile.work_type.name().to_owned(),
             session.prompts.to_string(),
             session.edits.to_string(),
             store.session_title(session)?,

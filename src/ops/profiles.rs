@@ -1,13 +1,18 @@
 //! Sessions' work types, topics and delta ids.
 
+use std::collections::HashMap;
+use std::path::PathBuf;
 use std::time::Duration;
 
-use super::{Context, export};
+use serde::{Deserialize, Serialize};
+
+use super::{Context, export, recaps};
 use crate::error::Result;
-use crate::event::{Account, Body};
+use crate::event::{Account, Body, PlaceId};
 use crate::formats::delta::{self, DeltaId};
 use crate::recap::topics::Profile;
 use crate::store::{Ledger, Session, Store};
+use crate::{diag, files};
 
 const PATIENCE: Duration = Duration::from_secs(2);
 
@@ -15,14 +20,61 @@ pub struct Profiles<'a> {
     context: &'a Context,
     store: &'a Store,
     ledger: Option<Ledger>,
+    saved: HashMap<PlaceId, Saved>,
 }
+
+/// One place's profiles from earlier listings, each with the counts that it was made at.
+#[derive(Default, Serialize, Deserialize)]
+struct Saved {
+    build: String,
+    profiles: HashMap<String, (Stamp, Profile)>,
+    #[serde(skip)]
+    has_news: bool,
+}
+
+type Stamp = (i64, u32, u32);
 
 impl<'a> Profiles<'a> {
     pub fn new(context: &'a Context, store: &'a Store) -> Result<Self> {
-        Ok(Self { context, store, ledger: Ledger::if_any(store)? })
+        Ok(Self { context, store, ledger: Ledger::if_any(store)?, saved: HashMap::new() })
     }
 
-    pub fn of(&self, session: &Session) -> Result<Profile> {
+    pub fn of(&mut self, session: &Session) -> Result<Profile> {
+        let stamp = (session.last.timestamp_micros(), session.prompts, session.tool_calls);
+        let known = self.saved_at(session.place).profiles.get(&session.id);
+        if let Some((_, profile)) =
+            known.filter(|(made_at, _)| *made_at == stamp && session.account.is_none())
+        {
+            return Ok(profile.clone());
+        }
+        let profile = self.make(session)?;
+        let saved = self.saved_at(session.place);
+        saved.profiles.insert(session.id.clone(), (stamp, profile.clone()));
+        saved.has_news = true;
+        Ok(profile)
+    }
+
+    pub fn save(&self) {
+        for (&place, saved) in self.saved.iter().filter(|(_, saved)| saved.has_news) {
+            let bytes = serde_json::to_vec(saved).unwrap_or_default();
+            if let Err(error) = files::replace_private(&saved_path(self.context, place), &bytes) {
+                diag::debug(format_args!("profiles were not saved: {error}"));
+            }
+        }
+    }
+
+    fn saved_at(&mut self, place: PlaceId) -> &mut Saved {
+        self.saved.entry(place).or_insert_with(|| {
+            let (bytes, build) =
+                (std::fs::read(saved_path(self.context, place)).ok(), recaps::build());
+            let saved = bytes.and_then(|bytes| serde_json::from_slice::<Saved>(&bytes).ok());
+            saved
+                .filter(|saved| saved.build == build)
+                .unwrap_or(Saved { build, ..Saved::default() })
+        })
+    }
+
+    fn make(&self, session: &Session) -> Result<Profile> {
         Ok(match account(self.store, session)? {
             Some(account) => Profile::of_account(&account),
             None => Profile::of(
@@ -62,6 +114,10 @@ impl<'a> Profiles<'a> {
         let id = self.ledger.as_ref().map(|ledger| ledger.id_of(&session.id)).transpose()?;
         Ok(id.flatten().map(|id| DeltaId(id).to_string()))
     }
+}
+
+fn saved_path(context: &Context, place: PlaceId) -> PathBuf {
+    context.paths.cache().join(format!("profiles/{place}.json"))
 }
 
 pub fn account(store: &Store, session: &Session) -> Result<Option<Account>> {

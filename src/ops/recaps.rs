@@ -111,7 +111,7 @@ fn id_of(store: &Store, seq: Seq) -> Result<Option<EventId>> {
 }
 
 /// The version alone would not tell two builds from a checkout apart.
-fn build() -> String {
+pub(super) fn build() -> String {
     let size = std::env::current_exe().and_then(fs::metadata).map_or(0, |program| program.len());
     format!("{} {size}", env!("CARGO_PKG_VERSION"))
 }

@@ -77,6 +77,16 @@ fn sessions_without_work_are_not_listed() {
 }
 
 #[test]
+fn a_sessions_work_type_follows_its_new_work() {
+    let sandbox = Sandbox::new();
+    let work_type = || sandbox.json_lines(&["sessions", "--json"])[0]["work_type"].clone();
+    sandbox.prompt("s", "Good morning to you.");
+    assert_eq!([work_type(), work_type()], ["discussion"; 2]);
+    sandbox.edit("s", "README.md", "a", "b");
+    assert_eq!(work_type(), "documentation");
+}
+
+#[test]
 fn the_session_comes_from_the_flag_then_the_environment_then_the_newest_with_a_warning() {
     let sandbox = Sandbox::new();
     sandbox.prompt("older", "one");

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{Recap, words};
 use crate::event::Account;
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Profile {
     pub work_type: WorkType,
     /// In kebab case, the most telling first.

@@ -1,6 +1,6 @@
 """Recall@5 of text, semantic and fused search on the questions beside this file.
 
-    python3 benches/semantic/recall.py TRANSCRIPTS [--binary hookctl] [--companion hookctl-embed]
+    python3 benches/semantic/score.py TRANSCRIPTS [--binary hookctl] [--companion hookctl-embed]
 
 A question is recalled if any of the first five results belongs to a turn labelled as its answer.
 """
