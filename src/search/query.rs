@@ -97,7 +97,11 @@ impl Phrase {
                 }
             }
         };
-        let words: Vec<_> = self.words.iter().enumerate().take(MOST_ASKED).map(word).collect();
+        // Beside two long words, "src" or "rs" narrows little and is costly to look up.
+        let is_long = |word: &Word| word.whole.len() > 3;
+        let has_enough = self.words.iter().filter(|word| is_long(word)).count() >= 2;
+        let asked = self.words.iter().enumerate().filter(|(_, word)| !has_enough || is_long(word));
+        let words: Vec<_> = asked.take(MOST_ASKED).map(word).collect();
         format!("({})", words.join(" AND "))
     }
 

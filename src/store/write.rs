@@ -9,6 +9,7 @@ use rusqlite::{Transaction, TransactionBehavior, params};
 
 use super::forget::Order;
 use super::{Store, lock, wal_of};
+use crate::diag;
 use crate::error::Result;
 use crate::event::{Event, Lane, Seq};
 use crate::redact::Redacted;
@@ -34,6 +35,13 @@ impl Deref for Writer<'_> {
 }
 
 impl Store {
+    /// Keeps more of the indexes in memory, for a process that will write many events.
+    pub fn widen_cache(&self) {
+        if let Err(error) = self.db.execute_batch("PRAGMA cache_size=-24000") {
+            diag::debug(format_args!("the page cache stays small: {error}"));
+        }
+    }
+
     /// Runs `job` in one transaction. Hooks wait while it runs, so long work comes in batches.
     pub fn write<T>(&self, job: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
         let end = Instant::now() + self.patience;

@@ -39,6 +39,7 @@ pub struct Importer<'a> {
 
 impl<'a> Importer<'a> {
     pub fn new(context: &'a Context, store: &'a Store, progress: ProgressBar) -> Self {
+        store.widen_cache();
         let (tally, queue, excluded) = Default::default();
         Self { context, store, tally, progress, queue, excluded, rested_at: Instant::now() }
     }
