@@ -157,7 +157,7 @@ fn latest_request(
         request.text.get(request.sentences[at].range()).is_some_and(words::is_list_item)
     };
     order.sort_by_key(|&at| {
-        Reverse(priorities[at] + if is_item(at) { priorities[at] / 3 } else { 0 })
+        Reverse(priorities[at] + if is_item(at) { priorities[at] / 2 } else { 0 })
     });
     let is_modest = request.text.chars().count() <= budget / 2;
     let mut size = 0;
