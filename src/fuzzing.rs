@@ -1,4 +1,4 @@
-//! What the targets in `fuzz/` run: a parser on any bytes, and what must hold of its result.
+//! What the targets in `.fuzz/` run: a parser on any bytes, and what must hold of its result.
 //! It is compiled only by `cargo fuzz`.
 
 use std::path::PathBuf;

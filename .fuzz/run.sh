@@ -1,12 +1,13 @@
 #!/bin/sh
 # Runs each fuzz target for a while, from seeds that the tests have. Needs cargo-fuzz.
-# Usage: fuzz/run.sh [SECONDS [TARGET...]]
+# Usage: .fuzz/run.sh [SECONDS [TARGET...]]
+# The folder is hidden because `cargo install --git` refuses a repository with two programs in view.
 set -eu
 cd "$(dirname "$0")/.."
 seconds=${1:-120}
 [ $# -eq 0 ] || shift
 # shellcheck disable=SC2046
-[ $# -gt 0 ] || set -- $(cargo fuzz list)
+[ $# -gt 0 ] || set -- $(cargo fuzz list --fuzz-dir .fuzz)
 
 # Cuts files into seeds of some lines each.
 pieces() {
@@ -32,9 +33,9 @@ seed() {
 }
 
 for target; do
-    corpus=fuzz/corpus/$target
+    corpus=.fuzz/corpus/$target
     [ -d "$corpus" ] || { mkdir -p "$corpus" && seed "$target"; }
     # Without a sanitizer it needs no nightly compiler, and the parsers have no unsafe code.
-    cargo fuzz run --sanitizer none --codegen-units 16 "$target" -- \
+    cargo fuzz run --fuzz-dir .fuzz --sanitizer none --codegen-units 16 "$target" -- \
         -max_total_time="$seconds" -max_len=8192 -timeout=20
 done
