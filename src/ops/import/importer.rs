@@ -15,9 +15,9 @@ use crate::redact::Redacted;
 use crate::store::{BETWEEN_TURNS, Store, Writer};
 
 /// A hook waits 90 ms for the lock, and the commit comes on top of this.
-const TURN: Duration = Duration::from_millis(20);
+const TURN: Duration = Duration::from_millis(35);
 /// An event is at most about 150 KB, so this bounds the memory too.
-const QUEUE: usize = 256;
+const QUEUE: usize = 512;
 
 enum Entry {
     Draft(Box<Redacted<Draft>>),
