@@ -1,7 +1,7 @@
 //! The index: which events hold which terms, with no text and no positions. It is a file of its
 //! own that readers bring up to date, so recording never pays for it.
 
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -12,7 +12,7 @@ use super::document;
 use crate::config::Paths;
 use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::event::{Event, EventId, Lane, PlaceId, Seq, Time};
-use crate::store::Store;
+use crate::store::{Lock, Store, lock_file};
 use crate::{diag, files, platform, progress};
 
 /// Raised whenever the schema or the way that terms are made changes.
@@ -95,23 +95,14 @@ pub fn with<T>(
     })
 }
 
-fn lock(path: &Path) -> Result<File> {
-    let file = files::private_file().open(path).cannot("open", path)?;
-    for wait in [Duration::from_secs(3), PATIENCE] {
-        let taken = platform::retry_until(Instant::now() + wait, || match file.try_lock() {
-            Ok(()) => Ok(Some(())),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(error),
-        });
-        if taken.cannot("lock", path)?.is_some() {
-            return Ok(file);
-        }
-        if wait < PATIENCE {
+fn lock(path: &Path) -> Result<Lock> {
+    match lock_file(path, Instant::now() + Duration::from_secs(3)) {
+        Err(error) if error.kind == ErrorKind::Busy => {
             diag::notice("waiting for another hookctl to finish with the search index");
+            lock_file(path, Instant::now() + PATIENCE)
         }
+        taken => taken,
     }
-    let message = format!("another process holds {}", path.display());
-    Err(Error::of(ErrorKind::Busy, message).hint("try again when it is done"))
 }
 
 impl Index {

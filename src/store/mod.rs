@@ -34,7 +34,7 @@ use rusqlite::{Connection, ErrorCode};
 
 pub use filter::Filter;
 pub use ledger::{Ledger, Shelf, Target};
-pub use lock::lock_file;
+pub use lock::{Lock, lock_file};
 pub use neighbours::Point;
 #[cfg(fuzzing)]
 pub use pages::Pages;
