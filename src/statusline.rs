@@ -8,15 +8,14 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use crate::error::{Error, Result};
-use crate::event::Lane;
 use crate::hook::input::{self, Input};
+use crate::ops::other_runs::OtherRuns;
 use crate::ops::{Context, Here, lookup, recaps};
 use crate::recap::Recap;
-use crate::store::{Filter, Session, Store};
+use crate::store::{Session, Store};
 use crate::{diag, host, text};
 
 const PATIENCE: Duration = Duration::from_millis(90);
-const LATER_RUNS: usize = 16;
 
 #[derive(Default, Deserialize)]
 struct Status {
@@ -79,14 +78,11 @@ fn read() -> Result<Status> {
 fn of_session(context: &Context, store: &Store, session: &Session) -> Result<String> {
     let cycle = store.place(session.place)?.map_or(1, |place| place.cycle);
     let mut recap = recaps::load(context, store, &session.id)?;
-    // Another session in this worktree may have seen the tests pass since.
-    if let Some(since) = recap.failures.failing.iter().map(|failed| failed.mark.time).min() {
-        let runs = Filter::lanes_in(&[session.place], &[Lane::Check]);
-        for run in store.list(&Filter { since: Some(since), limit: Some(LATER_RUNS), ..runs })? {
-            if run.header.session_id.as_ref() != Some(&session.id) {
-                recap.failures.witness(&run, false);
-            }
-        }
+    if !recap.failures.failing.is_empty() {
+        let other = store.newest_sessions(Some(&[session.place]), 1, |it| it.id != session.id)?;
+        let last = other.first().map(|other| other.last);
+        let runs = OtherRuns { last, until: None, adopted_in: None };
+        runs.apply(store, session, &mut recap.failures)?;
     }
     Ok(describe(cycle, &recap))
 }
@@ -94,7 +90,7 @@ fn of_session(context: &Context, store: &Store, session: &Session) -> Result<Str
 fn describe(cycle: u32, recap: &Recap) -> String {
     let (builds, tests): (Vec<_>, Vec<_>) =
         recap.failures.failing.iter().partition(|failed| failed.run.build);
-    let tests = tests.iter().map(|failed| failed.names.len().max(1)).sum();
+    let tests = tests.iter().map(|failed| failed.count()).sum();
     let counts = [
         (recap.tasks.open().count(), "open task"),
         (tests, "failing test"),

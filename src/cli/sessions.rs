@@ -76,7 +76,7 @@ pub fn run(args: Args) -> Result<()> {
             break;
         }
     }
-    profiles.save();
+    profiles.save()?;
     sessions.reverse();
     if args.json {
         if let Err(error) = profiles.give_ids(sessions.iter().map(|(session, _)| session)) {

@@ -6,13 +6,12 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Context, export, recaps};
+use super::{Context, export, saved};
 use crate::error::Result;
-use crate::event::{Account, Body, PlaceId};
+use crate::event::{Account, Body, PlaceId, Seq};
 use crate::formats::delta::{self, DeltaId};
 use crate::recap::topics::Profile;
 use crate::store::{Ledger, Session, Store};
-use crate::{diag, files};
 
 const PATIENCE: Duration = Duration::from_secs(2);
 
@@ -21,12 +20,13 @@ pub struct Profiles<'a> {
     store: &'a Store,
     ledger: Option<Ledger>,
     saved: HashMap<PlaceId, Saved>,
+    /// The store's newest event at the start.
+    seen: Seq,
 }
 
 /// One place's profiles from earlier listings, each with the counts that it was made at.
 #[derive(Default, Serialize, Deserialize)]
 struct Saved {
-    build: String,
     profiles: HashMap<String, (Stamp, Profile)>,
     #[serde(skip)]
     has_news: bool,
@@ -36,7 +36,8 @@ type Stamp = (i64, u32, u32);
 
 impl<'a> Profiles<'a> {
     pub fn new(context: &'a Context, store: &'a Store) -> Result<Self> {
-        Ok(Self { context, store, ledger: Ledger::if_any(store)?, saved: HashMap::new() })
+        let (ledger, seen) = (Ledger::if_any(store)?, store.last_seq()?);
+        Ok(Self { context, store, ledger, saved: HashMap::new(), seen })
     }
 
     pub fn of(&mut self, session: &Session) -> Result<Profile> {
@@ -54,24 +55,16 @@ impl<'a> Profiles<'a> {
         Ok(profile)
     }
 
-    pub fn save(&self) {
+    pub fn save(&self) -> Result<()> {
         for (&place, saved) in self.saved.iter().filter(|(_, saved)| saved.has_news) {
-            let bytes = serde_json::to_vec(saved).unwrap_or_default();
-            if let Err(error) = files::replace_private(&saved_path(self.context, place), &bytes) {
-                diag::debug(format_args!("profiles were not saved: {error}"));
-            }
+            saved::write(&saved_path(self.context, place), saved, self.store, self.seen)?;
         }
+        Ok(())
     }
 
     fn saved_at(&mut self, place: PlaceId) -> &mut Saved {
-        self.saved.entry(place).or_insert_with(|| {
-            let (bytes, build) =
-                (std::fs::read(saved_path(self.context, place)).ok(), recaps::build());
-            let saved = bytes.and_then(|bytes| serde_json::from_slice::<Saved>(&bytes).ok());
-            saved
-                .filter(|saved| saved.build == build)
-                .unwrap_or(Saved { build, ..Saved::default() })
-        })
+        let read = || saved::read(&saved_path(self.context, place)).unwrap_or_default();
+        self.saved.entry(place).or_insert_with(read)
     }
 
     fn make(&self, session: &Session) -> Result<Profile> {

@@ -1,17 +1,15 @@
 //! Folds events into recaps. A long session's fold is saved, so that the next reader takes in only
 //! what is new. A saved fold is a cache: when in doubt it is made again.
 
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::Context;
-use crate::error::{IoContext, Result};
+use super::{Context, saved};
+use crate::error::Result;
 use crate::event::{Event, EventId, Lane, PlaceId, Seq, Time};
 use crate::recap::{Mark, ProjectState, Recap};
 use crate::store::{Filter, Store};
-use crate::{diag, files};
 
 /// Folding fewer new events than this costs less than saving them.
 const WORTH_SAVING: usize = 24;
@@ -19,8 +17,6 @@ pub const LANES: [Lane; 5] = [Lane::Work, Lane::Talk, Lane::Edit, Lane::Check, L
 
 #[derive(Default, Serialize, Deserialize)]
 struct Saved {
-    /// The program that folded: another may read the same events differently.
-    build: String,
     /// The store's newest event then. Its id shows that this is still the same store.
     seen: Seq,
     seen_id: Option<EventId>,
@@ -51,14 +47,8 @@ pub fn load(context: &Context, store: &Store, session: &str) -> Result<Recap> {
         }
     }
     if new.len() >= WORTH_SAVING {
-        (saved.build, saved.seen, saved.seen_id) = (build(), seen, id_of(store, seen)?);
-        if let Err(error) = files::replace_private(&path, &serde_json::to_vec(&saved)?) {
-            diag::debug(format_args!("a recap was not saved to {}: {error}", path.display()));
-        }
-        // `forget` may have emptied the cache while this was folded.
-        if store.has_forgotten_since(seen)? {
-            files::if_present(fs::remove_file(&path)).cannot("remove", &path)?;
-        }
+        (saved.seen, saved.seen_id) = (seen, id_of(store, seen)?);
+        saved::write(&path, &saved, store, seen)?;
     }
     Ok(saved.recap)
 }
@@ -96,10 +86,9 @@ fn saved_path(context: &Context, session: &str) -> PathBuf {
     context.paths.cache().join(format!("recaps/{name:032x}.json"))
 }
 
-fn read_saved(path: &PathBuf, store: &Store) -> Result<Option<Saved>> {
-    let saved = fs::read(path).ok().and_then(|bytes| serde_json::from_slice::<Saved>(&bytes).ok());
-    match saved {
-        Some(saved) if saved.build == build() && saved.seen_id == id_of(store, saved.seen)? => {
+fn read_saved(path: &Path, store: &Store) -> Result<Option<Saved>> {
+    match saved::read::<Saved>(path) {
+        Some(saved) if saved.seen_id == id_of(store, saved.seen)? => {
             Ok((!store.has_forgotten_since(saved.seen)?).then_some(saved))
         }
         _ => Ok(None),
@@ -108,10 +97,4 @@ fn read_saved(path: &PathBuf, store: &Store) -> Result<Option<Saved>> {
 
 fn id_of(store: &Store, seq: Seq) -> Result<Option<EventId>> {
     Ok(store.event(seq)?.map(|event| event.header.id))
-}
-
-/// The version alone would not tell two builds from a checkout apart.
-pub(super) fn build() -> String {
-    let size = std::env::current_exe().and_then(fs::metadata).map_or(0, |program| program.len());
-    format!("{} {size}", env!("CARGO_PKG_VERSION"))
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Mark, Marked, push_bounded, take_where};
 use crate::checks;
-use crate::event::{Action, CheckRun, Command, Event, FORGOTTEN, PlaceId};
+use crate::event::{Action, CheckRun, Command, Event, FORGOTTEN, PlaceId, Time};
 
 const LOOK_ASIDE: chrono::TimeDelta = chrono::TimeDelta::minutes(10);
 const KEPT_RUNS: usize = 24;
@@ -39,26 +39,25 @@ impl FailedRun {
         if self.has_unnamed { self.run.failed.saturating_sub(self.run.failures.len()) } else { 0 }
     }
 
+    /// How many tests fail, counting a run that names none as one.
+    pub fn count(&self) -> usize {
+        (self.names.len() + self.unnamed()).max(1)
+    }
+
     fn stands(&self) -> bool {
         self.has_unnamed || !self.names.is_empty()
     }
 }
 
 impl Failures {
-    /// How many tests fail, counting a run that names none as one.
     pub fn count(&self) -> usize {
-        self.failing.iter().map(|failed| (failed.names.len() + failed.unnamed()).max(1)).sum()
+        self.failing.iter().map(FailedRun::count).sum()
     }
 
     /// Takes in the runs of another session's event. They close failures, and open new ones only
     /// if `adopt` is set.
     pub fn witness(&mut self, event: &Event, adopt: bool) {
-        let body = event.body();
-        let Some(Action::Command(command)) =
-            body.as_ref().and_then(|body| Some(&body.tool_call()?.action))
-        else {
-            return;
-        };
+        let Some(command) = command_of(event) else { return };
         for run in &command.checks {
             match adopt {
                 true => self.observe(run, Mark::of(event), event.place),
@@ -67,20 +66,35 @@ impl Failures {
         }
     }
 
+    /// Whether the work was put aside at `time`, by these calls that came before it.
+    pub fn is_stashed_after<'a>(calls: impl Iterator<Item = &'a Event>, time: Time) -> bool {
+        let mut state = Self::default();
+        for (command, mark) in calls.filter_map(|call| Some((command_of(call)?, Mark::of(call)))) {
+            state.follow_stash(&command, mark);
+        }
+        state.is_stashed(time)
+    }
+
+    fn is_stashed(&self, time: Time) -> bool {
+        self.stashed.is_some_and(|since| time - since.time < LOOK_ASIDE)
+    }
+
     /// A run just after the work was stashed is a look at other code, and tells nothing of this.
     pub(super) fn follow_command(&mut self, command: &Command, mark: Mark, place: PlaceId) {
-        let mut stashed = self.stashed.filter(|since| mark.time - since.time < LOOK_ASIDE);
-        if stashed.is_none() {
+        if !self.is_stashed(mark.time) {
             command.checks.iter().for_each(|run| self.observe(run, mark, place));
         }
+        self.follow_stash(command, mark);
+    }
+
+    fn follow_stash(&mut self, command: &Command, mark: Mark) {
         for words in command.git_calls("stash") {
-            stashed = match words.first().map_or("push", String::as_str) {
-                "pop" | "apply" | "drop" | "clear" => None,
-                "list" | "show" => stashed,
-                _ => Some(mark),
-            };
+            match words.first().map_or("push", String::as_str) {
+                "pop" | "apply" | "drop" | "clear" => self.stashed = None,
+                "list" | "show" => {}
+                _ => self.stashed = Some(mark),
+            }
         }
-        self.stashed = stashed;
     }
 
     pub(super) fn observe(&mut self, run: &CheckRun, mark: Mark, place: PlaceId) {
@@ -135,5 +149,12 @@ impl Failures {
     pub(super) fn prepend(&mut self, earlier: Self) {
         self.failing.splice(..0, earlier.failing);
         self.fixed.splice(..0, earlier.fixed);
+    }
+}
+
+fn command_of(event: &Event) -> Option<Command> {
+    match &mut event.body()?.tool_call_mut()?.action {
+        Action::Command(command) => Some(std::mem::take(command)),
+        _ => None,
     }
 }

@@ -375,6 +375,10 @@ fn a_pass_with_the_work_stashed_closes_nothing_and_one_in_the_background_does() 
         sandbox.bash("s", command, output);
     }
     assert_has(section(&sandbox.compact("s"), "Open"), &["queue::drains"]);
+    for (command, output) in [("git stash", ""), ("cargo test", PASSES), ("git stash pop", "")] {
+        sandbox.bash("beside", command, output);
+    }
+    assert_has(section(&sandbox.compact("s"), "Open"), &["queue::drains"]);
     let in_background = |command: &str, id: &str, end: &str| {
         sandbox.tool("s", "Bash", json!({"command": command}), json!({"backgroundTaskId": id}));
         let notice =

@@ -44,3 +44,11 @@ fn a_fault_is_a_warning_and_no_line() {
     assert_has(&ran.stderr, &["events.db"]);
     assert_eq!(ran.ok(), "");
 }
+
+#[test]
+fn failures_whose_names_were_cut_off_are_counted() {
+    let sandbox = Sandbox::new();
+    let output = "    retries\n\ntest result: FAILED. 0 passed; 5 failed; 0 ignored; 0 measured";
+    sandbox.bash("one", "cargo test | tail -3", output);
+    assert_eq!(status(&sandbox, "one").ok(), "cycle 1 · 5 failing tests\n");
+}

@@ -8,11 +8,12 @@ use chrono::TimeDelta;
 use super::Occasion;
 use crate::briefing::{Neighbour, Source, Work};
 use crate::error::Result;
-use crate::event::{Event, Lane, Place, PlaceId};
+use crate::event::{Place, PlaceId};
+use crate::ops::other_runs::OtherRuns;
 use crate::ops::{Context, Here, recaps};
 use crate::platform;
-use crate::recap::{Failures, Recap, Request};
-use crate::store::{Filter, Session, Store};
+use crate::recap::{Recap, Request};
+use crate::store::{Session, Store};
 
 const NEIGHBOURS: usize = 6;
 /// A session's end can be recorded just after its successor's start.
@@ -21,10 +22,6 @@ const LINEAGE_DEPTH: usize = 64;
 /// A session that has been silent for longer is taken to be over, sooner if no process vouches for it.
 const SILENCE: TimeDelta = TimeDelta::minutes(20);
 const SILENCE_WITH_PROCESS: TimeDelta = TimeDelta::hours(8);
-/// Other sessions' test runs that are read: for failures of their own, and at most to close ours.
-const RECENT_RUNS: usize = 20;
-const LATER_RUNS: usize = 400;
-const RUN_AGE: TimeDelta = TimeDelta::days(7);
 
 pub struct History<'a> {
     context: &'a Context,
@@ -164,47 +161,15 @@ impl<'a> History<'a> {
             lineage.push(id);
         }
         if source != Source::Subagent {
-            self.witness_other_runs(&session, &mut recap.failures, source == Source::Startup)?;
+            let others = self.recent.iter().filter(|other| other.id != session.id);
+            let runs = OtherRuns {
+                last: others.map(|other| other.last).max(),
+                until: self.occasion.is_past.then_some(self.occasion.now),
+                adopted_in: (source == Source::Startup).then_some(self.here.id),
+            };
+            runs.apply(self.store, &session, &mut recap.failures)?;
         }
         Ok(Work { elsewhere: self.elsewhere(session.place), session, recap, lineage })
-    }
-
-    /// A test fails until a later run of it passes, whichever session makes that run.
-    fn witness_other_runs(
-        &self,
-        session: &Session,
-        failures: &mut Failures,
-        adopt: bool,
-    ) -> Result<()> {
-        let others_last =
-            self.recent.iter().filter(|other| other.id != session.id).map(|other| other.last).max();
-        let until = self.occasion.is_past.then_some(self.occasion.now);
-        // Work from another machine is carried on here, so the runs of both places are one series.
-        let home = if adopt { self.here.id } else { session.place };
-        let carried = failures.failing.iter_mut().filter(|failed| failed.place == session.place);
-        carried.for_each(|failed| failed.place = home);
-        let places = [session.place, home];
-        let runs = Filter { until, ..Filter::lanes_in(&places, &[Lane::Check]) };
-        let mut seqs = Vec::new();
-        if adopt && others_last > Some(session.last - RUN_AGE) {
-            seqs = self.store.find(&Filter {
-                since: Some(session.last - RUN_AGE),
-                limit: Some(RECENT_RUNS),
-                ..runs.clone()
-            })?;
-        }
-        let oldest = failures.failing.iter().map(|failed| failed.mark.time).min();
-        if oldest.is_some() && others_last >= oldest {
-            let later =
-                self.store.find(&Filter { since: oldest, limit: Some(LATER_RUNS), ..runs })?;
-            seqs = if later.len() > seqs.len() { later } else { seqs };
-        }
-        for event in self.store.fetch(&seqs)? {
-            failures.witness(&Event { place: home, ..event }, adopt);
-        }
-        // What fails in a subagent's own worktree says nothing of this one.
-        failures.failing.retain(|failed| failed.place == home);
-        Ok(())
     }
 
     pub fn neighbours(&self, work: Option<&Work>) -> Result<Vec<Neighbour>> {
