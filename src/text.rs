@@ -5,6 +5,9 @@ use std::borrow::Cow;
 use chrono::{DateTime, Datelike, Local, Utc};
 use unicode_segmentation::UnicodeSegmentation;
 
+/// For the mark of a cut.
+const MARK_ROOM: usize = 40;
+
 /// The first `limit` graphemes, with an ellipsis as the last if anything was cut.
 pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     if text.len() <= limit {
@@ -58,14 +61,35 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// At most about `limit` bytes: the head and the tail, and between them how much is missing.
 pub fn head_and_tail(text: &str, limit: usize) -> Cow<'_, str> {
-    const MARK_ROOM: usize = 40;
-    if text.len() <= limit {
-        return text.into();
+    match ends(text, limit.saturating_sub(MARK_ROOM) / 2).filter(|_| text.len() > limit) {
+        Some((head, tail)) => {
+            joined(head, text.len() - head.len() - tail.len(), tail, limit).into()
+        }
+        None => text.into(),
     }
+}
+
+/// Up to `bytes` from either end, if that leaves something out.
+pub fn ends(text: &str, bytes: usize) -> Option<(&str, &str)> {
+    (text.len() > 2 * bytes).then(|| (head(text, bytes), tail(text, bytes)))
+}
+
+/// [`head_and_tail`] of a text of which `missing` bytes are gone from the middle already.
+pub fn joined(start: &str, missing: usize, end: &str, limit: usize) -> String {
     let half = limit.saturating_sub(MARK_ROOM) / 2;
-    let head = (0..=half).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
-    let tail = (text.len() - half..).find(|&at| text.is_char_boundary(at)).unwrap_or(text.len());
-    format!("{}\n[… {} bytes cut …]\n{}", &text[..head], tail - head, &text[tail..]).into()
+    let (head, tail) = (head(start, half), tail(end, half));
+    let cut = start.len() - head.len() + missing + end.len() - tail.len();
+    format!("{head}\n[… {cut} bytes cut …]\n{tail}")
+}
+
+/// At most the first `limit` bytes.
+pub fn head(text: &str, limit: usize) -> &str {
+    (0..=limit.min(text.len())).rev().find_map(|end| text.get(..end)).unwrap_or_default()
+}
+
+/// At most the last `limit` bytes.
+pub fn tail(text: &str, limit: usize) -> &str {
+    (text.len().saturating_sub(limit)..).find_map(|start| text.get(start..)).unwrap_or_default()
 }
 
 /// The first `count` characters.

@@ -19,6 +19,8 @@ const EVENT_BYTES: usize = 128 * 1024;
 const ALL_FOREIGN_BYTES: usize = 16 * 1024;
 /// Once those are spent, each further string still keeps this much.
 const LAST_BYTES: usize = 64;
+/// Far longer than any secret, so one that reaches into what is kept is seen whole.
+const MARGIN_BYTES: usize = 256 * 1024;
 /// In one list.
 pub const MAX_ITEMS: usize = 200;
 const MAX_FOREIGN_DEPTH: usize = 16;
@@ -109,12 +111,26 @@ impl<'a> Walk<'a> {
     }
 
     fn clean(&self, string: &mut String, limit: usize) {
+        if let Some(ends) = self.clean_ends(string, limit) {
+            *string = ends;
+            return;
+        }
         if let Cow::Owned(redacted) = self.redactor.text(string) {
             *string = redacted;
         }
         if let Cow::Owned(capped) = text::head_and_tail(string, limit) {
             *string = capped;
         }
+    }
+
+    /// Of a huge text, reads only what is kept and a wide margin, which bounds the time taken.
+    /// `None` if the text is short, or if masks used up so much that the margin's edge could show.
+    fn clean_ends(&self, string: &str, limit: usize) -> Option<String> {
+        let (head, tail) = text::ends(string, limit + MARGIN_BYTES)?;
+        let unread = string.len() - head.len() - tail.len();
+        let (head, tail) = (self.redactor.text(head), self.redactor.text(tail));
+        let has_margin = |end: &str| end.len() >= limit + MARGIN_BYTES / 2;
+        (has_margin(&head) && has_margin(&tail)).then(|| text::joined(&head, unread, &tail, limit))
     }
 }
 
@@ -140,5 +156,22 @@ mod tests {
         let once = data.clone();
         Walk::new(&redactor).ours(&mut data, "");
         assert_eq!(data, once);
+    }
+
+    #[test]
+    fn a_huge_text_comes_out_as_if_all_of_it_had_been_read() {
+        let redactor = Redactor::default();
+        let secret = " the password is swordfish.";
+        let words = |bytes| "語 ".repeat(bytes / 4);
+        let across_each_cut = (960..1010).step_by(7).map(|kept| {
+            [&words(kept), secret, &words(3 * MARGIN_BYTES), secret, &words(kept)].concat()
+        });
+        // Here the mask takes the margin's place, and what lay beyond it is kept.
+        let long = format!("password='{}'{secret}{}", "a1".repeat(MARGIN_BYTES), words(900_000));
+        for original in across_each_cut.chain([long]) {
+            let mut cleaned = original.clone();
+            Walk::new(&redactor).clean(&mut cleaned, OUTPUT_BYTES);
+            assert_eq!(cleaned, text::head_and_tail(&redactor.text(&original), OUTPUT_BYTES));
+        }
     }
 }

@@ -15,6 +15,7 @@ mod value;
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::text::{head, tail};
 use table::PATTERNS;
 
 /// What stands in a secret's place.
@@ -119,16 +120,6 @@ fn first(text: &str) -> Option<&str> {
         }
     }
     None
-}
-
-/// At most the first `limit` bytes.
-fn head(text: &str, limit: usize) -> &str {
-    (0..=limit.min(text.len())).rev().find_map(|end| text.get(..end)).unwrap_or_default()
-}
-
-/// At most the last `limit` bytes.
-fn tail(text: &str, limit: usize) -> &str {
-    (text.len().saturating_sub(limit)..).find_map(|start| text.get(start..)).unwrap_or_default()
 }
 
 /// The leading characters that pass a test, and the rest.

@@ -6,6 +6,9 @@ use super::{Hit, head, listed, skip_blanks, span, tail};
 
 /// How many words may stand between the noun and its verb.
 const MAX_GAP: usize = 6;
+/// Words that follow a complete statement.
+const CLAUSE_OPENERS: &str = "and but so then or if when because since until unless btw please \
+    thanks ok now again too though for on in at with by here there which it it's its i you we use try";
 
 /// The secret that `rest` gives for the noun that stands between it and `before`.
 pub fn said<'a>(before: &str, kind: Kind, rest: &'a str) -> Option<&'a str> {
@@ -50,7 +53,7 @@ fn tells(kind: Kind, value: &Value, stated: bool) -> bool {
         Kind::Password if !stated => length >= 6 && is_chosen(text),
         Kind::Password if value.quoted => !value::is_prose(text) && !value::is_code(text),
         Kind::Password => {
-            let ends = value.ends_line() || value.rest.starts_with(['.', ',', ';', ')', '"']);
+            let ends = ends_clause(value);
             let word = text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
             let stands_out = text.starts_with(char::is_uppercase)
                 && text.contains(char::is_lowercase)
@@ -63,6 +66,15 @@ fn tells(kind: Kind, value: &Value, stated: bool) -> bool {
         }
     };
     secret && !value::is_placeholder(text)
+}
+
+/// Whether the word is all that is said of the password, unlike "part" in "is part of the URL".
+fn ends_clause(value: &Value) -> bool {
+    let next = span(skip_blanks(head(value.rest, 60)), |c| !c.is_whitespace()).0;
+    value.ends_line()
+        || value.rest.starts_with(['.', ',', ';', ')', '"'])
+        || next.starts_with(['(', '-', '–', '—'])
+        || listed(CLAUSE_OPENERS, next.trim_end_matches([',', '.']))
 }
 
 /// Like a password that someone made up, and not like `8-character` or `lib/a.rs:3`.

@@ -31,6 +31,8 @@ const SECRETS: &[&str] = &[
     "log in with password «{9}», then change the password to \"«{9}»\"",
     "the api key is «{12}» and the token is «{30}»",
     "my password is «Sunshine» for now",
+    "the password is «swordfish» and the user is admin; the root password is «letmein» btw",
+    "the password for the vault is «opensesame» if you need it, my password is «hunter» (old one)",
     "SECRET_KEY = '«super_secret_key»'",
     "machine host login me password «{9}»",
     "ALTER ROLE app WITH PASSWORD '«{9}»';",
@@ -59,6 +61,9 @@ API_KEY_ENV = "OPENAI_API_KEY"; ACCESS_TOKEN = "access_token"; PASSWORD_FILE=/ru
 PWD=/home/dev/project OLDPWD=/tmp
 the password is wrong. The password is required, and the token is expired.
 The password is stored in the vault; the password is at least 8 characters.
+the password is part of the URL, the password is never in the log, the password is always in memory
+the password is missing and the password is wrong for this user; the password is sent with each call
+the password is left in place if the password is held by the agent or the password is built on start
 password: "Password is required", input("Password: ") + name
 Authorization: Bearer $TOKEN, `Bearer ${token}`, Bearer authentication
 https://example.com:8080/a@b ssh://git@host:22/repo postgres://user:${PASS}@db

@@ -20,6 +20,11 @@ const PROSE: &str = "a an the is are was be not no to of in on at by for from wi
     mandatory necessary unique random simple easy hard complex case-sensitive what where which \
     enter must should can cannot will flag flags option options argument parameter field instead prompt please \
     error mismatch match fail ready done written stolen broken forgotten chosen one something \
+    never always often sometimes already ever even still rather almost both either neither all up out \
+    left held built made put lost found hit met run seen drawn split cut fed shared bound part last \
+    first next back away off down over longer shorter stronger weaker better worse newer older fresh \
+    live dead expiry temporary visible constant static dynamic different equal identical similar \
+    unclear sensitive available ascii unicode numeric alphanumeric lowercase uppercase hashed due \
     default clear elsewhere somewhere important sufficient enough login work use continue";
 
 pub struct Value<'a> {
