@@ -131,8 +131,9 @@ pub fn settings(input: &[u8]) {
     }
 }
 
-/// A damaged database, as `doctor --repair` reads it.
+/// A damaged database or WAL, as `doctor --repair` reads it.
 pub fn pages(input: &[u8]) {
+    as_file("events.db-wal", input);
     let pages = store::Pages::open(&as_file("events.db", input)).unwrap();
     pages.numbers().for_each(|number| drop(pages.rows(number)));
 }

@@ -16,6 +16,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::event::{self, Body, Draft, Event, Origin, Refusal, Time};
 use crate::host::{self, Fields, Happening, Host, Opening};
 use crate::ops::brief::GitQuery;
+use crate::ops::gaps::Gap;
 use crate::ops::record::{self, Recorded};
 use crate::ops::{Context, Spot};
 use crate::store::{Store, spool};
@@ -24,6 +25,7 @@ use input::Input;
 
 /// How long a hook waits to open the store, and again to write, before it spools.
 const PATIENCE: Duration = Duration::from_millis(90);
+const LONGEST_PATH: usize = 4096;
 
 #[derive(Default)]
 pub struct Args {
@@ -141,25 +143,26 @@ fn handle(
     let cwd = happening
         .cwd
         .take()
-        .filter(|cwd| cwd.is_absolute())
+        .filter(|cwd| cwd.is_absolute() && cwd.as_os_str().len() <= LONGEST_PATH)
         .or_else(|| std::env::current_dir().ok());
     let cwd = cwd.unwrap_or_else(|| "/".into());
     let (host, machine) = (happening.host, context.machine());
     let mut spot = locate(host, &cwd, machine.as_deref().unwrap_or_default());
     let opening = happening.opening.take();
-    let briefs_on_git =
+    let opens_session =
         matches!(opening, Some(Opening::Session(_))) && happening.agent_id.is_none();
-    let git = if briefs_on_git { GitQuery::start(context, &spot) } else { GitQuery::default() };
+    let git = if opens_session { GitQuery::start(context, &spot) } else { GitQuery::default() };
     let store = Store::open(&context.paths, &context.config.store, PATIENCE);
     if let (Body::SessionStarted(_), Ok(store)) = (&happening.body, &store) {
         spot.survey(store.place(spot.place.id()).unwrap_or_default().as_ref());
     }
     let draft = draft(happening, &spot, cwd.clone(), time);
     if record::is_excluded(context, &draft, &[&cwd, &host.project_folder().unwrap_or_default()]) {
-        let unintended = opening.filter(|_| context.redactor.exclusions.are_unknown);
-        return unintended.map_or(Ok(()), |opening| opening::warn(host, &opening, &faults));
+        let is_unintended = opens_session && context.redactor.exclusions.are_unknown;
+        return if is_unintended { opening::tell(host, &faults) } else { Ok(()) };
     }
-    let header = draft.header.clone();
+    let (header, is_prompt) =
+        (draft.header.clone(), matches!(draft.body, Body::PromptSubmitted(_)));
     let fate = match machine {
         Ok(_) => keep(context, store.as_ref(), draft)?,
         Err(error) => Fate::Lost(error),
@@ -168,6 +171,14 @@ fn handle(
         Fate::Stored(_) => diag::debug(format_args!("handled {}", header.id)),
         Fate::Spooled(error) => diag::warn(format!("the event waits in the spool: {error}")),
         Fate::Lost(error) => diag::warn(format!("nothing was recorded: {error}")),
+    }
+    if let (Fate::Lost(error), Some(session)) = (&fate, &header.session_id) {
+        let gap = Gap::of(&context.paths, session);
+        gap.open();
+        // A start says so anyway. Of the other hooks, only a prompt's is sure to have a reader.
+        if (opens_session || is_prompt) && gap.claim_telling() && is_prompt {
+            opening::tell(host, &[opening::nothing_is_recorded(error)])?;
+        }
     }
     if let (Fate::Stored(Recorded::Added(event)), Ok(store)) = (&fate, &store)
         && let (event::Kind::SessionEnded, Some(session)) = (&event.kind, &header.session_id)

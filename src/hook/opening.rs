@@ -5,11 +5,12 @@ use std::io::{self, Write};
 
 use super::Fate;
 use crate::briefing::{self, Limit, Situation, Source};
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Author, Event, Header, NoteKind};
 use crate::host::{Host, Opening};
 use crate::ops::brief::{self, GitQuery, Occasion};
-use crate::ops::record::Recorded;
+use crate::ops::gaps::Gap;
+use crate::ops::record::{self, Recorded};
 use crate::ops::{Context, Here, Spot};
 use crate::store::Store;
 use crate::{diag, files, text};
@@ -33,6 +34,7 @@ pub fn reply(context: &Context, start: Start) -> Result<()> {
     match &fate {
         // The other registration briefs.
         Fate::Stored(Recorded::Duplicate) => return Ok(()),
+        Fate::Spooled(_) if record::repeats_spooled(context, &header) => return Ok(()),
         Fate::Stored(Recorded::Added(_)) => {}
         Fate::Spooled(error) if error.kind == ErrorKind::Busy => {
             backlog = Some(
@@ -41,7 +43,7 @@ pub fn reply(context: &Context, start: Start) -> Result<()> {
             );
         }
         Fate::Spooled(error) => faults.push(format!("Events wait in the spool: {error}")),
-        Fate::Lost(error) => faults.push(format!("Nothing is being recorded: {error}")),
+        Fate::Lost(error) => faults.push(nothing_is_recorded(error)),
     }
     let agent = event.map_or(&header, |event| &event.header).agent_id.as_deref();
     let (source, agent) = match &opening {
@@ -61,6 +63,10 @@ pub fn reply(context: &Context, start: Start) -> Result<()> {
     };
     let git = if here.is_as_seen { git } else { GitQuery::start(context, &here.here.spot) };
     let mut situation = brief::gather(context, store, &here.here, &occasion, git);
+    if event.is_some() && source != Source::Subagent {
+        faults.extend(gap(context, host, session, &situation));
+        faults.extend(store.and_then(loss));
+    }
     situation.faults.splice(..0, faults.iter().cloned().chain(backlog));
     if source != Source::Subagent && offer_program(host) {
         situation.program = "hookctl".into();
@@ -80,11 +86,36 @@ pub fn reply(context: &Context, start: Start) -> Result<()> {
     Ok(())
 }
 
-/// For a start that is neither recorded nor briefed, when the user did not mean that.
-pub fn warn(host: Host, opening: &Opening, faults: &[String]) -> Result<()> {
+/// Shows faults to the user alone, where there is no briefing to go with them.
+pub fn tell(host: Host, faults: &[String]) -> Result<()> {
     let message = format!("hookctl: {}", text::one_line(&faults.join(". "), 800));
-    let reply = host.reply(opening, "", &message).filter(|_| *opening != Opening::Subagent);
-    reply.map_or(Ok(()), |reply| Ok(io::stdout().write_all(format!("{reply}\n").as_bytes())?))
+    Ok(io::stdout().write_all(format!("{}\n", host.message(&message)).as_bytes())?)
+}
+
+pub fn nothing_is_recorded(error: &Error) -> String {
+    format!("Nothing is being recorded: {error}")
+}
+
+/// Once recording works again, what this session or the one that it is told of has lost.
+fn gap(
+    context: &Context,
+    host: Host,
+    session: Option<&str>,
+    situation: &Situation,
+) -> Option<String> {
+    let told_of = situation.work.as_ref().map(|work| work.session.id.as_str());
+    let sessions = session.into_iter().chain(told_of.filter(|&other| Some(other) != session));
+    let since = sessions.filter_map(|id| Gap::of(&context.paths, id).close()).min()?;
+    let since = situation.when(since);
+    let remedy = if host == Host::Claude { " `hookctl import` fills it in." } else { "" };
+    Some(format!("Some events from {since} on were lost, so the record has a gap.{remedy}"))
+}
+
+fn loss(store: &Store) -> Option<String> {
+    // If the store is busy, the next start says so.
+    let lost = store.take_untold_loss().ok().filter(|&lost| lost > 0)?;
+    let lost = text::count(lost, "event");
+    Some(format!("A power cut or damage cost the log {lost}; `hookctl doctor` says more."))
 }
 
 struct Located {

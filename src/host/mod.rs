@@ -129,6 +129,11 @@ impl Host {
         }
         (!reply.is_empty()).then(|| reply.into())
     }
+
+    /// What to print at a start or a prompt for the user alone.
+    pub fn message(self, message: &str) -> Value {
+        serde_json::json!({"systemMessage": message})
+    }
 }
 
 /// The session whose agent runs this command. With one host inside the other, both sets of

@@ -9,7 +9,7 @@ use crate::config::{Config, Paths};
 use crate::error::{Error, IoContext, Result};
 use crate::redact::Redactor;
 use crate::store::Store;
-use crate::{diag, event, files, platform};
+use crate::{diag, event, files, platform, text};
 
 pub struct Context {
     pub paths: Paths,
@@ -66,8 +66,10 @@ impl Context {
     pub fn machine(&self) -> Result<String> {
         let path = self.paths.machine();
         loop {
-            let name = files::if_present(fs::read_to_string(&path)).cannot("read", &path)?;
-            match name.as_deref().map(str::trim) {
+            let bytes = files::if_present(fs::read(&path)).cannot("read", &path)?;
+            // Any name will do, so a garbled one must not stop the recording.
+            let name = bytes.map(|bytes| text::one_line(&String::from_utf8_lossy(&bytes), 200));
+            match name.as_deref() {
                 Some("") => fs::remove_file(&path).cannot("remove", &path)?,
                 Some(name) => return Ok(name.to_owned()),
                 None => self.name_machine().cannot("create", &path)?,

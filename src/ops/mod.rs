@@ -8,6 +8,7 @@ pub mod doctor;
 pub mod documents;
 pub mod export;
 pub mod forget;
+pub mod gaps;
 pub mod handoff;
 mod here;
 pub mod import;

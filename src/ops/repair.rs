@@ -30,6 +30,8 @@ pub fn repair(context: &Context) -> Result<String> {
         Ok(context.open_store()?.damage()?.is_none().then(|| SOUND.into()))
     })?;
     let store = context.open_store()?;
+    // Any write takes back what a damaged WAL has dropped.
+    store.check_writable()?;
     record::drain_spool(context, &store)?;
     forget::finish(context, &store)?;
     Ok(report)
@@ -73,7 +75,11 @@ fn describe(salvage: &Salvage) -> String {
         let _ =
             write!(report, ".\nKept without their text: {}", text::count(salvage.bare, "event"));
     }
-    report += ".\nAnything newer left no trace, and is lost if there was any. \
-        `hookctl import` brings back what the host's transcripts still hold.";
-    format!("{report}\nThe damaged file is kept in {}", salvage.kept_in.display())
+    if !salvage.is_count_known {
+        report += ".\nAnything newer left no trace, and is lost if there was any";
+    }
+    if lost > 0 || !salvage.is_count_known {
+        report += ".\n`hookctl import` brings back what the host's transcripts still hold";
+    }
+    format!("{report}.\nThe damaged file is kept in {}", salvage.kept_in.display())
 }

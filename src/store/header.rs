@@ -7,7 +7,8 @@ use std::path::Path;
 pub struct Header {
     /// It may be out of date while a change of format waits in the WAL.
     pub format: u32,
-    pub uses_wal: bool,
+    /// For writing and for reading: 1 with a rollback journal, 2 with a WAL.
+    journal: [u8; 2],
 }
 
 impl Header {
@@ -17,6 +18,16 @@ impl Header {
         let mut bytes = [0; 64];
         File::open(path).ok()?.read_exact(&mut bytes).ok()?;
         let format = u32::from_be_bytes(*bytes.last_chunk()?);
-        bytes.starts_with(b"SQLite format 3\0").then_some(Self { format, uses_wal: bytes[18] == 2 })
+        let journal = [bytes[18], bytes[19]];
+        bytes.starts_with(b"SQLite format 3\0").then_some(Self { format, journal })
+    }
+
+    pub fn uses_wal(&self) -> bool {
+        self.journal != [1, 1]
+    }
+
+    /// SQLite would take the file for one of a later SQLite's, which it may only read.
+    pub fn is_garbled(&self) -> bool {
+        !matches!(self.journal, [1 | 2, 1 | 2])
     }
 }

@@ -13,10 +13,13 @@ use rusqlite::types::FromSql;
 use rusqlite::{Connection, OptionalExtension, Params, Transaction, TransactionBehavior};
 
 use super::Store;
+use super::write::FOR_A_WAL;
 use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::files;
 
 const CHECKPOINT_BYTES: u64 = 512 * 1024;
+const IF_DAMAGED: &str =
+    "delete it and run `hookctl export delta --all`, which reads the ids back from the deltas";
 
 pub struct Ledger {
     db: Connection,
@@ -50,25 +53,36 @@ impl Ledger {
         // As in the log, a commit seldom waits for the disk.
         ledger
             .checked(ledger.db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true))?;
-        let pragmas =
-            "PRAGMA synchronous=NORMAL; PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit=0";
-        ledger.checked(ledger.db.execute_batch(pragmas))?;
+        ledger.follow_journal_mode(store)?;
         let is_blank = || Ok::<_, Error>(ledger.first("PRAGMA user_version", [])? == Some(0));
         if is_blank()? {
-            let mode: Option<String> =
-                store.db.query_row("PRAGMA journal_mode", [], |row| row.get(0)).ok();
-            // If another first writer is in the way, it does this itself, or the slower mode stays.
-            if mode.as_deref() == Some("wal")
-                && ledger.db.execute_batch("PRAGMA journal_mode=WAL").is_err()
-            {
-                crate::diag::debug("the ledger of exports keeps a rollback journal");
-            }
             ledger.alone(|| match is_blank()? {
                 true => ledger.checked(ledger.db.execute_batch(include_str!("ledger.sql"))),
                 false => Ok(()),
             })?;
         }
         Ok(ledger)
+    }
+
+    /// What is safe for the log on this disk is so for the ledger.
+    fn follow_journal_mode(&self, store: &Store) -> Result<()> {
+        let uses_wal =
+            || Ok::<_, Error>(self.first("PRAGMA journal_mode", [])? == Some("wal".to_owned()));
+        let wanted = store.uses_wal()?;
+        let change = if wanted { "PRAGMA journal_mode=WAL" } else { "PRAGMA journal_mode=DELETE" };
+        // If another process is in the way, it does this itself, or the next one does.
+        if uses_wal()? != wanted && self.db.execute_batch(change).is_err() {
+            crate::diag::debug("the ledger of exports keeps its journal mode for now");
+        }
+        if uses_wal()? { self.checked(self.db.execute_batch(FOR_A_WAL)) } else { Ok(()) }
+    }
+
+    /// Fails if it is damaged. Reads the whole file.
+    pub fn check(&self) -> Result<()> {
+        match self.first::<String>("PRAGMA quick_check(1)", [])?.filter(|verdict| verdict != "ok") {
+            Some(verdict) => Err(Error::new(verdict).in_file(&self.path).hint(IF_DAMAGED)),
+            None => Ok(()),
+        }
     }
 
     /// For readers: `None` if nothing was ever exported.
@@ -184,9 +198,13 @@ impl Ledger {
 fn fault(cause: rusqlite::Error, path: &Path) -> Error {
     use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
     let is_damaged = matches!(cause.sqlite_error_code(), Some(DatabaseCorrupt | NotADatabase));
+    if is_damaged {
+        return Error::new(format!("it is damaged ({cause})")).in_file(path).hint(IF_DAMAGED);
+    }
     match Error::from(cause).in_file(path) {
-        error if is_damaged => error.hint("delete it and run `hookctl export delta --all`, which reads the ids back from the deltas"),
-        error if error.kind == ErrorKind::Busy => error.hint("try again when the other export is done"),
+        error if error.kind == ErrorKind::Busy => {
+            error.hint("try again when the other export is done")
+        }
         error => error,
     }
 }

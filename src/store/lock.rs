@@ -11,7 +11,7 @@ use crate::{files, platform};
 
 /// Held until dropped, or until the process dies.
 pub struct Lock {
-    _file: File,
+    pub(super) file: File,
 }
 
 pub fn acquire(paths: &Paths, end: Instant) -> Result<Lock> {
@@ -19,14 +19,14 @@ pub fn acquire(paths: &Paths, end: Instant) -> Result<Lock> {
 }
 
 pub fn lock_file(path: &Path, end: Instant) -> Result<Lock> {
-    let file = files::private_file().open(path).cannot("open", path)?;
+    let file = files::private_file().read(true).open(path).cannot("open", path)?;
     let taken = platform::retry_until(end, || match file.try_lock() {
         Ok(()) => Ok(Some(())),
         Err(TryLockError::WouldBlock) => Ok(None),
         Err(TryLockError::Error(error)) => Err(error),
     });
     match taken.cannot("lock", path)? {
-        Some(()) => Ok(Lock { _file: file }),
+        Some(()) => Ok(Lock { file }),
         None => {
             Err(Error::of(ErrorKind::Busy, format!("another process holds {}", path.display()))
                 .hint("try again when it is done"))

@@ -8,7 +8,8 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
 use super::header::Header;
-use super::{Store, schema, wal_of};
+use super::highwater::Highwater;
+use super::{Store, damaged, schema, wal_of};
 use crate::config::{Paths, StoreConfig};
 use crate::error::{Error, ErrorKind, Result};
 use crate::platform;
@@ -20,17 +21,16 @@ impl Store {
     /// Opens the store, creating or migrating it if need be.
     pub fn open(paths: &Paths, config: &StoreConfig, patience: Duration) -> Result<Self> {
         let path = paths.database();
-        let is_first = !HAS_CONNECTED.swap(true, Ordering::Relaxed);
-        match is_first.then(|| Header::read(&path)).flatten() {
-            Some(header) => _ = schema::known(header.format).map_err(|e| e.in_file(&path))?,
-            None if path.exists() => {}
-            None => schema::create_file(paths)?,
-        }
+        look_before_opening(paths, patience)?;
         let connect = |name: &Path, access: OpenFlags| {
             let db = Connection::open_with_flags(name, access | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
             // A checkpoint on close would cost each hook four fsyncs: see `write`.
             db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
             db.busy_timeout(patience)?;
+            if access == OpenFlags::SQLITE_OPEN_READ_ONLY {
+                // Keeps the WAL's index in memory.
+                db.execute_batch("PRAGMA locking_mode=EXCLUSIVE")?;
+            }
             let store = Self { db, paths: paths.clone(), patience };
             store.bring_up_to_date(config)?;
             Ok(store)
@@ -47,12 +47,35 @@ impl Store {
     }
 }
 
-/// Even a reader makes a WAL and its index. Where the folder allows neither, and no WAL is there,
-/// nobody can be writing and the file is the whole store.
+/// Creates the file, and refuses one that SQLite would write to or start afresh when it should not.
+fn look_before_opening(paths: &Paths, patience: Duration) -> Result<()> {
+    let path = paths.database();
+    let is_first = !HAS_CONNECTED.swap(true, Ordering::Relaxed);
+    let refusal = match is_first.then(|| Header::read(&path)).flatten() {
+        Some(header) if header.is_garbled() => damaged("its header is garbled"),
+        Some(header) => {
+            return schema::known(header.format).map(drop).map_err(|e| e.in_file(&path));
+        }
+        None if !path.exists() => return schema::create_file(paths, patience),
+        // In this order: a store that is being created has its first page before its first event.
+        None if Highwater::glance(paths).stored > 0 && is_blank(&path) => damaged("it is empty"),
+        None => return Ok(()),
+    };
+    Err(refusal.in_file(&path))
+}
+
+/// SQLite takes a file of one byte for empty too.
+fn is_blank(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.len() <= 1)
+}
+
+/// Even a reader makes a WAL and its index. Where the folder allows neither and one is missing,
+/// nobody can be writing, so the files are read without locks.
 fn uri_without_writing(paths: &Paths) -> Option<String> {
     let path = paths.database();
-    let is_whole = !wal_of(&path).metadata().is_ok_and(|wal| wal.len() > 0);
+    let has_wal = wal_of(&path).metadata().is_ok_and(|wal| wal.len() > 0);
+    let how = if has_wal { "vfs=unix-none" } else { "immutable=1" };
+    let is_unused = !has_wal || !path.with_extension("db-shm").exists();
     let escaped = path.to_str()?.replace('%', "%25").replace('?', "%3f").replace('#', "%23");
-    (is_whole && !platform::is_writable(&paths.data))
-        .then(|| format!("file://{escaped}?immutable=1"))
+    (is_unused && !platform::is_writable(&paths.data)).then(|| format!("file://{escaped}?{how}"))
 }

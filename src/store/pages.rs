@@ -3,7 +3,6 @@
 //! SQLite reaches a row from the header through a tree, so one bad page can hide them all. Here
 //! each leaf is read by itself, and only the rows on a bad page are lost.
 
-use std::collections::HashMap;
 use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileExt;
@@ -12,21 +11,19 @@ use std::path::Path;
 use rusqlite::types::Value;
 
 use super::schema::PAGE_BYTES;
+use super::wal::Wal;
 use crate::files;
 
 const TABLE_LEAF: u8 = 0x0d;
 const INDEX_LEAF: u8 = 0x0a;
-const WAL_HEADER: u64 = 32;
-const FRAME_HEADER: u64 = 24;
 /// Several times the largest event; it bounds what a garbled length can cost.
 const MAX_ROW_BYTES: usize = 4 << 20;
 /// Every store is made with this size, so a garbled header cannot mislead us about it.
-const PAGE: usize = PAGE_BYTES as usize;
+pub(super) const PAGE: usize = PAGE_BYTES as usize;
 
 pub struct Pages {
-    database: File,
-    /// The WAL, and where in it each page's newest committed copy begins.
-    wal: Option<(File, HashMap<u64, u64>)>,
+    database: Option<File>,
+    wal: Option<Wal>,
     count: u64,
 }
 
@@ -39,15 +36,19 @@ pub struct Row {
 impl Pages {
     pub fn open(path: &Path) -> io::Result<Self> {
         let database = File::open(path)?;
-        let wal = files::if_present(File::open(super::wal_of(path)))?;
-        let wal = wal.map(|file| (committed_frames(&file), file)).map(|(at, file)| (file, at));
         let count = database.metadata()?.len().div_ceil(PAGE as u64);
-        Ok(Self { database, wal, count })
+        Ok(Self { database: Some(database), count, ..Self::of_wal(path)? })
+    }
+
+    /// Only those in the database's WAL, which can be opened without dropping SQLite's locks.
+    pub fn of_wal(database: &Path) -> io::Result<Self> {
+        let wal = files::if_present(Wal::open(&super::wal_of(database)))?;
+        Ok(Self { database: None, wal, count: 0 })
     }
 
     /// The number of every page that there is a copy of.
     pub fn numbers(&self) -> impl Iterator<Item = u64> {
-        let in_wal = self.wal.iter().flat_map(|(_, frames)| frames.keys().copied());
+        let in_wal = self.wal.iter().flat_map(|wal| wal.pages.keys().copied());
         (1..=self.count).chain(in_wal.filter(|&number| number > self.count))
     }
 
@@ -63,8 +64,9 @@ impl Pages {
     }
 
     fn page(&self, number: u64) -> Option<[u8; PAGE]> {
-        let newer = self.wal.as_ref().and_then(|(wal, frames)| Some((wal, *frames.get(&number)?)));
-        let (file, at) = newer.unwrap_or((&self.database, number.checked_sub(1)? * PAGE as u64));
+        let newer = self.wal.as_ref().and_then(|wal| Some((&wal.file, *wal.pages.get(&number)?)));
+        let older = || Some((self.database.as_ref()?, number.checked_sub(1)? * PAGE as u64));
+        let (file, at) = newer.or_else(older)?;
         let mut page = [0; PAGE];
         file.read_exact_at(&mut page, at).ok().map(|()| page)
     }
@@ -84,24 +86,6 @@ impl Pages {
         }
         Some(Row { rowid, columns: columns(&record)? })
     }
-}
-
-/// Frames count up to the last commit, and only with the salt of the WAL's present round.
-fn committed_frames(wal: &File) -> HashMap<u64, u64> {
-    let (mut committed, mut pending) = (HashMap::new(), Vec::new());
-    let (mut salt, mut frame) = ([0; 8], [0; FRAME_HEADER as usize]);
-    let mut at = WAL_HEADER;
-    let has_salt = wal.read_exact_at(&mut salt, 16).is_ok();
-    while has_salt && wal.read_exact_at(&mut frame, at).is_ok() {
-        if frame[8..16] == salt {
-            pending.push((number(&frame[..4]).cast_unsigned(), at + FRAME_HEADER));
-            if frame[4..8] != [0; 4] {
-                committed.extend(pending.drain(..));
-            }
-        }
-        at += FRAME_HEADER + PAGE as u64;
-    }
-    committed
 }
 
 /// How much of a table's row stays on its own page. Our indexes' entries always fit.

@@ -13,12 +13,13 @@ use serde_json::value::RawValue;
 
 use super::forget::Forgets;
 use super::header::Header;
+use super::highwater::Highwater;
 use super::pages::{Pages, Row};
 use super::{Store, Writer, lock, row, schema, wal_of};
 use crate::config::{JournalMode, Paths, StoreConfig};
 use crate::error::{Error, IoContext, Result};
 use crate::event::{self, Lane, Seq, Time};
-use crate::files;
+use crate::{files, platform, text};
 
 pub struct Salvage {
     /// The folder with the damaged files.
@@ -29,46 +30,89 @@ pub struct Salvage {
     pub newest: Option<Time>,
     /// The numbers of the events that are known to be missing.
     pub gaps: Vec<RangeInclusive<Seq>>,
+    /// Otherwise newer events may be gone without a trace.
+    pub is_count_known: bool,
 }
+
+/// Times the store's size: its copy, the new store with its WAL, and the WAL that brings that in.
+const ROOM_NEEDED: u64 = 4;
 
 /// This process must have no connection to the store: closing any other handle on the file would
 /// drop that connection's locks. Hooks spool meanwhile.
 pub fn salvage(paths: &Paths, config: &StoreConfig, patience: Duration) -> Result<Salvage> {
-    let _lock = lock::acquire(paths, Instant::now() + patience)?;
-    let database = paths.database();
-    let kept_in = paths.damaged().join(event::now().format("%Y%m%dT%H%M%S%.3fZ").to_string());
-    let kept = Paths::under(kept_in.clone()).database();
-    keep_copy(&database, &kept)?;
-
-    let had_wal = Header::read(&kept).is_none_or(|header| header.uses_wal);
-    let old_mode = if had_wal { JournalMode::Wal } else { JournalMode::Delete };
-    let config = StoreConfig { journal_mode: config.journal_mode.or(Some(old_mode)) };
-    let scratch = Paths::under(kept_in.join("new"));
-    let salvaged = Store::open(&scratch, &config, patience).and_then(|new| {
-        let pages = Pages::open(&kept).cannot("read", &kept)?;
-        let salvage = new.write(|writer| writer.fill_from(&pages, kept_in))?;
-        new.shrink()?;
-        overwrite(&database, &new.db, patience).map_err(|error| error.in_file(&database))?;
-        Ok(salvage)
-    });
+    let lock = lock::acquire(paths, Instant::now() + patience)?;
+    let (database, kept_in) = (paths.database(), folder_for_copies(paths));
+    let scratch = Paths::under(paths.damaged().join("new"));
+    // A repair that was killed leaves it behind.
+    files::remove_folder(&scratch.data)?;
+    check_room(paths)?;
+    let mark = Highwater::read(&lock.file);
+    let built = build(&database, &kept_in, &scratch, config, mark.stored);
+    let salvaged = match built {
+        Ok((new, salvage)) => overwrite(&database, &new.db, patience)
+            .map_err(|error| error.in_file(&database))
+            .and_then(|()| {
+                let lost = salvage.gaps.last().map_or(0, |gap| *gap.end()).max(mark.lost);
+                Highwater { stored: new.last_seq()?, lost, untold: 0 }.write(&lock.file);
+                Ok(salvage)
+            }),
+        // The store is as it was, and a copy would only take the room that hooks need.
+        Err(error) => files::remove_folder(&kept_in).and(Err(error)),
+    };
     files::remove_folder(&scratch.data)?;
     salvaged
 }
 
-/// On the disk for certain, before the original is overwritten.
-fn keep_copy(database: &Path, copy: &Path) -> Result<()> {
-    let folder = copy.parent().unwrap_or(copy);
-    files::create_private_dir(folder).cannot("create", folder)?;
-    for (from, to) in [(database.into(), copy.into()), (wal_of(database), wal_of(copy))] {
-        let copied = fs::copy(&from, &to).and_then(|_| File::open(&to)?.sync_all());
-        files::if_present(copied).cannot("keep a copy as", &to)?;
+/// Beforehand, as hooks would lose their events while a hopeless repair fills the disk.
+fn check_room(paths: &Paths) -> Result<()> {
+    let needed = ROOM_NEEDED * super::shrink::bytes(paths);
+    match platform::free_bytes(&paths.data).filter(|&free| free < needed) {
+        Some(free) => {
+            let (needed, free) = (text::size(needed), text::size(free));
+            let message = format!("a repair needs {needed} of disk space, and {free} are free");
+            Err(Error::new(message).in_file(&paths.data).hint("free some disk space"))
+        }
+        None => Ok(()),
     }
+}
+
+/// Keeps the damaged files, and makes the new store from that copy.
+fn build(
+    database: &Path,
+    kept_in: &Path,
+    scratch: &Paths,
+    config: &StoreConfig,
+    newest: Seq,
+) -> Result<(Store, Salvage)> {
+    [database.into(), wal_of(database)].iter().try_for_each(|file| keep_copy(file, kept_in))?;
+    let kept = Paths::under(kept_in.into()).database();
+    let had_wal = Header::read(&kept).is_none_or(|header| header.uses_wal());
+    let old_mode = if had_wal { JournalMode::Wal } else { JournalMode::Delete };
+    let config = StoreConfig { journal_mode: config.journal_mode.or(Some(old_mode)) };
+    let new = Store::open(scratch, &config, Duration::ZERO)?;
+    let pages = Pages::open(&kept).cannot("read", &kept)?;
+    let salvage = new.write(|writer| writer.fill_from(&pages, kept_in.into(), newest))?;
+    new.shrink()?;
+    Ok((new, salvage))
+}
+
+pub(super) fn folder_for_copies(paths: &Paths) -> PathBuf {
+    paths.damaged().join(event::now().format("%Y%m%dT%H%M%S%.3fZ").to_string())
+}
+
+/// On the disk for certain, before the original is overwritten.
+pub(super) fn keep_copy(file: &Path, folder: &Path) -> Result<()> {
+    files::create_private_dir(folder).cannot("create", folder)?;
+    let copy = folder.join(file.file_name().unwrap_or_default());
+    let copied = fs::copy(file, &copy).and_then(|_| File::open(&copy)?.sync_all());
+    files::if_present(copied).cannot("keep a copy as", &copy)?;
     File::open(folder).and_then(|folder| folder.sync_all()).cannot("write to", folder)
 }
 
 impl Writer<'_> {
-    fn fill_from(&self, pages: &Pages, kept_in: PathBuf) -> Result<Salvage> {
-        let mut highest = 0;
+    /// `highest` is a number that is known to have been stored.
+    fn fill_from(&self, pages: &Pages, kept_in: PathBuf, mut highest: Seq) -> Result<Salvage> {
+        let is_count_known = highest > 0;
         for row in pages.numbers().flat_map(|number| pages.rows(number)) {
             highest = highest.max(self.take_row(row)?.unwrap_or(0));
         }
@@ -90,11 +134,12 @@ impl Writer<'_> {
         let (newest, bare): (Option<i64>, u32) =
             self.db.query_row(sql, [], |row| row.try_into())?;
         let newest = newest.and_then(Time::from_timestamp_micros);
-        Ok(Salvage { kept_in, events, bare: bare.into(), newest, gaps: self.gaps(highest)? })
+        let gaps = self.gaps(highest)?;
+        Ok(Salvage { kept_in, events, bare: bare.into(), newest, gaps, is_count_known })
     }
 
     /// Knows a row's table by its shape. Returns the event number that it is evidence of.
-    fn take_row(&self, Row { rowid, mut columns }: Row) -> Result<Option<Seq>> {
+    pub(super) fn take_row(&self, Row { rowid, mut columns }: Row) -> Result<Option<Seq>> {
         let sql = match (rowid, columns.as_mut_slice()) {
             (None, [Value::Blob(id), Value::Integer(seq)]) if id.len() == 16 => {
                 return Ok(Some(*seq));

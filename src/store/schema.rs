@@ -1,7 +1,8 @@
 //! Creating the store, and migrating it from earlier formats.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use super::highwater::Highwater;
 use super::{Store, lock};
 use crate::config::{JournalMode, Paths, StoreConfig};
 use crate::error::{Error, IoContext, Result};
@@ -17,10 +18,16 @@ const HIGHEST_FORMAT: usize = 0xffff;
 pub(super) const PAGE_BYTES: u32 = 2048;
 
 /// SQLite gives its WAL the database's mode, so the file is made private before SQLite sees it.
-pub(super) fn create_file(paths: &Paths) -> Result<()> {
+pub(super) fn create_file(paths: &Paths, patience: Duration) -> Result<()> {
+    let path = paths.database();
     files::create_private_dir(&paths.data).cannot("create", &paths.data)?;
-    files::private_file().open(paths.database()).cannot("create", &paths.database())?;
-    Ok(())
+    let lock = lock::acquire(paths, Instant::now() + patience)?;
+    // Whoever deletes the store means to start afresh.
+    if !path.exists() && Highwater::read(&lock.file) != Highwater::default() {
+        diag::warn(format!("{} was deleted, so a new log begins", path.display()));
+        Highwater::default().write(&lock.file);
+    }
+    files::private_file().open(&path).cannot("create", &path).map(drop)
 }
 
 /// Refuses a format that this version must not touch.

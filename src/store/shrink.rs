@@ -4,13 +4,18 @@ use std::time::Instant;
 
 use super::forget::Forgets;
 use super::{Store, lock, wal_of};
+use crate::config::Paths;
 use crate::error::{Error, ErrorKind, Result};
 
+/// The size of the database with its WAL.
+pub(super) fn bytes(paths: &Paths) -> u64 {
+    let files = [wal_of(&paths.database()), paths.database()];
+    files.iter().filter_map(|path| path.metadata().ok()).map(|file| file.len()).sum()
+}
+
 impl Store {
-    /// The size of the database with its WAL.
     pub fn bytes(&self) -> u64 {
-        let files = [wal_of(&self.paths.database()), self.paths.database()];
-        files.iter().filter_map(|path| path.metadata().ok()).map(|file| file.len()).sum()
+        bytes(&self.paths)
     }
 
     /// Gives unused space back to the disk. Hooks spool meanwhile.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::config::Paths;
 use crate::error::{Error, IoContext, Result};
-use crate::event::{Draft, Lane};
+use crate::event::{Draft, Header, Lane};
 use crate::redact::{Redacted, Redactor};
 use crate::{diag, files};
 
@@ -22,11 +22,23 @@ pub fn put(paths: &Paths, draft: &Redacted<Draft>) -> Result<()> {
             Error::new(format!("{} is full", folder.display())).hint("run `hookctl doctor`")
         );
     }
-    let name = format!("{:020}-{}.json", draft.header.time.timestamp_micros(), draft.header.id);
-    let (file, bytes) = (folder.join(name), serde_json::to_vec(&**draft)?);
+    let (file, bytes) = (file_for(paths, &draft.header), serde_json::to_vec(&**draft)?);
     let write = || files::replace_private(&file, &bytes);
     // Whoever emptied the folder may remove it just as it is found to be there.
     write().or_else(|_| write()).or_else(|_| write()).cannot("write to", &folder)
+}
+
+fn file_for(paths: &Paths, header: &Header) -> PathBuf {
+    paths.spool().join(format!("{:020}-{}.json", header.time.timestamp_micros(), header.id))
+}
+
+/// Of the events that wait before this one, the nearest first.
+pub fn headers_before(paths: &Paths, header: &Header) -> impl Iterator<Item = Header> {
+    let own = file_for(paths, header);
+    let earlier = waiting(paths).into_iter().rev().filter(move |file| *file < own);
+    earlier.filter_map(|file| {
+        Some(serde_json::from_slice::<Draft>(&fs::read(file).ok()?).ok()?.header)
+    })
 }
 
 /// The files that wait, oldest first.

@@ -1,6 +1,6 @@
 //! The write path. A hook is a new process each time, and SQLite's defaults are wrong for that.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fs;
 use std::ops::Deref;
 use std::time::{Duration, Instant};
@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use rusqlite::{Transaction, TransactionBehavior, params};
 
 use super::forget::Order;
+use super::highwater::Highwater;
 use super::{Store, lock, wal_of};
 use crate::diag;
 use crate::error::Result;
@@ -17,6 +18,9 @@ use crate::redact::Redacted;
 /// A lone process rereads the whole WAL when it opens, so the WAL is kept short.
 const CHECKPOINT_BYTES: u64 = 256 * 1024;
 
+pub(super) const FOR_A_WAL: &str =
+    "PRAGMA synchronous=NORMAL; PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit=0";
+
 /// How long work in batches lets go of the lock: longer than a hook sleeps between two tries.
 pub const BETWEEN_TURNS: Duration = Duration::from_millis(6);
 
@@ -25,6 +29,8 @@ pub struct Writer<'a> {
     pub(super) store: &'a Store,
     /// The orders to forget, once an insert has needed them.
     pub(super) orders: RefCell<Option<Vec<Order>>>,
+    /// The highest number that was ever given out.
+    given: Cell<Seq>,
 }
 
 impl Deref for Writer<'_> {
@@ -45,13 +51,11 @@ impl Store {
     /// Runs `job` in one transaction. Hooks wait while it runs, so long work comes in batches.
     pub fn write<T>(&self, job: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
         let end = Instant::now() + self.patience;
-        let _lock = lock::acquire(&self.paths, end)?;
+        let lock = lock::acquire(&self.paths, end)?;
         let wal = fs::metadata(wal_of(&self.paths.database()));
         // A rollback journal keeps SQLite's default, as with less a power cut could damage it.
         if wal.is_ok() {
-            self.db.execute_batch(
-            "PRAGMA synchronous=NORMAL; PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit=0",
-        )?;
+            self.db.execute_batch(FOR_A_WAL)?;
         }
         // Before the insert, which then starts the WAL afresh. PASSIVE never waits for a reader.
         if wal.is_ok_and(|file| file.len() > CHECKPOINT_BYTES) {
@@ -61,8 +65,22 @@ impl Store {
         let begun = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate);
         self.db.busy_timeout(self.patience)?;
         let transaction = begun?;
-        let value = job(&Writer { store: self, orders: RefCell::default() })?;
+        let (noted, last) = (Highwater::read(&lock.file), self.last_seq()?);
+        let given = last.max(noted.stored).max(noted.lost);
+        let writer = Writer { store: self, orders: RefCell::default(), given: given.into() };
+        let mut mark = Highwater { stored: last, ..noted };
+        if last < noted.stored {
+            mark.untold += writer.recover(last + 1..=noted.stored)?;
+            (mark.stored, mark.lost) = (self.last_seq()?, given);
+        }
+        let value = job(&writer)?;
         transaction.commit()?;
+        if writer.given.get() > given {
+            mark.stored = writer.given.get();
+        }
+        if mark != noted {
+            mark.write(&lock.file);
+        }
         Ok(value)
     }
 }
@@ -73,11 +91,12 @@ impl Writer<'_> {
     pub fn insert(&self, event: &Redacted<Event>) -> Result<Option<Seq>> {
         let left = self.without_forgotten(event)?;
         let event = left.as_ref().unwrap_or(event);
-        let header = &event.header;
+        let (header, seq) = (&event.header, self.given.get() + 1);
         let added = self
             .db
-            .prepare_cached("INSERT OR IGNORE INTO events VALUES(NULL,?,?,?,?,?,?,?,?,?,?,?,?,?)")?
+            .prepare_cached("INSERT OR IGNORE INTO events VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?,?)")?
             .execute(params![
+                seq,
                 header.id,
                 header.time.timestamp_micros(),
                 event.kind.name(),
@@ -95,7 +114,7 @@ impl Writer<'_> {
         if added == 0 {
             return Ok(None);
         }
-        let seq = self.db.last_insert_rowid();
+        self.given.set(seq);
         if let Some(data) = &event.data {
             self.db.prepare_cached("INSERT INTO texts VALUES(?,?)")?.execute((seq, data.get()))?;
         }

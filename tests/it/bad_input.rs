@@ -48,10 +48,9 @@ fn a_bad_flag_or_config_warns_and_the_event_is_stored() {
 fn an_unwritable_data_folder_gets_one_warning() {
     let sandbox = Sandbox::new();
     write(&sandbox.data, "a file, not a folder");
-    assert_one_warning(
-        feed(&mut sandbox.hookctl(&["hook"]), &prompt("one")),
-        "nothing was recorded",
-    );
+    let send = || feed(&mut sandbox.hookctl(&["hook"]), &prompt("one"));
+    assert_has(&send().ok(), &["systemMessage", "Nothing is being recorded"]);
+    assert_one_warning(send(), "nothing was recorded");
 }
 
 #[test]

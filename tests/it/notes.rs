@@ -143,3 +143,20 @@ fn a_handoff_does_its_housekeeping_and_starts_a_clean_slate() {
     assert_has(&briefing, &["Log attempts", "Wrap calls in with_retry."]);
     assert_lacks(&briefing, &["## Latest request", "HEAD moved"]);
 }
+
+#[test]
+fn no_real_prompt_becomes_a_rule() {
+    let Some(labelled) = sample("samples/prompts.model-labelled.jsonl") else { return };
+    let sandbox = Sandbox::new();
+    let prompts = parse_lines(&std::fs::read_to_string(labelled).unwrap());
+    assert!(prompts.len() > 100);
+    for prompt in &prompts {
+        sandbox.prompt("s", prompt["text"].as_str().unwrap());
+    }
+    assert_eq!(sandbox.out(&["notes", "--json"]), "");
+    for briefing in [sandbox.compact("s"), sandbox.start("next", "startup")] {
+        assert_has(&briefing, &["## Said earlier"]);
+        assert_lacks(&briefing, &["## Pinned", "(rule"]);
+    }
+    assert_eq!(sandbox.send("s", "SubagentStart", json!({"agent_id": "a"})), "");
+}

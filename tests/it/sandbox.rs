@@ -25,6 +25,7 @@ impl Sandbox {
         let [home, data, project] = ["home", "data", "project"].map(|name| root.join(name));
         write(home.join(".gitconfig"), GIT_CONFIG);
         fs::create_dir(&project).unwrap();
+        fs::create_dir(root.join("tmp")).unwrap();
         Self { _guard: guard, root, home, data, project }
     }
 
@@ -41,6 +42,7 @@ impl Sandbox {
         command
             .env_clear()
             .envs([("HOME", &self.home), ("HOOKCTL_HOME", &self.data)])
+            .env("TMPDIR", self.root.join("tmp"))
             .envs([("PATH", "/usr/local/bin:/usr/bin:/bin"), ("LANG", "C.UTF-8"), ("TZ", "UTC")])
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .current_dir(&self.project);

@@ -86,7 +86,7 @@ fn last(
 
 impl Situation {
     /// Local time, with as much of the date as differs from today's.
-    fn when(&self, time: Time) -> String {
+    pub fn when(&self, time: Time) -> String {
         let (then, now) = (time.with_timezone(&Local), self.now.with_timezone(&Local));
         let format = match then.year() == now.year() {
             true if then.ordinal() == now.ordinal() => "%H:%M",

@@ -12,7 +12,7 @@ use crate::config::JournalMode;
 use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::event::{self, Time};
 use crate::ops::{Context, record};
-use crate::store::{Store, spool};
+use crate::store::{Ledger, Store, spool};
 use crate::{platform, text};
 
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -35,7 +35,8 @@ pub fn check(findings: &mut Vec<Finding>, context: &Context) {
         let checked = Store::open(paths, &context.config.store, PATIENCE).and_then(|store| {
             uses_wal = store.uses_wal()?;
             let checked = check_contents(topic, context, &store);
-            last_event = context.machine().and_then(|name| store.last_hook_time(&name)).ok();
+            let machine = topic.attempt(context.machine());
+            last_event = machine.and_then(|name| store.last_hook_time(&name).ok());
             checked
         });
         if let Err(error) = checked {
@@ -72,6 +73,7 @@ fn check_contents(topic: &mut Topic, context: &Context, store: &Store) -> Result
     if store.is_unswept()? {
         topic.fault("`forget` was cut short, so erased text may still be in some files", REPAIR);
     }
+    topic.attempt(Ledger::if_any(store).and_then(|found| found.map_or(Ok(()), |it| it.check())));
     let (format, size) = (store.format()?, text::size(store.bytes()));
     topic.fine(format!("{}: intact, format {format}, {size}", database.display()));
     Ok(())

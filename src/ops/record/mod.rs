@@ -11,6 +11,7 @@ use std::path::PathBuf;
 
 pub use exclusion::is_excluded;
 pub use placing::observe;
+pub use thread::repeats_spooled;
 
 use super::Context;
 use crate::error::{Error, Result};

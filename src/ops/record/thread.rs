@@ -1,13 +1,14 @@
 //! What only a thread's latest events can tell about a new one.
 
-use std::ops::ControlFlow::{Break, Continue};
+use std::ops::ControlFlow::{self, Break, Continue};
 
 use chrono::TimeDelta;
 
 use crate::error::Result;
-use crate::event::{Action, Body, Draft, Kind, Origin, ToolCall};
+use crate::event::{Action, Body, Draft, Header, Kind, Origin, ToolCall};
 use crate::host::Host;
-use crate::store::Store;
+use crate::ops::Context;
+use crate::store::{Store, spool};
 
 /// Two registrations of one hook start together, but a busy machine can part them.
 const MOMENTS: TimeDelta = TimeDelta::seconds(5);
@@ -21,20 +22,30 @@ pub fn repeats(store: &Store, draft: &Draft) -> Result<bool> {
     else {
         return Ok(false);
     };
-    let verdict = store.look_back(session, REPEAT_REACH, |event| {
-        let theirs = &event.header;
-        let is_thread = theirs.agent_id == ours.agent_id && theirs.origin == Origin::Hook;
-        let is_same = theirs.fingerprint == ours.fingerprint
-            && (ours.prompt_id.is_none() || theirs.prompt_id == ours.prompt_id);
-        match ours.time - theirs.time {
-            gap if gap > MOMENTS => Break(false),
-            gap if is_thread && is_same && gap.abs() <= MOMENTS => Break(true),
-            // An event that happened later is not the previous one, though it was stored first.
-            gap if is_thread && gap >= TimeDelta::zero() => Break(false),
-            _ => Continue(()),
-        }
-    })?;
+    let verdict = store.look_back(session, REPEAT_REACH, |event| compare(ours, &event.header))?;
     Ok(verdict.unwrap_or(false))
+}
+
+/// The same for an event in the spool, among those that wait before it.
+pub fn repeats_spooled(context: &Context, ours: &Header) -> bool {
+    let earlier = spool::headers_before(&context.paths, ours).take(REPEAT_REACH);
+    let mut of_session = earlier.filter(|theirs| theirs.session_id == ours.session_id);
+    ours.fingerprint.is_some()
+        && of_session.try_for_each(|theirs| compare(ours, &theirs)) == Break(true)
+}
+
+/// Goes on until `theirs`, going backwards, tells whether `ours` is a repeat.
+fn compare(ours: &Header, theirs: &Header) -> ControlFlow<bool> {
+    let is_thread = theirs.agent_id == ours.agent_id && theirs.origin == Origin::Hook;
+    let is_same = theirs.fingerprint == ours.fingerprint
+        && (ours.prompt_id.is_none() || theirs.prompt_id == ours.prompt_id);
+    match ours.time - theirs.time {
+        gap if gap > MOMENTS => Break(false),
+        gap if is_thread && is_same && gap.abs() <= MOMENTS => Break(true),
+        // An event that happened later is not the previous one, though it was stored first.
+        gap if is_thread && gap >= TimeDelta::zero() => Break(false),
+        _ => Continue(()),
+    }
 }
 
 /// Whether an import got to a keyless event before its hook did, as when hooks are replayed.

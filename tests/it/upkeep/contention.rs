@@ -148,6 +148,19 @@ fn while_either_lock_is_held_hooks_spool_and_return() {
     assert_eq!(cycles, [1, 1, 2, 2, 2]);
 }
 
+#[test]
+fn registered_twice_a_spooled_start_briefs_once() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("s", "first");
+    let lock = sandbox.hold_lock();
+    for _ in 0..2 {
+        assert_has(&sandbox.compact("s"), &["first"]);
+        assert_eq!(sandbox.start("s", "compact"), "");
+    }
+    drop(lock);
+    assert_eq!(sandbox.cycle(), 3);
+}
+
 fn killed_at_random(runs: usize) {
     let sandbox = Sandbox::new();
     let (mut dice, mut exited, mut killed) = (Dice(9), Vec::new(), 0);

@@ -48,7 +48,8 @@ fn filled() -> Sandbox {
 fn hooks_spool_and_a_repair_loses_nothing_that_is_still_on_the_disk() {
     let sound = filled();
     let events = sound.events(&[]);
-    let harms: [fn(&Sandbox); 6] = [
+    let harms: [fn(&Sandbox); 7] = [
+        |store| store.overwrite(18, &[0x41]),
         |store| store.overwrite(0, &[0; 100]),
         |store| store.overwrite(0, &[0x5a; PAGE as usize]),
         |store| store.overwrite(60, &[0x5a; 4]),
@@ -104,12 +105,14 @@ fn a_file_cut_short_or_replaced_is_repaired_too() {
     let sound = filled();
     let whole = fs::read(sound.data.join("events.db")).unwrap();
     for (bytes, has_some) in
-        [(&whole[..whole.len() / 2 + 7], true), (&b"no database".repeat(99), false)]
+        [(&whole[..whole.len() / 2 + 7], true), (&b"no database".repeat(99), false), (b"", false)]
     {
         let sandbox = sound.copy();
         write(sandbox.data.join("events.db"), bytes);
         sandbox.prompt("s", "meanwhile");
-        assert_has(&sandbox.out(&["doctor", "--repair"]), &["lost", "kept in"]);
+        assert_has(&sandbox.out(&["doctor", "--repair"]), &[" to #62", "kept in"]);
+        // The numbers of lost events are not given out again.
+        assert!(sandbox.events(&[]).last().unwrap()["seq"].as_u64() > Some(62));
         let prompts = sandbox.prompts();
         assert_eq!((prompts.len() > 1, prompts.last().unwrap().as_str()), (has_some, "meanwhile"));
     }
@@ -172,4 +175,15 @@ fn bad_files_in_the_spool_hold_up_nothing() {
     assert_eq!(sandbox.prompts(), ["first", "second"]);
     assert!(being_written.exists() && spool.join("0-cut.broken").exists());
     assert!(!spool.join("0-dead.4194305.tmp").exists());
+}
+
+#[test]
+fn a_garbled_name_or_ledger_stops_no_recording() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("s", "first");
+    write(sandbox.data.join("machine"), [0xff, 0xfe, 0]);
+    write(sandbox.data.join("exports.db"), "no database ".repeat(99));
+    sandbox.prompt("s", "second");
+    assert_eq!(sandbox.prompts(), ["first", "second"]);
+    assert_has(&sandbox.run(&["doctor"]).stdout, &["exports.db: it is damaged", "delete it"]);
 }

@@ -18,7 +18,7 @@ pub fn with_little_room(sandbox: &Sandbox, blocks: u32) -> Command {
 /// Makes the data folder read-only, and gives a way to run hookctl that this binds. Root is bound
 /// by no permissions, so it runs as nobody, from a link that nobody can reach.
 fn read_only(sandbox: &Sandbox) -> impl Fn(&[&str]) -> Command {
-    sandbox.sh("chmod -R a+rX ..; chmod -R a-w ../data");
+    sandbox.sh("chmod -R a+rX ..; chmod -R a-w ../data; chmod a+w ../tmp");
     let binary = sandbox.root.join("hookctl");
     if !binary.exists() && fs::hard_link(BINARY, &binary).is_err() {
         sandbox.sh(&format!("cp '{BINARY}' ../hookctl"));
@@ -58,7 +58,8 @@ fn a_read_only_store_can_be_read_and_is_left_whole() {
     let sandbox = Sandbox::new();
     sandbox.prompt("s", "plum");
     sandbox.checkpoint();
-    for has_wal in [false, true] {
+    for (has_wal, has_index) in [(false, false), (true, true), (true, false)] {
+        sandbox.sh(if has_index { "" } else { "rm -f ../data/events.db-shm" });
         let hookctl = read_only(&sandbox);
         let ran = sandbox.prompt_by(&mut hookctl(&["hook"]), "s", "lost");
         assert_eq!((ran.code, ran.stderr.lines().count()), (Some(0), 1), "{ran:?}");
@@ -71,14 +72,17 @@ fn a_read_only_store_can_be_read_and_is_left_whole() {
         sandbox.sh("chmod -R u+w ../data");
         sandbox.prompt("s", "in the WAL");
     }
-    assert_eq!(sandbox.prompts(), ["plum", "in the WAL", "in the WAL"]);
+    assert_eq!(sandbox.prompts(), ["plum", "in the WAL", "in the WAL", "in the WAL"]);
 }
 
 #[test]
 fn a_rollback_journal_stays_in_force() {
     let sandbox = Sandbox::new();
     sandbox.prompt("s", "with a WAL");
+    sandbox.out(&["export", "delta"]);
     sandbox.config("[store]\njournal_mode = 'delete'");
+    sandbox.out(&["export", "delta"]);
+    assert!(!sandbox.data.join("exports.db-wal").exists());
     let has_wal = || sandbox.data.join("events.db-wal").exists();
     for number in 0..100 {
         sandbox.prompt("s", &format!("plum {number}"));
@@ -106,4 +110,19 @@ fn the_spool_and_the_diagnostic_log_are_bounded() {
     assert_eq!(sandbox.spooled(), 10_001);
     assert_has(&fs::read_to_string(sandbox.data.join("hookctl.log")).unwrap(), &["spool is full"]);
     assert!(sandbox.size_of("hookctl.log") < 2000);
+}
+
+#[test]
+fn no_field_makes_a_spooled_event_large() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("s", "first");
+    let _lock = sandbox.hold_lock();
+    let huge = format!("/{}", "long/".repeat(100_000));
+    for field in ["cwd", "session_id", "agent_id", "prompt_id", "tool_name", "tool_use_id", "other"]
+    {
+        sandbox.send("s", "PostToolUse", serde_json::json!({field: huge}));
+    }
+    let files = super::files_under(&sandbox.data.join("spool"));
+    assert_eq!(files.len(), 7);
+    assert!(files.iter().all(|file| file.metadata().unwrap().len() < 20_000));
 }

@@ -41,7 +41,7 @@ fn with_an_unusable_store_the_briefing_falls_back_on_git_and_says_why() {
         let told = start_by(&sandbox, &mut sandbox.hookctl(&["hook"]), "compact");
         assert_has(&told.model, &["## Repository", "\"Start\"", why]);
         assert_eq!(told.user.matches(why).count(), 1, "{}", told.user);
-        // Only at a start: the hooks that follow show the user nothing.
+        // The hooks that follow show the user nothing more.
         assert_eq!(sandbox.prompt_by(&mut sandbox.hookctl(&["hook"]), "s", "go on").ok(), "");
     }
 }

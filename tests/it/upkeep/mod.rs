@@ -7,9 +7,11 @@ mod exclude;
 mod fallbacks;
 mod forget;
 mod frozen;
+mod mounts;
 mod properties;
 mod prune;
 mod secrets;
+mod wal;
 
 use std::fs;
 use std::os::fd::FromRawFd;

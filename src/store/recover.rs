@@ -1,0 +1,60 @@
+//! Takes back the newest events when SQLite has dropped them, as after a power cut or damage to
+//! the WAL. The rest of the store is sound then, so recording goes on without a repair.
+
+use std::ops::RangeInclusive;
+
+use super::forget::Order;
+use super::pages::Pages;
+use super::salvage::{folder_for_copies, keep_copy};
+use super::{Writer, wal_of};
+use crate::diag;
+use crate::error::{IoContext, Result};
+use crate::event::{Lane, Seq};
+use crate::text;
+
+impl Writer<'_> {
+    /// Must come before anything is written over the WAL. Returns how many stay lost.
+    pub(super) fn recover(&self, missing: RangeInclusive<Seq>) -> Result<i64> {
+        let (first, last) = (*missing.start(), *missing.end());
+        let database = self.paths.database();
+        let wal = wal_of(&database);
+        let pages = Pages::of_wal(&database).cannot("read", &wal)?;
+        for row in pages.numbers().flat_map(|number| pages.rows(number)) {
+            if row.rowid.is_some_and(|seq| missing.contains(&seq)) {
+                self.take_row(row)?;
+            }
+        }
+        self.without_triggers(|| {
+            let sql = "DELETE FROM events WHERE seq>=?1 AND lane!=?2 \
+                AND seq NOT IN (SELECT seq FROM texts WHERE seq>=?1)";
+            self.db.execute(sql, (first, Lane::Cycle))?;
+            let sql = "DELETE FROM texts WHERE seq>=?1 \
+                AND seq NOT IN (SELECT seq FROM events WHERE seq>=?1)";
+            Ok(self.db.execute(sql, [first])?)
+        })?;
+        let (mut lost, mut orders) = (last - first + 1, Vec::new());
+        self.each_in(missing, |event| {
+            lost -= 1;
+            orders.extend(Order::of(&event));
+            self.derive_from(&event, event.seq)
+        })?;
+        orders.into_iter().try_for_each(|order| self.carry_out(order))?;
+
+        let mut outcome = "all were recovered".to_owned();
+        if lost > 0 {
+            outcome = format!(
+                "lost {}, which `hookctl import` may bring back",
+                text::count(lost, "event")
+            );
+        }
+        if lost > 0 && pages.numbers().next().is_some() {
+            let folder = folder_for_copies(&self.paths);
+            outcome += &match keep_copy(&wal, &folder) {
+                Ok(()) => format!("; the WAL is kept in {}", folder.display()),
+                Err(error) => format!("; {error}"),
+            };
+        }
+        diag::warn(format!("{} had dropped #{first} to #{last}: {outcome}", database.display()));
+        Ok(lost)
+    }
+}
