@@ -57,6 +57,7 @@ impl<'a> Walk<'a> {
                 items.iter_mut().for_each(|item| self.ours(item, key));
             }
             Value::Object(fields) => {
+                mask_answers(fields);
                 fields.iter_mut().for_each(|(key, field)| self.ours(field, key))
             }
             _ => {}
@@ -85,7 +86,10 @@ impl<'a> Walk<'a> {
                         items.splice(at.., [CUT.into()]);
                         break;
                     }
-                    self.foreign(&mut items[at], key, depth + 1);
+                    // In a list of arguments, a flag names what follows it.
+                    let flag = at.checked_sub(1).and_then(|before| items[before].as_str());
+                    let flag = flag.filter(|flag| flag.starts_with("--")).map(str::to_owned);
+                    self.foreign(&mut items[at], flag.as_deref().unwrap_or(key), depth + 1);
                 }
             }
             Value::Object(fields) => self.fields(fields, depth),
@@ -94,6 +98,7 @@ impl<'a> Walk<'a> {
     }
 
     fn fields(&mut self, fields: &mut Map<String, Value>, depth: usize) {
+        mask_answers(fields);
         for (mut key, mut field) in std::mem::take(fields) {
             if self.foreign_room == 0 {
                 fields.insert(CUT.into(), Value::Null);
@@ -132,6 +137,22 @@ impl<'a> Walk<'a> {
         let has_margin = |end: &str| end.len() >= limit + MARGIN_BYTES / 2;
         (has_margin(&head) && has_margin(&tail)).then(|| text::joined(&head, unread, &tail, limit))
     }
+}
+
+/// Where one field says what another holds: `{"name": "Password", "value": …}`.
+fn mask_answers(fields: &mut Map<String, Value>) {
+    let named = |names: &'static [&str]| {
+        fields
+            .iter()
+            .filter(|(key, _)| names.contains(&key.as_str()))
+            .filter_map(|(key, value)| Some((key, value.as_str()?)))
+    };
+    let labels = || named(&["name", "key", "label", "element", "field", "selector", "question"]);
+    let secret: Vec<_> = named(&["value", "text", "answer"])
+        .filter(|(_, given)| labels().any(|(_, label)| secrets::answers(label, given)))
+        .map(|(key, _)| (key.clone(), secrets::MASK.into()))
+        .collect();
+    fields.extend(secret);
 }
 
 #[cfg(test)]

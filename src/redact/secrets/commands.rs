@@ -1,7 +1,7 @@
 //! Short flags that take a password, in the programs where they do.
 
-use super::value::{Value, is_placeholder};
-use super::{Hit, tail};
+use super::value::{Value, is_name_char, is_placeholder};
+use super::{Hit, head, tail};
 
 /// Whether the command that holds this flag names one of these programs.
 fn runs(hit: Hit, programs: &[&str]) -> bool {
@@ -24,7 +24,10 @@ pub fn password(hit: Hit<'_>) -> Option<&str> {
     // Further on, `-p` is the port of the program that sshpass runs.
     let takes_it = hit.before().ends_with("sshpass")
         || match apart {
-            Some(_) => runs(hit, &[" login", "mongosh ", "mongodump ", "mongorestore ", "mongo -"]),
+            Some(_) => runs(
+                hit,
+                &[" login", "mongosh ", "mongodump ", "mongorestore ", "mongo -", "twine "],
+            ),
             None => {
                 runs(hit, &["mysql ", "mysqldump ", "mysqladmin ", "mariadb ", "mariadb-dump "])
             }
@@ -37,6 +40,54 @@ pub fn password(hit: Hit<'_>) -> Option<&str> {
 
 pub fn redis(hit: Hit<'_>) -> Option<&str> {
     runs(hit, &["redis-cli", "valkey-cli"]).then(|| argument(hit.after()))?
+}
+
+/// `-P` of SQL Server's tools.
+pub fn sql_server(hit: Hit<'_>) -> Option<&str> {
+    runs(hit, &["sqlcmd", "bcp ", "osql"]).then(|| argument(hit.after()))?
+}
+
+pub fn ldap(hit: Hit<'_>) -> Option<&str> {
+    runs(hit, &["ldap"]).then(|| argument(hit.after()))?
+}
+
+pub fn github_secret(hit: Hit<'_>) -> Option<&str> {
+    runs(hit, &["secret set "]).then(|| argument(hit.after()))?
+}
+
+/// `echo PASSWORD | …`, where the hit shows that the program reads one.
+pub fn piped(hit: Hit<'_>) -> Option<&str> {
+    let (source, program) = tail(hit.before(), 400).rsplit_once('|')?;
+    let (_, echoed) =
+        source.rsplit_once("echo ").filter(|_| !program.contains(['\n', ';', '&']))?;
+    let echoed = echoed.strip_prefix("-n ").unwrap_or(echoed);
+    Value::read(echoed)?.rest.trim().is_empty().then(|| argument(echoed))?
+}
+
+/// `sqlplus user/password@database`.
+pub fn oracle(hit: Hit<'_>) -> Option<&str> {
+    let login = head(hit.after(), 200).split(' ').find(|word| !word.starts_with('-'))?;
+    let (user, rest) = login.trim_start_matches(['"', '\'']).split_once('/')?;
+    let is_login = !user.is_empty() && user.chars().all(is_name_char);
+    is_login.then(|| argument(rest.split('@').next()?))?
+}
+
+/// `user:password@tcp(host)`, as Go's MySQL driver has it.
+pub fn before_address(hit: Hit<'_>) -> Option<&str> {
+    let login = tail(hit.before(), 200).rsplit([' ', '\n', '"', '\'', '`']).next()?;
+    Some(login.split_once(':')?.1).filter(|password| !is_placeholder(password))
+}
+
+/// `-u` as the last of several flags in one word: `curl -fsSu`.
+pub fn curl_flags(hit: Hit<'_>) -> Option<&str> {
+    let line = head(hit.after(), 300).split(['\n', '|', ';']).next()?;
+    let is_cluster = |word: &&str| {
+        let letters = word.strip_prefix('-').and_then(|rest| rest.strip_suffix('u'));
+        letters.is_some_and(|it| !it.is_empty() && it.chars().all(|c| c.is_ascii_alphabetic()))
+    };
+    let flags = line.split(' ').find(is_cluster)?;
+    let end = flags.as_ptr().addr() - hit.text.as_ptr().addr() + flags.len();
+    user(Hit { end, ..hit })
 }
 
 /// `user:password`, or a key alone as `key:`.

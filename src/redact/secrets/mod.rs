@@ -3,19 +3,23 @@
 //! One pass finds the patterns' literals through a table built at compile time. A rule then looks
 //! at a bounded stretch around its literal, and reads further only to mask what it reads.
 
+mod assignment;
 mod commands;
 mod named;
+mod names;
 mod shapes;
 mod speech;
 mod table;
 #[cfg(test)]
 mod tests;
 mod value;
+mod verdict;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::text::{head, tail};
+pub use named::{answers, is_secret_field};
 use table::PATTERNS;
 
 /// What stands in a secret's place.
@@ -58,11 +62,6 @@ pub fn scrub(text: &str) -> Cow<'_, str> {
         text = (clean + &text[kept..]).into();
     }
     text
-}
-
-/// Whether a JSON field of this name, with this value, holds a secret: `"password": "hunter2"`.
-pub fn is_secret_field(name: &str, value: &str) -> bool {
-    named::is_secret_field(name, value)
 }
 
 /// A pattern's literal, found in a text.

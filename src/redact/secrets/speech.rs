@@ -1,42 +1,82 @@
 //! Secrets in sentences: "the password for staging is …".
 
-use super::named::Kind;
+use super::names::Kind;
 use super::value::{self, Value};
 use super::{Hit, head, listed, skip_blanks, span, tail};
 
 /// How many words may stand between the noun and its verb.
 const MAX_GAP: usize = 6;
+pub const WORDS_IN_A_PHRASE: usize = 4;
+/// Words that hold a sentence together, which a passphrase seldom has.
+const GRAMMAR: &str = "the are was not via into from that this than when will must should can may \
+    has have been being only any all each every some your our their its using without within after \
+    before between during either used sent set read put kept characters chars";
 /// Words that follow a complete statement.
 const CLAUSE_OPENERS: &str = "and but so then or if when because since until unless btw please \
     thanks ok now again too though for on in at with by here there which it it's its i you we use try";
 
-/// The secret that `rest` gives for the noun that stands between it and `before`.
-pub fn said<'a>(before: &str, kind: Kind, rest: &'a str) -> Option<&'a str> {
+/// The secret that `rest` gives for the noun before it.
+pub fn said<'a>(noun: &str, kind: Kind, rest: &'a str) -> Option<&'a str> {
     if let Some(argument) = rest.strip_prefix('(') {
         let value = Value::read(argument).filter(|value| value.quoted)?;
         return tells(kind, &value, false).then(|| value.whole());
     }
-    let qualified =
-        listed("api secret access license", tail(before, 9).split(' ').nth_back(1).unwrap_or(""));
-    let kind = if kind == Kind::Vague && qualified { Kind::Credential } else { kind };
     let mut rest = skip_blanks(rest);
     let mut value = Value::read(rest)?;
     if tells(kind, &value, false) {
         return Some(value.whole());
     }
+    let is_phrase = tail(noun, 6).eq_ignore_ascii_case("phrase");
+    let fewest_words = if is_phrase { 3 } else { WORDS_IN_A_PHRASE };
     let about = listed("for of on to in at i we you", value.text);
-    for _ in 0..if about { MAX_GAP } else { 1 } {
+    // "was reset to …"
+    let changes = listed("is was has got", value.text);
+    for step in 0..if about || changes { MAX_GAP } else { 1 } {
         let word = value.text;
-        let verb = listed("is was is: be", word);
+        let verb = listed("is was is: be", word) && (about || step == 0);
         rest = value.rest.strip_prefix(' ')?;
         rest =
             ["now ", "still ", "just "].iter().find_map(|w| rest.strip_prefix(w)).unwrap_or(rest);
         value = Value::read(rest)?;
+        let several = (verb && kind == Kind::Password).then(|| phrase(rest, fewest_words));
+        if let Some(several) = several.flatten() {
+            return Some(several);
+        }
         if (verb || word == "to" || word.ends_with(':')) && tells(kind, &value, verb) {
             return Some(value.whole());
         }
     }
     None
+}
+
+/// "Use … as the password", "… is my password".
+pub fn given_before(before: &str, kind: Kind) -> Option<&str> {
+    let start =
+        ["the ", "my ", "our ", "your ", ""].iter().find_map(|it| before.strip_suffix(it))?;
+    let start = [" as ", " is "].iter().find_map(|link| start.strip_suffix(link))?;
+    let word = tail(start, 200).rsplit(char::is_whitespace).next()?;
+    let value = Value::read(word).filter(|value| value.rest.is_empty())?;
+    (tells(kind, &value, false) && !value.text.contains('_')).then_some(value.text)
+}
+
+/// Unquoted words up to a clause's end that make no sentence: a passphrase.
+pub fn phrase(text: &str, fewest_words: usize) -> Option<&str> {
+    let (run, after) = span(head(text, 100), |c| c.is_ascii_alphabetic() || c == ' ');
+    let words: Vec<_> = run.split(' ').take_while(|word| !listed(CLAUSE_OPENERS, word)).collect();
+    let length = words.iter().map(|word| word.len() + 1).sum::<usize>().checked_sub(1)?;
+    let is_over =
+        length < run.len() || after.is_empty() || after.starts_with(['.', ',', ';', '\n']);
+    let is_plain = |word: &&str| {
+        word.len() > 2 && !listed(GRAMMAR, word) && super::names::kind(word).is_none()
+    };
+    let prose = words.iter().filter(|word| value::is_prose(word)).count();
+    // A sentence would begin with its participle or adverb.
+    let is_odd = prose == 0
+        || prose == 1
+            && words.len() >= WORDS_IN_A_PHRASE
+            && !words[0].ends_with(['d', 'g', 'y', 'n']);
+    (is_over && (fewest_words..=8).contains(&words.len()) && words.iter().all(is_plain) && is_odd)
+        .then(|| &text[..length])
 }
 
 /// Whether a sentence's word is a secret. After "is", less is needed.
@@ -78,7 +118,7 @@ fn ends_clause(value: &Value) -> bool {
 }
 
 /// Like a password that someone made up, and not like `8-character` or `lib/a.rs:3`.
-fn is_chosen(text: &str) -> bool {
+pub fn is_chosen(text: &str) -> bool {
     let measure = span(text, |c| c.is_ascii_digit() || c == '+').1.starts_with('-');
     value::is_mixed(text)
         && !value::is_code(text)

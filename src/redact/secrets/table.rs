@@ -125,6 +125,8 @@ pub const PATTERNS: &[Pattern] = patterns! {
     "pass", AnyCase(named::secret), "DB_PASSWORD=«swordfish» login --password «{9}»; the password is «{9}».";
     "pwd", AnyCase(named::secret), "Server=db;Uid=sa;Pwd=«{9}»;Database=app";
     "_pw", AnyCase(named::secret), "ADMIN_PW=«{9}»";
+    "pw:", AnyCase(named::abbreviated), "user: admin, pw: «{9}»";
+    "pw=", AnyCase(named::abbreviated), "login?pw=«{9}»";
     "secret", AnyCase(named::secret), "client_secret = \"«{24}»\"";
     "token", AnyCase(named::secret), "{\"refreshToken\": \"«{24}»\"}";
     "key", AnyCase(named::secret), "X-Api-Key: «{24}»\naws_secret_access_key = «{20}/{19}»";
@@ -140,6 +142,15 @@ pub const PATTERNS: &[Pattern] = patterns! {
     "비밀번호", Exact(speech::foreign), "비밀번호는 «{9}»입니다";
     " -p", Exact(commands::password), "mysql -u root -p«{9}» app; sshpass -p '«a b»' ssh host";
     " -a ", Exact(commands::redis), "redis-cli -h cache -a «{9}» ping";
+    " -P ", Exact(commands::sql_server), "sqlcmd -S db -U sa -P «{9}» -Q go";
+    " -w ", Exact(commands::ldap), "ldapsearch -D cn=admin -w «{9}» -b dc=a";
+    " --body ", Exact(commands::github_secret), "gh secret set DEPLOY --body «{9}»";
+    "--password-stdin", Exact(commands::piped), "echo «{9}» | docker login -u me --password-stdin";
+    "--with-token", Exact(commands::piped), "echo -n «{9}» | gh auth login --with-token";
+    "sudo -S", Exact(commands::piped), "echo '«a b»' | sudo -S make install";
+    "sqlplus ", Exact(commands::oracle), "sqlplus -s scott/«{9}»@orcl";
+    "@tcp(", Exact(commands::before_address), "dsn = \"app:«{9}»@tcp(db:3306)/app\"";
+    "curl ", Exact(commands::curl_flags), "curl -fsSLu admin:«{9}» host";
     " -u", Exact(commands::user), "curl -u admin:«{9}» host";
     " --user", Exact(commands::user), "curl --user 'admin:«{9}»' host";
 };

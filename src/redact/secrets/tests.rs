@@ -33,6 +33,15 @@ const SECRETS: &[&str] = &[
     "my password is «Sunshine» for now",
     "the password is «swordfish» and the user is admin; the root password is «letmein» btw",
     "the password for the vault is «opensesame» if you need it, my password is «hunter» (old one)",
+    "API key: «0123abcd01234abc8def0123456789ab»\nSecret key: «{9}»",
+    "DB_PASSWORD_QA=«{9}» API_KEY_V2=«{40}» TOKEN_GITHUB=«{40}» DBPASS=«{9}» --secret-string «{9}»",
+    "Authorization: SSWS «{40}»\nDB_PASSWORD=«QWERTYUIOP»",
+    "DB_PASSWORD=\"«({9}»\" DB_PASSWORD=\"«/{9}!»\"\npassword: «Xk9({9}»\npassword = \"\"\"«{9}»\"\"\"",
+    "define('DB_PASSWORD', '«hunter22»'); <add key=\"Password\" value=\"«{9}»\"/>",
+    "{\"name\":\"password\",\"value\":\"«{9}»\"}\n| password | «{9}» |",
+    "Here's the password:\n«{9}»\nThe password has been reset to «{9}». Use «{9}» as the password",
+    "the passphrase is «Purple monkey dishwasher». The password is «correct horse battery staple» ok",
+    "password: «purple monkey dish washer»",
     "SECRET_KEY = '«super_secret_key»'",
     "machine host login me password «{9}»",
     "ALTER ROLE app WITH PASSWORD '«{9}»';",
@@ -64,6 +73,13 @@ The password is stored in the vault; the password is at least 8 characters.
 the password is part of the URL, the password is never in the log, the password is always in memory
 the password is missing and the password is wrong for this user; the password is sent with each call
 the password is left in place if the password is held by the agent or the password is built on start
+the password is wrong and the user is admin. The password is passed via environment variables
+fields = ("password", "password2", "address2"); PASSWORD_MIN_LENGTH=12chars8 bypass=Enabled2024
+API_KEY_ID=9f8e7d6c5b4a39281706f5e4d3c2b1a0 PASSWORD=REQUIRED PASSWORD=DEFAULT_PASSWORD
+echo "$TOKEN" | docker login --password-stdin; sqlplus / as sysdba; | password | string |
+password = hashV2(Input1) // use argon2id as the password hash; gh pr create --body Fixes1
+CodeGen/ExpandPass.cpp#L811, a two-pass memchr2+SWAR loop, TYPE_PASS = 0x100, const A_TOKEN: _ty_17_b = 1;
+username, password = credentials
 password: "Password is required", input("Password: ") + name
 Authorization: Bearer $TOKEN, `Bearer ${token}`, Bearer authentication
 https://example.com:8080/a@b ssh://git@host:22/repo postgres://user:${PASS}@db
@@ -121,6 +137,26 @@ fn every_example_is_masked_and_nothing_around_it() {
 fn ordinary_text_stays() {
     let changed: Vec<_> = ORDINARY.lines().map(scrub).filter(|line| line.contains(MASK)).collect();
     assert!(changed.is_empty(), "{changed:#?}");
+}
+
+#[test]
+fn an_answer_is_judged_by_what_was_asked() {
+    for (label, text) in [
+        ("Password field", "swordfish"),
+        ("DB_PASSWORD", "hunter2"),
+        ("What is the database password?", "Tr0ub4dor99"),
+        ("API key", "abc123def456"),
+    ] {
+        assert!(answers(label, text), "{label}");
+    }
+    for (label, text) in [
+        ("Username", "Tr0ub4dor99"),
+        ("Password hint", "swordfish"),
+        ("How should we hash the password?", "bcrypt"),
+        ("Where does the token go?", "header"),
+    ] {
+        assert!(!answers(label, text) && !is_secret_field(label, text), "{label}");
+    }
 }
 
 #[test]

@@ -41,7 +41,15 @@ impl<'a> Value<'a> {
     pub fn read(text: &'a str) -> Option<Self> {
         let unprefixed = text.strip_prefix(['b', 'r']).filter(|rest| rest.starts_with(['"', '\'']));
         let text = unprefixed.unwrap_or(text);
-        let quotes = [("\\\"", "\\\""), ("\"", "\""), ("'", "'"), ("`", "`"), ("“", "”")];
+        let quotes = [
+            ("\"\"\"", "\"\"\""),
+            ("'''", "'''"),
+            ("\\\"", "\\\""),
+            ("\"", "\""),
+            ("'", "'"),
+            ("`", "`"),
+            ("“", "”"),
+        ];
         let (from, closing) = quotes
             .into_iter()
             .find_map(|(opening, closing)| Some((text.strip_prefix(opening)?, closing)))
@@ -123,9 +131,10 @@ pub fn is_prose(word: &str) -> bool {
         && (endings.iter().any(|ending| word.ends_with(ending)) || listed(PROSE, word))
 }
 
-/// A call, an index, a generic type or a path through objects.
+/// A call, an index, a number, a generic type or a path through objects.
 pub fn is_code(value: &str) -> bool {
-    if value.starts_with("&[") || value.starts_with("__") {
+    let is_number = value.len() <= 10 && value.starts_with("0x");
+    if value.starts_with("&[") || value.starts_with("__") || is_number {
         return true;
     }
     let value = value.trim_start_matches(['&', '*', '!', '@', ':']);
@@ -145,6 +154,17 @@ pub fn is_mixed(value: &str) -> bool {
     inner.contains(char::is_alphabetic)
         && inner.contains(|c: char| c.is_ascii_digit() || "!@#$%^&*+".contains(c))
         && !is_scheme(inner)
+}
+
+/// Both cases and digits, with no bracket that closes: what a password manager makes.
+pub fn is_generated(value: &str) -> bool {
+    let has = |test: fn(&u8) -> bool| value.as_bytes().iter().any(test);
+    value.len() >= 8
+        && [u8::is_ascii_uppercase, u8::is_ascii_lowercase, u8::is_ascii_digit].into_iter().all(has)
+        && value.matches('/').count() <= 1
+        && !value.contains([' ', ')', ']', '}', '>', '.', ':'])
+        && !value.starts_with(['$', '%'])
+        && !value.ends_with(['(', '[', '{', '<'])
 }
 
 /// A type, an encoding or an algorithm with digits in its name.

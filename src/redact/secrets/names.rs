@@ -1,0 +1,114 @@
+//! What a name says of its value: `DB_PASSWORD`, `apiKey`, `next_page_token`.
+
+use super::value::is_name_char;
+use super::{listed, tail};
+
+/// Words after which a name still means the secret itself, unlike `_file` or `_length`.
+const SUFFIXES: &str = "prod production dev staging test live base value confirmation b64 base64 \
+    string";
+const SECRET_KEYS: &str = "api secret access private signing encryption master auth license \
+    account subscription client app service admin session deploy shared role hmac jwt";
+const OTHER_KEYS: &str = "public pub publishable primary foreign cache sort partition idempotency \
+    object row host";
+const OTHER_TOKENS: &str =
+    "page next continuation cancel cancellation sync pad eos bos unk input output progress";
+/// Words after which a name means something about the secret.
+const ABOUT: &str = "file path dir name names id ids len length min max size type kind url uri \
+    endpoint address host env var header field param prefix suffix ttl expiry expires timeout count \
+    limit hash digest sha fingerprint thumbprint checksum salt policy regex re pattern label hint \
+    prompt mode algorithm alg format version arn ref chars charset alphabet public pub oid uuid guid";
+const OTHER_PASSES: &str = "bypass compass surpass trespass overpass encompass lowpass highpass \
+    bandpass multipass renderpass subpass askpass getpass";
+
+/// How little it takes for a value to count as secret.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// People choose these, so any word may be one.
+    Password,
+    /// `api_key`, `secret`, `token`.
+    Credential,
+    /// `key`, `auth`: mostly something else, so only a random value counts.
+    Vague,
+    Authorization,
+}
+
+/// The words of a name in any style, last first.
+pub fn words(mut name: &str) -> impl Iterator<Item = &str> + Clone {
+    std::iter::from_fn(move || {
+        name = name.trim_end_matches(|c: char| !c.is_ascii_alphabetic());
+        let starts_word = |pair: &[u8]| {
+            !pair[0].is_ascii_alphabetic()
+                || pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()
+        };
+        let start = name.as_bytes().windows(2).rposition(starts_word).map_or(0, |at| at + 1);
+        let word;
+        (name, word) = name.split_at(start);
+        Some(word).filter(|word| !word.is_empty())
+    })
+}
+
+pub fn kind(name: &str) -> Option<Kind> {
+    let mut words =
+        words(name).skip_while(|word| !listed("key token", word) && listed(SUFFIXES, word));
+    let (last, qualifier) = (words.next()?.to_ascii_lowercase(), words.next().unwrap_or_default());
+    let last = last.as_str();
+    let ends = |endings: &[&str]| endings.iter().any(|ending| last.ends_with(ending));
+    Some(match last {
+        _ if ends(&["password", "passwd", "passphrase", "passcode"]) => Kind::Password,
+        "pass" | "pw"
+            if listed("first second one two single multi render tests to should", qualifier) =>
+        {
+            return None;
+        }
+        "pass" if qualifier.is_empty() && name != "pass" => Kind::Vague,
+        "pass" if qualifier.is_empty() => Kind::Credential,
+        "pass" | "pwd" | "pw" | "sshpass" | "storepass" | "keypass" => Kind::Password,
+        "authorization" => Kind::Authorization,
+        "token" if qualifier.is_empty() => Kind::Credential,
+        "key" if qualifier.is_empty() => Kind::Vague,
+        "token" if listed(OTHER_TOKENS, qualifier) => return None,
+        "key" if listed(OTHER_KEYS, qualifier) => return None,
+        "key" if listed(SECRET_KEYS, qualifier) => Kind::Credential,
+        "data" if listed("key", qualifier) => Kind::Vague,
+        "key" | "auth" | "credential" | "credentials" => Kind::Vague,
+        _ if ends(&["secret", "token", "apikey", "secretkey", "accesskey"]) => Kind::Credential,
+        _ => return None,
+    })
+}
+
+/// In a sentence or a label, a blank parts a name's words: "API key".
+pub fn kind_after(before: &str, name: &str) -> Option<Kind> {
+    let qualifier = tail(before, 12)
+        .strip_suffix(' ')
+        .and_then(|it| it.rsplit(|c: char| !c.is_alphabetic()).next());
+    let qualifies = |word| listed("api secret access license signing encryption master", word);
+    kind(name).map(|kind| match kind {
+        Kind::Vague if qualifier.is_some_and(qualifies) => Kind::Credential,
+        other => other,
+    })
+}
+
+/// For a name that only may mean a secret: `DB_PASSWORD_QA`, `TOKEN_GITHUB`, `DBPASS`.
+pub fn doubtful_kind(name: &str) -> Option<Kind> {
+    let ends = words(name).map(|word| {
+        let end = word.as_ptr().addr() - name.as_ptr().addr() + word.len();
+        (word, &name[..end])
+    });
+    let (last, _) = ends.clone().next()?;
+    if last.len() > 4 && tail(last, 4).eq_ignore_ascii_case("pass") {
+        return (!listed(OTHER_PASSES, last)).then_some(Kind::Password);
+    }
+    let ends = ends.take(3).take_while(|(word, _)| !listed(ABOUT, word));
+    ends.skip(1).find_map(|(_, start)| kind(start)).filter(|&kind| kind != Kind::Vague)
+}
+
+/// The secret that a form's label or a question asks for.
+pub fn asked_for(label: &str) -> Option<Kind> {
+    let mut kinds = label
+        .split(|c| !is_name_char(c))
+        .filter(|word| word.len() > 1)
+        .map(|word| kind_after(&label[..word.as_ptr().addr() - label.as_ptr().addr()], word));
+    let kind = kinds.find_map(|kind| kind.filter(|&kind| kind != Kind::Vague))?;
+    let last = words(label).find(|word| !listed("field input box", word));
+    (!last.is_some_and(|last| listed(ABOUT, last))).then_some(kind)
+}
