@@ -3,26 +3,75 @@
 
 use std::path::PathBuf;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::briefing::{self, Limit, Situation, Source, Work};
-use crate::event::{Body, Breadcrumb, Draft, Event, Forgetting, Origin, Phrase, Place, Time};
+use crate::config::{Config, Paths};
+use crate::event::{
+    Body, Breadcrumb, Draft, Event, Forgetting, Origin, Phrase, Place, Prompt, Time,
+};
 use crate::formats::{ctx, delta, events, ginko, macf};
+use crate::hook::input::{self, Scan, Scanner};
 use crate::host::claude::transcript::{Assignments, Copies, Outline, Reader};
 use crate::host::{self, Host};
 use crate::install::{Document, hooks};
 use crate::redact::Redactor;
-use crate::{checks, files, shell, store, workspace};
+use crate::{checks, files, git, search, shell, store, sync, when, workspace};
+
+/// Where a payload ends, which is found apart from parsing it.
+fn check_end(line: &[u8]) {
+    let mut values = serde_json::Deserializer::from_slice(line).into_iter::<Value>();
+    let (scan, value) = (Scanner::default().advance(line), values.next());
+    if value.is_some_and(|value| value.is_ok_and(|value| value.is_object())) {
+        assert!(scan == Scan::Ends(values.byte_offset()) || scan == Scan::TooDeep);
+    }
+    input::salvage(line, "session_id");
+}
 
 /// Hook payloads, one a line, all the way to a briefing.
 pub fn hook(input: &[u8]) {
     let host = if input.len().is_multiple_of(8) { Host::Codex } else { Host::Claude };
     let drafts = input.split(|&byte| byte == b'\n').zip(0..).filter_map(|(line, second)| {
+        check_end(line);
         let payload = host::parse_json::<Value>(line).ok()?;
         let happening = host.translate(payload.into(), None).ok()?;
         Some(happening.into_draft(Origin::Hook, Time::from_timestamp(second, 0)?, Place::default()))
     });
     brief(drafts, input.len());
+}
+
+/// Texts that zero bytes part, as prompts, closing messages, commands and a tool's input. No JSON
+/// stands in the fuzzer's way.
+pub fn words(input: &[u8]) {
+    let text = String::from_utf8_lossy(input);
+    let payloads = text.split('\0').zip(0..).map(|(text, turn)| {
+        let input = json!({"command": text, "name": text, "value": text, "file_path": text});
+        let event = ["UserPromptSubmit", "PostToolUse", "Stop", "PostToolUse"][turn % 4];
+        let tool = ["Bash", "mcp__a__b", "Edit", "apply_patch"][turn / 2 % 4];
+        let payload = json!({
+            "session_id": "s", "hook_event_name": event, "prompt": text, "tool_name": tool,
+            "last_assistant_message": text, "tool_input": input, "tool_response": {"stdout": text},
+        });
+        format!("{payload}\n")
+    });
+    hook(payloads.collect::<String>().as_bytes());
+}
+
+/// What people type as arguments or into the config, and what git prints.
+pub fn arguments(input: &[u8]) {
+    let text = String::from_utf8_lossy(input);
+    let (typed, found) = text.split_once('\0').unwrap_or((&text, &text));
+    let body = Body::PromptSubmitted(Prompt { prompt: found.into() });
+    let draft = Draft::own(Some("s"), Time::UNIX_EPOCH, Place::default(), body);
+    let event = draft.into_event(Place::default().id(), 1).unwrap();
+    let query = search::Query::parse(typed);
+    search::snippet(&event, &query, input.len() % 200).marked("[", "]");
+    search::Mentions::of(found).has(typed);
+    _ = (when::start(typed), when::end(typed));
+    _ = sync::Address::parse(typed).map(|address| address.scrub(found));
+    _ = (git::normalise_remote(typed), git::Status::parse(&text), git::LogEntry::parse_all(&text));
+    as_file("config.toml", input);
+    Redactor::new(&Config::salvage(&Paths::under(scratch()))).0.text(found);
 }
 
 pub fn transcript(input: &[u8]) {
@@ -42,8 +91,11 @@ pub fn transcript(input: &[u8]) {
 fn brief(drafts: impl Iterator<Item = Draft>, choice: usize) {
     let (mut work, mut situation) = (Work::default(), Situation::default());
     let order = Forgetting { phrases: vec![Phrase::new("test", 0)], ..Forgetting::default() };
+    let mut config = Config::default();
+    config.exclude.paths.extend(choice.is_multiple_of(3).then(|| "tests/".into()));
+    let (redactor, _) = Redactor::new(&config);
     for (draft, seq) in drafts.zip(1..) {
-        let draft = Draft::clone(&Redactor::default().draft(draft).unwrap());
+        let draft = Draft::clone(&redactor.draft(draft).unwrap());
         let mut event = Event { seq, ..draft.into_event(situation.place, 1).unwrap() };
         event.body().as_ref().map(Body::summary).unwrap();
         work.recap.absorb(&event);
@@ -115,7 +167,7 @@ pub fn documents(input: &[u8]) {
     ] {
         as_file(name, input);
     }
-    workspace::read(&scratch());
+    workspace::read(&scratch(), &Redactor::default());
 }
 
 /// Whatever install accepts stays valid, and uninstall finds all that it added.

@@ -65,21 +65,21 @@ pub fn salvage(start: &[u8], field: &str) -> Option<String> {
 
 /// Finds where the first JSON object ends, looking at each byte once however they arrive.
 #[derive(Default)]
-struct Scanner {
+pub struct Scanner {
     at: usize,
     depth: usize,
     in_string: bool,
 }
 
 #[derive(Debug, PartialEq)]
-enum Scan {
+pub enum Scan {
     More,
     Ends(usize),
     TooDeep,
 }
 
 impl Scanner {
-    fn advance(&mut self, bytes: &[u8]) -> Scan {
+    pub fn advance(&mut self, bytes: &[u8]) -> Scan {
         while let Some(rest @ [next, ..]) = bytes.get(self.at..) {
             if self.in_string {
                 let found = memchr::memchr2(b'"', b'\\', rest);
