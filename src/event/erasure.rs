@@ -90,6 +90,11 @@ impl Forgetting {
         self.phrases.iter().any(|phrase| phrase.find(text).is_some())
     }
 
+    /// Masks the phrases in a text, and says whether it held any.
+    pub fn mask(&self, text: &mut String) -> bool {
+        self.phrases.iter().filter(|phrase| mask(phrase, text)).count() > 0
+    }
+
     /// Strikes the phrases from a value. With `whole`, each string that holds one goes entirely.
     /// The event's other facts stay: without its passing run, a test would seem to fail still.
     fn strike(&self, value: &mut Value, foreign: bool, whole: bool) -> bool {
@@ -98,11 +103,7 @@ impl Forgetting {
             Value::String(text) if whole && self.is_in(text) => {
                 (*text, struck) = (FORGOTTEN.into(), true);
             }
-            Value::String(text) if !whole => {
-                for phrase in &self.phrases {
-                    struck |= mask(phrase, text);
-                }
-            }
+            Value::String(text) if !whole => struck = self.mask(text),
             Value::Number(number) if foreign && self.is_in(&number.to_string()) => {
                 (*value, struck) = (FORGOTTEN.into(), true);
             }

@@ -176,7 +176,8 @@ fn handle(
         let gap = Gap::of(&context.paths, session);
         gap.open();
         // A start says so anyway. Of the other hooks, only a prompt's is sure to have a reader.
-        if (opens_session || is_prompt) && gap.claim_telling() && is_prompt {
+        let is_news = (opens_session || is_prompt) && gap.claim_telling();
+        if is_news && is_prompt {
             opening::tell(host, &[opening::nothing_is_recorded(error)])?;
         }
     }

@@ -131,7 +131,7 @@ fn sweep(context: &Context, store: &Store) -> Result<()> {
             if files::remove_folder(&paths.damaged())? {
                 diag::notice("the damaged copies that `doctor --repair` had kept are deleted");
             }
-            export::rewrite_kept(context, store)
+            export::rewrite_generated(context, store)
         })
     });
     // What hooks spooled during the sweep may hold the text again.

@@ -46,8 +46,10 @@ pub fn run(
     let open = recap.tasks.open().map(|task| task.subject.clone()).collect();
     let commits = recap.commands.commits.iter().map(|commit| &commit.subject);
     let finished: Vec<&String> = completed.iter().chain(commits).collect();
-    let mut sprint_items =
-        workspace::read(desk.here.root()).sprint.map(|sprint| sprint.remaining).unwrap_or_default();
+    let mut sprint_items = workspace::read(desk.here.root(), &desk.context.redactor)
+        .sprint
+        .map(|sprint| sprint.remaining)
+        .unwrap_or_default();
     sprint_items.retain(|item| finished.iter().any(|done| is_alike(item, done)));
     let changed: Vec<_> = recap.files.all.iter().map(|touch| &touch.path).collect();
     let state = recaps::project_state(desk.store, &desk.here.places, None)?;
@@ -62,7 +64,7 @@ pub fn run(
         temporary_files: files::remove_leftovers(&desk.context.paths.data),
         sprint_items,
         kept_notes: state.open().iter().filter(|kept| is_reusable(kept.note.kind)).count(),
-        docs: workspace::docs_mentioning(desk.here.root(), &changed),
+        docs: workspace::docs_mentioning(desk.here.root(), &desk.context.redactor, &changed),
         commit,
     })
 }

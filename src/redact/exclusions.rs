@@ -70,7 +70,10 @@ impl Exclusions {
     }
 
     /// Whether a path is excluded, given the top of its place.
-    pub(super) fn has_path(&self, path: &Path, root: &Path) -> bool {
+    pub fn has_path(&self, path: &Path, root: &Path) -> bool {
+        if self.is_empty() {
+            return false;
+        }
         let whole = without_dots(&root.join(path));
         let inside = whole.strip_prefix(root).unwrap_or(&whole);
         self.entry_for(&whole).is_some() || self.inner.iter().any(|pattern| covers(pattern, inside))

@@ -7,13 +7,15 @@ mod withhold;
 
 use std::borrow::Cow;
 use std::ops::Deref;
+use std::path::Path;
 
 use regex_lite::{NoExpand, Regex};
 use serde_json::Value;
 
 use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::event::{Body, Draft, Event};
+use crate::event::{Body, Draft, Event, Place};
+use crate::text;
 pub use exclusions::Exclusions;
 pub use walk::MAX_ITEMS;
 use walk::Walk;
@@ -63,6 +65,17 @@ impl Redactor {
     }
 
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let clean = self.mask(text);
+        // Colour codes can stand between a name and its value. They go only if they hid one.
+        if clean.contains('\x1b')
+            && let Cow::Owned(cleaner) = self.mask(&text::printable(&clean))
+        {
+            return cleaner.into();
+        }
+        clean
+    }
+
+    fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let mut clean = secrets::scrub(text);
         for pattern in &self.own_patterns {
             if let Cow::Owned(changed) = pattern.replace_all(&clean, NoExpand(secrets::MASK)) {
@@ -87,6 +100,21 @@ impl Redactor {
         draft.body = Body::parse(&kind, data)
             .ok_or_else(|| Error::new(format!("redaction broke a {} event", kind.name())))?;
         Ok(Redacted(draft))
+    }
+
+    /// Takes this store's excluded paths out of another's event. `root` is the top of its place.
+    pub fn without_excluded(&self, event: Event, root: &Path) -> Result<Event> {
+        let (Some(stored), Some(original)) = (&event.data, event.body()) else { return Ok(event) };
+        let mut data: Value = serde_json::from_str(stored.get())?;
+        let raw = data.get_mut("raw").and_then(Value::as_object_mut).map(std::mem::take);
+        let (mut body, mut raw) = (original.clone(), raw.unwrap_or_default());
+        let fields = raw.len();
+        withhold::apply(&self.exclusions, root, &mut body, &mut raw);
+        if body == original && raw.len() == fields {
+            return Ok(event);
+        }
+        let left = Draft { header: event.header, place: Place::default(), cycle: None, body, raw };
+        Ok(left.into_event(event.place, event.cycle)?)
     }
 
     /// For a whole event from another store. One with no secret in it stays byte for byte.

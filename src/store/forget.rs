@@ -71,6 +71,15 @@ impl Store {
         Ok(self.forgets()? != Forgets::Nothing && self.find(&filter)?.iter().any(|&at| at > seq))
     }
 
+    /// Masks what was forgotten in text that comes from elsewhere than the log.
+    pub fn mask_forgotten<'a>(&self, texts: impl Iterator<Item = &'a mut String>) -> Result<()> {
+        let orders = if self.forgets()? == Forgets::Nothing { Vec::new() } else { self.orders()? };
+        for text in texts {
+            orders.iter().for_each(|order| _ = order.what.mask(text));
+        }
+        Ok(())
+    }
+
     /// Visits each event that an order given at `time` would change, as it is now.
     pub fn each_to_forget(
         &self,

@@ -30,7 +30,7 @@ pub struct Ledger {
 pub struct Target {
     pub path: PathBuf,
     pub is_folder: bool,
-    /// hookctl keeps it current, and `forget` reaches it. A copy made with `--out` is not.
+    /// hookctl keeps it current, unlike a copy made with `--out`.
     pub is_kept: bool,
 }
 

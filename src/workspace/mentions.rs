@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::project::{Project, is_markdown};
 use crate::diag;
+use crate::redact::Redactor;
 
 const MAX_FOLDERS: usize = 2000;
 const MAX_DOCS: usize = 500;
@@ -17,13 +18,17 @@ const SKIPPED: &[&str] =
 const COMMON_STEMS: &[&str] = &["mod", "lib", "main", "index", "__init__", "README", "tests"];
 
 /// Markdown files that name one of these paths and are not among them, shallowest first.
-pub fn docs_mentioning(root: &Path, changed_paths: &[impl AsRef<str>]) -> Vec<String> {
+pub fn docs_mentioning(
+    root: &Path,
+    redactor: &Redactor,
+    changed_paths: &[impl AsRef<str>],
+) -> Vec<String> {
     let changed: Vec<&str> =
         changed_paths.iter().map(AsRef::as_ref).filter(|path| !path.is_empty()).collect();
     if changed.is_empty() {
         return Vec::new();
     }
-    let mut project = Project::new(root);
+    let mut project = Project::new(root, redactor);
     let (docs, whole) = docs(&mut project, root);
     let mut found: Vec<String> = docs
         .into_iter()

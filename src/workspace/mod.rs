@@ -17,6 +17,8 @@ pub use mentions::docs_mentioning;
 use project::Project;
 pub use sprint::Sprint;
 
+use crate::redact::Redactor;
+
 /// In the order that they are loaded, each with the places where it may be.
 const WAKE_FILES: [&[&str]; 2] = [
     &[".claude/ESSENTIAL.md"],
@@ -41,8 +43,8 @@ pub struct WakeFile {
     pub text: String,
 }
 
-pub fn read(root: &Path) -> Workspace {
-    let mut project = Project::new(root);
+pub fn read(root: &Path, redactor: &Redactor) -> Workspace {
+    let mut project = Project::new(root, redactor);
     Workspace {
         sprint: sprint::current(&mut project),
         adrs: adr::newest(&mut project),

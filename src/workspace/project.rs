@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::OFlags;
 
+use crate::redact::Redactor;
 use crate::{files, text};
 
 const MAX_KIB: usize = 256;
@@ -14,23 +15,28 @@ const MAX_ENTRIES: usize = 5000;
 
 pub struct Project<'a> {
     root: &'a Path,
+    redactor: &'a Redactor,
     pub warnings: Vec<String>,
 }
 
 impl<'a> Project<'a> {
-    pub fn new(root: &'a Path) -> Self {
-        Self { root, warnings: Vec::new() }
+    pub fn new(root: &'a Path, redactor: &'a Redactor) -> Self {
+        Self { root, redactor, warnings: Vec::new() }
     }
 
-    /// A Markdown file's text, fit to print. `None` if it is absent, or refused with a warning.
+    /// A Markdown file's text, fit to print. `None` if it is absent or excluded, or refused with a
+    /// warning.
     pub fn read(&mut self, file: &str) -> Option<String> {
+        if self.redactor.exclusions.has_path(file.as_ref(), self.root) {
+            return None;
+        }
         let read = self.resolve(file).and_then(|path| read_capped(&path));
         let mut bytes = self.or_warn(file, read)?;
         if bytes.len() > MAX_KIB * 1024 {
             bytes.truncate(MAX_KIB * 1024);
             self.warn(file, &format!("is large: only its first {MAX_KIB} KiB were read"));
         }
-        Some(text::printable(&files::decode(&bytes)).into_owned())
+        Some(self.redactor.text(&text::printable(&files::decode(&bytes))).into_owned())
     }
 
     /// The names in a folder, sorted.

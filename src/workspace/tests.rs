@@ -6,6 +6,10 @@ use tempfile::TempDir;
 
 use super::*;
 
+fn read(root: &Path) -> Workspace {
+    super::read(root, &Redactor::default())
+}
+
 fn project(files: &[(&str, &str)]) -> TempDir {
     let root = tempfile::tempdir().unwrap();
     for (file, text) in files {
@@ -152,7 +156,10 @@ fn docs_are_found_by_path_or_telling_name() {
         ("node_modules/x/README.md", "src/upload.rs"),
     ]);
     let changed = ["src/upload.rs", "src/store/mod.rs", "docs/changed.md"];
-    assert_eq!(docs_mentioning(root.path(), &changed), ["README.md", "docs/a.md"]);
+    assert_eq!(
+        docs_mentioning(root.path(), &Redactor::default(), &changed),
+        ["README.md", "docs/a.md"]
+    );
 }
 
 #[test]

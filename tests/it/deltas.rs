@@ -205,8 +205,10 @@ fn a_forgotten_session_does_not_come_back_through_its_exports() {
         first.out(&["note", "decision", "Keep zanzibar short"]);
         let (out, log) = (first.root.join("out"), first.root.join("log.jsonl"));
         let path = out.to_str().unwrap();
-        first.out(&["export", "delta", "--out", path]);
-        first.out(&["export", "session-ctx", "--out", path]);
+        first.out(&["export", "delta", "--out", "made"]);
+        first.out(&["export", "session-ctx", "--out", "made"]);
+        // Out of the reach of `forget`.
+        first.sh("mv made ../out");
         write(&log, first.out(&["export", "events"]));
         write(&deltas(&out)[0], texts(&out)[0].replace("short", "brief"));
         let import = ["import", path, &format!("{path}/.session-ctx.v2.json")];

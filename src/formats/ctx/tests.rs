@@ -50,7 +50,7 @@ fn changing_a_session_moves_no_row_and_erasing_leaves_no_text() {
     for name in ["strings", "decisions", "files", "patterns", "blockers"] {
         assert!(new[name].as_array().unwrap().starts_with(old[name].as_array().unwrap()));
     }
-    tables.erase_unused(&ctx);
+    tables.erase_unused(&ctx, |_| true);
     assert!(!tables.write(&ctx).contains("sqlite"));
     assert_eq!(parsed(&tables.write(&ctx)).sessions, ctx.sessions);
 }

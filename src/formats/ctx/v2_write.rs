@@ -109,15 +109,17 @@ impl Tables {
         }
     }
 
-    /// Overwrites each string that none of these sessions uses, where it stands, and says whether
-    /// there was any.
-    pub fn erase_unused(&mut self, ctx: &Ctx) -> bool {
+    /// Overwrites each chosen string that none of these sessions uses, where it stands, and says
+    /// whether there was any.
+    pub fn erase_unused(&mut self, ctx: &Ctx, is_chosen: impl Fn(&str) -> bool) -> bool {
+        let is_chosen = |text: &Value| text.as_str().is_some_and(&is_chosen);
+        if !self.strings.rows.iter().any(is_chosen) {
+            return false;
+        }
         let used: HashSet<_> = Self::of(ctx).strings.positions.into_keys().collect();
-        let erase = |(at, text): (usize, &Value)| match !text.is_string()
-            || used.contains(&text.to_string())
-        {
-            true => text.clone(),
-            false => format!("(erased {at})").into(),
+        let erase = |(at, text): (usize, &Value)| match is_chosen(text) {
+            true if !used.contains(&text.to_string()) => format!("(erased {at})").into(),
+            _ => text.clone(),
         };
         let strings = Table::from_rows(self.strings.rows.iter().enumerate().map(erase).collect());
         std::mem::replace(&mut self.strings, strings).rows != self.strings.rows

@@ -1,12 +1,13 @@
 //! Asks git for its state, in the background and with a deadline.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::briefing::GitState;
 use crate::git::{LogEntry, Running, Status};
 use crate::ops::{Context, Spot};
+use crate::store::Store;
 use crate::{diag, files};
 
 const DEADLINE: Duration = Duration::from_millis(1000);
@@ -48,24 +49,36 @@ impl GitQuery {
     }
 
     /// However much goes wrong, it adds one fault.
-    pub(super) fn finish(self, context: &Context, faults: &mut Vec<String>) -> Option<GitState> {
+    pub(super) fn finish(
+        self,
+        context: &Context,
+        store: Option<&Store>,
+        root: &Path,
+        faults: &mut Vec<String>,
+    ) -> Option<GitState> {
         let Asked { mut state, status, log, saved_log } = self.0?;
+        let redact = |text: &mut String| *text = context.redactor.text(text).into_owned();
         let log = log.map(|log| log.finish(DEADLINE)).transpose();
-        if let Ok(Some(output)) = &log {
-            state.log = LogEntry::parse_all(output);
-            state.log.iter_mut().for_each(|commit| {
-                commit.subject = context.redactor.text(&commit.subject).into_owned()
-            });
-            let saved = files::replace_private(
-                &saved_log,
-                &serde_json::to_vec(&state.log).unwrap_or_default(),
-            );
-            saved.unwrap_or_else(|error| {
-                diag::debug(format_args!("{}: {error}", saved_log.display()))
-            });
+        let fresh = log.as_ref().ok().and_then(Option::as_deref).map(LogEntry::parse_all);
+        let is_fresh = fresh.is_some();
+        state.log = fresh.unwrap_or(state.log);
+        state.log.iter_mut().for_each(|commit| redact(&mut commit.subject));
+        // Without the store's word on what was forgotten, they are not saved.
+        if let Some(store) = store.filter(|_| is_fresh)
+            && store.mask_forgotten(state.log.iter_mut().map(|it| &mut it.subject)).is_ok()
+            && let Ok(bytes) = serde_json::to_vec(&state.log)
+            && let Err(error) = files::replace_private(&saved_log, &bytes)
+        {
+            diag::debug(format_args!("{}: {error}", saved_log.display()));
         }
-        let status =
-            status.finish(DEADLINE).map(|output| state.status = Some(Status::parse(&output)));
+        let status = status.finish(DEADLINE).map(|output| {
+            let mut status = Status::parse(&output);
+            for paths in [&mut status.uncommitted, &mut status.conflicted] {
+                paths.retain(|path| !context.redactor.exclusions.has_path(path.as_ref(), root));
+                paths.iter_mut().for_each(redact);
+            }
+            state.status = Some(status);
+        });
         faults.extend(
             status.and(log).err().map(|error| format!("Git's state is incomplete: {error}")),
         );

@@ -60,10 +60,10 @@ pub fn gather(
         .collect();
     let is_on_disk = here.spot.checkout.is_some() || here.spot.place.repository.is_none();
     if is_on_disk && (situation.source == Source::Startup || situation.is_log_unreadable) {
-        situation.workspace = workspace::read(here.root());
+        situation.workspace = workspace::read(here.root(), &context.redactor);
         situation.workspace.warnings.iter().for_each(diag::warn);
     }
-    situation.git = git.finish(context, &mut faults);
+    situation.git = git.finish(context, store, here.root(), &mut faults);
     faults.iter().for_each(diag::warn);
     situation.faults = faults;
     situation

@@ -111,9 +111,9 @@ impl<'a> File<'a> {
     }
 
     /// V2 keeps what an earlier state of a session said, in rows that nothing points at.
-    pub fn erase_unused(&mut self) {
+    pub fn erase_unused(&mut self, is_chosen: impl Fn(&str) -> bool) {
         if let Some(tables) = &mut self.tables {
-            self.must_save |= tables.erase_unused(&self.ctx);
+            self.must_save |= tables.erase_unused(&self.ctx, is_chosen);
         }
     }
 
@@ -130,6 +130,9 @@ impl<'a> File<'a> {
     }
 
     pub fn save(mut self, project: &str) -> Result<Outcome> {
+        // A pattern may have joined the config since those rows were written.
+        let redactor = &self.exporter.context.redactor;
+        self.erase_unused(|text| redactor.text(text) != text);
         let outcome = std::mem::take(&mut self.outcome);
         if self.must_save {
             // It may hold sessions that are nowhere else.

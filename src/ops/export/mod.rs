@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use automatic::{at_session_end, catch_up};
-pub use rewrite::rewrite_kept;
+pub use rewrite::rewrite_generated;
 
 use super::{Context, Here, recaps};
 use crate::config::DeltaHome;

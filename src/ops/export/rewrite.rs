@@ -1,4 +1,4 @@
-//! After `forget`: the files that hookctl keeps are made again from what is left of the log.
+//! After `forget`: the files that hookctl generated are made again from what is left of the log.
 
 use std::fs;
 use std::path::Path;
@@ -13,8 +13,8 @@ use crate::ops::{Context, documents};
 use crate::store::{Store, Target};
 use crate::{diag, files};
 
-/// Warns of each file that may still hold the text: a person's, or a copy made with `--out`.
-pub fn rewrite_kept(context: &Context, store: &Store) -> Result<()> {
+/// Warns of each file that may still hold the text, as one that a person has edited.
+pub fn rewrite_generated(context: &Context, store: &Store) -> Result<()> {
     let memory = context.paths.memory();
     if !context.paths.ledger().exists() && !memory.exists() {
         return Ok(());
@@ -32,10 +32,9 @@ pub fn rewrite_kept(context: &Context, store: &Store) -> Result<()> {
         }
         let mut failure = Ok(());
         for target in exporter.ledger.targets()?.iter().filter(|target| target.path.exists()) {
-            let outcome = match (target.is_kept, target.is_folder) {
-                (false, _) => Ok(vec![target.path.display().to_string()]),
-                (true, true) => folder(&exporter, target, &places).map(|outcome| outcome.spared),
-                (true, false) => file(&exporter, target, &places),
+            let outcome = match target.is_folder {
+                true => folder(&exporter, target, &places).map(|outcome| outcome.spared),
+                false => file(&exporter, target, &places),
             };
             for left in outcome.as_deref().unwrap_or_default() {
                 diag::notice(format!(
@@ -54,9 +53,13 @@ fn folder(exporter: &Exporter, target: &Target, places: &[PlaceId]) -> Result<Ou
     let mut sessions = Vec::new();
     for id in folder.shelf.newest(usize::MAX)? {
         let Some(owner) = folder.shelf.session_of(id)? else { continue };
-        match exporter.store.session(&owner)?.filter(|session| session.prompts > 0) {
-            Some(session) => sessions.push(session),
-            None => folder.remove(DeltaId(id), &owner)?,
+        match exporter.store.session(&owner)? {
+            Some(session) if session.prompts > 0 => sessions.push(session),
+            // The log has lost it, and this copy may be all that is left.
+            None if !target.is_kept => {
+                folder.outcome.spared.push(folder.file(DeltaId(id)).display().to_string());
+            }
+            _ => folder.remove(DeltaId(id), &owner)?,
         }
     }
     folder.write(&oldest_first(sessions), places, None)?;
@@ -64,7 +67,7 @@ fn folder(exporter: &Exporter, target: &Target, places: &[PlaceId]) -> Result<Ou
     for path in [&target.path.join(delta::FOLDER), &target.path] {
         remove_abandoned(path)?;
         // It only succeeds if nothing is left.
-        let _ = fs::remove_dir(path);
+        let _ = target.is_kept.then(|| fs::remove_dir(path));
     }
     Ok(outcome)
 }
@@ -90,6 +93,6 @@ fn file(exporter: &Exporter, target: &Target, places: &[PlaceId]) -> Result<Vec<
     let others = (held.len() < reading.value.sessions.len())
         .then(|| format!("part of {}", target.path.display()));
     file.update(&oldest_first(held), places)?;
-    file.erase_unused();
+    file.erase_unused(|_| true);
     Ok(file.save("")?.spared.into_iter().chain(others).collect())
 }

@@ -1,6 +1,6 @@
 //! Writes many events while hooks keep recording: in short transactions, with pauses between.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -8,7 +8,7 @@ use indicatif::ProgressBar;
 
 use super::Tally;
 use crate::error::Result;
-use crate::event::{Body, Draft, Event, Lane, PlaceId};
+use crate::event::{Body, Draft, Event, Lane, Place, PlaceId};
 use crate::ops::Context;
 use crate::ops::record::{self, Recorded};
 use crate::redact::Redacted;
@@ -32,16 +32,16 @@ pub struct Importer<'a> {
     /// In bytes. A format that can take long adds to its length, and then to its position.
     pub progress: ProgressBar,
     queue: VecDeque<Entry>,
-    /// Places of other stores whose evidence the config excludes.
-    excluded: HashSet<PlaceId>,
+    /// Those of other stores' events, while the config excludes anything.
+    places: HashMap<PlaceId, Place>,
     rested_at: Instant,
 }
 
 impl<'a> Importer<'a> {
     pub fn new(context: &'a Context, store: &'a Store, progress: ProgressBar) -> Self {
         store.widen_cache();
-        let (tally, queue, excluded) = Default::default();
-        Self { context, store, tally, progress, queue, excluded, rested_at: Instant::now() }
+        let (tally, queue, places) = Default::default();
+        Self { context, store, tally, progress, queue, places, rested_at: Instant::now() }
     }
 
     /// Queues a draft, to be placed and stamped as any other.
@@ -63,26 +63,35 @@ impl<'a> Importer<'a> {
     }
 
     /// Queues an event of another store, which keeps its place and stamps.
-    pub fn add_event(&mut self, event: Event) -> Result<()> {
-        if let Some(Body::PlaceObserved(place)) =
-            (event.lane == Lane::Place).then(|| event.body()).flatten()
-            && self.context.redactor.exclusions.entry_for_place(&place).is_some()
-        {
-            self.excluded.insert(event.place);
+    pub fn add_event(&mut self, mut event: Event) -> Result<()> {
+        let redactor = &self.context.redactor;
+        if !redactor.exclusions.is_empty() {
+            let place = self.evidence(&event)?;
+            // An order to forget may reach beyond its own project.
+            if event.lane != Lane::Upkeep && redactor.exclusions.entry_for_place(&place).is_some() {
+                self.tally.excluded += 1;
+                return Ok(());
+            }
+            event = redactor.without_excluded(event, Path::new(&place.path))?;
         }
-        // An order to forget may reach beyond its own project.
-        if event.lane != Lane::Upkeep && self.is_excluded(event.place)? {
-            self.tally.excluded += 1;
-            return Ok(());
-        }
-        self.enqueue(Entry::Event(self.context.redactor.event(event)?.into()))
+        self.enqueue(Entry::Event(redactor.event(event)?.into()))
     }
 
-    fn is_excluded(&self, place: PlaceId) -> Result<bool> {
+    /// Where the event happened. Once a place is excluded, later evidence does not change that.
+    fn evidence(&mut self, event: &Event) -> Result<Place> {
         let exclusions = &self.context.redactor.exclusions;
-        let known = if exclusions.is_empty() { None } else { self.store.place(place)? };
-        Ok(self.excluded.contains(&place)
-            || known.is_some_and(|known| exclusions.entry_for_place(&known.evidence).is_some()))
+        let mut place = match self.places.remove(&event.place) {
+            Some(place) => place,
+            None => self.store.place(event.place)?.map(|known| known.evidence).unwrap_or_default(),
+        };
+        if let Some(Body::PlaceObserved(observed)) =
+            (event.lane == Lane::Place).then(|| event.body()).flatten()
+            && exclusions.entry_for_place(&place).is_none()
+        {
+            place = observed;
+        }
+        self.places.insert(event.place, place.clone());
+        Ok(place)
     }
 
     fn enqueue(&mut self, entry: Entry) -> Result<()> {

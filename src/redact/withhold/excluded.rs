@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Concern, tokens};
+use super::{Concern, paths, tokens};
+use crate::config;
 use crate::event::{Action, Body, Command};
 use crate::redact::Exclusions;
-use crate::{config, shell};
 
 pub struct Excluded<'a> {
     exclusions: &'a Exclusions,
@@ -26,9 +26,7 @@ impl<'a> Excluded<'a> {
 
 impl Concern for Excluded<'_> {
     fn is_about(&self, text: &str) -> bool {
-        let commands = shell::simple_commands(text);
-        let words = commands.iter().flatten().map(String::as_str).filter(|word| !word.is_empty());
-        words.chain(tokens(text)).any(|path| self.hides_file(path))
+        paths(text).iter().map(String::as_str).chain(tokens(text)).any(|path| self.hides_file(path))
     }
 
     fn trim_command(&self, command: &mut Command) {

@@ -9,12 +9,13 @@ pub struct ForgetCall;
 impl Concern for ForgetCall {
     /// With `--match` the words alone decide, as the program may be a variable or inside `sh -c`.
     fn is_about(&self, line: &str) -> bool {
-        let Some((_, rest)) = line.split_once(" forget") else { return false };
+        let is_word = |(at, _): &(usize, &str)| line[..*at].ends_with([' ', '"', '\'']);
+        let Some((at, _)) = line.match_indices("forget").find(is_word) else { return false };
         let is_ours = |words: &Vec<String>| {
             words.first().is_some_and(|first| first.rsplit('/').next() == Some("hookctl"))
                 && words.iter().any(|word| word == "forget")
         };
-        rest.contains("--match") || shell::simple_commands(line).iter().any(is_ours)
+        line[at..].contains("--match") || shell::simple_commands(line).iter().any(is_ours)
     }
 
     fn trim_command(&self, command: &mut Command) {

@@ -6,12 +6,13 @@ mod forget;
 #[cfg(test)]
 mod tests;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use super::Exclusions;
 use crate::event::{Action, Body, Command, Raw, ToolCall};
+use crate::{shell, text};
 
 /// One reason to leave things out.
 trait Concern {
@@ -40,7 +41,11 @@ pub fn apply(exclusions: &Exclusions, root: &Path, body: &mut Body, raw: &mut Ra
     heed(&forget::ForgetCall, body, raw);
     heed(&env_files::EnvFiles, body, raw);
     if !exclusions.is_empty() {
-        heed(&excluded::Excluded::new(exclusions, root, body), body, raw);
+        let excluded = excluded::Excluded::new(exclusions, root, body);
+        heed(&excluded, body, raw);
+        if let Body::SessionImported(account) = body {
+            account.files.retain(|file| !excluded.hides_file(file));
+        }
     }
 }
 
@@ -76,6 +81,7 @@ fn trim_call(concern: &impl Concern, call: &mut ToolCall) -> bool {
     }
     // A failed edit quotes the text that it looked for.
     call.error.take_if(|_| is_about);
+    call.error.iter_mut().for_each(|error| drop_hidden_lines(concern, error));
     is_about
 }
 
@@ -92,6 +98,7 @@ fn mentions(concern: &impl Concern, value: &Value) -> bool {
 fn drop_hidden_lines(concern: &impl Concern, output: &mut String) {
     let mut in_hidden_part = false;
     let is_kept = |line: &&str| {
+        let line = &*text::printable(text::prefix(line, 600));
         if let Some(heading) = line.strip_prefix("diff -").or_else(|| line.strip_prefix("==> ")) {
             in_hidden_part = heading.split_whitespace().any(|word| concern.hides_file(word));
         }
@@ -104,16 +111,54 @@ fn drop_hidden_lines(concern: &impl Concern, output: &mut String) {
 
 /// What may be the file's name in `path:text`, `commit:path:text` or `path-12-text`.
 fn labels(line: &str) -> impl Iterator<Item = &str> {
-    let first = crate::text::prefix(line, 300).split([' ', '\t', '=']).next().unwrap_or_default();
+    let first = text::prefix(line, 300).split(['\t', '=']).next().unwrap_or_default();
     let before_colons = first.split_inclusive(':').filter_map(|part| part.strip_suffix(':'));
     let before_dashes = first.match_indices('-').map(move |(at, _)| &first[..at]);
-    before_colons.chain(before_dashes).filter(|label| label.contains(['.', '/']))
+    // A path may have blanks, but words that only end in a file's name are a message.
+    let is_path = |label: &&str| match label.split_once(' ') {
+        Some((start, _)) => {
+            start.contains('/')
+                || label.contains('/') && !label.contains(" /") && !label.contains(" .")
+        }
+        None => label.contains(['.', '/']),
+    };
+    before_colons.chain(before_dashes).filter(is_path)
 }
 
 /// Whatever could be a path in a command line, inside quotes and substitutions too.
 fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    let parts = text.split(|c: char| c.is_whitespace() || "\"'`;|&<>(){}=,:\\".contains(c));
-    parts.filter(|token| token.contains(['.', '/']))
+    let is_break = |c: char| c.is_whitespace() || "\"'`;|&<>(){}=,:\\".contains(c);
+    // Before a bracket it is a call: `command.env(…)`.
+    let parts = text.split_inclusive(is_break).filter(|part| !part.ends_with('('));
+    parts.map(move |part| part.trim_end_matches(is_break)).filter(|it| it.contains(['.', '/']))
+}
+
+/// Each word of a command line as a path, from wherever `cd` has led by then. Scripts that are
+/// given to a shell count too.
+fn paths(line: &str) -> Vec<String> {
+    fn collect(line: &str, mut folder: PathBuf, depth: usize, found: &mut Vec<String>) {
+        for words in shell::simple_commands(line) {
+            let from = |word: &str| match word.replace("${HOME}", "~").replace("$HOME", "~") {
+                in_home if in_home.starts_with('~') => PathBuf::from(in_home),
+                _ => folder.join(word),
+            };
+            let named = words.iter().filter(|word| !word.is_empty());
+            found.extend(named.map(|word| from(word).to_string_lossy().into_owned()));
+            let is_script = |pair: &&[String]| pair[0].starts_with('-') && pair[0].ends_with('c');
+            for pair in words.windows(2).filter(is_script).filter(|_| depth < 2) {
+                collect(&pair[1], folder.clone(), depth + 1, found);
+            }
+            if let [program, .., target] = &words[..]
+                && matches!(program.as_str(), "cd" | "pushd")
+                && folder.as_os_str().len() + target.len() < 4096
+            {
+                folder = from(target);
+            }
+        }
+    }
+    let mut found = Vec::new();
+    collect(line, PathBuf::new(), 0, &mut found);
+    found
 }
 
 /// Keeps only how it ended.

@@ -33,6 +33,7 @@ fn a_line_that_only_names_the_file_is_kept_without_its_output() {
         "docker run --env-file=.env app",
         "git commit -m 'Ignore .env'",
         "cat ~/.aws/credentials",
+        "cd ~/.aws && cat credentials",
     ] {
         assert_eq!(kept(line, "A=plum"), (line.into(), String::new()));
     }
@@ -59,6 +60,10 @@ fn a_line_that_may_spell_out_the_contents_is_outlined() {
 fn a_search_or_diff_loses_only_that_file() {
     let found = "a.rs:1:A\n./.env:2:A=plum\nx/.env.prod-3-B=plum\n9e41b07:.env:A=plum\nb.rs:A";
     assert_eq!(kept("grep -rn A .", found).1, "a.rs:1:A\nb.rs:A");
+    let found =
+        "./my app/.env:A=plum\nmy app/.env:A=plum\n\x1b[35m./.env\x1b[m\x1b[36m:\x1b[mA=plum\n";
+    let message = "cannot open ./.env: denied";
+    assert_eq!(kept("grep -r A .", &format!("{found}{message}")).1, message);
     let diff = "diff --git a/.env b/.env\n+A=plum\ndiff --git a/b b/b\n+b";
     assert_eq!(kept("git diff", diff).1, "diff --git a/b b/b\n+b");
 }
@@ -70,6 +75,7 @@ fn templates_code_and_other_programs_are_left_alone() {
         "grep -r process.env src",
         "echo import.meta.env > a",
         "cat .environment",
+        "cat > a.rs <<END\ncmd.env(\"A\", \"b\");\nEND",
         "restic forget --keep-last 3",
     ] {
         assert_eq!(kept(line, "a.js:process.env.A"), (line.into(), "a.js:process.env.A".into()));
@@ -78,7 +84,11 @@ fn templates_code_and_other_programs_are_left_alone() {
 
 #[test]
 fn a_call_of_forget_is_known_in_any_wrapping() {
-    for line in ["hookctl forget --session plum", "sh -c '$H -C . forget -y --match=plum'"] {
+    for line in [
+        "hookctl forget --session plum",
+        "sh -c '$H -C . forget -y --match=plum'",
+        "python3 -c \"run(['hookctl','forget','--match','plum'])\"",
+    ] {
         assert_eq!(kept(line, "plum"), ("hookctl forget …".into(), String::new()));
     }
 }

@@ -121,3 +121,37 @@ fn what_an_env_file_holds_is_kept_by_no_road() {
     assert_eq!(sandbox.events(&[]).len(), 9);
     sandbox.assert_nowhere("plum");
 }
+
+#[test]
+fn an_excluded_path_is_followed_through_cd_and_scripts_and_blanks() {
+    let sandbox = Sandbox::new();
+    sandbox.config("[exclude]\nprojects = ['~/clients']\npaths = ['payroll/']");
+    for command in [
+        "cd .. && cat home/clients/acme/notes",
+        "cat \"${HOME}/clients/acme/notes\"",
+        "bash -c 'cd payroll; cat pay'",
+    ] {
+        sandbox.bash("s", command, "plum");
+    }
+    sandbox.bash("s", "grep -r alice .", "./payroll/Q1 pay.csv:alice,plum\nREADME.md:alice,fig");
+    sandbox.assert_nowhere("plum");
+    assert_has(&sandbox.out(&["export", "events"]), &["alice,fig"]);
+}
+
+#[test]
+fn an_import_leaves_out_excluded_paths() {
+    let (there, here) = (Sandbox::new(), Sandbox::new());
+    there.prompt("s", "Raise the pay");
+    there.bash("s", "cat payroll/pay.csv", "plum");
+    there.edit("s", "payroll/quince.csv", "a", "b");
+    there.edit("s", "fig.rs", "a", "b");
+    there.out(&["export", "events", "--out", "out.jsonl"]);
+    there.out(&["export", "delta", "--out", "memory"]);
+    here.config("[exclude]\npaths = ['payroll/']");
+    for file in ["memory", "out.jsonl"] {
+        here.out(&["import", there.project.join(file).to_str().unwrap()]);
+    }
+    here.assert_nowhere("plum");
+    here.assert_nowhere("quince.csv");
+    assert_has(&here.out(&["export", "events", "--all"]), &["fig.rs", "[EXCLUDED]"]);
+}

@@ -25,7 +25,9 @@ fn on_a_small_disk(test: fn(&Sandbox)) {
     };
     let trial = unshared().args(["mount", "-t", "tmpfs", "trial"]).arg(env::temp_dir()).output();
     if !trial.is_ok_and(|trial| trial.status.success()) {
-        return writeln!(std::io::stderr(), "skipped: `unshare` cannot mount a disk here").unwrap();
+        // Straight to stderr, past the test runner's capture.
+        let _ = writeln!(std::io::stderr(), "skipped: `unshare` cannot mount a disk here");
+        return;
     }
     let mut again = unshared();
     again.arg(env::current_exe().unwrap()).args(["--exact", thread::current().name().unwrap()]);

@@ -61,3 +61,54 @@ fn an_import_is_redacted_too() {
     assert_eq!(here.prompts(), ["use [REDACTED] and [REDACTED]"]);
     here.assert_nowhere(TAIL);
 }
+
+#[test]
+fn a_password_is_known_by_the_label_beside_it() {
+    let sandbox = Sandbox::new();
+    let password = &TAIL[..10];
+    for input in [
+        json!({"fields": [{"name": "Password", "type": "textbox", "value": password}]}),
+        json!({"element": "Password field", "text": password}),
+        json!({"key": "DB_PASSWORD", "value": password}),
+        json!({"args": ["login", "--password", password]}),
+    ] {
+        sandbox.tool("s", "mcp__a__b", input, json!({}));
+    }
+    let answers = json!({"answers": {"What is the database password?": password}});
+    sandbox.tool("s", "AskUserQuestion", answers.clone(), answers);
+    sandbox.bash("s", "jq -C .", &format!("\x1b[34m\"password\"\x1b[0m: \x1b[32m\"{password}\""));
+    sandbox.assert_nowhere(password);
+    assert!(sandbox.events(&[]).iter().all(|event| event.to_string().contains("[REDACTED]")));
+}
+
+#[test]
+fn a_briefing_masks_what_it_reads_from_git_and_documents() {
+    let sandbox = Sandbox::with_repository();
+    sandbox.config("[exclude]\npaths = ['payroll/']");
+    write(sandbox.project.join(".claude/ESSENTIAL.md"), secrets());
+    sandbox.sh(&format!(
+        "mkdir payroll; touch payroll/bob ghp_{TAIL}; git commit --allow-empty -qm 'Add Zebrafish'"
+    ));
+    sandbox.prompt("s", "Add Zebrafish");
+    sandbox.out(&["forget", "--match", "zebrafish", "--yes"]);
+    for briefing in [sandbox.start("t", "startup"), sandbox.out(&["brief"])] {
+        assert_has(&briefing, &["use [REDACTED]", "Add [FORGOTTEN]"]);
+        assert_lacks(&briefing, &[TAIL, "payroll", "Zebrafish"]);
+    }
+    assert!(sandbox.files_holding("Zebrafish").iter().all(|file| !file.starts_with(&sandbox.data)));
+}
+
+#[test]
+fn a_later_pattern_and_forget_reach_what_was_exported() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("s", "Fix plum-4711 for zanzibar");
+    sandbox.out(&["export", "session-ctx", "--out", "ctx.json"]);
+    sandbox.config(OWN_PATTERN);
+    sandbox.out(&["export", "session-ctx", "--out", "ctx.json"]);
+    assert_lacks(&sandbox.sh("cat ctx.json"), &["plum-4711"]);
+    sandbox.out(&["export", "delta", "--out", "memory"]);
+    assert_has(&format!("{:?}", sandbox.files_holding("zanzibar")), &["ctx.json", "session-delta"]);
+    sandbox.out(&["forget", "--match", "zanzibar", "--yes"]);
+    sandbox.assert_nowhere("zanzibar");
+    sandbox.out(&["validate", "memory", "ctx.json"]);
+}
