@@ -1,4 +1,4 @@
-"""Hooks beside a held lock or a damaged store, and what exclusions and forgetting cost them."""
+"""Hooks beside a held lock, a damaged store or a stalled git, and what privacy costs them."""
 
 import contextlib
 import fcntl
@@ -11,6 +11,7 @@ from common import Bench, Command, Sandbox, interleave
 
 BUDGET_MS = 250
 HELD_SECONDS = 10
+GIT_DEADLINE_SECONDS = 1
 
 
 def run(bench: Bench) -> None:
@@ -26,6 +27,13 @@ def run(bench: Bench) -> None:
         with no_warnings():
             slowest = max(tool_call(box)().seconds() for _ in range(100))
         bench.report("slowest hook on a damaged store, ms", slowest * 1000, target=BUDGET_MS)
+    stalled_git(bench)
+    with bench.day() as box:
+        contenders = {
+            name: huge_prompt(box, unit) for name, unit in [("plain", "word "), ("worst", "key=")]
+        }
+        times = interleave(contenders, rounds=5)
+        bench.report("a 10 MB prompt of `key=`, x one of words", times.ratio("worst", "plain"))
     with bench.day() as plain, bench.day() as forgetful, bench.day() as excluding:
         for number in range(3):
             forgetful.out("forget", "--yes", "--match", f"secret number {'9' * number}")
@@ -36,6 +44,31 @@ def run(bench: Bench) -> None:
         times = interleave({name: tool_call(box) for name, box in boxes.items()}, rounds=300)
         bench.report("hook after 3 forgotten texts, x plain", times.ratio("forgetful", "plain"))
         bench.report("hook with 4 exclusions, x plain", times.ratio("excluding", "plain"))
+
+
+def stalled_git(bench: Bench) -> None:
+    with bench.million() as box:
+        git = box.root / "stalled/git"
+        git.parent.mkdir()
+        git.write_text("#!/bin/sh\nexec /bin/sleep 30\n")
+        git.chmod(0o755)
+        floor = box.floor(tool_call(box)().stdin)
+        box.env["PATH"] = str(git.parent)
+        times = interleave({"cat": floor, "hook": tool_call(box)}, rounds=1000)
+        what = "a million events, git stalled, no transcript"
+        bench.report(f"{what}: p99, x cat", times.ratio("hook", "cat", 0.99))
+        start = box.payload("upkeep", "SessionStart", source="startup")
+        with no_warnings():
+            seconds = box.command("hook", stdin=start).seconds()
+        bench.report("  its briefing, x git's deadline", seconds / GIT_DEADLINE_SECONDS, 1.1)
+
+
+def huge_prompt(box: Sandbox, unit: str) -> Callable[[], Command]:
+    text = unit * (10_000_000 // len(unit))
+    return lambda: box.command(
+        "hook",
+        stdin=box.payload("upkeep", "UserPromptSubmit", prompt=text, prompt_id=str(uuid.uuid4())),
+    )
 
 
 def beside(
@@ -58,6 +91,7 @@ def tool_call(box: Sandbox) -> Callable[[], Command]:
         payload = box.payload(
             "upkeep",
             "PostToolUse",
+            transcript_path=str(box.root / "missing.jsonl"),
             tool_name="Bash",
             tool_use_id=str(uuid.uuid4()),
             tool_input={"command": "grep -rn retry src"},

@@ -25,6 +25,7 @@ class Sandbox:
         self.env = {
             "HOME": str(self.home),
             "HOOKCTL_HOME": str(self.data),
+            "TMPDIR": str(self.root),
             "PATH": "/usr/local/bin:/usr/bin:/bin",
             "LANG": "C.UTF-8",
             "TZ": "UTC",

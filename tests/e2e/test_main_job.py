@@ -97,3 +97,15 @@ class MainJob(ClientCase):
             self.assertIn(f"Scope: {scope.title()}", self.claude("mcp", "get", "hookctl"))
             self.hookctl("uninstall", "--scope", scope)
             self.assertNotIn("hookctl", self.claude("mcp", "list"))
+
+    def test_a_fault_in_mid_session_is_shown_once_and_blocks_nothing(self) -> None:
+        self.hookctl("install")
+        spoil = bash("cd ~/.local/share && mv hookctl aside && touch hookctl")
+        replies = [Reply(spoil), Reply("Done."), Reply("Two."), Reply("Three.")]
+        run = self.lab.run([REQUEST, "Second.", "Third."], replies, args=["--include-hook-events"])
+        self.assertEqual(run.unused, [])
+        results = hook_results(run)
+        self.assertEqual({result["outcome"] for result in results}, {"success"})
+        told = [it["hook_name"] for it in results if "Nothing is being recorded" in it["stdout"]]
+        self.assertEqual(told, ["UserPromptSubmit"])
+        self.assertNotIn("Nothing is being recorded", run.main[-1].text)
