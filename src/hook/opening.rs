@@ -115,7 +115,7 @@ fn loss(store: &Store) -> Option<String> {
     // If the store is busy, the next start says so.
     let lost = store.take_untold_loss().ok().filter(|&lost| lost > 0)?;
     let lost = text::count(lost, "event");
-    Some(format!("A power cut or damage cost the log {lost}; `hookctl doctor` says more."))
+    Some(format!("The log has lost {lost}, through a power cut, damage or a restored backup."))
 }
 
 struct Located {

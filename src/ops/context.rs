@@ -57,6 +57,9 @@ impl Context {
 
     /// For a reader that stays open: takes in the spool, or warns that it could not.
     pub fn catch_up(&self, store: &Store) {
+        if let Err(error) = store.take_back_dropped() {
+            diag::warn(format!("the newest events may be missing: {error}"));
+        }
         if let Err(error) = record::drain_spool(self, store) {
             diag::warn(format!("some events still wait in the spool: {error}"));
         }

@@ -30,8 +30,7 @@ pub fn repair(context: &Context) -> Result<String> {
         Ok(context.open_store()?.damage()?.is_none().then(|| SOUND.into()))
     })?;
     let store = context.open_store()?;
-    // Any write takes back what a damaged WAL has dropped.
-    store.check_writable()?;
+    store.take_back_dropped()?;
     record::drain_spool(context, &store)?;
     forget::finish(context, &store)?;
     Ok(report)

@@ -4,13 +4,22 @@
 use std::ops::RangeInclusive;
 
 use super::forget::Order;
+use super::highwater::Highwater;
 use super::pages::Pages;
 use super::salvage::{folder_for_copies, keep_copy};
-use super::{Writer, wal_of};
+use super::{Store, Writer, wal_of};
 use crate::diag;
 use crate::error::{IoContext, Result};
 use crate::event::{Lane, Seq};
 use crate::text;
+
+impl Store {
+    /// Any write does this too. A reader would otherwise answer without the dropped events.
+    pub fn take_back_dropped(&self) -> Result<()> {
+        let noted = Highwater::glance(&self.paths).stored;
+        if self.last_seq()? < noted { self.write(|_| Ok(())) } else { Ok(()) }
+    }
+}
 
 impl Writer<'_> {
     /// Must come before anything is written over the WAL. Returns how many stay lost.

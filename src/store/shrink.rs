@@ -20,6 +20,7 @@ impl Store {
 
     /// Gives unused space back to the disk. Hooks spool meanwhile.
     pub fn shrink(&self) -> Result<()> {
+        self.take_back_dropped()?;
         let _lock = lock::acquire(&self.paths, Instant::now() + self.patience)?;
         self.rewrite()
     }

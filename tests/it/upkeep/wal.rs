@@ -20,13 +20,17 @@ fn recent() -> Sandbox {
 #[test]
 fn the_events_behind_a_bad_byte_are_taken_back() {
     // The header's magic and salt, a frame's header, and a page.
-    for at in [0, 17, 32 + 2072 * 30 + 9, 32 + 2072 * 16 + 900] {
+    let places = [0, 17, 32 + 2072 * 30 + 9, 32 + 2072 * 16 + 900];
+    for (at, first) in places.into_iter().zip(["hook", "prune", "events", "hook"]) {
         let sandbox = recent();
         let (events, wal) = (sandbox.events(&[]), sandbox.data.join("events.db-wal"));
         let mut bytes = fs::read(&wal).unwrap();
         bytes[at] ^= 0x55;
         write(&wal, bytes);
-        let ran = sandbox.prompt_by(&mut sandbox.hookctl(&["hook"]), "s", "next");
+        let ran = match first {
+            "hook" => sandbox.prompt_by(&mut sandbox.hookctl(&["hook"]), "s", "next"),
+            command => sandbox.run(&[command]),
+        };
         assert_has(&ran.stderr, &["had dropped", "all were recovered"]);
         assert_eq!(sandbox.events(&[])[..events.len()], events, "{at}");
         assert_eq!(sandbox.cycle(), 2);
@@ -42,8 +46,8 @@ fn what_cannot_be_taken_back_is_told_once_and_keeps_its_numbers() {
     let sandbox = recent();
     fs::remove_file(sandbox.data.join("events.db-wal")).unwrap();
     assert_has(&sandbox.run(&["doctor"]).stdout, &["had dropped #3 to #10", "lost 8 events"]);
-    assert_has(&sandbox.start("t", "startup"), &["cost the log 8 events"]);
-    assert_lacks(&sandbox.start("u", "startup"), &["cost the log"]);
+    assert_has(&sandbox.start("t", "startup"), &["has lost 8 events"]);
+    assert_lacks(&sandbox.start("u", "startup"), &["has lost"]);
     let numbers: Vec<_> = sandbox.events(&[]).iter().map(|event| event["seq"].clone()).collect();
     assert_eq!(numbers, [2, 11, 12]);
 }
