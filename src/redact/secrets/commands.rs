@@ -1,7 +1,7 @@
 //! Short flags that take a password, in the programs where they do.
 
 use super::value::{Value, is_name_char, is_placeholder};
-use super::{Hit, head, tail};
+use super::{Hit, head, listed, tail};
 
 /// Whether the command that holds this flag names one of these programs.
 fn runs(hit: Hit, programs: &[&str]) -> bool {
@@ -11,7 +11,9 @@ fn runs(hit: Hit, programs: &[&str]) -> bool {
         before.rmatch_indices(['\n', ';', '|']).find(|(at, _)| !before[..*at].ends_with('\\'));
     let command = start.map_or(before, |(at, _)| &before[at..]);
     let command = command.rsplit("&&").next().unwrap_or(command);
-    programs.iter().any(|program| command.contains(program))
+    let first = command.split([' ', '\n', ';', '|']).find(|word| !word.is_empty());
+    !first.is_some_and(|first| listed("grep egrep rg ag", first))
+        && programs.iter().any(|program| command.contains(program))
 }
 
 fn argument(text: &str) -> Option<&str> {
@@ -68,7 +70,7 @@ pub fn piped(hit: Hit<'_>) -> Option<&str> {
 pub fn oracle(hit: Hit<'_>) -> Option<&str> {
     let login = head(hit.after(), 200).split(' ').find(|word| !word.starts_with('-'))?;
     let (user, rest) = login.trim_start_matches(['"', '\'']).split_once('/')?;
-    let is_login = !user.is_empty() && user.chars().all(is_name_char);
+    let is_login = !user.is_empty() && user.chars().all(is_name_char) && !rest.ends_with(".sql");
     is_login.then(|| argument(rest.split('@').next()?))?
 }
 

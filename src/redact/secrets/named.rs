@@ -24,10 +24,13 @@ pub fn secret(hit: Hit<'_>) -> Option<&str> {
     let Some((form, given)) = assignment(before, name, rest) else {
         let is_noun = rest.starts_with(|c| " (.,\n)".contains(c)) || rest.is_empty();
         let kind = is_noun.then(|| names::kind_after(before, name))??;
-        let said = || rest.starts_with([' ', '(']).then(|| speech::said(name, kind, rest))?;
-        return speech::given_before(before, kind).or_else(said);
+        let said =
+            || rest.starts_with([' ', '(']).then(|| speech::said(before, name, kind, rest))?;
+        return speech::given_before(before, kind, rest).or_else(said);
     };
     let (kind, form) = match names::kind_after(before, name) {
+        // It is Playwright's prefix too, and a width.
+        Some(kind) if name.eq_ignore_ascii_case("pw") => (kind, Form::Doubtful),
         Some(kind) => (kind, form),
         None => (names::doubtful_kind(name)?, Form::Doubtful),
     };
@@ -37,7 +40,9 @@ pub fn secret(hit: Hit<'_>) -> Option<&str> {
         value = after_scheme(given).and_then(Value::read).unwrap_or(value);
     }
     let in_query = before.ends_with(['?', '&', ';']) && form == Form::Tight;
-    let phrase = (kind == Kind::Password && form == Form::Spaced && rest.starts_with(':'))
+    // In a list's item, such words are more often a requirement.
+    let is_label = rest.starts_with(':') && !before.ends_with("- ") && !before.ends_with("* ");
+    let phrase = (kind == Kind::Password && form == Form::Spaced && is_label)
         .then(|| speech::phrase(given, speech::WORDS_IN_A_PHRASE))
         .flatten();
     phrase.or_else(|| {
@@ -71,14 +76,15 @@ pub fn is_secret_field(name: &str, text: &str) -> bool {
     if listed("cookie set-cookie", name) {
         return holds_cookie(text);
     }
-    let short = tail(name, 2 * NAME_REACH);
-    let known = kind(short).filter(|_| !name.contains('?')).map(|kind| (kind, Form::Spaced));
-    match known.or_else(|| Some((names::doubtful_kind(short)?, Form::Doubtful))) {
-        Some((kind, form)) => {
-            is_secret(name, kind, form, &Value::literal(after_scheme(text).unwrap_or(text)))
-        }
-        None => name.contains(' ') && answers(name, text),
+    if name.contains(' ') {
+        return answers(name, text);
     }
+    let short = tail(name, 2 * NAME_REACH);
+    let known = kind(short).map(|kind| (kind, Form::Spaced));
+    let doubtful = || Some((names::doubtful_kind(short)?, Form::Doubtful));
+    known.or_else(doubtful).is_some_and(|(kind, form)| {
+        is_secret(name, kind, form, &Value::literal(after_scheme(text).unwrap_or(text)))
+    })
 }
 
 /// A whole `Cookie` header: any of its values may be the session.

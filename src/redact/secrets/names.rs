@@ -102,13 +102,14 @@ pub fn doubtful_kind(name: &str) -> Option<Kind> {
     ends.skip(1).find_map(|(_, start)| kind(start)).filter(|&kind| kind != Kind::Vague)
 }
 
-/// The secret that a form's label or a question asks for.
+/// The secret that a form's label or a question asks for: its last noun, as in "API key for
+/// staging" but not "password policy".
 pub fn asked_for(label: &str) -> Option<Kind> {
-    let mut kinds = label
-        .split(|c| !is_name_char(c))
-        .filter(|word| word.len() > 1)
-        .map(|word| kind_after(&label[..word.as_ptr().addr() - label.as_ptr().addr()], word));
-    let kind = kinds.find_map(|kind| kind.filter(|&kind| kind != Kind::Vague))?;
-    let last = words(label).find(|word| !listed("field input box", word));
-    (!last.is_some_and(|last| listed(ABOUT, last))).then_some(kind)
+    let start = [" for ", " of ", " on ", " to "]
+        .iter()
+        .fold(label, |start, link| start.split(link).next().unwrap_or(start));
+    let mut nouns = start.rsplit(|c| !is_name_char(c)).filter(|word| !word.is_empty());
+    let noun = nouns.find(|word| !listed("field input box textbox", word))?;
+    let before = &label[..noun.as_ptr().addr() - label.as_ptr().addr()];
+    kind_after(before, noun).filter(|&kind| kind != Kind::Vague)
 }

@@ -10,13 +10,13 @@ pub const WORDS_IN_A_PHRASE: usize = 4;
 /// Words that hold a sentence together, which a passphrase seldom has.
 const GRAMMAR: &str = "the are was not via into from that this than when will must should can may \
     has have been being only any all each every some your our their its using without within after \
-    before between during either used sent set read put kept characters chars";
+    before between during either except while per used sent set read put kept shown given taken known characters chars";
 /// Words that follow a complete statement.
 const CLAUSE_OPENERS: &str = "and but so then or if when because since until unless btw please \
     thanks ok now again too though for on in at with by here there which it it's its i you we use try";
 
 /// The secret that `rest` gives for the noun before it.
-pub fn said<'a>(noun: &str, kind: Kind, rest: &'a str) -> Option<&'a str> {
+pub fn said<'a>(before: &str, noun: &str, kind: Kind, rest: &'a str) -> Option<&'a str> {
     if let Some(argument) = rest.strip_prefix('(') {
         let value = Value::read(argument).filter(|value| value.quoted)?;
         return tells(kind, &value, false).then(|| value.whole());
@@ -28,6 +28,10 @@ pub fn said<'a>(noun: &str, kind: Kind, rest: &'a str) -> Option<&'a str> {
     }
     let is_phrase = tail(noun, 6).eq_ignore_ascii_case("phrase");
     let fewest_words = if is_phrase { 3 } else { WORDS_IN_A_PHRASE };
+    // "If the password is correct redirect home" gives none.
+    let is_condition =
+        tail(before, 20).split_whitespace().any(|it| listed("if when once unless", it));
+    let mut previous = "";
     let about = listed("for of on to in at i we you", value.text);
     // "was reset to …"
     let changes = listed("is was has got", value.text);
@@ -38,11 +42,14 @@ pub fn said<'a>(noun: &str, kind: Kind, rest: &'a str) -> Option<&'a str> {
         rest =
             ["now ", "still ", "just "].iter().find_map(|w| rest.strip_prefix(w)).unwrap_or(rest);
         value = Value::read(rest)?;
-        let several = (verb && kind == Kind::Password).then(|| phrase(rest, fewest_words));
+        let several =
+            (verb && kind == Kind::Password && !is_condition).then(|| phrase(rest, fewest_words));
         if let Some(several) = several.flatten() {
             return Some(several);
         }
-        if (verb || word == "to" || word.ends_with(':')) && tells(kind, &value, verb) {
+        let is_new = word == "to" && (about || listed("set reset changed updated", previous));
+        previous = word;
+        if (verb || is_new || word.ends_with(':')) && tells(kind, &value, verb) {
             return Some(value.whole());
         }
     }
@@ -50,7 +57,11 @@ pub fn said<'a>(noun: &str, kind: Kind, rest: &'a str) -> Option<&'a str> {
 }
 
 /// "Use … as the password", "… is my password".
-pub fn given_before(before: &str, kind: Kind) -> Option<&str> {
+pub fn given_before<'a>(before: &'a str, kind: Kind, rest: &str) -> Option<&'a str> {
+    // Not "as the password hashing scheme".
+    if !ends_clause(rest) {
+        return None;
+    }
     let start =
         ["the ", "my ", "our ", "your ", ""].iter().find_map(|it| before.strip_suffix(it))?;
     let start = [" as ", " is "].iter().find_map(|link| start.strip_suffix(link))?;
@@ -72,9 +83,7 @@ pub fn phrase(text: &str, fewest_words: usize) -> Option<&str> {
     let prose = words.iter().filter(|word| value::is_prose(word)).count();
     // A sentence would begin with its participle or adverb.
     let is_odd = prose == 0
-        || prose == 1
-            && words.len() >= WORDS_IN_A_PHRASE
-            && !words[0].ends_with(['d', 'g', 'y', 'n']);
+        || prose == 1 && words.len() >= WORDS_IN_A_PHRASE && !value::is_inflected(words[0]);
     (is_over && (fewest_words..=8).contains(&words.len()) && words.iter().all(is_plain) && is_odd)
         .then(|| &text[..length])
 }
@@ -93,7 +102,7 @@ fn tells(kind: Kind, value: &Value, stated: bool) -> bool {
         Kind::Password if !stated => length >= 6 && is_chosen(text),
         Kind::Password if value.quoted => !value::is_prose(text) && !value::is_code(text),
         Kind::Password => {
-            let ends = ends_clause(value);
+            let ends = ends_clause(value.rest);
             let word = text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
             let stands_out = text.starts_with(char::is_uppercase)
                 && text.contains(char::is_lowercase)
@@ -109,10 +118,10 @@ fn tells(kind: Kind, value: &Value, stated: bool) -> bool {
 }
 
 /// Whether the word is all that is said of the password, unlike "part" in "is part of the URL".
-fn ends_clause(value: &Value) -> bool {
-    let next = span(skip_blanks(head(value.rest, 60)), |c| !c.is_whitespace()).0;
-    value.ends_line()
-        || value.rest.starts_with(['.', ',', ';', ')', '"'])
+fn ends_clause(rest: &str) -> bool {
+    let next = span(skip_blanks(head(rest, 60)), |c| !c.is_whitespace()).0;
+    value::ends_line(rest)
+        || rest.starts_with(['.', ',', ';', ')', '"'])
         || next.starts_with(['(', '-', '–', '—'])
         || listed(CLAUSE_OPENERS, next.trim_end_matches([',', '.']))
 }

@@ -80,6 +80,12 @@ echo "$TOKEN" | docker login --password-stdin; sqlplus / as sysdba; | password |
 password = hashV2(Input1) // use argon2id as the password hash; gh pr create --body Fixes1
 CodeGen/ExpandPass.cpp#L811, a two-pass memchr2+SWAR loop, TYPE_PASS = 0x100, const A_TOKEN: _ty_17_b = 1;
 username, password = credentials
+Always use Argon2i-v13 as the password hashing scheme. 1Password is our password manager.
+If the password is correct redirect user home. The password is optional except admin users.
+- password: show strength meter widget
+The password is sent to OAuth2Provider. password_encryption = scram-sha-256
+DEBUG=pw:api npx playwright test; npm run pw:test; rect(pw=1920, ph=1080)
+grep ldap -w config.yml; rg sqlcmd -P 'foo.*bar'; sqlplus scripts/setup.sql
 password: "Password is required", input("Password: ") + name
 Authorization: Bearer $TOKEN, `Bearer ${token}`, Bearer authentication
 https://example.com:8080/a@b ssh://git@host:22/repo postgres://user:${PASS}@db
@@ -150,6 +156,8 @@ fn an_answer_is_judged_by_what_was_asked() {
         assert!(answers(label, text), "{label}");
     }
     for (label, text) in [
+        ("Which password hashing scheme?", "Argon2i-v13"),
+        ("Fix password page", "Button overlaps footer"),
         ("Username", "Tr0ub4dor99"),
         ("Password hint", "swordfish"),
         ("How should we hash the password?", "bcrypt"),

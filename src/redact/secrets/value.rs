@@ -71,9 +71,14 @@ impl<'a> Value<'a> {
     }
 
     pub fn ends_line(&self) -> bool {
-        let rest = head(self.rest, 40).trim_start_matches(' ');
-        rest.is_empty() || rest.starts_with(['\n', '\r', '#']) || rest.starts_with("\\n")
+        ends_line(self.rest)
     }
+}
+
+/// Whether only blanks or a comment are left on the line.
+pub fn ends_line(rest: &str) -> bool {
+    let rest = head(rest, 40).trim_start_matches(' ');
+    rest.is_empty() || rest.starts_with(['\n', '\r', '#']) || rest.starts_with("\\n")
 }
 
 fn extent<'a>(text: &'a str, closing: &str) -> &'a str {
@@ -126,9 +131,13 @@ pub fn is_placeholder(value: &str) -> bool {
 
 /// A word of a sentence, by a list or by its ending.
 pub fn is_prose(word: &str) -> bool {
-    let endings = ["ed", "ing", "ly", "able", "ible", "ive", "ous", "less", "ional", "tion"];
     word.chars().all(|c| c.is_alphabetic() || c == '-')
-        && (endings.iter().any(|ending| word.ends_with(ending)) || listed(PROSE, word))
+        && (is_inflected(word) || listed(PROSE, word))
+}
+
+pub fn is_inflected(word: &str) -> bool {
+    let endings = ["ed", "ing", "ly", "able", "ible", "ive", "ous", "less", "ional", "tion"];
+    endings.iter().any(|ending| word.ends_with(ending))
 }
 
 /// A call, an index, a number, a generic type or a path through objects.
@@ -169,9 +178,10 @@ pub fn is_generated(value: &str) -> bool {
 
 /// A type, an encoding or an algorithm with digits in its name.
 pub fn is_scheme(word: &str) -> bool {
-    let schemes = "u8 i32 i64 u32 u64 int32 int64 uint8array utf8 utf-8 base64 sha1 sha256 sha-256 \
-        sha512 md5 argon2 argon2id pbkdf2 oauth2 ed25519 aes-256 2fa";
-    listed(schemes, word)
+    let schemes = "u8 i32 i64 u32 u64 int32 int64 uint8array utf8 base64 sha1 sha256 sha512 md5 \
+        argon2 argon2id pbkdf2 oauth2 ed25519 2fa";
+    let parts = "utf sha aes scram hmac gcm cbc 1 8 16 128 256 384 512";
+    word.split(['-', '_']).all(|part| listed(schemes, part) || part != word && listed(parts, part))
 }
 
 /// Long, and switching between digits and cases far more often than names do.

@@ -2,7 +2,8 @@
 
 use memchr::memmem;
 
-use super::{Concern, paths, tokens};
+use super::Concern;
+use super::paths::{tokens, words};
 use crate::event::Command;
 use crate::shell;
 
@@ -29,7 +30,7 @@ pub struct EnvFiles;
 impl Concern for EnvFiles {
     fn is_about(&self, text: &str) -> bool {
         self.may_show_in(text) && tokens(text).any(|token| self.hides_file(token))
-            || text.contains(".aws") && paths(text).iter().any(|path| self.hides_file(path))
+            || text.contains(".aws") && words(text).iter().any(|path| self.hides_file(path))
     }
 
     /// A line that may spell out the file's contents keeps only its programs and the file's name.

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Concern, paths, tokens};
+use super::Concern;
+use super::paths::{tokens, words};
 use crate::config;
 use crate::event::{Action, Body, Command};
 use crate::redact::Exclusions;
@@ -26,7 +27,7 @@ impl<'a> Excluded<'a> {
 
 impl Concern for Excluded<'_> {
     fn is_about(&self, text: &str) -> bool {
-        paths(text).iter().map(String::as_str).chain(tokens(text)).any(|path| self.hides_file(path))
+        words(text).iter().map(String::as_str).chain(tokens(text)).any(|path| self.hides_file(path))
     }
 
     fn trim_command(&self, command: &mut Command) {

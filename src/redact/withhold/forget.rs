@@ -2,20 +2,30 @@
 
 use super::Concern;
 use crate::event::Command;
-use crate::shell;
+use crate::{shell, text};
+
+/// How far from the word its flags may stand.
+const REACH: usize = 500;
 
 pub struct ForgetCall;
 
 impl Concern for ForgetCall {
     /// With `--match` the words alone decide, as the program may be a variable or inside `sh -c`.
     fn is_about(&self, line: &str) -> bool {
-        let is_word = |(at, _): &(usize, &str)| line[..*at].ends_with([' ', '"', '\'']);
-        let Some((at, _)) = line.match_indices("forget").find(is_word) else { return false };
+        let is_word = |&at: &usize| line[..at].ends_with([' ', '"', '\'']);
+        let mut calls = line.match_indices("forget").map(|(at, _)| at).filter(is_word).peekable();
+        if calls.peek().is_none() {
+            return false;
+        }
+        let has_match = |at: usize| {
+            let command = text::head(&line[at..], REACH).split([';', '&', '|']).next();
+            command.is_some_and(|command| command.contains("--match"))
+        };
         let is_ours = |words: &Vec<String>| {
             words.first().is_some_and(|first| first.rsplit('/').next() == Some("hookctl"))
                 && words.iter().any(|word| word == "forget")
         };
-        line[at..].contains("--match") || shell::simple_commands(line).iter().any(is_ours)
+        calls.any(has_match) || shell::simple_commands(line).iter().any(is_ours)
     }
 
     fn trim_command(&self, command: &mut Command) {

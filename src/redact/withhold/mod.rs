@@ -3,16 +3,17 @@
 mod env_files;
 mod excluded;
 mod forget;
+mod paths;
 #[cfg(test)]
 mod tests;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 
 use super::Exclusions;
 use crate::event::{Action, Body, Command, Raw, ToolCall};
-use crate::{shell, text};
+use crate::text;
 
 /// One reason to leave things out.
 trait Concern {
@@ -102,63 +103,11 @@ fn drop_hidden_lines(concern: &impl Concern, output: &mut String) {
         if let Some(heading) = line.strip_prefix("diff -").or_else(|| line.strip_prefix("==> ")) {
             in_hidden_part = heading.split_whitespace().any(|word| concern.hides_file(word));
         }
-        !in_hidden_part && !labels(line).any(|label| concern.hides_file(label))
+        !in_hidden_part && !paths::labels(line).any(|label| concern.hides_file(label))
     };
     if concern.may_show_in(output) {
         *output = output.split_inclusive('\n').filter(is_kept).collect();
     }
-}
-
-/// What may be the file's name in `path:text`, `commit:path:text` or `path-12-text`.
-fn labels(line: &str) -> impl Iterator<Item = &str> {
-    let first = text::prefix(line, 300).split(['\t', '=']).next().unwrap_or_default();
-    let before_colons = first.split_inclusive(':').filter_map(|part| part.strip_suffix(':'));
-    let before_dashes = first.match_indices('-').map(move |(at, _)| &first[..at]);
-    // A path may have blanks, but words that only end in a file's name are a message.
-    let is_path = |label: &&str| match label.split_once(' ') {
-        Some((start, _)) => {
-            start.contains('/')
-                || label.contains('/') && !label.contains(" /") && !label.contains(" .")
-        }
-        None => label.contains(['.', '/']),
-    };
-    before_colons.chain(before_dashes).filter(is_path)
-}
-
-/// Whatever could be a path in a command line, inside quotes and substitutions too.
-fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    let is_break = |c: char| c.is_whitespace() || "\"'`;|&<>(){}=,:\\".contains(c);
-    // Before a bracket it is a call: `command.env(…)`.
-    let parts = text.split_inclusive(is_break).filter(|part| !part.ends_with('('));
-    parts.map(move |part| part.trim_end_matches(is_break)).filter(|it| it.contains(['.', '/']))
-}
-
-/// Each word of a command line as a path, from wherever `cd` has led by then. Scripts that are
-/// given to a shell count too.
-fn paths(line: &str) -> Vec<String> {
-    fn collect(line: &str, mut folder: PathBuf, depth: usize, found: &mut Vec<String>) {
-        for words in shell::simple_commands(line) {
-            let from = |word: &str| match word.replace("${HOME}", "~").replace("$HOME", "~") {
-                in_home if in_home.starts_with('~') => PathBuf::from(in_home),
-                _ => folder.join(word),
-            };
-            let named = words.iter().filter(|word| !word.is_empty());
-            found.extend(named.map(|word| from(word).to_string_lossy().into_owned()));
-            let is_script = |pair: &&[String]| pair[0].starts_with('-') && pair[0].ends_with('c');
-            for pair in words.windows(2).filter(is_script).filter(|_| depth < 2) {
-                collect(&pair[1], folder.clone(), depth + 1, found);
-            }
-            if let [program, .., target] = &words[..]
-                && matches!(program.as_str(), "cd" | "pushd")
-                && folder.as_os_str().len() + target.len() < 4096
-            {
-                folder = from(target);
-            }
-        }
-    }
-    let mut found = Vec::new();
-    collect(line, PathBuf::new(), 0, &mut found);
-    found
 }
 
 /// Keeps only how it ended.

@@ -75,6 +75,7 @@ fn templates_code_and_other_programs_are_left_alone() {
         "grep -r process.env src",
         "echo import.meta.env > a",
         "cat .environment",
+        "cargo test 'forget' && git describe --match 'v*'",
         "cat > a.rs <<END\ncmd.env(\"A\", \"b\");\nEND",
         "restic forget --keep-last 3",
     ] {
