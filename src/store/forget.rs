@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use rusqlite::config::DbConfig;
 
-use super::{Filter, Store, Writer};
+use super::{Filter, Session, Store, Writer};
 use crate::error::Result;
 use crate::event::{Body, Event, Forgetting, Kind, PlaceId, Seq, Time};
 
@@ -47,6 +47,28 @@ impl Order {
     }
 }
 
+/// Every order, for text that is kept outside the log.
+pub struct Forgotten(Vec<Order>);
+
+impl Forgotten {
+    pub fn is_in(&self, text: &str) -> bool {
+        self.0.iter().any(|order| order.what.is_in(text))
+    }
+
+    pub fn mask(&self, text: &mut String) {
+        self.0.iter().for_each(|order| _ = order.what.mask(text));
+    }
+
+    /// Whether the session or its project was forgotten at or after this time.
+    pub fn covers(&self, session: &Session, since: Time) -> bool {
+        let has_place = |order: &Order| {
+            order.places.as_ref().is_some_and(|places| places.contains(&session.place))
+        };
+        let mut later = self.0.iter().filter(|order| order.time >= since);
+        later.any(|order| order.what.session_ids.contains(&session.id) || has_place(order))
+    }
+}
+
 impl Store {
     pub(super) fn forgets(&self) -> Result<Forgets> {
         Ok(match self.db.query_row("PRAGMA application_id", [], |row| row.get(0))? {
@@ -71,13 +93,13 @@ impl Store {
         Ok(self.forgets()? != Forgets::Nothing && self.find(&filter)?.iter().any(|&at| at > seq))
     }
 
-    /// Masks what was forgotten in text that comes from elsewhere than the log.
-    pub fn mask_forgotten<'a>(&self, texts: impl Iterator<Item = &'a mut String>) -> Result<()> {
-        let orders = if self.forgets()? == Forgets::Nothing { Vec::new() } else { self.orders()? };
-        for text in texts {
-            orders.iter().for_each(|order| _ = order.what.mask(text));
+    pub fn forgotten(&self) -> Result<Forgotten> {
+        let mut orders =
+            if self.forgets()? == Forgets::Nothing { Vec::new() } else { self.orders()? };
+        for order in orders.iter_mut().filter(|order| !order.what.place_ids.is_empty()) {
+            order.places = Some(self.places_with(&order.what.place_ids, order.time)?);
         }
-        Ok(())
+        Ok(Forgotten(orders))
     }
 
     /// Visits each event that an order given at `time` would change, as it is now.

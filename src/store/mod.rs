@@ -36,6 +36,7 @@ use std::time::Duration;
 use rusqlite::{Connection, ErrorCode};
 
 pub use filter::Filter;
+pub use forget::Forgotten;
 pub use ledger::{Ledger, Shelf, Target};
 pub use lock::{Lock, lock_file};
 pub use neighbours::Point;

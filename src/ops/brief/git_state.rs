@@ -64,12 +64,12 @@ impl GitQuery {
         state.log = fresh.unwrap_or(state.log);
         state.log.iter_mut().for_each(|commit| redact(&mut commit.subject));
         // Without the store's word on what was forgotten, they are not saved.
-        if let Some(store) = store.filter(|_| is_fresh)
-            && store.mask_forgotten(state.log.iter_mut().map(|it| &mut it.subject)).is_ok()
-            && let Ok(bytes) = serde_json::to_vec(&state.log)
-            && let Err(error) = files::replace_private(&saved_log, &bytes)
-        {
-            diag::debug(format_args!("{}: {error}", saved_log.display()));
+        if let Some(Ok(forgotten)) = store.filter(|_| is_fresh).map(Store::forgotten) {
+            state.log.iter_mut().for_each(|commit| forgotten.mask(&mut commit.subject));
+            let bytes = serde_json::to_vec(&state.log).unwrap_or_default();
+            if let Err(error) = files::replace_private(&saved_log, &bytes) {
+                diag::debug(format_args!("{}: {error}", saved_log.display()));
+            }
         }
         let status = status.finish(DEADLINE).map(|output| {
             let mut status = Status::parse(&output);

@@ -63,6 +63,13 @@ impl<'a> File<'a> {
         self.position(session).is_some()
     }
 
+    /// All that the file says of a session.
+    pub fn text_of(&self, session: &Session) -> String {
+        let written = self.position(session).and_then(|at| self.ctx.sessions.get(at));
+        Ctx { sessions: written.cloned().into_iter().collect(), ..Ctx::default() }
+            .write(Version::V1)
+    }
+
     pub fn is_behind(&self, session: &Session, state: &ProjectState) -> bool {
         let written = self.position(session).and_then(|at| self.ctx.sessions.get(at));
         let mut changes = super::notes_of(state, session)

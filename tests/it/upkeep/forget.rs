@@ -215,3 +215,25 @@ fn the_usual_cases_of_other_letters_match_and_a_miss_is_told() {
     assert_has(&miss.stderr, &["no event holds exactly this text", "letter case"]);
     assert_eq!(sandbox.prompts()[3], "die Masse");
 }
+
+#[test]
+fn a_copy_made_with_out_changes_only_where_it_holds_what_was_forgotten() {
+    let sandbox = Sandbox::new();
+    for (session, prompt) in [("a", "Feed the quokka"), ("b", "Sail to zanzibar"), ("c", "Plums")] {
+        sandbox.prompt(session, prompt);
+    }
+    sandbox.out(&["export", "delta", "--out", "out"]);
+    sandbox.out(&["export", "session-ctx", "--out", "out"]);
+    sandbox.out(&["export", "delta", "--out", "gone"]);
+    sandbox.sh("rm -r gone; touch gone");
+    sandbox.prompt("a", "Never mention the Zenith deal");
+    sandbox.prompt("d", "A narwhal");
+    let copy = || sandbox.sh("find out -type f | sort | xargs cat");
+    let before = copy();
+    sandbox.out(&["forget", "--match", "narwhal", "--yes"]);
+    assert_eq!(copy(), before);
+    assert_has(&sandbox.run(&["forget", "--match", "zanzibar", "--yes"]).stderr, &["/out"]);
+    sandbox.out(&["forget", "--session", "c", "--yes"]);
+    assert_has(&copy(), &["quokka"]);
+    assert_lacks(&copy().to_lowercase(), &["zenith", "zanzibar", "plum"]);
+}
