@@ -1,10 +1,12 @@
 #!/usr/bin/env python3
-"""Makes the frozen store: every kind of event, and the answers that it gave when it was made.
+"""Makes the frozen store: every kind of event, the files beside it, and the answers that it gave.
 
 Usage: tests/frozen/make.py BINARY. Once format 1 is released, never run it again.
 """
 
+import fcntl
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -20,7 +22,7 @@ RECORDINGS = ["compact-manual", "subagent", "task-notification", "api-error", "t
 
 def main(binary: Path, data: Path) -> None:
     def run(*args: str, stdin: str = "") -> str:
-        env = {"HOME": str(data), "HOOKCTL_HOME": str(data), "TZ": "UTC"}
+        env = {"HOME": str(data), "HOOKCTL_HOME": str(data), "TZ": "UTC", "PATH": os.defpath}
         return subprocess.check_output(
             [binary, *args], input=stdin, text=True, env=env, cwd=PROJECT
         )
@@ -69,10 +71,22 @@ def main(binary: Path, data: Path) -> None:
 
     (HERE / "events.jsonl").write_text(run("export", "events", "--all"))
     (HERE / "sessions.jsonl").write_text(run("sessions", "--all", "--json"))
-    db = sqlite3.connect(data / "events.db")
-    db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    db.close()
-    shutil.copyfile(data / "events.db", HERE / "events.db")
+    subprocess.check_call(["git", "init", "-q", "--bare", "-b", "main", data / "remote"])
+    run("sync", "--remote", str(data / "remote"))
+    bundle = ["git", "-C", str(data / "remote"), "bundle", "create", "-q", f"{HERE}/sync.bundle"]
+    subprocess.check_call([*bundle, "--all"])
+    with (data / "events.lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        hook("late", "UserPromptSubmit", prompt="this waited in the spool")
+        hook("late", "PostToolUse", tool_name="Bash", tool_input={"command": "make"})
+        hook("late", "SessionStart", source="compact")
+    shutil.rmtree(HERE / "spool", ignore_errors=True)
+    shutil.copytree(data / "spool", HERE / "spool")
+    for name in ("events.db", "exports.db"):
+        db = sqlite3.connect(data / name)
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        db.close()
+        shutil.copyfile(data / name, HERE / name)
 
 
 if __name__ == "__main__":
