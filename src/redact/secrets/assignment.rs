@@ -44,6 +44,12 @@ pub fn assignment<'a>(before: &str, name: &str, rest: &'a str) -> Option<(Form, 
         let form = if shouted { Form::Spaced } else { Form::Doubtful };
         return Some((form, skip_blanks(given.strip_prefix([':', '='])?)));
     }
+    // A default in code, or a column of a listing.
+    let default = [" || ", " ?? "].iter().find_map(|sign| after_name.strip_prefix(sign));
+    let column = rest.strip_prefix('\t').filter(|given| shouted && !given.starts_with(['=', '\t']));
+    if let Some(given) = default.filter(|given| given.starts_with(['"', '\''])).or(column) {
+        return Some((Form::Doubtful, given));
+    }
     // A row of a table.
     if let Some(given) = skip_blanks(after_name).strip_prefix("| ") {
         let given = skip_blanks(given);
@@ -63,10 +69,11 @@ pub fn assignment<'a>(before: &str, name: &str, rest: &'a str) -> Option<(Form, 
     if matches!(sign, "=" | ":-") && spaced.len() == rest.len() {
         return Some((if shouted || flag { Form::Literal } else { Form::Tight }, tight));
     }
-    // Alone on the next line, perhaps in a fence.
-    if sign == ":" && given.starts_with(['\n', '\r']) {
-        let gap = span(head(given, 40), |c| c.is_whitespace() || c == '`').0;
-        let given = &given[gap.len()..];
+    // Alone on the next line, perhaps in a fence or a block of YAML.
+    let line_end = &given[span(head(given, 2), |c| ">|-".contains(c)).0.len()..];
+    if sign == ":" && line_end.starts_with(['\n', '\r']) {
+        let gap = span(head(line_end, 40), |c| c.is_whitespace() || c == '`').0;
+        let given = &line_end[gap.len()..];
         let is_alone =
             Value::read(given).is_some_and(|it| it.ends_line() && !it.text.contains(':'));
         return is_alone.then_some((Form::Doubtful, given));

@@ -1,6 +1,6 @@
 //! Short flags that take a password, in the programs where they do.
 
-use super::value::{Value, is_name_char, is_placeholder};
+use super::value::{Value, is_name_char, is_placeholder, is_prose};
 use super::{Hit, head, listed, tail};
 
 /// Whether the command that holds this flag names one of these programs.
@@ -40,21 +40,23 @@ pub fn password(hit: Hit<'_>) -> Option<&str> {
     takes_it.then(|| argument(apart.unwrap_or(hit.after())))?.filter(|text| !is_port(text))
 }
 
-pub fn redis(hit: Hit<'_>) -> Option<&str> {
-    runs(hit, &["redis-cli", "valkey-cli"]).then(|| argument(hit.after()))?
+/// A flag whose argument is secret in a few programs.
+pub fn flag(hit: Hit<'_>) -> Option<&str> {
+    let programs: &[&str] = match hit.text[hit.start..hit.end].trim() {
+        "-a" => &["redis-cli", "valkey-cli"],
+        "-P" => &["sqlcmd", "bcp ", "osql", "zip ", "mosquitto_"],
+        "-w" => &["ldap"],
+        "-N" => &["ssh-keygen"],
+        "-k" => &["openssl enc"],
+        "AUTH" => &["redis-cli", "valkey-cli"],
+        _ => &["secret set "],
+    };
+    runs(hit, programs).then(|| argument(hit.after()))?
 }
 
-/// `-P` of SQL Server's tools.
-pub fn sql_server(hit: Hit<'_>) -> Option<&str> {
-    runs(hit, &["sqlcmd", "bcp ", "osql"]).then(|| argument(hit.after()))?
-}
-
-pub fn ldap(hit: Hit<'_>) -> Option<&str> {
-    runs(hit, &["ldap"]).then(|| argument(hit.after()))?
-}
-
-pub fn github_secret(hit: Hit<'_>) -> Option<&str> {
-    runs(hit, &["secret set "]).then(|| argument(hit.after()))?
+/// After a word that only ever stands before a password.
+pub fn next_word(hit: Hit<'_>) -> Option<&str> {
+    argument(hit.after()).filter(|word| !is_prose(word))
 }
 
 /// `echo PASSWORD | …`, where the hit shows that the program reads one.

@@ -8,7 +8,7 @@ use super::{Hit, head, listed, span, speech, tail};
 
 const NAME_REACH: usize = 48;
 const LABEL_REACH: usize = 200;
-const SCHEMES: &str = "bearer basic token bot apikey api-key key digest negotiate ntlm oauth";
+const SCHEMES: &str = "bearer basic token bot apikey key digest negotiate ntlm oauth";
 
 pub fn secret(hit: Hit<'_>) -> Option<&str> {
     let (ending, rest) = span(head(hit.after(), NAME_REACH), is_name_char);
@@ -22,11 +22,7 @@ pub fn secret(hit: Hit<'_>) -> Option<&str> {
     let (name, rest) = hit.text[start..].split_at(hit.end + ending.len() - start);
     let before = &hit.text[..start];
     let Some((form, given)) = assignment(before, name, rest) else {
-        let is_noun = rest.starts_with(|c| " (.,\n)".contains(c)) || rest.is_empty();
-        let kind = is_noun.then(|| names::kind_after(before, name))??;
-        let said =
-            || rest.starts_with([' ', '(']).then(|| speech::said(before, name, kind, rest))?;
-        return speech::given_before(before, kind, rest).or_else(said);
+        return spoken(before, name, rest);
     };
     let (kind, form) = match names::kind_after(before, name) {
         // It is Playwright's prefix too, and a width.
@@ -51,16 +47,25 @@ pub fn secret(hit: Hit<'_>) -> Option<&str> {
     })
 }
 
-/// For a name so short that its literal takes in the sign after it.
+fn spoken<'a>(before: &'a str, noun: &str, rest: &'a str) -> Option<&'a str> {
+    let is_noun = rest.is_empty() || rest.starts_with(|c| " (.,\n)'’".contains(c));
+    // Of passwords in general much is said, so there a plain word is none.
+    let several = || noun.eq_ignore_ascii_case("passwords").then_some(Kind::Credential);
+    let kind = is_noun.then(|| names::kind_after(before, noun).or_else(several))??;
+    speech::given_before(before, kind, rest).or_else(|| speech::said(before, noun, kind, rest))
+}
+
+/// For `pw`, which is so short that its literal takes in what stands around it.
 pub fn abbreviated(hit: Hit<'_>) -> Option<&str> {
-    secret(Hit { end: hit.end - 1, ..hit })
+    secret(Hit { start: hit.end - "pw:".len(), end: hit.end - 1, ..hit })
 }
 
 /// What follows `Bearer`, or any word that a random value follows.
 fn after_scheme(text: &str) -> Option<&str> {
     let (scheme, _) = span(head(text, 20), is_name_char);
     let rest = text[scheme.len()..].strip_prefix(' ')?;
-    (listed(SCHEMES, scheme) || value::is_random(Value::read(rest)?.text)).then_some(rest)
+    let is_known = listed(SCHEMES, scheme.rsplit('-').next()?);
+    (is_known || value::is_random(Value::read(rest)?.text)).then_some(rest)
 }
 
 /// Whether this was typed into a form's field with that label, or given in answer to it.

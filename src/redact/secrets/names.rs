@@ -68,9 +68,9 @@ pub fn kind(name: &str) -> Option<Kind> {
         "key" if qualifier.is_empty() => Kind::Vague,
         "token" if listed(OTHER_TOKENS, qualifier) => return None,
         "key" if listed(OTHER_KEYS, qualifier) => return None,
-        "key" if listed(SECRET_KEYS, qualifier) => Kind::Credential,
+        "key" if listed(SECRET_KEYS, qualifier) || qualifier.ends_with("api") => Kind::Credential,
         "data" if listed("key", qualifier) => Kind::Vague,
-        "key" | "auth" | "credential" | "credentials" => Kind::Vague,
+        "key" | "pat" | "auth" | "credential" | "credentials" => Kind::Vague,
         _ if ends(&["secret", "token", "apikey", "secretkey", "accesskey"]) => Kind::Credential,
         _ => return None,
     })
@@ -97,6 +97,9 @@ pub fn doubtful_kind(name: &str) -> Option<Kind> {
     let (last, _) = ends.clone().next()?;
     if last.len() > 4 && tail(last, 4).eq_ignore_ascii_case("pass") {
         return (!listed(OTHER_PASSES, last)).then_some(Kind::Password);
+    }
+    if let Some(one) = name.strip_suffix(['s', 'S']).and_then(kind) {
+        return Some(one).filter(|&kind| kind != Kind::Vague);
     }
     let ends = ends.take(3).take_while(|(word, _)| !listed(ABOUT, word));
     ends.skip(1).find_map(|(_, start)| kind(start)).filter(|&kind| kind != Kind::Vague)

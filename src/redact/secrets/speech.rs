@@ -5,7 +5,7 @@ use super::value::{self, Value};
 use super::{Hit, head, listed, skip_blanks, span, tail};
 
 /// How many words may stand between the noun and its verb.
-const MAX_GAP: usize = 6;
+const MAX_GAP: usize = 10;
 pub const WORDS_IN_A_PHRASE: usize = 4;
 /// Words that hold a sentence together, which a passphrase seldom has.
 const GRAMMAR: &str = "the are was not via into from that this than when will must should can may \
@@ -21,7 +21,11 @@ pub fn said<'a>(before: &str, noun: &str, kind: Kind, rest: &'a str) -> Option<&
         let value = Value::read(argument).filter(|value| value.quoted)?;
         return tells(kind, &value, false).then(|| value.whole());
     }
-    let mut rest = skip_blanks(rest);
+    if let Some(value) = rest.strip_prefix('\n').and_then(Value::read) {
+        let is_token = value::is_random(value.text) && !value::is_identifier(value.text);
+        return (kind != Kind::Vague && is_token && value.ends_line()).then(|| value.whole());
+    }
+    let mut rest = skip_blanks(["'s ", "’s ", " "].iter().find_map(|it| rest.strip_prefix(it))?);
     let mut value = Value::read(rest)?;
     if tells(kind, &value, false) {
         return Some(value.whole());
@@ -32,12 +36,12 @@ pub fn said<'a>(before: &str, noun: &str, kind: Kind, rest: &'a str) -> Option<&
     let is_condition =
         tail(before, 20).split_whitespace().any(|it| listed("if when once unless", it));
     let mut previous = "";
-    let about = listed("for of on to in at i we you", value.text);
+    let about = listed("for of on to in at from i we you", value.text);
     // "was reset to …"
     let changes = listed("is was has got", value.text);
     for step in 0..if about || changes { MAX_GAP } else { 1 } {
         let word = value.text;
-        let verb = listed("is was is: be", word) && (about || step == 0);
+        let verb = listed("is are was is: be", word) && (about || step == 0);
         rest = value.rest.strip_prefix(' ')?;
         rest =
             ["now ", "still ", "just "].iter().find_map(|w| rest.strip_prefix(w)).unwrap_or(rest);
@@ -49,7 +53,7 @@ pub fn said<'a>(before: &str, noun: &str, kind: Kind, rest: &'a str) -> Option<&
         }
         let is_new = word == "to" && (about || listed("set reset changed updated", previous));
         previous = word;
-        if (verb || is_new || word.ends_with(':')) && tells(kind, &value, verb) {
+        if (verb || is_new || word.ends_with(':') || word == "-") && tells(kind, &value, verb) {
             return Some(value.whole());
         }
     }
@@ -92,6 +96,14 @@ pub fn phrase(text: &str, fewest_words: usize) -> Option<&str> {
 fn tells(kind: Kind, value: &Value, stated: bool) -> bool {
     let text = value.text;
     let (length, digits) = (text.len(), text.contains(|c: char| c.is_ascii_digit()));
+    // Right after "the password is", even brackets and colons make no code of it.
+    if stated
+        && kind == Kind::Password
+        && value::has_every_class(text)
+        && !text.contains(['/', '.', ' '])
+    {
+        return !value::is_placeholder(text) && !value::is_scheme(text) && !text.contains("::");
+    }
     if length < 4 || !text.is_ascii() || text.contains("://") {
         return false;
     }

@@ -42,6 +42,11 @@ const SECRETS: &[&str] = &[
     "Here's the password:\n«{9}»\nThe password has been reset to «{9}». Use «{9}» as the password",
     "the passphrase is «Purple monkey dishwasher». The password is «correct horse battery staple» ok",
     "password: «purple monkey dish washer»",
+    "my password's «{9}». Password - «{9}». I changed the password from old to «{9}».",
+    "The password for the admin user on the staging database is «{9}». The passwords are «{9}» and",
+    "the password is «Xk9:{9}», the password is «Größe{9}»; here's my token\n«{40}»",
+    "API_KEYS=«{40}» env.JWT_SECRET || \"«{24}»\"\nDB_PASSWORD\t«{9}»\npassword: >-\n  «{9}»",
+    "x-rapidapi-key: «0123abcd01234abc8def0123456789ab» Authorization: DeepL-Auth-Key «{20}:fx»",
     "SECRET_KEY = '«super_secret_key»'",
     "machine host login me password «{9}»",
     "ALTER ROLE app WITH PASSWORD '«{9}»';",
@@ -80,12 +85,14 @@ echo "$TOKEN" | docker login --password-stdin; sqlplus / as sysdba; | password |
 password = hashV2(Input1) // use argon2id as the password hash; gh pr create --body Fixes1
 CodeGen/ExpandPass.cpp#L811, a two-pass memchr2+SWAR loop, TYPE_PASS = 0x100, const A_TOKEN: _ty_17_b = 1;
 username, password = credentials
+if pw < 0: pw = -pw
 Always use Argon2i-v13 as the password hashing scheme. 1Password is our password manager.
 If the password is correct redirect user home. The password is optional except admin users.
 - password: show strength meter widget
 The password is sent to OAuth2Provider. password_encryption = scram-sha-256
 DEBUG=pw:api npx playwright test; npm run pw:test; rect(pw=1920, ph=1080)
 grep ldap -w config.yml; rg sqlcmd -P 'foo.*bar'; sqlplus scripts/setup.sql
+passwords are hashed, the password's length is 12, set requirepass in redis.conf; ssh-keygen -N '' -f id
 password: "Password is required", input("Password: ") + name
 Authorization: Bearer $TOKEN, `Bearer ${token}`, Bearer authentication
 https://example.com:8080/a@b ssh://git@host:22/repo postgres://user:${PASS}@db

@@ -165,11 +165,16 @@ pub fn is_mixed(value: &str) -> bool {
         && !is_scheme(inner)
 }
 
-/// Both cases and digits, with no bracket that closes: what a password manager makes.
-pub fn is_generated(value: &str) -> bool {
+/// Long enough for a password, with both cases and digits.
+pub fn has_every_class(value: &str) -> bool {
     let has = |test: fn(&u8) -> bool| value.as_bytes().iter().any(test);
     value.len() >= 8
         && [u8::is_ascii_uppercase, u8::is_ascii_lowercase, u8::is_ascii_digit].into_iter().all(has)
+}
+
+/// That, with no bracket that closes: what a password manager makes.
+pub fn is_generated(value: &str) -> bool {
+    has_every_class(value)
         && value.matches('/').count() <= 1
         && !value.contains([' ', ')', ']', '}', '>', '.', ':'])
         && !value.starts_with(['$', '%'])
