@@ -1,6 +1,6 @@
 //! Secrets that are known by their own shape.
 
-use super::value::{is_placeholder, is_random};
+use super::value::{has_every_class, is_placeholder, is_random};
 use super::{Hit, MASK, head, span, tail};
 
 /// How much of a token is looked at before it is judged.
@@ -95,7 +95,10 @@ pub fn url(hit: Hit<'_>) -> Option<&str> {
     let (port, path) = span(rest, |c| c.is_ascii_digit());
     let first = rest.find('@')?;
     let has_path = rest[..first].contains('/');
-    if !port.is_empty() && path.starts_with(['/', '?', ',']) || has_path && user.contains('.') {
+    let may_be_host =
+        !port.is_empty() && path.starts_with(['/', '?', ',']) || has_path && user.contains('.');
+    // A password in base64 has slashes too, and may begin with digits.
+    if may_be_host && !(is_random(&rest[..first]) && has_every_class(&rest[..first])) {
         return None;
     }
     // An unescaped `@` may be part of the password: the host follows the last one.

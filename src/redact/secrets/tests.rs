@@ -24,6 +24,7 @@ const SECRETS: &[&str] = &[
     "AccountKey=«{40}+{40}==»;EndpointSuffix=core",
     "ENV DB_PASSWORD «swordfish»\n${DB_PASSWORD:-«{9}»}",
     "tool --token=«{12}» --api-key «{12}» [\"--password\", \"«{9}»\"]",
+    "smtp://jo.doe:«{9}/{12}»@mail.host amqp://app:«7/{20}»@queue/jobs",
     "docker login -u me -p «{9}» registry",
     "curl host \\\n  -u me:«{9}» -H \"Authorization: Bearer «{12}»\"",
     "{\"Authorization\": \"token «{12}»\"}\nSet-Cookie: «sid={20}; HttpOnly»\nVary: *",
@@ -96,6 +97,7 @@ passwords are hashed, the password's length is 12, set requirepass in redis.conf
 password: "Password is required", input("Password: ") + name
 Authorization: Bearer $TOKEN, `Bearer ${token}`, Bearer authentication
 https://example.com:8080/a@b ssh://git@host:22/repo postgres://user:${PASS}@db
+http://localhost:3000/users/JaneDoe42@example.com git://example.com:Org/OAuth2Provider@v1
 mkdir -p src; mysql -u root -p app; docker run -u 1000:1000 -p 80:80 image; git push -u origin a:b
 use the --password flag, or --token <TOKEN>
 task-management-system-overview-2024 sk-learn-pipeline-example-v2 npm_config_update_notifier_interval
