@@ -3,6 +3,7 @@
 use std::num::NonZeroU16;
 
 use crate::error::{Error, Result};
+use crate::text::head;
 
 /// About 3,000 tokens, and more than any briefing.
 const PAGE_BYTES: usize = 12_000;
@@ -42,7 +43,7 @@ impl Page {
     pub fn of_text(self, mut text: &str) -> Result<String> {
         let mut pages = Vec::new();
         while text.len() > PAGE_BYTES {
-            let limit = (0..=PAGE_BYTES).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
+            let limit = head(text, PAGE_BYTES).len();
             let line_end = text[..limit].rfind('\n').filter(|&at| at > PAGE_BYTES / 2);
             let (page, rest) = text.split_at(line_end.map_or(limit, |at| at + 1));
             pages.push(page);

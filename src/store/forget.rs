@@ -94,8 +94,7 @@ impl Store {
     }
 
     pub fn forgotten(&self) -> Result<Forgotten> {
-        let mut orders =
-            if self.forgets()? == Forgets::Nothing { Vec::new() } else { self.orders()? };
+        let mut orders = self.orders_if_flagged()?;
         for order in orders.iter_mut().filter(|order| !order.what.place_ids.is_empty()) {
             order.places = Some(self.places_with(&order.what.place_ids, order.time)?);
         }
@@ -126,6 +125,11 @@ impl Store {
         })
     }
 
+    /// The header's flag spares most stores the search.
+    fn orders_if_flagged(&self) -> Result<Vec<Order>> {
+        if self.forgets()? == Forgets::Nothing { Ok(Vec::new()) } else { self.orders() }
+    }
+
     /// Every order in the log, oldest first.
     pub(super) fn orders(&self) -> Result<Vec<Order>> {
         let filter = Filter { kinds: vec![Kind::TextForgotten], ..Filter::default() };
@@ -142,8 +146,7 @@ impl Writer<'_> {
         let mut loaded = self.orders.borrow_mut();
         let orders = match &mut *loaded {
             Some(orders) => orders,
-            None if self.forgets()? == Forgets::Nothing => loaded.insert(Vec::new()),
-            None => loaded.insert(self.store.orders()?),
+            None => loaded.insert(self.orders_if_flagged()?),
         };
         if orders.is_empty() {
             return Ok(None);

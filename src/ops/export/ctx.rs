@@ -59,19 +59,23 @@ impl<'a> File<'a> {
         self.positions.get(&event::owner_for(&session.id)).copied()
     }
 
+    fn written(&self, session: &Session) -> Option<&ctx::Session> {
+        self.ctx.sessions.get(self.position(session)?)
+    }
+
     pub fn holds(&self, session: &Session) -> bool {
         self.position(session).is_some()
     }
 
     /// All that the file says of a session.
     pub fn text_of(&self, session: &Session) -> String {
-        let written = self.position(session).and_then(|at| self.ctx.sessions.get(at));
+        let written = self.written(session);
         Ctx { sessions: written.cloned().into_iter().collect(), ..Ctx::default() }
             .write(Version::V1)
     }
 
     pub fn is_behind(&self, session: &Session, state: &ProjectState) -> bool {
-        let written = self.position(session).and_then(|at| self.ctx.sessions.get(at));
+        let written = self.written(session);
         let mut changes = super::notes_of(state, session)
             .map(|kept| state.resolution(kept).map_or(kept.mark.time, |(mark, _)| mark.time));
         written.is_none_or(|written| written.end != Some(session.last.trunc_subsecs(0)))

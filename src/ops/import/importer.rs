@@ -1,5 +1,6 @@
 //! Writes many events while hooks keep recording: in short transactions, with pauses between.
 
+use std::collections::hash_map::Entry::{Occupied, Vacant};
 use std::collections::{HashMap, VecDeque};
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -68,7 +69,7 @@ impl<'a> Importer<'a> {
         if !redactor.exclusions.is_empty() {
             let place = self.evidence(&event)?;
             // An order to forget may reach beyond its own project.
-            if event.lane != Lane::Upkeep && redactor.exclusions.entry_for_place(&place).is_some() {
+            if event.lane != Lane::Upkeep && redactor.exclusions.entry_for_place(place).is_some() {
                 self.tally.excluded += 1;
                 return Ok(());
             }
@@ -78,19 +79,20 @@ impl<'a> Importer<'a> {
     }
 
     /// Where the event happened. Once a place is excluded, later evidence does not change that.
-    fn evidence(&mut self, event: &Event) -> Result<Place> {
+    fn evidence(&mut self, event: &Event) -> Result<&Place> {
         let exclusions = &self.context.redactor.exclusions;
-        let mut place = match self.places.remove(&event.place) {
-            Some(place) => place,
-            None => self.store.place(event.place)?.map(|known| known.evidence).unwrap_or_default(),
+        let place = match self.places.entry(event.place) {
+            Occupied(seen) => seen.into_mut(),
+            Vacant(new) => new.insert(
+                self.store.place(event.place)?.map(|known| known.evidence).unwrap_or_default(),
+            ),
         };
         if let Some(Body::PlaceObserved(observed)) =
             (event.lane == Lane::Place).then(|| event.body()).flatten()
-            && exclusions.entry_for_place(&place).is_none()
+            && exclusions.entry_for_place(place).is_none()
         {
-            place = observed;
+            *place = observed;
         }
-        self.places.insert(event.place, place.clone());
         Ok(place)
     }
 

@@ -1,7 +1,7 @@
 //! Short flags that take a password, in the programs where they do.
 
 use super::value::{Value, is_name_char, is_placeholder, is_prose};
-use super::{Hit, head, listed, tail};
+use super::{Hit, head, listed, offset, tail};
 
 /// Whether the command that holds this flag names one of these programs.
 fn runs(hit: Hit, programs: &[&str]) -> bool {
@@ -43,12 +43,11 @@ pub fn password(hit: Hit<'_>) -> Option<&str> {
 /// A flag whose argument is secret in a few programs.
 pub fn flag(hit: Hit<'_>) -> Option<&str> {
     let programs: &[&str] = match hit.text[hit.start..hit.end].trim() {
-        "-a" => &["redis-cli", "valkey-cli"],
+        "-a" | "AUTH" => &["redis-cli", "valkey-cli"],
         "-P" => &["sqlcmd", "bcp ", "osql", "zip ", "mosquitto_"],
         "-w" => &["ldap"],
         "-N" => &["ssh-keygen"],
         "-k" => &["openssl enc"],
-        "AUTH" => &["redis-cli", "valkey-cli"],
         _ => &["secret set "],
     };
     runs(hit, programs).then(|| argument(hit.after()))?
@@ -90,7 +89,7 @@ pub fn curl_flags(hit: Hit<'_>) -> Option<&str> {
         letters.is_some_and(|it| !it.is_empty() && it.chars().all(|c| c.is_ascii_alphabetic()))
     };
     let flags = line.split(' ').find(is_cluster)?;
-    let end = flags.as_ptr().addr() - hit.text.as_ptr().addr() + flags.len();
+    let end = offset(flags, hit.text) + flags.len();
     user(Hit { end, ..hit })
 }
 

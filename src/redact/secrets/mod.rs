@@ -88,7 +88,7 @@ fn find(text: &str) -> Vec<Range<usize>> {
     // Rules see only what follows the last secret, so none is read twice.
     let mut rest = text;
     while let Some(secret) = first(rest) {
-        let start = secret.as_ptr().addr() - text.as_ptr().addr();
+        let start = offset(secret, text);
         secrets.push(start..start + secret.len());
         rest = &text[start + secret.len()..];
     }
@@ -119,6 +119,11 @@ fn first(text: &str) -> Option<&str> {
         }
     }
     None
+}
+
+/// Where `part`, which is a slice of `text`, begins in it.
+fn offset(part: &str, text: &str) -> usize {
+    part.as_ptr().addr() - text.as_ptr().addr()
 }
 
 /// The leading characters that pass a test, and the rest.

@@ -4,7 +4,7 @@ use super::assignment::{Form, assignment};
 use super::names::{self, Kind, kind};
 use super::value::{self, Value, is_name_char};
 use super::verdict::is_secret;
-use super::{Hit, head, listed, span, speech, tail};
+use super::{Hit, head, listed, offset, span, speech, tail};
 
 const NAME_REACH: usize = 48;
 const LABEL_REACH: usize = 200;
@@ -32,7 +32,7 @@ pub fn secret(hit: Hit<'_>) -> Option<&str> {
     };
     let mut value = Value::read(given)?;
     if kind == Kind::Authorization {
-        let given = &given[value.text.as_ptr().addr() - given.as_ptr().addr()..];
+        let given = &given[offset(value.text, given)..];
         value = after_scheme(given).and_then(Value::read).unwrap_or(value);
     }
     let in_query = before.ends_with(['?', '&', ';']) && form == Form::Tight;

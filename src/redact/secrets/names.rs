@@ -1,7 +1,7 @@
 //! What a name says of its value: `DB_PASSWORD`, `apiKey`, `next_page_token`.
 
 use super::value::is_name_char;
-use super::{listed, tail};
+use super::{listed, offset, tail};
 
 /// Words after which a name still means the secret itself, unlike `_file` or `_length`.
 const SUFFIXES: &str = "prod production dev staging test live base value confirmation b64 base64 \
@@ -90,10 +90,7 @@ pub fn kind_after(before: &str, name: &str) -> Option<Kind> {
 
 /// For a name that only may mean a secret: `DB_PASSWORD_QA`, `TOKEN_GITHUB`, `DBPASS`.
 pub fn doubtful_kind(name: &str) -> Option<Kind> {
-    let ends = words(name).map(|word| {
-        let end = word.as_ptr().addr() - name.as_ptr().addr() + word.len();
-        (word, &name[..end])
-    });
+    let ends = words(name).map(|word| (word, &name[..offset(word, name) + word.len()]));
     let (last, _) = ends.clone().next()?;
     if last.len() > 4 && tail(last, 4).eq_ignore_ascii_case("pass") {
         return (!listed(OTHER_PASSES, last)).then_some(Kind::Password);
@@ -113,6 +110,6 @@ pub fn asked_for(label: &str) -> Option<Kind> {
         .fold(label, |start, link| start.split(link).next().unwrap_or(start));
     let mut nouns = start.rsplit(|c| !is_name_char(c)).filter(|word| !word.is_empty());
     let noun = nouns.find(|word| !listed("field input box textbox", word))?;
-    let before = &label[..noun.as_ptr().addr() - label.as_ptr().addr()];
+    let before = &label[..offset(noun, label)];
     kind_after(before, noun).filter(|&kind| kind != Kind::Vague)
 }
