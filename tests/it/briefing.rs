@@ -4,14 +4,48 @@ use serde_json::{Value, json};
 
 use crate::sandbox::*;
 
-/// The text under one heading, or nothing.
+/// Every heading of the usual outline.
+const HEADINGS: &[&str] = &[
+    "Pinned",
+    "Latest request",
+    "Said earlier",
+    "Open",
+    "Resume",
+    "Learned",
+    "Done",
+    "Repository",
+    "Sprint",
+    "Project files",
+    "Earlier sessions",
+    "Warnings",
+];
+
+fn find_section<'a>(briefing: &'a str, heading: &str) -> Option<&'a str> {
+    let (_, after) = briefing.split_once(&format!("\n## {heading}\n"))?;
+    after.split("\n## ").next()
+}
+
+/// The text under a heading that must be there.
+#[track_caller]
 pub fn section<'a>(briefing: &'a str, heading: &str) -> &'a str {
-    let after = briefing.split_once(&format!("\n## {heading}\n")).map_or("", |(_, after)| after);
-    after.split("\n## ").next().unwrap()
+    let Some(text) = find_section(briefing, heading) else {
+        panic!("no heading {heading:?} in:\n{briefing}");
+    };
+    text
+}
+
+/// The text under a heading that may be absent. An unknown heading fails, so that a renamed
+/// section cannot pass for an absent one.
+#[track_caller]
+fn section_if_any<'a>(briefing: &'a str, heading: &str) -> Option<&'a str> {
+    for name in briefing.lines().filter_map(|line| line.strip_prefix("## ")).chain([heading]) {
+        assert!(HEADINGS.contains(&name), "unknown heading {name:?} in:\n{briefing}");
+    }
+    find_section(briefing, heading)
 }
 
 fn offered(briefing: &str) -> String {
-    [section(briefing, "Open"), section(briefing, "Resume")].concat()
+    ["Open", "Resume"].iter().filter_map(|heading| section_if_any(briefing, heading)).collect()
 }
 
 fn session_of(payloads: &[Value]) -> &str {
@@ -188,7 +222,7 @@ fn another_worktrees_unfinished_work_is_only_in_the_index() {
         "SessionStart",
         json!({"source": "startup", "cwd": sandbox.root.join("tree")}),
     );
-    assert_eq!(section(&briefing, "Latest request"), "");
+    assert_eq!(section_if_any(&briefing, "Latest request"), None);
     assert_has(section(&briefing, "Earlier sessions"), &["Bound the upload queue.", "/project"]);
 }
 

@@ -19,6 +19,7 @@ mod search;
 mod semantic;
 mod session_ctx;
 mod show;
+mod snapshots;
 mod statusline;
 mod sync;
 mod synthesis;
