@@ -10,7 +10,7 @@ use chrono::{SecondsFormat, Utc};
 
 use crate::config::env_text;
 use crate::redact::Redactor;
-use crate::{files, text};
+use crate::util::{files, text};
 
 /// Past this size the log becomes the one older file that is kept.
 const ROTATE_BYTES: u64 = 256 * 1024;

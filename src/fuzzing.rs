@@ -5,18 +5,22 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::briefing::{self, Limit, Situation, Source, Work};
+use crate::briefing::{self, Limit, Situation, Work};
+use crate::command::{checks, shell};
 use crate::config::{Config, Paths};
 use crate::event::{
-    Body, Breadcrumb, Draft, Event, Forgetting, Origin, Phrase, Place, Prompt, Time,
+    Body, Breadcrumb, Draft, Event, Forgetting, Origin, Phrase, Place, Prompt, StartSource,
 };
-use crate::formats::{ctx, delta, events, ginko, macf};
+use crate::exchange::formats::{ctx, delta, events, ginko, macf};
 use crate::hook::input::{self, Scan, Scanner};
 use crate::host::claude::transcript::{Assignments, Copies, Outline, Reader};
 use crate::host::{self, Host};
-use crate::install::{Document, hooks};
 use crate::redact::Redactor;
-use crate::{checks, files, git, search, shell, store, sync, when, workspace};
+use crate::setup::install::{Document, hooks};
+use crate::sync::remote;
+use crate::util::files;
+use crate::util::time::{self, Time};
+use crate::{documents, git, search, store};
 
 /// Where a payload ends, which is found apart from parsing it.
 fn check_end(line: &[u8]) {
@@ -67,8 +71,8 @@ pub fn arguments(input: &[u8]) {
     let query = search::Query::parse(typed);
     search::snippet(&event, &query, input.len() % 200).marked("[", "]");
     search::Mentions::of(found).has(typed);
-    _ = (when::start(typed), when::end(typed));
-    _ = sync::Address::parse(typed).map(|address| address.scrub(found));
+    _ = (time::start(typed), time::end(typed));
+    _ = remote::Address::parse(typed).map(|address| address.scrub(found));
     _ = (git::normalise_remote(typed), git::Status::parse(&text), git::LogEntry::parse_all(&text));
     as_file("config.toml", input);
     Redactor::new(&Config::salvage(&Paths::under(scratch()))).0.text(found);
@@ -105,8 +109,8 @@ fn brief(drafts: impl Iterator<Item = Draft>, choice: usize) {
     }
     situation.work = Some(work);
     situation.source =
-        Source::named(["compact", "startup", "clear", "resume", "compact"][choice % 5]);
-    let limit = Limit { budget: 300 + choice % 3000, cap: Host::Claude.context_cap() };
+        StartSource::named(["compact", "startup", "clear", "resume", "compact"][choice % 5]);
+    let limit = Limit { budget: 300 + choice % 3000, cap: Host::Claude.spec().context_cap };
     let text = briefing::compose(&situation, limit, None).text;
     assert!(text.encode_utf16().count() <= limit.budget);
 }
@@ -167,7 +171,7 @@ pub fn documents(input: &[u8]) {
     ] {
         as_file(name, input);
     }
-    workspace::read(&scratch(), &Redactor::default());
+    documents::read(&scratch(), &Redactor::default());
 }
 
 /// Whatever install accepts stays valid, and uninstall finds all that it added.

@@ -1,42 +1,40 @@
 //! hookctl is a program, not a library: the command line is its interface.
 
 mod briefing;
-mod checks;
 mod cli;
+mod command;
 mod config;
 mod diag;
-mod error;
+mod documents;
 mod event;
-mod files;
-mod formats;
+mod exchange;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod git;
 mod hook;
 mod host;
-mod install;
-mod lines;
+mod import;
+mod inspect;
+mod language;
 mod mcp;
-mod ops;
-mod platform;
-mod progress;
+mod notes;
+mod project;
 mod recap;
+mod record;
 mod redact;
-mod report;
 mod search;
-mod shell;
-mod statusline;
+mod setup;
 mod store;
 mod sync;
-mod text;
+mod sys;
 mod timeline;
-mod when;
-mod workspace;
+mod upkeep;
+mod util;
 
 /// Runs hookctl with the process's arguments.
 #[doc(hidden)]
 pub fn main() -> ! {
-    platform::prepare_process();
+    sys::prepare_process();
     let mut words = std::env::args_os().skip(1);
     let wants_help = || std::env::args_os().any(|word| word == "--help" || word == "-h");
     let command = words.next().unwrap_or_default();
@@ -44,7 +42,7 @@ pub fn main() -> ! {
     if command == "hook" && !wants_help() {
         hook::main(|| hook::Args::parse(words));
     } else if command == "statusline" && words.next().is_none() {
-        statusline::main();
+        hook::statusline::main();
     } else {
         code = cli::main();
     }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::recap::words;
-use crate::text;
+use crate::language::words;
+use crate::util::text;
 
 /// Higher is kept first. The user's sentences bring their own weight, on the same scale.
 pub type Priority = u8;

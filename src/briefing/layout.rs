@@ -1,7 +1,7 @@
 //! Which topics go under which headings: the usual order, and an outline for each kind of work.
 
-use super::entry::Priority;
-use super::entry::Topic::{self, *};
+use super::entry::Topic::*;
+use super::entry::{Priority, Topic};
 use crate::recap::topics::WorkType;
 
 type Outline = &'static [(&'static str, &'static [Topic])];

@@ -3,17 +3,19 @@
 
 mod entry;
 mod fit;
-mod flow;
+pub mod gather;
+mod json;
 mod layout;
 mod sections;
 mod situation;
-mod synthesis;
+mod start;
 #[cfg(test)]
 mod tests;
 
 pub use fit::{LeftOut, Limit};
-pub use situation::{GitState, Neighbour, SharedFile, Situation, Source, Tier, Work};
-pub use synthesis::Synthesis;
+pub use json::Synthesis;
+pub use situation::{GitState, Neighbour, Situation, Tier, Work};
+pub use start::at_start;
 
 use crate::recap::topics::WorkType;
 

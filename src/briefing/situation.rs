@@ -2,59 +2,17 @@
 
 use serde::Serialize;
 
-use crate::config::Budgets;
-use crate::event::{Author, Breadcrumb, NoteKind, PlaceId, Time};
+use crate::documents::Workspace;
+use crate::event::{Author, Breadcrumb, NoteKind, PlaceId, StartSource};
 use crate::git::{Head, LogEntry, Status};
-use crate::recap::{KeptHandoff, KeptNote, Mark, ProjectState, Recap};
+use crate::inspect::conflicts::SharedFile;
+use crate::recap::{KeptHandoff, KeptNote, ProjectState, Recap};
 use crate::store::Session;
-use crate::workspace::Workspace;
-
-/// What is starting.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Source {
-    #[default]
-    Startup,
-    Compact,
-    Clear,
-    Resume,
-    Fork,
-    Subagent,
-}
-
-impl Source {
-    /// A source that we do not know is taken for a fresh start.
-    pub fn named(name: &str) -> Self {
-        [Self::Compact, Self::Clear, Self::Resume, Self::Fork]
-            .into_iter()
-            .find(|source| source.name() == name)
-            .unwrap_or_default()
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Startup => "startup",
-            Self::Compact => "compact",
-            Self::Clear => "clear",
-            Self::Resume => "resume",
-            Self::Fork => "fork",
-            Self::Subagent => "subagent",
-        }
-    }
-
-    pub fn budget(self, budgets: &Budgets) -> usize {
-        match self {
-            Self::Startup => budgets.startup,
-            Self::Compact => budgets.compact,
-            Self::Clear => budgets.clear,
-            Self::Resume | Self::Fork => budgets.resume,
-            Self::Subagent => budgets.subagent,
-        }
-    }
-}
+use crate::util::time::Time;
 
 #[derive(Debug, Clone, Default)]
 pub struct Situation {
-    pub source: Source,
+    pub source: StartSource,
     pub now: Time,
     pub place: PlaceId,
     pub breadcrumb: Breadcrumb,
@@ -95,16 +53,6 @@ pub struct Neighbour {
     pub is_live: bool,
     /// It is the work that the briefing tells of, or of that work's lineage.
     pub is_told: bool,
-}
-
-/// A file that the work changed, and an unrelated session too.
-#[derive(Debug, Clone)]
-pub struct SharedFile {
-    pub path: String,
-    pub session: String,
-    /// That session's edit.
-    pub mark: Mark,
-    pub is_elsewhere: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -193,7 +141,7 @@ impl Situation {
     /// works alongside are none of this one's business.
     pub fn notes(&self) -> (Vec<&KeptNote>, Vec<&KeptNote>) {
         let (mut current, archived) = self.project.by_age(self.last_activity().unwrap_or(self.now));
-        if let (Some(work), Source::Compact) = (&self.work, self.source) {
+        if let (Some(work), StartSource::Compact) = (&self.work, self.source) {
             current.retain(|kept| {
                 let is_ours = kept
                     .session_id

@@ -5,9 +5,10 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
-use crate::event::*;
+use crate::event::{StartSource, *};
 use crate::host::{ContextCap, Host};
 use crate::recap::Recap;
+use crate::util::time::Time;
 
 const BYTES: ContextCap = ContextCap { size: 700, measure: str::len };
 
@@ -66,7 +67,7 @@ fn body() -> impl Strategy<Value = Body> {
     })
 }
 
-fn situation(bodies: impl IntoIterator<Item = Body>, source: Source) -> Situation {
+fn situation(bodies: impl IntoIterator<Item = Body>, source: StartSource) -> Situation {
     let (mut recap, mut situation) =
         (Recap::default(), Situation { source, ..Situation::default() });
     for (seq, body) in (1..).zip(bodies) {
@@ -80,7 +81,7 @@ fn situation(bodies: impl IntoIterator<Item = Body>, source: Source) -> Situatio
 }
 
 fn text_at(situation: &Situation, budget: usize) -> String {
-    compose(situation, Limit { budget, cap: Host::Claude.context_cap() }, None).text
+    compose(situation, Limit { budget, cap: Host::Claude.spec().context_cap }, None).text
 }
 
 fn prompts<'a>(texts: impl IntoIterator<Item = &'a str>) -> Vec<Body> {
@@ -93,12 +94,12 @@ proptest! {
     #[test]
     fn a_briefing_is_bounded_clean_and_repeatable(
         bodies in prop::collection::vec(body(), 0..25),
-        source in prop::sample::select(Source::value_variants()),
+        source in prop::sample::select(StartSource::value_variants()),
         template in prop::option::of(prop::sample::select(WorkType::value_variants())),
         budget in prop_oneof![0..3000usize, Just(usize::MAX)],
     ) {
         let (first, second) = (situation(bodies.clone(), source), situation(bodies, source));
-        for cap in [Host::Claude.context_cap(), BYTES] {
+        for cap in [Host::Claude.spec().context_cap, BYTES] {
             let text = compose(&first, Limit { budget, cap }, template).text;
             prop_assert!(text.encode_utf16().count() <= budget && (cap.measure)(&text) <= cap.size, "{text}");
             prop_assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "{text}");
@@ -115,7 +116,7 @@ fn an_early_constraint_outlasts_thousands_of_prompts() {
         (0..3000).map(|number| format!("Add field number {number} to the form.")).collect();
     let said =
         ["Leave the public API as it is."].into_iter().chain(chores.iter().map(String::as_str));
-    let situation = situation(prompts(said), Source::Compact);
+    let situation = situation(prompts(said), StartSource::Compact);
     assert!(serde_json::to_vec(&situation.work.as_ref().unwrap().recap).unwrap().len() < 64 * 1024);
     let text = text_at(&situation, 1000);
     assert!(
@@ -133,7 +134,7 @@ fn a_constraint_is_not_kept_without_the_words_that_took_it_back() {
         .into_iter()
         .chain(chores.iter().map(String::as_str))
         .chain([reversal, "Now style the whole page."]);
-    let text = text_at(&situation(prompts(said), Source::Compact), 600);
+    let text = text_at(&situation(prompts(said), StartSource::Compact), 600);
     assert!(text.find(rule).is_some_and(|at| Some(at) < text.find(reversal)), "{text}");
 }
 
@@ -152,6 +153,6 @@ fn finished_bug_reports_do_not_crowd_out_a_plain_statement() {
         bodies.extend(prompts([format!("Field {number} is not shown on the page.").as_str()]));
         bodies.push(Body::ToolUsed(edit.clone()));
     }
-    let text = text_at(&situation(bodies, Source::Compact), 700);
+    let text = text_at(&situation(bodies, StartSource::Compact), 700);
     assert!(text.contains("Amounts are integer cents."), "{text}");
 }

@@ -1,7 +1,8 @@
 use super::output::say;
-use crate::error::Result;
-use crate::event;
-use crate::ops::{Context, Here, lookup};
+use crate::project::{Context, Here, lookup};
+use crate::record;
+use crate::util::error::Result;
+use crate::util::time;
 
 /// Print where we are: session, cycle, commit, prompt and time
 #[derive(clap::Args)]
@@ -16,12 +17,12 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let context = Context::load()?;
-    let store = context.store()?;
+    let store = record::open_store(&context)?;
     let mut here = Here::current(&context, &store)?;
     let session = lookup::current_session(&store, &here, args.session.as_deref())?;
     if let Some(session) = session.as_ref().filter(|_| args.session.is_some()) {
         here = Here::known(&context, &store, session.place)?;
     }
 
-    say(here.breadcrumb(session.as_ref(), event::now()).to_string())
+    say(here.breadcrumb(session.as_ref(), time::now()).to_string())
 }

@@ -1,14 +1,15 @@
 use serde::Serialize;
 
 use super::output::{Output, say_json};
-use super::when;
-use crate::briefing::{LeftOut, Source, Synthesis};
-use crate::error::Result;
-use crate::event::Time;
-use crate::ops::Context;
-use crate::ops::brief::{Preview, preview};
+use crate::briefing::gather::{Preview, preview};
+use crate::briefing::{LeftOut, Synthesis};
+use crate::event::StartSource;
+use crate::project::Context;
 use crate::recap::topics::WorkType;
-use crate::text;
+use crate::record;
+use crate::util::error::Result;
+use crate::util::text;
+use crate::util::time::{self, Time};
 
 /// Print the briefing that a start would get; it records nothing
 #[derive(clap::Args)]
@@ -23,12 +24,12 @@ pub struct Args {
     session: Option<String>,
     /// What kind of start
     #[arg(long, value_enum, default_value_t)]
-    source: Source,
+    source: StartSource,
     /// At most this many characters, rather than the config's budget for the source
     #[arg(long, value_name = "N")]
     budget: Option<usize>,
     /// As it would be at this time, past or future; git's state is always today's
-    #[arg(long, value_name = "TIME", value_parser = when::start)]
+    #[arg(long, value_name = "TIME", value_parser = time::start)]
     at: Option<Time>,
     /// In the outline for this kind of work
     #[arg(long, value_name = "TYPE")]
@@ -54,7 +55,7 @@ struct BriefJson {
 pub fn run(args: Args) -> Result<()> {
     let Args { session, source, budget, at, template, explain, json } = args;
     let context = Context::load()?;
-    let store = context.store();
+    let store = record::open_store(&context);
     // The line's end counts too, for a script that measures what was printed.
     let budget = budget.map(|budget| budget.saturating_sub((!json).into()));
     let asked = Preview { session, source, budget, at, template };

@@ -2,7 +2,7 @@ use std::io::{self, Write};
 
 use clap::CommandFactory;
 
-use crate::error::Result;
+use crate::util::error::Result;
 
 /// Print tab completions for a shell
 #[derive(clap::Args)]

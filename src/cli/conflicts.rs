@@ -1,11 +1,11 @@
 use super::filters::{self, Scope};
 use super::output::{Output, Table, local_time, short_id};
-use super::when;
-use crate::error::Result;
-use crate::event::Time;
-use crate::ops::Context;
-use crate::ops::conflicts::{self, Conflict, Edit};
+use crate::inspect::conflicts::{self, Conflict, Edit};
+use crate::project::Context;
+use crate::record;
 use crate::store::Filter;
+use crate::util::error::Result;
+use crate::util::time::{self, Time};
 
 /// List the files that two sessions changed at the same time, or with no commit between
 ///
@@ -18,7 +18,7 @@ pub struct Args {
     #[command(flatten)]
     scope: Scope,
     /// Only edits from this time on: 2h, 3d, yesterday, 2026-03-01
-    #[arg(long, value_name = "TIME", value_parser = when::start)]
+    #[arg(long, value_name = "TIME", value_parser = time::start)]
     since: Option<Time>,
     /// Only the newest N; 0 for all [default: 50, or all with --json]
     #[arg(long, short = 'n', value_name = "N")]
@@ -30,7 +30,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let context = Context::load()?;
-    let store = context.store()?;
+    let store = record::open_store(&context)?;
     let places = args.scope.places(&context, &store)?;
     let all = conflicts::among(&store, Filter { places, since: args.since, ..Filter::default() })?;
     let limit = filters::limit(args.limit.unwrap_or(if args.json { 0 } else { 50 }));

@@ -3,11 +3,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::output::say;
-use crate::error::{Error, IoContext, Result};
-use crate::formats::ctx::{self, Version};
-use crate::ops::{Context, documents};
-use crate::text::count;
-use crate::{diag, files};
+use crate::diag;
+use crate::exchange::formats::ctx::{self, Version};
+use crate::project::Context;
+use crate::util::error::{Error, IoContext, Result};
+use crate::util::text::count;
+use crate::util::{files, text_file};
 
 /// Turn a session-ctx file from V1 into V2, or from V2 into V1
 ///
@@ -31,7 +32,7 @@ pub struct Args {
 
 pub fn run(Args { input, output, force }: Args) -> Result<()> {
     let context = Context::load()?;
-    let read = ctx::read(&documents::read(&input)?).accept(&input)?;
+    let read = ctx::read(&text_file::read(&input)?).accept(&input)?;
     let ctx = read.cleaned(&|text| context.redactor.text(text).into_owned());
     if ctx != read {
         diag::notice("what looks like a secret is masked in the copy");

@@ -1,11 +1,12 @@
 use super::filters::{self, Scope};
 use super::output::{Output, Table, local_time, short_id};
-use crate::error::Result;
 use crate::event::Lane;
-use crate::ops::cycles::{self, Compacted};
-use crate::ops::{Context, lookup};
+use crate::inspect::cycles::{self, Compacted};
+use crate::project::{Context, lookup};
+use crate::record;
 use crate::store::Filter;
-use crate::text::count;
+use crate::util::error::Result;
+use crate::util::text::count;
 
 const LOSSES_SHOWN: usize = 6;
 
@@ -33,7 +34,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let context = Context::load()?;
-    let store = context.store()?;
+    let store = record::open_store(&context)?;
     let among = match &args.session {
         Some(prefix) => Filter::session(&lookup::session(&store, prefix)?.id),
         None => Filter { places: args.scope.places(&context, &store)?, ..Filter::default() },

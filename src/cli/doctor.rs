@@ -1,8 +1,9 @@
 use super::output::{Output, say};
-use crate::error::{Error, Result};
-use crate::ops::doctor::{self, Finding, Verdict};
-use crate::ops::{Context, repair};
-use crate::text;
+use crate::project::Context;
+use crate::setup::doctor::{self, Finding, Verdict};
+use crate::upkeep::repair;
+use crate::util::error::{Error, Result};
+use crate::util::text;
 
 /// Check the whole set-up, and say how to mend it
 ///

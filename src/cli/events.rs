@@ -2,11 +2,12 @@ use std::time::Duration;
 
 use super::filters::{self, Filters};
 use super::output::{EVENT_COLUMNS, Output, Table, event_row};
-use crate::error::Result;
 use crate::event::Seq;
-use crate::ops::Context;
-use crate::ops::listing::{EventJson, Places};
+use crate::project::Context;
+use crate::project::listing::{EventJson, Places};
+use crate::record;
 use crate::store::{Filter, Store};
+use crate::util::error::Result;
 
 const FOLLOW_PAUSE: Duration = Duration::from_millis(200);
 
@@ -33,7 +34,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let context = Context::load()?;
-    let store = context.store()?;
+    let store = record::open_store(&context)?;
     let mut table = Table::new(&EVENT_COLUMNS);
     let mut seen = store.last_seq()?;
     let filter =
@@ -49,7 +50,7 @@ pub fn run(args: Args) -> Result<()> {
     }
     loop {
         std::thread::sleep(FOLLOW_PAUSE);
-        context.catch_up(&store);
+        record::catch_up(&context, &store);
         let newest = store.last_seq()?;
         if newest > seen {
             // Afresh, as the project may have gained a place.

@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::filters::Scope;
 use super::output::say;
-use crate::error::{Error, IoContext, Result};
-use crate::formats::events;
-use crate::ops::{Context, log_export};
-use crate::{diag, files, text};
+use crate::exchange::formats::events;
+use crate::exchange::log_export;
+use crate::project::Context;
+use crate::util::error::{Error, IoContext, Result};
+use crate::util::{files, text};
+use crate::{diag, record};
 
 /// The log itself, as JSON Lines that `import` turns into an exact copy
 #[derive(clap::Args)]
@@ -24,7 +26,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let context = Context::load()?;
-    let store = context.store()?;
+    let store = record::open_store(&context)?;
     let places = args.scope.places(&context, &store)?;
     let export = |output: &mut dyn io::Write| {
         let mut output = BufWriter::with_capacity(64 * 1024, output);

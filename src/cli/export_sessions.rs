@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use super::filters::Scope;
 use super::output::say;
-use crate::diag;
-use crate::error::{Error, ErrorKind, Result};
-use crate::formats::ctx::Version;
-use crate::ops::export::{self, Outcome};
-use crate::ops::{Context, Here};
+use crate::exchange::export::{self, Outcome};
+use crate::exchange::formats::ctx::Version;
+use crate::project::{Context, Here};
 use crate::store::Store;
-use crate::text::count;
+use crate::util::error::{Error, ErrorKind, Result};
+use crate::util::text::count;
+use crate::{diag, record};
 
 /// A Markdown file for each session that has a prompt, and an index of them
 ///
@@ -51,7 +51,7 @@ pub fn delta(args: DeltaArgs) -> Result<()> {
         return Err(error.hint("give --out a folder"));
     }
     let context = Context::load()?;
-    let store = context.store()?;
+    let store = record::open_store(&context)?;
     let projects = if args.scope.all {
         all_projects(&context, &store)?
     } else {
@@ -71,7 +71,7 @@ pub fn delta(args: DeltaArgs) -> Result<()> {
 
 pub fn session_ctx(args: CtxArgs) -> Result<()> {
     let context = Context::load()?;
-    let store = context.store()?;
+    let store = record::open_store(&context)?;
     let here = Here::current(&context, &store)?;
     let version = if args.v1 { Version::V1 } else { Version::V2 };
     if args.out.as_deref() == Some(Path::new("-")) {

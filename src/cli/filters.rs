@@ -1,10 +1,10 @@
 //! The flags that choose events, shared by every command that lists them.
 
-use super::when;
-use crate::error::Result;
-use crate::event::{Kind, PlaceId, Time};
-use crate::ops::{Context, Here, lookup};
+use crate::event::{Kind, PlaceId};
+use crate::project::{Context, Here, lookup};
 use crate::store::{Filter, Store};
+use crate::util::error::Result;
+use crate::util::time::{self, Time};
 
 pub const GET_STARTED: &str = "Nothing is recorded yet. Run `hookctl install` and start Claude Code; \
     `hookctl import` brings in your earlier sessions.";
@@ -46,10 +46,10 @@ pub struct Filters {
     #[arg(long, value_name = "N")]
     cycle: Option<u32>,
     /// From this time on: 2h, 3d, yesterday, 2026-03-01, "2026-03-01 14:30"
-    #[arg(long, value_name = "TIME", value_parser = when::start)]
+    #[arg(long, value_name = "TIME", value_parser = time::start)]
     since: Option<Time>,
     /// Up to this time; a day is included whole
-    #[arg(long, value_name = "TIME", value_parser = when::end)]
+    #[arg(long, value_name = "TIME", value_parser = time::end)]
     until: Option<Time>,
 }
 

@@ -2,12 +2,13 @@ use std::io::{self, IsTerminal};
 
 use super::filters::Scope;
 use super::output::{EVENT_COLUMNS, Table, confirmed, event_row, say};
-use crate::error::{Error, Result};
 use crate::event::Forgetting;
-use crate::ops::forget::{self, Preview};
-use crate::ops::{Context, lookup};
+use crate::project::{Context, lookup};
 use crate::store::Store;
-use crate::{diag, text};
+use crate::upkeep::forget::{self, Preview};
+use crate::util::error::{Error, Result};
+use crate::util::text;
+use crate::{diag, record};
 
 /// Erase this project's record, a session, or some text, for good
 ///
@@ -34,7 +35,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let context = Context::load()?;
-    let store = context.store()?;
+    let store = record::open_store(&context)?;
     let what = chosen(&args, &context, &store)?;
     let found = forget::preview(&context, &store, &what)?;
     if found.named_places > 0 {

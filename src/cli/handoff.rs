@@ -1,8 +1,9 @@
 use super::output::say;
-use crate::error::Result;
-use crate::ops::notes::{self, Desk};
-use crate::ops::{Context, handoff};
-use crate::text::count;
+use crate::notes::{self, Desk, handoff};
+use crate::project::Context;
+use crate::record;
+use crate::util::error::Result;
+use crate::util::text::count;
 
 /// Mark the end of a piece of work, and tidy up; briefings never need this
 #[derive(clap::Args)]
@@ -22,7 +23,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let context = Context::load()?;
-    let store = context.store()?;
+    let store = record::open_store(&context)?;
     let desk = Desk::open(&context, &store, args.session.as_deref())?;
     let message = args.message.filter(|message| !message.trim().is_empty());
     let report = handoff::run(desk, message, args.commit, notes::author())?;

@@ -1,6 +1,6 @@
-use crate::error::Result;
 use crate::hook;
 use crate::host::Host;
+use crate::util::error::Result;
 
 /// Handle one hook event from stdin; the host calls this
 ///

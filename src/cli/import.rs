@@ -3,12 +3,12 @@ use std::path::PathBuf;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::say;
-use crate::diag;
-use crate::error::{Error, Result};
-use crate::host::claude;
-use crate::ops::Context;
-use crate::ops::import::{self, Importer, Tally};
-use crate::text::count;
+use crate::host::Host;
+use crate::project::Context;
+use crate::record::{self, Importer, Tally};
+use crate::util::error::{Error, Result};
+use crate::util::text::count;
+use crate::{diag, import};
 
 /// Take in Claude Code's transcripts, or files of any format that hookctl reads
 ///
@@ -26,12 +26,16 @@ pub struct Args {
 
 pub fn run(Args { paths }: Args) -> Result<()> {
     let context = Context::load()?;
-    let own =
-        paths.is_empty().then(claude::config_folder).transpose()?.map(|it| it.join("projects"));
+    let own = Host::default()
+        .spec()
+        .transcripts_folder
+        .filter(|_| paths.is_empty())
+        .map(|find| find())
+        .transpose()?;
     if let Some(folder) = own.as_ref().filter(|folder| !folder.exists()) {
         return say(format!("Found nothing to import: there is no {}.", folder.display()));
     }
-    let store = context.store()?;
+    let store = record::open_store(&context)?;
     let mut importer = Importer::new(&context, &store, progress_bar());
     let outcome = match own {
         Some(folder) => import::transcripts_in(&mut importer, folder),

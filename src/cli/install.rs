@@ -1,10 +1,10 @@
 use std::io::{self, Write};
 
 use super::output::say;
-use crate::error::Result;
 use crate::host::Host;
-use crate::install::{self, Extras, Plan, Scope, Target};
-use crate::text;
+use crate::setup::install::{self, Extras, Plan, Scope, Target};
+use crate::util::error::Result;
+use crate::util::text;
 
 /// Register hookctl in a host's settings
 ///

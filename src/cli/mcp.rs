@@ -1,5 +1,5 @@
-use crate::error::Result;
 use crate::mcp;
+use crate::util::error::Result;
 
 /// Serve search, show, why, brief, sessions, note and resolve to an MCP client on stdio
 #[derive(clap::Args)]

@@ -42,8 +42,8 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
-use crate::error::{Error, ErrorKind, IoContext, Result};
-use crate::{text, when};
+use crate::util::error::{Error, ErrorKind, IoContext, Result};
+use crate::util::text;
 
 /// Never 2: the host takes that as "block the user".
 const USAGE_EXIT: u8 = 64;

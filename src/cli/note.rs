@@ -1,11 +1,12 @@
 use std::io;
 
 use super::output::say;
-use crate::error::Result;
 use crate::event::{Note, NoteKind};
-use crate::files;
-use crate::ops::Context;
-use crate::ops::notes::{self, Desk};
+use crate::notes::{self, Desk};
+use crate::project::Context;
+use crate::record;
+use crate::util::error::Result;
+use crate::util::files;
 
 /// Record something for later briefings; a rule is pinned to the top of each
 #[derive(clap::Args)]
@@ -40,7 +41,7 @@ pub fn run(args: Args) -> Result<()> {
         text = files::decode(&bytes);
     }
     let context = Context::load()?;
-    let store = context.store()?;
+    let store = record::open_store(&context)?;
     let note = Note {
         kind: args.kind,
         text,

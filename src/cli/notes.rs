@@ -2,10 +2,12 @@ use serde::Serialize;
 
 use super::filters::Scope;
 use super::output::{Output, Table, local_time};
-use crate::error::Result;
-use crate::event::{Author, EventId, NoteKind, Seq, Time};
-use crate::ops::listing::rfc3339;
-use crate::ops::{Context, recaps};
+use crate::event::{Author, EventId, NoteKind, Seq};
+use crate::project::Context;
+use crate::recap::load;
+use crate::record;
+use crate::util::error::Result;
+use crate::util::time::{Time, rfc3339};
 
 /// List the open notes, oldest first
 #[derive(clap::Args)]
@@ -45,11 +47,14 @@ struct NoteJson<'a> {
 
 pub fn run(args: Args) -> Result<()> {
     let context = Context::load()?;
-    let store = context.store()?;
-    let every_place =
-        || Ok::<_, crate::error::Error>(store.all_places()?.iter().map(|known| known.id).collect());
+    let store = record::open_store(&context)?;
+    let every_place = || {
+        Ok::<_, crate::util::error::Error>(
+            store.all_places()?.iter().map(|known| known.id).collect(),
+        )
+    };
     let places = args.scope.places(&context, &store)?.map_or_else(every_place, Ok)?;
-    let state = recaps::project_state(&store, &places, None)?;
+    let state = load::project_state(&store, &places, None)?;
     let mut output = Output::new();
     let mut table = Table::new(&["#", "TIME", "KIND", "BY", "STATUS", "TEXT"]);
     for kept in state

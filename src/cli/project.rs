@@ -1,12 +1,12 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 
 use super::output::{Table, say, say_json};
-use crate::error::{Error, Result};
-use crate::event::{self, Body, Draft, Link, Place, PlaceId, ProjectId};
-use crate::ops::{Context, Here, record};
-use crate::store::Store;
+use crate::event::{Place, ProjectId};
+use crate::project::{Context, Here};
+use crate::record;
+use crate::util::error::Result;
 
 /// Show which folders make this project, or correct that
 #[derive(clap::Args)]
@@ -45,15 +45,11 @@ struct ProjectJson {
 
 pub fn run(args: Args) -> Result<()> {
     let context = Context::load()?;
-    let store = context.store()?;
-    if let Some(mend) = args.mend {
-        let here = Here::current(&context, &store)?;
-        let joins = match mend {
-            Mend::Link { other } => Some(find_place(&context, &store, &here, &other)?),
-            Mend::Unlink => None,
-        };
-        let link = Body::ProjectLinked(Link { place_id: here.id, joins });
-        record::now(&context, &store, Draft::own(None, event::now(), here.spot.place, link))?;
+    let store = record::open_store(&context)?;
+    match args.mend {
+        Some(Mend::Link { other }) => record::link_project(&context, &store, Some(&other))?,
+        Some(Mend::Unlink) => record::link_project(&context, &store, None)?,
+        None => {}
     }
     let here = Here::current(&context, &store)?;
     let mut known = store.all_places()?;
@@ -97,24 +93,4 @@ fn print_table(projects: &[ProjectJson]) -> Result<()> {
         }
     }
     table.flush()
-}
-
-fn find_place(context: &Context, store: &Store, here: &Here, other: &Path) -> Result<PlaceId> {
-    let (name, path) = (other.to_string_lossy(), std::path::absolute(other)?);
-    let named = store.all_places()?.into_iter().find(|known| {
-        let is_id = name.len() >= 4 && known.project.to_string().starts_with(&*name);
-        is_id || Path::new(&known.evidence.path) == path && known.project != here.project
-    });
-    match named {
-        Some(known) => Ok(known.id),
-        None if path.is_dir() => {
-            let there = Here::at(context, store, &path)?;
-            let observed = store.write(|writer| {
-                record::observe(writer, &context.redactor, &there.spot.place, event::now())
-            });
-            Ok(observed?.id)
-        }
-        None => Err(Error::new(format!("{name} is no folder or project that hookctl knows"))
-            .hint("`hookctl project --all` lists them")),
-    }
 }

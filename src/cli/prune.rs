@@ -1,10 +1,11 @@
 use super::filters::Scope;
 use super::output::say;
-use super::when;
-use crate::error::Result;
-use crate::event::Time;
-use crate::ops::{Context, prune};
-use crate::text;
+use crate::project::Context;
+use crate::record;
+use crate::upkeep::prune;
+use crate::util::error::Result;
+use crate::util::text;
+use crate::util::time::{self, Time};
 
 /// Drop old tool output, and shrink the store
 ///
@@ -15,7 +16,7 @@ use crate::text;
   hookctl prune --older-than 7d --dry-run")]
 pub struct Args {
     /// Only output from before this time: 12h, 7d, 2026-03-01, now
-    #[arg(long, value_name = "TIME", default_value = "30d", value_parser = when::start)]
+    #[arg(long, value_name = "TIME", default_value = "30d", value_parser = time::start)]
     older_than: Time,
     #[command(flatten)]
     scope: Scope,
@@ -26,7 +27,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let context = Context::load()?;
-    let store = context.store()?;
+    let store = record::open_store(&context)?;
     let plan = prune::plan(&store, args.scope.places(&context, &store)?, args.older_than)?;
     let (bytes, events) = (text::size(plan.bytes), text::count(plan.seqs.len(), "event"));
     if args.dry_run {

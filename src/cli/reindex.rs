@@ -1,6 +1,7 @@
 use super::output::say;
-use crate::error::Result;
-use crate::ops::{Context, repair};
+use crate::project::Context;
+use crate::upkeep::repair;
+use crate::util::error::Result;
 
 /// Rebuild every table and index that is derived from the events
 ///

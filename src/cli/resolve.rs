@@ -1,7 +1,7 @@
 use super::output::say;
-use crate::error::Result;
-use crate::host;
-use crate::ops::{Context, notes};
+use crate::project::Context;
+use crate::util::error::Result;
+use crate::{host, notes, record};
 
 /// Close a note, or unpin a rule
 #[derive(clap::Args)]
@@ -19,7 +19,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let context = Context::load()?;
-    let store = context.store()?;
+    let store = record::open_store(&context)?;
     let session = host::session_id();
     let (note, was_open) = notes::resolve(
         &context,

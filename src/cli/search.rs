@@ -2,14 +2,14 @@ use anstyle::{AnsiColor, Style};
 
 use super::filters::{self, Filters};
 use super::output::{self, Output};
-use crate::diag;
-use crate::error::Result;
 use crate::event::Event;
-use crate::ops::Context;
-use crate::ops::listing::{EventJson, Places};
+use crate::project::Context;
+use crate::project::listing::{EventJson, Places};
 use crate::search::{self, Query};
 use crate::store::{Filter, Store};
-use crate::text;
+use crate::util::error::Result;
+use crate::util::text;
+use crate::{diag, record};
 
 const INDENT: &str = "    ";
 const SNIPPET_LIMIT: usize = 200;
@@ -45,7 +45,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let context = Context::load()?;
-    let store = context.store()?;
+    let store = record::open_store(&context)?;
     let query = Query::parse(&args.query.join(" "));
     let filter =
         Filter { limit: filters::limit(args.limit), ..args.filters.filter(&context, &store)? };

@@ -2,14 +2,16 @@ use serde::Serialize;
 
 use super::filters::{self, Scope};
 use super::output::{Output, Table, local_time, short_id};
-use crate::diag;
-use crate::error::Result;
-use crate::event::{ProjectId, Time};
-use crate::ops::Context;
-use crate::ops::listing::{Places, rfc3339};
-use crate::ops::profiles::Profiles;
+use crate::event::ProjectId;
+use crate::inspect::profiles::Profiles;
+use crate::inspect::sessions::SessionQuery;
+use crate::project::Context;
+use crate::project::listing::Places;
 use crate::recap::topics::{Profile, WorkType};
 use crate::store::{Session, Store};
+use crate::util::error::Result;
+use crate::util::time::{Time, rfc3339};
+use crate::{diag, record};
 
 /// List the sessions that have work in them, oldest first
 #[derive(clap::Args)]
@@ -57,27 +59,14 @@ struct SessionJson<'a> {
 
 pub fn run(args: Args) -> Result<()> {
     let context = Context::load()?;
-    let store = context.store()?;
+    let store = record::open_store(&context)?;
     let places = args.scope.places(&context, &store)?;
     let limit = filters::limit(args.limit.unwrap_or(if args.json { 0 } else { 20 }));
     let limit = limit.unwrap_or(usize::MAX);
-    let is_filtered = args.work_type.is_some() || args.topic.is_some();
-    let reach = if is_filtered { usize::MAX } else { limit };
+    let Args { work_type, topic, json: with_profiles, .. } = args;
     let mut profiles = Profiles::new(&context, &store)?;
-    let mut sessions = Vec::new();
-    for session in store.newest_sessions(places.as_deref(), reach, Session::has_work)? {
-        // A profile takes a fold of the session, so the plain table does without.
-        let profile =
-            if is_filtered || args.json { profiles.of(&session)? } else { Profile::default() };
-        let is_wanted = args.work_type.is_none_or(|wanted| wanted == profile.work_type)
-            && args.topic.as_ref().is_none_or(|topic| profile.is_about(topic));
-        sessions.extend(is_wanted.then_some((session, profile)));
-        if sessions.len() == limit {
-            break;
-        }
-    }
-    profiles.save()?;
-    sessions.reverse();
+    let query = SessionQuery { places, work_type, topic, limit, with_profiles };
+    let sessions = query.run(&store, &mut profiles)?;
     if args.json {
         if let Err(error) = profiles.give_ids(sessions.iter().map(|(session, _)| session)) {
             diag::warn(format!("some sessions have no delta id yet: {error}"));

@@ -1,6 +1,8 @@
 use super::output::{say, say_json};
-use crate::error::Result;
-use crate::ops::{Context, show};
+use crate::inspect::show;
+use crate::project::Context;
+use crate::record;
+use crate::util::error::Result;
 
 /// Print an event, a session or a breadcrumb's moment in full, with its surroundings
 #[derive(clap::Args)]
@@ -20,7 +22,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let context = Context::load()?;
-    let store = context.store()?;
+    let store = record::open_store(&context)?;
     let shown = show::find(&context, &store, &args.reference)?;
     if args.json { say_json(&shown.json(&store)?) } else { say(shown.text()) }
 }

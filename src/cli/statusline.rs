@@ -1,5 +1,5 @@
-use crate::error::Result;
-use crate::statusline;
+use crate::hook::statusline;
+use crate::util::error::Result;
 
 /// Print the cycle, open tasks and failing tests, for the client's status line
 ///

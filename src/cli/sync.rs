@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::{Output, confirmed, say};
-use crate::error::{Error, ErrorKind, Result};
-use crate::ops::Context;
-use crate::ops::sync::{self, Plan, Request};
-use crate::sync::{Address, BRANCH};
-use crate::text::count;
+use crate::project::Context;
+use crate::record;
+use crate::sync::remote::{Address, BRANCH};
+use crate::sync::{self, Plan, Request};
+use crate::util::error::{Error, ErrorKind, Result};
+use crate::util::text::count;
 
 /// Share one memory between your machines, through a git repository of yours
 ///
@@ -57,7 +58,7 @@ pub fn run(args: Args) -> Result<()> {
         announce: &announce,
         progress: progress.clone(),
     };
-    let outcome = sync::run(&context, &context.store()?, request);
+    let outcome = sync::run(&context, &record::open_store(&context)?, request);
     progress.finish_and_clear();
     let report = outcome?;
     let received = count(report.received, "event");

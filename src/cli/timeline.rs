@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::filters::Scope;
 use super::output;
-use crate::error::{Error, IoContext, Result};
-use crate::ops::{self, Context};
-use crate::{diag, files, text, timeline};
+use crate::project::Context;
+use crate::util::error::{Error, IoContext, Result};
+use crate::util::{files, text};
+use crate::{diag, record, timeline};
 
 /// Write the sessions as one HTML page that works offline
 ///
@@ -26,9 +27,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let context = Context::load()?;
-    let store = context.store()?;
+    let store = record::open_store(&context)?;
     let places = args.scope.places(&context, &store)?;
-    let cards = ops::timeline::cards(&context, &store, places.as_deref())?;
+    let cards = timeline::gather::cards(&context, &store, places.as_deref())?;
     if cards.is_empty() {
         diag::notice(args.scope.nothing(&store, "sessions")?);
     }

@@ -1,6 +1,6 @@
 use super::install::Edit;
-use crate::error::Result;
-use crate::install;
+use crate::setup::install;
+use crate::util::error::Result;
 
 /// Take hookctl out of a host's settings
 ///

@@ -1,11 +1,13 @@
 use std::path::PathBuf;
 
 use super::output::Output;
-use crate::error::{Error, Result};
-use crate::formats::ctx::Version;
-use crate::ops::validate::Validator;
-use crate::ops::{Context, Here, export};
-use crate::text::count;
+use crate::exchange::export;
+use crate::exchange::formats::ctx::Version;
+use crate::exchange::validate::Validator;
+use crate::project::{Context, Here};
+use crate::record;
+use crate::util::error::{Error, Result};
+use crate::util::text::count;
 
 /// Check exchange files, or a folder of them, and say where each fault is
 ///
@@ -46,7 +48,7 @@ pub fn run(Args { paths }: Args) -> Result<()> {
 }
 
 fn own_files(context: &Context) -> Result<Vec<PathBuf>> {
-    let store = context.store()?;
+    let store = record::open_store(&context)?;
     let here = Here::current(context, &store)?;
     let names = [
         ".claude/memory",

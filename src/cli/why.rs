@@ -2,9 +2,10 @@ use std::path::Path;
 
 use super::filters;
 use super::output::{say, say_json};
-use crate::error::{IoContext, Result};
-use crate::ops::Context;
-use crate::ops::why::{self, Target};
+use crate::inspect::why::{self, Target};
+use crate::project::Context;
+use crate::record;
+use crate::util::error::{IoContext, Result};
 
 /// Explain a file or a line: the prompt that led to it, the agent's words, decisions and the commit
 #[derive(clap::Args)]
@@ -25,7 +26,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let context = Context::load()?;
-    let store = context.store()?;
+    let store = record::open_store(&context)?;
     let folder = std::env::current_dir().cannot("read", Path::new("the current folder"))?;
     let target = Target::parse(&context, &store, &folder, &args.target)?;
     let limit = filters::limit(args.limit).unwrap_or(usize::MAX);

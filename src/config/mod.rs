@@ -7,8 +7,9 @@ use serde::Deserialize;
 
 pub use paths::{Paths, env_text, home};
 
-use crate::error::{Error, IoContext, Result};
-use crate::files;
+use crate::event::StartSource;
+use crate::util::error::{Error, IoContext, Result};
+use crate::util::files;
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -98,6 +99,18 @@ pub struct Budgets {
 impl Default for Budgets {
     fn default() -> Self {
         Self { compact: 8_000, startup: 6_000, clear: 2_000, resume: 1_500, subagent: 1_500 }
+    }
+}
+
+impl Budgets {
+    pub fn of(&self, source: StartSource) -> usize {
+        match source {
+            StartSource::Startup => self.startup,
+            StartSource::Compact => self.compact,
+            StartSource::Clear => self.clear,
+            StartSource::Resume | StartSource::Fork => self.resume,
+            StartSource::Subagent => self.subagent,
+        }
     }
 }
 

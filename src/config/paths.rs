@@ -3,7 +3,7 @@
 use std::env;
 use std::path::PathBuf;
 
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 #[derive(Debug, Clone)]
 pub struct Paths {

@@ -4,7 +4,7 @@
 use std::io::ErrorKind::IsADirectory;
 
 use super::{Config, Paths};
-use crate::files;
+use crate::util::files;
 
 /// A section that cannot be read and holds one of these may have excluded anything.
 const EXCLUDING_WORDS: [&str; 3] = ["exclu", "projects", "paths"];

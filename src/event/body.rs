@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{EventId, PlaceId, is_default};
+use super::{EventId, PlaceId, StartSource, is_default};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -16,6 +16,13 @@ pub struct Start {
     pub pid: Option<u32>,
     #[serde(skip_serializing_if = "is_default")]
     pub branch: Option<String>,
+}
+
+impl Start {
+    /// The field keeps the host's own word, which may be one that this version does not know.
+    pub fn source(&self) -> StartSource {
+        StartSource::named(&self.source)
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

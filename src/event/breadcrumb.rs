@@ -4,8 +4,8 @@ use std::fmt::{self, Display};
 
 use chrono::{Local, NaiveDateTime};
 
-use super::Time;
-use crate::text;
+use crate::util::text;
+use crate::util::time::Time;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Breadcrumb {

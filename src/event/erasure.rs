@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::{Event, Kind, Lane, Origin, Phrase, PlaceId, Time, copy_suffix, is_default};
+use super::{Event, Kind, Lane, Origin, Phrase, PlaceId, copy_suffix, is_default};
+use crate::util::time::Time;
 
 /// What stands in a forgotten text's place.
 pub const FORGOTTEN: &str = "[FORGOTTEN]";

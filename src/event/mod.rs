@@ -7,11 +7,12 @@ mod id;
 mod kind;
 mod phrase;
 mod place;
+mod start_source;
 mod summary;
 mod tool;
 
-use chrono::{DateTime, SecondsFormat, SubsecRound, Utc};
-use serde::{Deserialize, Serialize, Serializer};
+use chrono::SubsecRound;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
@@ -22,23 +23,15 @@ pub use id::{EventId, PlaceId, ProjectId, copy_suffix, digest, owner_for};
 pub use kind::{Body, Kind, Lane};
 pub use phrase::Phrase;
 pub use place::{Place, group_places};
+pub use start_source::StartSource;
 pub use tool::*;
 
-pub type Time = DateTime<Utc>;
+use crate::util::time::Time;
+
 /// An event's short number in this store.
 pub type Seq = i64;
 /// The host's fields that a [`Body`] has no name for.
 pub type Raw = Map<String, Value>;
-
-/// The clock, as finely as the store keeps time.
-pub fn now() -> Time {
-    Utc::now().trunc_subsecs(6)
-}
-
-/// Always with microseconds, so that times sort as text.
-pub fn rfc3339<S: Serializer>(time: &Time, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&time.to_rfc3339_opts(SecondsFormat::Micros, true))
-}
 
 /// Who, when and by what road: all of an event that holds no free text.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

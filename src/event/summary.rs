@@ -1,7 +1,7 @@
 //! An event on one line. Made when read, so that there is no second copy of its text to erase.
 
 use super::{Action, Body, Change, TaskStatus, ToolCall};
-use crate::text;
+use crate::util::text;
 
 const LIMIT: usize = 160;
 

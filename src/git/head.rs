@@ -4,7 +4,8 @@ use std::fs;
 use std::time::Duration;
 
 use super::{Checkout, read_line};
-use crate::{diag, text};
+use crate::diag;
+use crate::util::text;
 
 const REFTABLE_DEADLINE: Duration = Duration::from_millis(200);
 

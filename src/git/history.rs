@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::Checkout;
-use crate::error::{Error, Result};
-use crate::text;
+use crate::util::error::{Error, Result};
+use crate::util::text;
 
 const DEADLINE: Duration = Duration::from_secs(20);
 

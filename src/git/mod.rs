@@ -12,7 +12,6 @@ use std::time::UNIX_EPOCH;
 
 pub use head::Head;
 pub use history::{Blame, Revision};
-pub use process::Running;
 pub use remote::normalise as normalise_remote;
 pub use status::{LogEntry, Status};
 

@@ -4,7 +4,8 @@ use std::thread;
 use std::time::Duration;
 
 use crate::diag;
-use crate::ops::{Context, export};
+use crate::exchange::export;
+use crate::project::Context;
 use crate::store::Store;
 
 /// The client gives all of SessionEnd's hooks 1.5 s. An unoptimised build is many times slower.

@@ -3,8 +3,8 @@
 use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
-use crate::error::{Error, Result};
-use crate::platform;
+use crate::sys;
+use crate::util::error::{Error, Result};
 
 pub const MAX_BYTES: usize = 64 * 1024 * 1024;
 /// Below the depth at which the JSON parser gives up.
@@ -38,8 +38,8 @@ pub fn read() -> Result<Input> {
             bytes.reserve_exact((bytes.len() * 3).min(MAX_BYTES + 1 - bytes.len()));
         }
         let end = deadline.min(Instant::now() + SILENCE);
-        let is_over = !platform::readable_by(&stdin, end)? || Instant::now() > deadline;
-        if is_over || platform::read_more(&stdin, &mut bytes)? == 0 {
+        let is_over = !sys::readable_by(&stdin, end)? || Instant::now() > deadline;
+        if is_over || sys::read_more(&stdin, &mut bytes)? == 0 {
             return Ok(Input::Whole(bytes));
         }
         let reason = match scanner.advance(&bytes) {

@@ -3,29 +3,22 @@
 
 mod closing;
 pub mod input;
-mod opening;
+mod respond;
+pub mod statusline;
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use clap::ValueEnum;
 use serde_json::Value;
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::event::{self, Body, Draft, Event, Origin, Refusal, Time};
-use crate::host::{self, Fields, Happening, Host, Opening};
-use crate::ops::brief::GitQuery;
-use crate::ops::gaps::Gap;
-use crate::ops::record::{self, Recorded};
-use crate::ops::{Context, Spot};
-use crate::store::{Store, spool};
-use crate::{config, diag};
+use crate::event::{Body, Refusal};
+use crate::host::{self, Fields, Happening, Host};
+use crate::project::Context;
+use crate::util::error::{Error, Result};
+use crate::util::time;
+use crate::{config, diag, record};
 use input::Input;
-
-/// How long a hook waits to open the store, and again to write, before it spools.
-const PATIENCE: Duration = Duration::from_millis(90);
-const LONGEST_PATH: usize = 4096;
+use respond::Response;
 
 #[derive(Default)]
 pub struct Args {
@@ -67,7 +60,7 @@ pub fn main(args: impl FnOnce() -> Args) {
         diag::warn(format!("this is a bug in hookctl, and the event may be lost: {panic}"));
         std::process::exit(0);
     }));
-    let time = event::now();
+    let time = time::now();
     // Read even when disabled: a host that writes to a closed pipe reports a failed hook.
     let input = input::read();
     if config::hooks_are_disabled() {
@@ -78,11 +71,14 @@ pub fn main(args: impl FnOnce() -> Args) {
         let faults: Vec<String> =
             faults.iter().map(warn).inspect(|fault| diag::warn(fault)).collect();
         let args = args();
-        let Some(happening) = understand(input?, &args)? else {
+        let Some(mut happening) = translate(input?, &args)? else {
             diag::debug("passed over a payload of Cursor's");
             return Ok(());
         };
-        handle(&context, happening, time, faults)
+        let mut response = Response::new(&mut happening, faults);
+        let recording =
+            record::hook_event(&context, happening, time, |spot| response.prepare(&context, spot))?;
+        response.give(&context, &recording)
     });
     if let Err(error) = handled {
         diag::warn(format!("nothing was recorded: {error}"));
@@ -90,7 +86,7 @@ pub fn main(args: impl FnOnce() -> Args) {
 }
 
 /// `None` for a host that is not recorded.
-fn understand(input: Input, args: &Args) -> Result<Option<Happening>> {
+fn translate(input: Input, args: &Args) -> Result<Option<Happening>> {
     let hint = "the host should send one JSON object on stdin";
     match input {
         Input::Whole(bytes) if bytes.trim_ascii().is_empty() => {
@@ -116,126 +112,4 @@ fn understand(input: Input, args: &Args) -> Result<Option<Happening>> {
             Ok(Some(Happening { body: Body::InputRefused(Refusal { reason }), ..happening }))
         }
     }
-}
-
-/// What became of an event.
-enum Fate {
-    Stored(Recorded),
-    Spooled(Error),
-    Lost(Error),
-}
-
-impl Fate {
-    fn event(&self) -> Option<&Event> {
-        match self {
-            Self::Stored(Recorded::Added(event)) => Some(event),
-            _ => None,
-        }
-    }
-}
-
-fn handle(
-    context: &Context,
-    mut happening: Happening,
-    time: Time,
-    faults: Vec<String>,
-) -> Result<()> {
-    let cwd = happening
-        .cwd
-        .take()
-        .filter(|cwd| cwd.is_absolute() && cwd.as_os_str().len() <= LONGEST_PATH)
-        .or_else(|| std::env::current_dir().ok());
-    let cwd = cwd.unwrap_or_else(|| "/".into());
-    let (host, machine) = (happening.host, context.machine());
-    let mut spot = locate(host, &cwd, machine.as_deref().unwrap_or_default());
-    let opening = happening.opening.take();
-    let opens_session =
-        matches!(opening, Some(Opening::Session(_))) && happening.agent_id.is_none();
-    let git = if opens_session { GitQuery::start(context, &spot) } else { GitQuery::default() };
-    let store = Store::open(&context.paths, &context.config.store, PATIENCE);
-    if let (Body::SessionStarted(_), Ok(store)) = (&happening.body, &store) {
-        spot.survey(store.place(spot.place.id()).unwrap_or_default().as_ref());
-    }
-    let draft = draft(happening, &spot, cwd.clone(), time);
-    if record::is_excluded(context, &draft, &[&cwd, &host.project_folder().unwrap_or_default()]) {
-        let is_unintended = opens_session && context.redactor.exclusions.are_unknown;
-        return if is_unintended { opening::tell(host, &faults) } else { Ok(()) };
-    }
-    let (header, is_prompt) =
-        (draft.header.clone(), matches!(draft.body, Body::PromptSubmitted(_)));
-    let fate = match machine {
-        Ok(_) => keep(context, store.as_ref(), draft)?,
-        Err(error) => Fate::Lost(error),
-    };
-    match &fate {
-        Fate::Stored(_) => diag::debug(format_args!("handled {}", header.id)),
-        Fate::Spooled(error) => diag::warn(format!("the event waits in the spool: {error}")),
-        Fate::Lost(error) => diag::warn(format!("nothing was recorded: {error}")),
-    }
-    if let (Fate::Lost(error), Some(session)) = (&fate, &header.session_id) {
-        let gap = Gap::of(&context.paths, session);
-        gap.open();
-        // A start says so anyway. Of the other hooks, only a prompt's is sure to have a reader.
-        let is_news = (opens_session || is_prompt) && gap.claim_telling();
-        if is_news && is_prompt {
-            opening::tell(host, &[opening::nothing_is_recorded(error)])?;
-        }
-    }
-    if let (Fate::Stored(Recorded::Added(event)), Ok(store)) = (&fate, &store)
-        && let (event::Kind::SessionEnded, Some(session)) = (&event.kind, &header.session_id)
-    {
-        closing::run(context, store, session);
-    }
-    if let Some(opening) = opening {
-        let start = opening::Start {
-            host,
-            opening,
-            header,
-            spot,
-            store: store.as_ref().ok(),
-            fate,
-            git,
-            faults,
-        };
-        opening::reply(context, start)
-            .unwrap_or_else(|error| diag::warn(format!("no briefing was given: {error}")));
-    }
-    Ok(())
-}
-
-/// Outside git, the place is the folder that the session started in, if the host tells.
-fn locate(host: Host, cwd: &Path, machine: &str) -> Spot {
-    let spot = Spot::at(cwd, machine);
-    match host.project_folder() {
-        Some(start) if spot.checkout.is_none() && cwd.starts_with(&start) => {
-            Spot::at(&start, machine)
-        }
-        _ => spot,
-    }
-}
-
-/// Adds what the payload does not say, but the process and the disk do.
-fn draft(mut happening: Happening, spot: &Spot, cwd: PathBuf, time: Time) -> Draft {
-    happening.situate(Some(&cwd), spot.head.branch.as_deref());
-    match &mut happening.body {
-        Body::SessionStarted(start) => start.pid = happening.host.process_id(),
-        Body::SessionEnded(end) => end.pid = happening.host.process_id(),
-        _ => {}
-    }
-    let mut draft = happening.into_draft(Origin::Hook, time, spot.place.clone());
-    draft.header.head.clone_from(&spot.head.commit);
-    draft
-}
-
-fn keep(context: &Context, store: Result<&Store, &Error>, draft: Draft) -> Result<Fate> {
-    let draft = context.redactor.draft(draft)?;
-    let stored = store
-        .map_err(Error::clone)
-        .and_then(|store| record::in_turn(context, store, draft.clone()));
-    let obstacle = match stored {
-        Ok(Some(recorded)) => return Ok(Fate::Stored(recorded)),
-        Ok(None) => Error::of(ErrorKind::Busy, "older events come first"),
-        Err(error) => error,
-    };
-    Ok(spool::put(&context.paths, &draft).map_or_else(Fate::Lost, |()| Fate::Spooled(obstacle)))
 }

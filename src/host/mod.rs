@@ -2,19 +2,21 @@
 
 pub mod claude;
 mod codex;
-mod command;
 mod protocol;
+mod spec;
 mod tools;
 mod wire;
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
-use serde_json::{Map, Value};
-
+pub use protocol::reply;
+pub use spec::{ContextCap, HostSpec};
 pub use wire::{Fields, parse_json};
 
-use crate::error::{Error, Result};
-use crate::event::{Action, Body, Draft, Identity, Origin, Place, Raw, Time};
+use crate::event::{Action, Body, Draft, Identity, Origin, Place, Raw};
+use crate::util::error::{Error, Result};
+use crate::util::time::Time;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Host {
@@ -49,14 +51,33 @@ pub enum Opening {
     Subagent,
 }
 
-/// The most context that a host passes on whole.
-#[derive(Debug, Clone, Copy)]
-pub struct ContextCap {
-    pub size: usize,
-    pub measure: fn(&str) -> usize,
-}
-
 impl Host {
+    pub const ALL: [Self; 2] = [Self::Claude, Self::Codex];
+
+    pub fn spec(self) -> &'static HostSpec {
+        match self {
+            Self::Claude => &claude::SPEC,
+            Self::Codex => &codex::SPEC,
+        }
+    }
+
+    /// The host that an event's header names.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|host| host.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        self.spec().name
+    }
+
+    pub fn process_id(self) -> Option<u32> {
+        (self.spec().process_id)()
+    }
+
+    pub fn project_folder(self) -> Option<PathBuf> {
+        (self.spec().project_folder)()
+    }
+
     /// Whose payload it is, if it was given as this host's. `None` for Cursor's, which runs the
     /// hooks in Claude Code's settings and is not recorded.
     pub fn behind(self, payload: &Fields) -> Option<Self> {
@@ -74,65 +95,13 @@ impl Host {
                 .hint("`hookctl hook` is for the host to call")
         })?;
         let event = payload.text("hook_event_name").or(event.map(str::to_owned));
-        let dialect = match self {
-            Self::Claude => claude::DIALECT,
-            Self::Codex => codex::DIALECT,
-        };
-        Ok(dialect.read(session_id, &event.unwrap_or_default(), payload))
+        Ok(protocol::read(self, session_id, &event.unwrap_or_default(), payload))
     }
+}
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "claude",
-            Self::Codex => "codex",
-        }
-    }
-
-    pub fn context_cap(self) -> ContextCap {
-        match self {
-            Self::Claude => {
-                ContextCap { size: 10_000, measure: |text| text.encode_utf16().count() }
-            }
-            Self::Codex => ContextCap { size: 10_000, measure: str::len },
-        }
-    }
-
-    /// The host's process. Codex tells nothing through the environment, and when it runs inside
-    /// Claude Code, what it inherits is not about it.
-    pub fn process_id(self) -> Option<u32> {
-        claude::process_id().filter(|_| self == Self::Claude)
-    }
-
-    /// The folder that the session started in.
-    pub fn project_folder(self) -> Option<PathBuf> {
-        claude::project_folder().filter(|_| self == Self::Claude)
-    }
-
-    /// Puts `folder` on the PATH of the agent's shell. False if the host offers no way to.
-    pub fn extend_agent_path(self, folder: &Path) -> Result<bool> {
-        Ok(self == Self::Claude && claude::extend_agent_path(folder)?)
-    }
-
-    /// What to print: `context` for the model, `message` for the user. Nothing if both are empty.
-    pub fn reply(self, opening: &Opening, context: &str, message: &str) -> Option<Value> {
-        let event = match opening {
-            Opening::Session(_) => "SessionStart",
-            Opening::Subagent => "SubagentStart",
-        };
-        let mut reply = Map::new();
-        if !context.is_empty() {
-            let output = serde_json::json!({"hookEventName": event, "additionalContext": context});
-            reply.insert("hookSpecificOutput".into(), output);
-        }
-        if !message.is_empty() {
-            reply.insert("systemMessage".into(), message.into());
-        }
-        (!reply.is_empty()).then(|| reply.into())
-    }
-
-    /// What to print at a start or a prompt for the user alone.
-    pub fn message(self, message: &str) -> Value {
-        serde_json::json!({"systemMessage": message})
+impl fmt::Display for Host {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.spec().title)
     }
 }
 

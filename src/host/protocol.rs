@@ -1,48 +1,39 @@
 //! The hook events that the hosts have in common. Each adds its tools and its way to compact.
 
+use serde_json::{Map, Value, json};
+
 use super::{Fields, Happening, Host, Opening, tools};
 use crate::event::*;
 
-/// Where one host differs.
-pub struct Dialect {
-    pub host: Host,
-    /// The field that names the turn.
-    pub prompt_id: &'static str,
-    /// `None` for an event that it sends as any host does.
-    pub body: fn(event: &str, payload: &mut Fields) -> Option<Body>,
-}
-
-impl Dialect {
-    pub fn read(&self, session_id: String, event: &str, mut payload: Fields) -> Happening {
-        let agent_id = payload.id("agent_id");
-        let prompt_id = payload.id(self.prompt_id);
-        let cwd = payload.text("cwd").map(Into::into);
-        if event != "SessionStart" {
-            // Once a session is enough.
-            payload.take("transcript_path");
-        }
-        let own = (self.body)(event, &mut payload);
-        let opening = match event {
-            "SessionStart" => Some(Opening::Session(payload.text_or_empty("source"))),
-            "SubagentStart" => Some(Opening::Subagent),
-            _ => None,
-        };
-        let body = own.unwrap_or_else(|| match &opening {
-            Some(Opening::Session(source)) => {
-                Body::SessionStarted(Start { source: source.clone(), ..Start::default() })
-            }
-            _ => body(event, &session_id, &mut payload),
-        });
-        let key = match &body {
-            Body::PromptSubmitted(Prompt { prompt: text })
-            | Body::NoticeReceived(Notice { text, .. }) => {
-                prompt_id.as_ref().map(|id| format!("{id}\0{text}"))
-            }
-            other => other.tool_call().and_then(|call| call.tool_use_id.clone()),
-        };
-        let (host, raw) = (self.host, payload.0);
-        Happening { host, session_id, agent_id, prompt_id, cwd, key, body, raw, opening }
+pub fn read(host: Host, session_id: String, event: &str, mut payload: Fields) -> Happening {
+    let agent_id = payload.id("agent_id");
+    let prompt_id = payload.id(host.spec().prompt_id_field);
+    let cwd = payload.text("cwd").map(Into::into);
+    if event != "SessionStart" {
+        // Once a session is enough.
+        payload.take("transcript_path");
     }
+    let own = (host.spec().body)(event, &mut payload);
+    let opening = match event {
+        "SessionStart" => Some(Opening::Session(payload.text_or_empty("source"))),
+        "SubagentStart" => Some(Opening::Subagent),
+        _ => None,
+    };
+    let body = own.unwrap_or_else(|| match &opening {
+        Some(Opening::Session(source)) => {
+            Body::SessionStarted(Start { source: source.clone(), ..Start::default() })
+        }
+        _ => body(event, &session_id, &mut payload),
+    });
+    let key = match &body {
+        Body::PromptSubmitted(Prompt { prompt: text })
+        | Body::NoticeReceived(Notice { text, .. }) => {
+            prompt_id.as_ref().map(|id| format!("{id}\0{text}"))
+        }
+        other => other.tool_call().and_then(|call| call.tool_use_id.clone()),
+    };
+    let raw = payload.0;
+    Happening { host, session_id, agent_id, prompt_id, cwd, key, body, raw, opening }
 }
 
 fn body(event: &str, session_id: &str, payload: &mut Fields) -> Body {
@@ -97,4 +88,22 @@ fn delegation(session_id: &str, payload: &mut Fields) -> Delegation {
         result: payload.text("last_assistant_message"),
         ..Delegation::default()
     }
+}
+
+/// What a hook prints: `context` for the model, at an opening, and `message` for the user.
+/// Nothing if both are empty.
+pub fn reply(opening: Option<&Opening>, context: &str, message: &str) -> Option<Value> {
+    let mut reply = Map::new();
+    if let Some(opening) = opening.filter(|_| !context.is_empty()) {
+        let event = match opening {
+            Opening::Session(_) => "SessionStart",
+            Opening::Subagent => "SubagentStart",
+        };
+        let output = json!({"hookEventName": event, "additionalContext": context});
+        reply.insert("hookSpecificOutput".into(), output);
+    }
+    if !message.is_empty() {
+        reply.insert("systemMessage".into(), message.into());
+    }
+    (!reply.is_empty()).then(|| reply.into())
 }

@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::text;
+use crate::util::text;
 
 /// No real id comes near this; it bounds what a broken host can put in an event's row.
 const ID_LIMIT: usize = 128;

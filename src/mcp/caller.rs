@@ -3,10 +3,10 @@
 
 use chrono::TimeDelta;
 
-use crate::error::Result;
-use crate::event::{self, Time};
-use crate::host;
 use crate::store::{Session, Store};
+use crate::util::error::Result;
+use crate::util::time::{self, Time};
+use crate::{host, sys};
 
 /// The caller has just had a prompt, so it is among the newest sessions of all.
 const CANDIDATES: usize = 64;
@@ -22,8 +22,8 @@ pub struct Caller {
 
 impl Caller {
     pub fn of_this_process() -> Self {
-        let parent = std::os::unix::process::parent_id();
-        Self { parent, first_session: host::session_id(), started: event::now() }
+        let parent = sys::parent_id();
+        Self { parent, first_session: host::session_id(), started: time::now() }
     }
 
     /// `None` if the log does not know it.
@@ -61,7 +61,7 @@ mod tests {
 
     #[test]
     fn a_reused_process_id_misleads_nobody() {
-        let now = event::now();
+        let now = time::now();
         let caller = Caller { parent: 7, first_session: None, started: now };
         let ours = Session { id: "ours".into(), last: now, ..Session::default() };
         let killed = Session { pid: Some(7), last: now - TimeDelta::days(1), ..Session::default() };

@@ -5,8 +5,7 @@ use clap::ValueEnum;
 use rmcp::model::{Tool, ToolAnnotations};
 use serde_json::{Map, Value, json};
 
-use crate::briefing::Source;
-use crate::event::NoteKind;
+use crate::event::{NoteKind, StartSource};
 
 pub fn tools() -> Vec<Tool> {
     let text = |description: &str| json!({"type": "string", "description": description});
@@ -43,7 +42,7 @@ pub fn tools() -> Vec<Tool> {
             "brief",
             "The briefing: startup tells the project's last work, compact a session's own record.",
             &[],
-            json!({"source": one_of::<Source>(), "session": text("Another session than this one")}),
+            json!({"source": one_of::<StartSource>(), "session": text("Another session than this one")}),
         ),
         reader(
             "sessions",

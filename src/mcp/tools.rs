@@ -9,17 +9,17 @@ use serde_json::{Map, Value};
 
 use super::caller::Caller;
 use super::paging::Page;
-use crate::briefing::Source;
-use crate::error::{Error, Result};
-use crate::event::{Author, Kind, Note, NoteKind, PlaceId};
-use crate::ops::brief::{Preview, preview};
-use crate::ops::listing::Places;
-use crate::ops::notes::{self, Desk};
-use crate::ops::why::Target;
-use crate::ops::{self, Context, Here, lookup};
+use crate::briefing::gather::{Preview, preview};
+use crate::event::{Author, Kind, Note, NoteKind, PlaceId, StartSource};
+use crate::inspect::why::Target;
+use crate::notes::{self, Desk};
+use crate::project::listing::Places;
+use crate::project::{Context, Here, lookup};
 use crate::search::{self, Query};
 use crate::store::{Filter, Session, Store};
-use crate::{text, when};
+use crate::util::error::{Error, Result};
+use crate::util::{text, time};
+use crate::{inspect, record};
 
 const HITS: usize = 10;
 const SNIPPET_LIMIT: usize = 240;
@@ -56,7 +56,7 @@ pub fn call(tool: Tool, caller: &Caller, mut arguments: Map<String, Value>) -> R
         *number = number.to_string().into();
     }
     let context = Context::load()?;
-    let store = context.store()?;
+    let store = record::open_store(&context)?;
     let session = caller.session(&store)?;
     tool(&Call { context, store, session, arguments: arguments.into() })
 }
@@ -114,7 +114,7 @@ fn search(call: &Call) -> Result<String> {
             .iter()
             .map(|name| Kind::known(name).map_err(Error::new))
             .collect::<Result<_>>()?,
-        since: since.as_deref().map(when::start).transpose().map_err(Error::new)?,
+        since: since.as_deref().map(time::start).transpose().map_err(Error::new)?,
         limit: Some(page.reach(HITS)),
         ..Filter::default()
     };
@@ -139,7 +139,7 @@ fn show(call: &Call) -> Result<String> {
         page: Page,
     }
     let Arguments { r#ref, page } = call.arguments()?;
-    page.of_text(&ops::show::find(&call.context, &call.store, &r#ref)?.text())
+    page.of_text(&inspect::show::find(&call.context, &call.store, &r#ref)?.text())
 }
 
 fn why(call: &Call) -> Result<String> {
@@ -152,7 +152,7 @@ fn why(call: &Call) -> Result<String> {
     }
     let Arguments { path, page } = call.arguments()?;
     let target = Target::parse(&call.context, &call.store, &call.folder()?, &path)?;
-    page.of_text(&ops::why::explain(&call.context, &call.store, target, TURNS)?.text())
+    page.of_text(&inspect::why::explain(&call.context, &call.store, target, TURNS)?.text())
 }
 
 fn brief(call: &Call) -> Result<String> {
@@ -164,9 +164,9 @@ fn brief(call: &Call) -> Result<String> {
     }
     let Arguments { source, session } = call.arguments()?;
     let source = match source {
-        Some(name) => Source::from_str(&name, true).map_err(Error::new)?,
-        None if session.is_some() => Source::Compact,
-        None => Source::Startup,
+        Some(name) => StartSource::from_str(&name, true).map_err(Error::new)?,
+        None if session.is_some() => StartSource::Compact,
+        None => StartSource::Startup,
     };
     let session = session.or(call.session_id().map(Into::into));
     let asked = Preview { session, source, ..Preview::default() };

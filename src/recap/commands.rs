@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Mark, Marked, push_bounded, take_where};
 use crate::event::{Action, Body, Command, Event, ToolCall};
-use crate::{shell, text};
+use crate::util::text;
 
 const LINE_LIMIT: usize = 160;
 /// Programs that only look around or move files. Nobody needs reminding how to run them.
@@ -173,28 +173,6 @@ impl Commands {
         earlier.uses.retain(|old| self.uses.iter().all(|each| each.line.text != old.line.text));
         self.uses.splice(..0, earlier.uses);
         self.commits.splice(..0, earlier.commits);
-    }
-}
-
-impl Command {
-    /// The arguments of each `git VERB` on the line.
-    pub(super) fn git_calls(&self, verb: &str) -> Vec<Vec<String>> {
-        let mut calls = if self.command.contains(verb) {
-            shell::simple_commands(&self.command)
-        } else {
-            Vec::new()
-        };
-        calls.retain(|words| words.len() >= 2 && words[0] == "git" && words[1] == verb);
-        calls.into_iter().map(|mut words| words.split_off(2)).collect()
-    }
-
-    /// Whether it took back the newest commit.
-    pub(super) fn undoes_commit(&self) -> bool {
-        let names = |verb, targets: &[&str]| {
-            self.git_calls(verb).concat().iter().any(|word| targets.contains(&word.as_str()))
-        };
-        self.exit_code == Some(0)
-            && (names("reset", &["HEAD~", "HEAD~1", "HEAD^"]) || names("revert", &["HEAD"]))
     }
 }
 

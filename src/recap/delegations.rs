@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Mark, Marked, push_bounded};
 use crate::event::{Action, Body, Delegate, Delegation, Event, ToolCall};
-use crate::text;
+use crate::util::text;
 
 const KEPT: usize = 40;
 const RESULT_BYTES: usize = 600;

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Mark, Marked, push_bounded, take_where};
-use crate::checks;
-use crate::event::{Action, CheckRun, Command, Event, FORGOTTEN, PlaceId, Time};
+use crate::command::checks;
+use crate::event::{Action, CheckRun, Command, Event, FORGOTTEN, PlaceId};
+use crate::util::time::Time;
 
 const LOOK_ASIDE: chrono::TimeDelta = chrono::TimeDelta::minutes(10);
 const KEPT_RUNS: usize = 24;

@@ -5,8 +5,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::{Mark, push_bounded, take_where};
+use crate::command::shell;
 use crate::event::{Change, Command, FileChange};
-use crate::shell;
 
 const KEPT: usize = 400;
 /// How many edits back an undo is recognised.

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::words::{self, Cues};
 use super::{Mark, Marked, push_bounded};
-use crate::text;
+use crate::language::words::{self, Cues};
+use crate::util::text;
 
 const QUOTE_LIMIT: usize = 420;
 /// A longer closing message reports on the whole turn, and need not mention an undo at all.

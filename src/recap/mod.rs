@@ -5,11 +5,13 @@ mod delegations;
 mod failures;
 mod files;
 mod findings;
+pub mod load;
 mod notes;
+pub mod other_runs;
 mod requests;
 mod tasks;
 pub mod topics;
-pub mod words;
+pub mod turn;
 
 use serde::{Deserialize, Serialize};
 
@@ -22,10 +24,12 @@ pub use notes::{KeptHandoff, KeptNote, ProjectState};
 pub use requests::{Request, Requests};
 pub use tasks::{Task, Tasks};
 
+use crate::command::checks;
 use crate::event::{
-    Action, Body, Event, Lane, Origin, PlaceId, Prompt, Remark, Seq, Time, ToolCall,
+    Action, Body, Event, Lane, Origin, PlaceId, Prompt, Remark, Seq, StartSource, ToolCall,
 };
-use crate::{checks, text};
+use crate::util::text;
+use crate::util::time::Time;
 
 const CLOSING_BYTES: usize = 4096;
 
@@ -107,9 +111,9 @@ impl Recap {
         }
         match body {
             Body::SessionStarted(start) => {
-                let is_orphan = start.source == "fork" && start.continues.is_none();
-                self.is_whole |= start.source != "resume" && !is_orphan;
-                self.is_fork |= start.source == "fork";
+                let is_orphan = start.source() == StartSource::Fork && start.continues.is_none();
+                self.is_whole |= start.source() != StartSource::Resume && !is_orphan;
+                self.is_fork |= start.source() == StartSource::Fork;
                 // A start is no work: git's state stays as the last work left it.
                 if self.requests.all.is_empty() {
                     self.stand_at(event, start.branch);

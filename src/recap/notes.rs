@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use chrono::TimeDelta;
 
 use super::Mark;
-use crate::event::{Body, Event, EventId, Handoff, Note, NoteKind, PlaceId, Resolution, Time};
+use crate::event::{Body, Event, EventId, Handoff, Note, NoteKind, PlaceId, Resolution};
+use crate::util::time::Time;
 
 /// A note is archived once it is this much older than the latest work, or this many are newer.
 const ARCHIVE_AGE: TimeDelta = TimeDelta::hours(48);

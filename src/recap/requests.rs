@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::words::{self, Sentence, Weight};
 use super::{Mark, Marked, push_bounded};
 use crate::event::Answer;
-use crate::text;
+use crate::language::words::{self, Sentence, Weight};
+use crate::util::text;
 
 /// Several briefings' worth. Past it the least binding sentences of older prompts are let go.
 const KEPT_BYTES: usize = 40 * 1024;

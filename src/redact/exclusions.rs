@@ -5,8 +5,8 @@ use std::path::{Component, Path, PathBuf};
 use glob::{MatchOptions, Pattern};
 
 use crate::config::{self, ExcludeConfig};
-use crate::error::{Error, Result};
 use crate::event::Place;
+use crate::util::error::{Error, Result};
 
 const OPTIONS: MatchOptions = MatchOptions {
     case_sensitive: !cfg!(target_os = "macos"),

@@ -13,9 +13,9 @@ use regex_lite::{NoExpand, Regex};
 use serde_json::Value;
 
 use crate::config::Config;
-use crate::error::{Error, Result};
 use crate::event::{Body, Draft, Event, Place};
-use crate::text;
+use crate::util::error::{Error, Result};
+use crate::util::text;
 pub use exclusions::Exclusions;
 pub use walk::MAX_ITEMS;
 use walk::Walk;

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::{Redactor, secrets};
 use crate::event::{is_foreign, is_tag};
-use crate::text;
+use crate::util::text;
 
 /// What people and the agent wrote is what a briefing is made of, so it gets the most room.
 const WORDS_BYTES: usize = 48 * 1024;

@@ -4,11 +4,11 @@ use chrono::TimeDelta;
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::words::Words;
-use crate::error::Result;
 use crate::event::{Action, Body, Event, EventId, Identity, Kind, PlaceId, ToolCall};
+use crate::language::terms::Words;
 use crate::store::{Filter, Store};
-use crate::text;
+use crate::util::error::Result;
+use crate::util::text;
 
 /// Everything that a person might remember of an event, a field to a line.
 pub fn searchable_text(body: &Body) -> String {

@@ -10,10 +10,12 @@ use rusqlite::{Connection, ErrorCode, OptionalExtension};
 
 use super::document;
 use crate::config::Paths;
-use crate::error::{Error, ErrorKind, IoContext, Result};
-use crate::event::{Event, EventId, Lane, PlaceId, Seq, Time};
+use crate::event::{Event, EventId, Lane, PlaceId, Seq};
 use crate::store::{Lock, Store, lock_file};
-use crate::{diag, files, platform, progress};
+use crate::util::error::{Error, ErrorKind, IoContext, Result};
+use crate::util::time::Time;
+use crate::util::{files, progress};
+use crate::{diag, sys};
 
 /// Raised whenever the schema or the way that terms are made changes.
 const FORMAT: u32 = 1;
@@ -69,7 +71,7 @@ pub fn with<T>(
     store: &Store,
     job: impl Fn(&Index) -> Result<T, Fault>,
 ) -> Result<T> {
-    let scratch = (!platform::is_writable(&paths.data)).then(tempfile::tempdir).transpose()?;
+    let scratch = (!sys::is_writable(&paths.data)).then(tempfile::tempdir).transpose()?;
     if scratch.is_some() {
         diag::notice("the data folder is read-only, so each search builds its index afresh");
     }

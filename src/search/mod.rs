@@ -2,16 +2,13 @@
 
 mod document;
 mod index;
-mod mentions;
 mod query;
 mod rank;
 pub mod semantic;
 mod snippet;
-mod words;
 
 pub use document::searchable_text;
 pub use index::{commits_of, edits_of};
-pub use mentions::Mentions;
 pub use query::Query;
 pub use rank::hits;
 pub use snippet::{heading, snippet};

@@ -5,8 +5,9 @@ use std::ops::Range;
 use chrono::{DateTime, TimeDelta};
 
 use super::document;
-use super::words::Words;
-use crate::event::{Breadcrumb, Event, Time};
+use crate::event::{Breadcrumb, Event};
+use crate::language::terms::Words;
+use crate::util::time::Time;
 
 /// The rest of a pasted page is ignored: so many words have singled out their event already.
 const MOST_PHRASES: usize = 64;

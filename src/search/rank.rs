@@ -6,11 +6,12 @@ use std::ops::RangeInclusive;
 use super::document;
 use super::index::{self, Fault, Index, any_of};
 use super::query::Query;
-use super::words::Words;
 use crate::config::Paths;
-use crate::error::Result;
-use crate::event::{self, Event, Seq, Time};
+use crate::event::{Event, Seq};
+use crate::language::terms::Words;
 use crate::store::{Filter, Store};
+use crate::util::error::Result;
+use crate::util::time::{self, Time};
 
 /// Matches are ranked in rounds, the last stored first: this many of what was said, and as many
 /// of the rest. A longer listing only adds rounds, so its beginning stays the same.
@@ -53,7 +54,7 @@ impl Hits {
 pub fn hits(paths: &Paths, store: &Store, query: &Query, filter: &Filter) -> Result<Hits> {
     index::with(paths, store, |index| {
         let (scope, seqs) = (scope(filter), index.during(filter.since, filter.until)?);
-        let search = Search { index, store, filter, scope, seqs, now: event::now() };
+        let search = Search { index, store, filter, scope, seqs, now: time::now() };
         let mut hits = Hits { events: search.all_words(query)?, reach: Reach::AllWords };
         if let Some(wider) = query.as_prefixes().filter(|_| hits.events.is_empty()) {
             hits = Hits { events: search.all_words(&wider)?, reach: Reach::Beginnings };

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::words::Words;
 use super::{Query, searchable_text};
 use crate::event::Event;
-use crate::text;
+use crate::language::terms::Words;
+use crate::util::text;
 
 /// One printable line, and the stretches of it that match, in order and apart.
 pub struct Snippet {

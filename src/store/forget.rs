@@ -6,8 +6,9 @@ use std::collections::{BTreeSet, HashSet};
 use rusqlite::config::DbConfig;
 
 use super::{Filter, Session, Store, Writer};
-use crate::error::Result;
-use crate::event::{Body, Event, Forgetting, Kind, PlaceId, Seq, Time};
+use crate::event::{Body, Event, Forgetting, Kind, PlaceId, Seq};
+use crate::util::error::Result;
+use crate::util::time::Time;
 
 /// Kept in a spare field of the file's header, which a hook has in memory anyway: so a store that
 /// has forgotten nothing pays for no query.

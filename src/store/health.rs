@@ -3,8 +3,9 @@
 use rusqlite::OptionalExtension;
 
 use super::{Store, damaged};
-use crate::error::{ErrorKind, Result};
-use crate::event::{Origin, Time};
+use crate::event::Origin;
+use crate::util::error::{ErrorKind, Result};
+use crate::util::time::Time;
 
 impl Store {
     /// The first damage found, if any. Reads the whole file.

@@ -6,8 +6,9 @@ use std::path::Path;
 use std::time::Instant;
 
 use crate::config::Paths;
-use crate::error::{Error, ErrorKind, IoContext, Result};
-use crate::{files, platform};
+use crate::sys;
+use crate::util::error::{Error, ErrorKind, IoContext, Result};
+use crate::util::files;
 
 /// Held until dropped, or until the process dies.
 pub struct Lock {
@@ -20,7 +21,7 @@ pub fn acquire(paths: &Paths, end: Instant) -> Result<Lock> {
 
 pub fn lock_file(path: &Path, end: Instant) -> Result<Lock> {
     let file = files::private_file().read(true).open(path).cannot("open", path)?;
-    let taken = platform::retry_until(end, || match file.try_lock() {
+    let taken = sys::retry_until(end, || match file.try_lock() {
         Ok(()) => Ok(Some(())),
         Err(TryLockError::WouldBlock) => Ok(None),
         Err(TryLockError::Error(error)) => Err(error),

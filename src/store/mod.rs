@@ -3,30 +3,26 @@
 //! `events` and `texts` are the truth. `sessions` and `places` are kept in step with them, and can
 //! be rebuilt. Every hook parses the whole schema, so it stays small.
 
+pub mod cache;
 mod filter;
 mod forget;
 mod header;
 mod health;
-mod highwater;
-mod ledger;
 mod lock;
 mod neighbours;
 mod open;
-mod pages;
 mod places;
-#[cfg(test)]
-mod plans;
 mod prune;
+#[cfg(test)]
+mod query_plan_tests;
 mod read;
-mod recover;
 mod reindex;
+mod repair;
 mod row;
-mod salvage;
 mod schema;
 mod sessions;
 mod shrink;
 pub mod spool;
-mod wal;
 mod write;
 
 use std::fmt::Display;
@@ -37,24 +33,23 @@ use rusqlite::{Connection, ErrorCode};
 
 pub use filter::Filter;
 pub use forget::Forgotten;
-pub use ledger::{Ledger, Shelf, Target};
 pub use lock::{Lock, lock_file};
 pub use neighbours::Point;
-#[cfg(fuzzing)]
-pub use pages::Pages;
 pub use places::KnownPlace;
-pub use salvage::{Salvage, salvage};
+#[cfg(fuzzing)]
+pub use repair::pages::Pages;
+pub use repair::salvage::{Salvage, salvage};
 pub use sessions::Session;
-pub use write::{BETWEEN_TURNS, Writer};
+pub use write::{BETWEEN_TURNS, FOR_A_WAL, Writer};
 
 use crate::config::Paths;
-use crate::error::{Error, ErrorKind};
+use crate::util::error::{Error, ErrorKind};
 
 pub struct Store {
     db: Connection,
-    paths: Paths,
+    pub paths: Paths,
     /// How long to wait for another process.
-    patience: Duration,
+    pub patience: Duration,
 }
 
 fn wal_of(database: &Path) -> PathBuf {

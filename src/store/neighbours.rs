@@ -2,8 +2,9 @@
 
 use super::Store;
 use super::row::{self, SELECT_EVENTS};
-use crate::error::Result;
-use crate::event::{Event, Kind, Seq, Time};
+use crate::event::{Event, Kind, Seq};
+use crate::util::error::Result;
+use crate::util::time::Time;
 
 /// A point in a session. An import may store a subagent's events apart from those of their time,
 /// so both the number and the time bound what lies to either side.

@@ -8,11 +8,11 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
 use super::header::Header;
-use super::highwater::Highwater;
+use super::repair::highwater::Highwater;
 use super::{Store, damaged, schema, wal_of};
 use crate::config::{Paths, StoreConfig};
-use crate::error::{Error, ErrorKind, Result};
-use crate::platform;
+use crate::sys;
+use crate::util::error::{Error, ErrorKind, Result};
 
 /// Until then the file can be read without disturbing SQLite's locks on it.
 static HAS_CONNECTED: AtomicBool = AtomicBool::new(false);
@@ -77,5 +77,5 @@ fn uri_without_writing(paths: &Paths) -> Option<String> {
     let how = if has_wal { "vfs=unix-none" } else { "immutable=1" };
     let is_unused = !has_wal || !path.with_extension("db-shm").exists();
     let escaped = path.to_str()?.replace('%', "%25").replace('?', "%3f").replace('#', "%23");
-    (is_unused && !platform::is_writable(&paths.data)).then(|| format!("file://{escaped}?{how}"))
+    (is_unused && !sys::is_writable(&paths.data)).then(|| format!("file://{escaped}?{how}"))
 }

@@ -5,8 +5,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use rusqlite::OptionalExtension;
 
 use super::{Filter, Store, Writer, row};
-use crate::error::Result;
-use crate::event::{Body, Event, Lane, Link, Place, PlaceId, ProjectId, Time, group_places};
+use crate::event::{Body, Event, Lane, Link, Place, PlaceId, ProjectId, group_places};
+use crate::util::error::Result;
+use crate::util::time::Time;
 
 const SELECT_PLACES: &str = "SELECT id,project,cycle,top_stamp,evidence FROM places";
 

@@ -2,8 +2,8 @@
 
 use super::row::number_list;
 use super::{Store, Writer};
-use crate::error::Result;
 use crate::event::{Kind, Origin, Seq};
+use crate::util::error::Result;
 
 /// Of the kinds that `prune` looks at, these fields are bulk that no briefing reads.
 const PRUNED: &str = "json_remove(data,'$.output','$.raw')";

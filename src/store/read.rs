@@ -6,8 +6,9 @@ use rusqlite::OptionalExtension;
 
 use super::Store;
 use super::row::{self, SELECT_EVENTS};
-use crate::error::Result;
-use crate::event::{Event, EventId, Origin, Seq, Time};
+use crate::event::{Event, EventId, Origin, Seq};
+use crate::util::error::Result;
+use crate::util::time::Time;
 
 impl Store {
     pub fn event(&self, seq: Seq) -> Result<Option<Event>> {

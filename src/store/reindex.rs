@@ -1,7 +1,7 @@
 //! Rebuilding the derived tables from the events.
 
 use super::{Store, Writer, schema};
-use crate::error::Result;
+use crate::util::error::Result;
 
 impl Store {
     /// In one transaction, so that no reader sees them half built. Returns the number of events.

@@ -2,11 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use super::highwater::Highwater;
+use super::repair::highwater::Highwater;
 use super::{Store, lock};
 use crate::config::{JournalMode, Paths, StoreConfig};
-use crate::error::{Error, IoContext, Result};
-use crate::{diag, files};
+use crate::diag;
+use crate::util::error::{Error, IoContext, Result};
+use crate::util::files;
 
 /// Step N takes a store from format N to N + 1. Released steps never change.
 const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
@@ -16,6 +17,7 @@ const HIGHEST_FORMAT: usize = 0xffff;
 
 /// An event touches about seven pages, and every hook rereads the WAL that they go to.
 pub(super) const PAGE_BYTES: u32 = 2048;
+pub(super) const PAGE: usize = PAGE_BYTES as usize;
 
 /// SQLite gives its WAL the database's mode, so the file is made private before SQLite sees it.
 pub(super) fn create_file(paths: &Paths, patience: Duration) -> Result<()> {

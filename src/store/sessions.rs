@@ -4,8 +4,9 @@ use rusqlite::OptionalExtension;
 use serde::{Deserialize, Serialize};
 
 use super::{Store, Writer, row};
-use crate::error::Result;
-use crate::event::{Action, Body, Event, Kind, Lane, Origin, PlaceId, Seq, Time};
+use crate::event::{Action, Body, Event, Kind, Lane, Origin, PlaceId, Seq};
+use crate::util::error::Result;
+use crate::util::time::Time;
 
 /// It holds no free text, so `forget` has nothing to erase here.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::forget::Forgets;
 use super::{Store, lock, wal_of};
 use crate::config::Paths;
-use crate::error::{Error, ErrorKind, Result};
+use crate::util::error::{Error, ErrorKind, Result};
 
 /// The size of the database with its WAL.
 pub(super) fn bytes(paths: &Paths) -> u64 {

@@ -4,10 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::config::Paths;
-use crate::error::{Error, IoContext, Result};
+use crate::diag;
 use crate::event::{Draft, Header, Lane};
 use crate::redact::{Redacted, Redactor};
-use crate::{diag, files};
+use crate::util::error::{Error, IoContext, Result};
+use crate::util::files;
 
 /// Past this many files only prompts, notes and compactions are kept, and past twice as many,
 /// nothing.

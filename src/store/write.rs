@@ -8,17 +8,17 @@ use std::time::{Duration, Instant};
 use rusqlite::{Transaction, TransactionBehavior, params};
 
 use super::forget::Order;
-use super::highwater::Highwater;
+use super::repair::highwater::Highwater;
 use super::{Store, lock, wal_of};
 use crate::diag;
-use crate::error::Result;
 use crate::event::{Event, Lane, Seq};
 use crate::redact::Redacted;
+use crate::util::error::Result;
 
 /// A lone process rereads the whole WAL when it opens, so the WAL is kept short.
 const CHECKPOINT_BYTES: u64 = 256 * 1024;
 
-pub(super) const FOR_A_WAL: &str =
+pub const FOR_A_WAL: &str =
     "PRAGMA synchronous=NORMAL; PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit=0";
 
 /// How long work in batches lets go of the lock: longer than a hook sleeps between two tries.

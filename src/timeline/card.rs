@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
-use crate::event::{Account, Seq, TaskStatus, Time};
+use crate::event::{Account, Seq, TaskStatus};
 use crate::recap::topics::{Profile, WorkType};
 use crate::recap::{KeptNote, Mark, Marked, Recap, Task};
 use crate::store::Session;
-use crate::text;
+use crate::util::text;
+use crate::util::time::Time;
 
 /// A longer pause ends a span of work.
 const PAUSE_MILLIS: i64 = 30 * 60 * 1000;

@@ -1,6 +1,7 @@
 //! One self-contained HTML page of sessions over time. It renders recaps, and interprets no event.
 
 mod card;
+pub mod gather;
 mod relations;
 
 use std::hash::{BuildHasher, RandomState};
@@ -9,7 +10,7 @@ use serde::Serialize;
 
 pub use card::{Card, Source};
 
-use crate::error::Result;
+use crate::util::error::Result;
 
 const PAGE: &str = include_str!("page/page.html");
 const STYLE: &str = concat!(

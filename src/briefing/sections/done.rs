@@ -5,7 +5,7 @@ use crate::briefing::entry::{Entry, Topic};
 use crate::briefing::{Situation, Tier};
 use crate::event::TaskStatus;
 use crate::recap::Recap;
-use crate::text;
+use crate::util::text;
 
 const SHOWN: usize = 16;
 const FIXES_SHOWN: usize = 3;

@@ -1,21 +1,22 @@
 //! What this text is, and how to get at the rest.
 
+use crate::briefing::Situation;
 use crate::briefing::entry::{Entry, Topic};
-use crate::briefing::flow::Flow;
-use crate::briefing::{Situation, Source};
-use crate::text;
+use crate::briefing::json::flow::Flow;
+use crate::event::StartSource;
+use crate::util::text;
 
 const SHOW: &str = "`hookctl show N` prints #N in full.";
 
 /// `is_bare` if there is nothing else to tell.
 pub fn of(situation: &Situation, is_bare: bool) -> Vec<Entry> {
-    if situation.source == Source::Subagent {
+    if situation.source == StartSource::Subagent {
         let title = Entry::line(Topic::Header, 100, "hookctl: from this project's record.");
         return if is_bare { Vec::new() } else { vec![title] };
     }
     let title = Entry::line(Topic::Header, 100, format!("hookctl: {}", title(situation, is_bare)));
     let mut entries = vec![title, Entry::line(Topic::Header, 99, situation.breadcrumb.to_string())];
-    if !matches!(situation.source, Source::Resume | Source::Fork) {
+    if !matches!(situation.source, StartSource::Resume | StartSource::Fork) {
         let program = &situation.program;
         let hint = format!(
             "To keep something for later briefings: `{program} note decision 'TEXT'` (or rule, gotcha, next)."
@@ -28,19 +29,21 @@ pub fn of(situation: &Situation, is_bare: bool) -> Vec<Entry> {
 fn title(situation: &Situation, is_bare: bool) -> String {
     let short = |id| text::prefix(id, 8);
     match (situation.source, &situation.work) {
-        (Source::Compact, work) => match work.as_ref().map_or(0, |work| work.session.compactions) {
-            0 => format!("this session's record so far. {SHOW}"),
-            count => {
-                format!("this session's record up to its {} compaction. {SHOW}", ordinal(count))
+        (StartSource::Compact, work) => {
+            match work.as_ref().map_or(0, |work| work.session.compactions) {
+                0 => format!("this session's record so far. {SHOW}"),
+                count => {
+                    format!("this session's record up to its {} compaction. {SHOW}", ordinal(count))
+                }
             }
-        },
-        (Source::Resume | Source::Fork, _) if is_bare => {
+        }
+        (StartSource::Resume | StartSource::Fork, _) if is_bare => {
             "no change is recorded since this conversation was left.".into()
         }
-        (Source::Resume | Source::Fork, _) => {
+        (StartSource::Resume | StartSource::Fork, _) => {
             format!("what is new since this conversation was left. {SHOW}")
         }
-        (Source::Clear, Some(work)) => {
+        (StartSource::Clear, Some(work)) => {
             let id = short(&work.session.id);
             format!(
                 "what still stood when the conversation was cleared. `hookctl show {id}` has the rest."

@@ -4,7 +4,7 @@ use super::{first, last};
 use crate::briefing::Situation;
 use crate::briefing::entry::{Entry, Quoting, SPARE, Topic};
 use crate::recap::Recap;
-use crate::text;
+use crate::util::text;
 
 /// Older causes were mostly fixed, or superseded by later ones.
 const CAUSES_SHOWN: usize = 4;

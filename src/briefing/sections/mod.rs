@@ -22,28 +22,29 @@ pub mod warnings;
 
 use chrono::{Datelike, Local};
 
+use super::Situation;
 use super::entry::{Entry, Priority, Topic};
-use super::{Situation, Source};
-use crate::event::Time;
+use crate::event::StartSource;
 use crate::recap::Mark;
+use crate::util::time::Time;
 
 pub fn entries(situation: &Situation, budget: usize) -> Vec<Entry> {
     let (current, archived) = situation.notes();
     let mut entries = notes::rules(situation, &current, budget);
     match (situation.source, situation.recap()) {
-        (Source::Subagent, _) => entries.extend(said::subagents_task(situation)),
-        (Source::Resume | Source::Fork, _) => {
+        (StartSource::Subagent, _) => entries.extend(said::subagents_task(situation)),
+        (StartSource::Resume | StartSource::Fork, _) => {
             entries.extend(notes::added_while_away(situation, &current));
             entries.extend(open::processes(situation));
             entries.extend(repository::changes(situation));
             entries.extend(project::sessions(situation));
         }
-        (Source::Clear, recap) => {
+        (StartSource::Clear, recap) => {
             entries.extend(recap.into_iter().flat_map(|recap| said::constraints(situation, recap)));
             entries.extend(open::tasks_and_failures(situation));
             entries.extend(notes::open_items(situation, &current));
         }
-        (Source::Startup | Source::Compact, recap) => {
+        (StartSource::Startup | StartSource::Compact, recap) => {
             if let Some(recap) = recap {
                 entries.extend(said::all(situation, recap, budget));
                 entries.extend(learned::of(situation, recap));
@@ -57,11 +58,11 @@ pub fn entries(situation: &Situation, budget: usize) -> Vec<Entry> {
             entries.extend(repository::state(situation));
         }
     }
-    if situation.source == Source::Startup {
+    if situation.source == StartSource::Startup {
         entries.extend(project::documents(situation));
         entries.extend(project::sessions(situation));
     }
-    if situation.source != Source::Subagent {
+    if situation.source != StartSource::Subagent {
         let warning = |(text, priority)| Entry::line(Topic::Warning, priority, format!("- {text}"));
         entries.extend(warnings::of(situation).into_iter().map(warning));
     }

@@ -5,7 +5,7 @@ use crate::briefing::Situation;
 use crate::briefing::entry::{Entry, Priority, Quoting, Topic};
 use crate::event::{Author, NoteKind};
 use crate::recap::KeptNote;
-use crate::text;
+use crate::util::text;
 
 /// The newest archived notes are still shown where there is room.
 const ARCHIVED_SHOWN: usize = 6;

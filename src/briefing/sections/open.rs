@@ -2,10 +2,10 @@
 
 use super::first;
 use crate::briefing::entry::{Entry, Topic};
-use crate::briefing::{Situation, Source, Tier};
-use crate::event::TaskStatus;
+use crate::briefing::{Situation, Tier};
+use crate::event::{StartSource, TaskStatus};
 use crate::recap::FailedRun;
-use crate::text;
+use crate::util::text;
 
 pub fn tasks_and_failures(situation: &Situation) -> Vec<Entry> {
     if let (Tier::Medium, Some(handoff)) = (situation.tier(), &situation.workspace.handoff) {
@@ -58,7 +58,7 @@ pub fn processes(situation: &Situation) -> Vec<Entry> {
         return Vec::new();
     };
     let commands = &work.recap.commands;
-    let is_own = situation.source == Source::Compact;
+    let is_own = situation.source == StartSource::Compact;
     let running = commands.background.iter().filter(|_| is_own).map(|(id, line)| {
         format!(
             "- running in the background: `{}` (task {}) #{}",

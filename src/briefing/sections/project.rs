@@ -2,8 +2,9 @@
 
 use super::first;
 use crate::briefing::entry::{Entry, Quoting, SPARE, Topic};
-use crate::briefing::{Neighbour, Situation, Source};
-use crate::text;
+use crate::briefing::{Neighbour, Situation};
+use crate::event::StartSource;
+use crate::util::text;
 
 const SPRINT_ITEMS_SHOWN: usize = 8;
 
@@ -63,7 +64,7 @@ pub fn sessions(situation: &Situation) -> Vec<Entry> {
     let left = situation
         .recap()
         .map(|recap| recap.last.time)
-        .filter(|_| situation.source != Source::Startup);
+        .filter(|_| situation.source != StartSource::Startup);
     let others = situation
         .neighbours
         .iter()

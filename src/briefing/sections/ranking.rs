@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::briefing::entry::{Priority, SPARE};
-use crate::recap::words::{CUED, Cues, PLAIN};
+use crate::language::words::{CUED, Cues, PLAIN};
 use crate::recap::{Recap, Request};
 
 /// From here up a sentence states something, rather than asking.

@@ -4,7 +4,7 @@ use super::first;
 use crate::briefing::entry::{Entry, SPARE, Topic};
 use crate::briefing::{GitState, Situation};
 use crate::event::Change;
-use crate::text;
+use crate::util::text;
 
 const UNCOMMITTED_SHOWN: usize = 30;
 const EDITED_SHOWN: usize = 60;

@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::first;
+use crate::briefing::Situation;
 use crate::briefing::entry::{Entry, Quoting, SPARE, Topic};
-use crate::briefing::{Situation, Source};
-use crate::recap::words::Span;
-use crate::recap::{KeptHandoff, Marked, Recap, Request, words};
+use crate::event::StartSource;
+use crate::language::words::{self, Span};
+use crate::recap::{KeptHandoff, Marked, Recap, Request};
 
 /// A closing message ends with what comes next and begins with where things stand.
 const END_BYTES: usize = 260;
@@ -52,7 +53,7 @@ pub fn of(situation: &Situation) -> Vec<Entry> {
         );
         entries.push(Entry::line(Topic::Resume, 74, line));
     } else if !recap.is_answered() {
-        let state = if situation.source == Source::Compact {
+        let state = if situation.source == StartSource::Compact {
             "was under way"
         } else {
             "has no closing message"
@@ -63,11 +64,10 @@ pub fn of(situation: &Situation) -> Vec<Entry> {
             format!("The last turn {state}; its last step was at {}.", situation.cite(recap.last)),
         ));
     }
-    let rerun = recap
-        .failures
-        .failing
-        .last()
-        .map(|failed| format!(". Try: `{}`", crate::text::one_line(&failed.run.rerun, 200)));
+    let rerun =
+        recap.failures.failing.last().map(|failed| {
+            format!(". Try: `{}`", crate::util::text::one_line(&failed.run.rerun, 200))
+        });
     let files = situation.files_in_hand().into_iter().take(FILES_SHOWN).zip(first(3, 60, 44));
     entries.push(Entry::list(Topic::Resume, "Files: ", files, rerun.unwrap_or_default()));
     entries

@@ -6,9 +6,9 @@ use super::ranking::{FINISHED, STATEMENT, priorities};
 use crate::briefing::Situation;
 use crate::briefing::entry::{Entry, Priority, Quoting, SPARE, Topic};
 use crate::event::Answer;
-use crate::recap::words::{self, CUED, Cues, PASTED, PLAIN};
+use crate::language::words::{self, CUED, Cues, PASTED, PLAIN};
 use crate::recap::{Mark, Recap, Request};
-use crate::text;
+use crate::util::text;
 
 const HEART: Priority = 92;
 /// The rest of the latest request outranks an earlier sentence of the same weight by this much.

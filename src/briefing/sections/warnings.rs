@@ -1,15 +1,16 @@
 //! What could trip the agent up, and what this briefing lacks.
 
+use crate::briefing::Situation;
 use crate::briefing::entry::Priority;
-use crate::briefing::flow::ago;
-use crate::briefing::{SharedFile, Situation, Source};
-use crate::event::FORGOTTEN;
-use crate::text;
+use crate::briefing::json::flow::ago;
+use crate::event::{FORGOTTEN, StartSource};
+use crate::inspect::conflicts::SharedFile;
+use crate::util::text;
 
 pub fn of(situation: &Situation) -> Vec<(String, Priority)> {
     let faults = situation.faults.iter().map(|fault| (text::one_line(fault, 400), 95));
     let mut warnings: Vec<_> = faults.collect();
-    let is_fresh = situation.source == Source::Startup || situation.is_log_unreadable;
+    let is_fresh = situation.source == StartSource::Startup || situation.is_log_unreadable;
     warnings.extend(situation.missing().filter(|_| is_fresh).map(|missing| (missing, 85)));
     warnings.extend(unfinished_git(situation).map(|warning| (warning, 91)));
     warnings.extend(moved(situation).map(|warning| (warning, 83)));
@@ -82,9 +83,9 @@ fn moved(situation: &Situation) -> Option<String> {
 fn late_install(situation: &Situation) -> Option<String> {
     let work = situation.work.as_ref().filter(|work| !work.recap.is_whole)?;
     let is_first = match situation.source {
-        Source::Compact => work.session.compactions <= 1,
-        Source::Resume => !work.session.has_work(),
-        Source::Clear => work.session.compactions == 0,
+        StartSource::Compact => work.session.compactions <= 1,
+        StartSource::Resume => !work.session.has_work(),
+        StartSource::Clear => work.session.compactions == 0,
         _ => false,
     };
     is_first.then(|| "The record begins in the middle of the session. `hookctl import` adds the rest from its transcript.".into())

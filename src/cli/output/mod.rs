@@ -8,12 +8,13 @@ use serde::Serialize;
 
 pub use table::Table;
 
-pub use crate::text::{local_time, short_id};
+pub use crate::util::text::{local_time, short_id};
 
 use crate::config::env_text;
-use crate::error::Result;
 use crate::event::Event;
-use crate::{platform, text};
+use crate::sys;
+use crate::util::error::Result;
+use crate::util::text;
 
 /// Buffered stdout. Call [`Output::flush`] at the end, so that a failed write is not missed.
 pub struct Output(BufWriter<StdoutLock<'static>>);
@@ -66,7 +67,7 @@ pub fn say_json(value: &impl Serialize) -> Result<()> {
 
 /// The columns that a line may take, if they are known.
 pub fn room() -> Option<usize> {
-    env_text("COLUMNS").and_then(|columns| columns.parse().ok()).or_else(platform::terminal_width)
+    env_text("COLUMNS").and_then(|columns| columns.parse().ok()).or_else(sys::terminal_width)
 }
 
 /// Whether stdout is a terminal that wants colour.

@@ -7,8 +7,8 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use super::Output;
-use crate::error::Result;
-use crate::text;
+use crate::util::error::Result;
+use crate::util::text;
 
 const GAP: usize = 2;
 const CELL_LIMIT: usize = 300;

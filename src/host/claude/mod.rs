@@ -5,15 +5,48 @@ mod prompt;
 mod tools;
 pub mod transcript;
 
-pub use environment::{config_folder, state_file};
-pub(super) use environment::{extend_agent_path, is_agent, process_id, project_folder, session_id};
+pub(super) use environment::{is_agent, session_id};
 
-use super::protocol::{self, Dialect};
 use super::tools::Stage;
-use super::{Fields, Host};
+use super::{ContextCap, Fields, HostSpec, protocol};
 use crate::event::{Body, Compaction};
+use crate::util::process::Version;
 
-pub(super) const DIALECT: Dialect = Dialect { host: Host::Claude, prompt_id: "prompt_id", body };
+pub(super) const SPEC: HostSpec = HostSpec {
+    name: "claude",
+    title: "Claude Code",
+    prompt_id_field: "prompt_id",
+    body,
+    context_cap: ContextCap { size: 10_000, measure: |text| text.encode_utf16().count() },
+    has_unmarked_compactions: true,
+    transcripts_folder: Some(|| Ok(environment::config_folder()?.join("projects"))),
+    process_id: environment::process_id,
+    project_folder: environment::project_folder,
+    extend_agent_path: environment::extend_agent_path,
+    user_folder: environment::config_folder,
+    folder_name: ".claude",
+    settings_file: "settings.json",
+    local_settings_file: Some("settings.local.json"),
+    mcp_file: Some(environment::state_file),
+    versioned_program: Some("claude"),
+    events_since: &SINCE,
+    missing_events: &[],
+    approval_command: None,
+};
+
+/// The Claude Code release that brought each event. Up to 2.1.100, one name that the client does
+/// not know makes it ignore the whole file.
+const SINCE: [(&str, Version); 9] = [
+    ("SubagentStop", Version([1, 0, 41])),
+    ("PreCompact", Version([1, 0, 48])),
+    ("UserPromptSubmit", Version([1, 0, 54])),
+    ("SessionStart", Version([1, 0, 62])),
+    ("SessionEnd", Version([1, 0, 85])),
+    ("SubagentStart", Version([2, 0, 43])),
+    ("PostToolUseFailure", Version([2, 0, 56])),
+    ("PostCompact", Version([2, 1, 76])),
+    ("StopFailure", Version([2, 1, 78])),
+];
 
 fn body(event: &str, payload: &mut Fields) -> Option<Body> {
     Some(match event {

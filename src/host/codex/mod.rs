@@ -5,12 +5,34 @@ mod tools;
 
 use serde_json::Value;
 
-use super::protocol::{self, Dialect};
-use super::{Fields, Host};
-use crate::config::env_text;
+use super::{ContextCap, Fields, HostSpec, protocol};
+use crate::config::{env_text, home};
 use crate::event::{Body, Prompt};
 
-pub const DIALECT: Dialect = Dialect { host: Host::Codex, prompt_id: "turn_id", body };
+pub(super) const SPEC: HostSpec = HostSpec {
+    name: "codex",
+    title: "Codex",
+    prompt_id_field: "turn_id",
+    body,
+    context_cap: ContextCap { size: 10_000, measure: str::len },
+    has_unmarked_compactions: false,
+    transcripts_folder: None,
+    // Codex gives hooks no variables. Those it inherits inside Claude Code are not about it.
+    process_id: || None,
+    project_folder: || None,
+    extend_agent_path: |_| Ok(false),
+    user_folder: || {
+        env_text("CODEX_HOME").map_or_else(|| Ok(home()?.join(".codex")), |set| Ok(set.into()))
+    },
+    folder_name: ".codex",
+    settings_file: "hooks.json",
+    local_settings_file: None,
+    mcp_file: None,
+    versioned_program: None,
+    events_since: &[],
+    missing_events: &["PostToolUseFailure", "StopFailure"],
+    approval_command: Some("/hooks"),
+};
 
 fn body(event: &str, payload: &mut Fields) -> Option<Body> {
     Some(match event {

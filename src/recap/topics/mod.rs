@@ -8,8 +8,9 @@ mod work;
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use super::{Recap, words};
+use super::Recap;
 use crate::event::Account;
+use crate::language::words;
 
 #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Profile {

@@ -1,6 +1,7 @@
 //! The work type. What was changed decides; words only choose among the types that it allows.
 
-use super::WorkType::{self, *};
+use super::WorkType;
+use super::WorkType::*;
 use super::subjects::stems;
 use crate::recap::Recap;
 

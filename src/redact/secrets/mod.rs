@@ -18,7 +18,7 @@ mod verdict;
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::text::{head, tail};
+use crate::util::text::{head, tail};
 pub use named::{answers, is_secret_field};
 use table::PATTERNS;
 

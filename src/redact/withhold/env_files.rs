@@ -4,8 +4,8 @@ use memchr::memmem;
 
 use super::Concern;
 use super::paths::{tokens, words};
+use crate::command::shell;
 use crate::event::Command;
-use crate::shell;
 
 /// Besides `.env`, `.env.*` and `*.env`.
 const NAMES: [&str; 8] = [

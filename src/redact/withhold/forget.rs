@@ -1,8 +1,9 @@
 //! The call that runs `forget` spells out what is to be forgotten, before and after it is.
 
 use super::Concern;
+use crate::command::shell;
 use crate::event::Command;
-use crate::{shell, text};
+use crate::util::text;
 
 /// How far from the word its flags may stand.
 const REACH: usize = 500;

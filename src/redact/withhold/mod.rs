@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::Exclusions;
 use crate::event::{Action, Body, Command, Raw, ToolCall};
-use crate::text;
+use crate::util::text;
 
 /// One reason to leave things out.
 trait Concern {

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use crate::{shell, text};
+use crate::command::shell;
+use crate::util::text;
 
 /// A line that leads deeper than this has lost us, and long paths are slow to match.
 const MAX_FOLDERS: usize = 10;

@@ -1,4 +1,4 @@
-//! Starting `hookctl-embed` and talking to it: see `src/embed/main.rs` for the protocol.
+//! Starting `hookctl-embed` and talking to it: see `src/bin/hookctl-embed/main.rs` for the protocol.
 
 use std::env;
 use std::fmt::Display;
@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::vectors::Vector;
 use crate::config::{self, Paths, SemanticConfig};
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 const PROGRAM: &str = "hookctl-embed";
 const INSTALL: &str = "run `./install.sh --semantic` in hookctl's source folder";

@@ -12,10 +12,11 @@ use vectors::{Vector, Vectors};
 use super::rank::{Hits, Reach};
 use super::{Query, searchable_text};
 use crate::config::{Paths, SemanticConfig};
-use crate::error::Result;
+use crate::diag;
 use crate::event::{Event, Kind, Seq};
 use crate::store::{Filter, Store};
-use crate::{diag, progress};
+use crate::util::error::Result;
+use crate::util::progress;
 
 /// What people and agents said. Tools' output would take a hundred times as long to embed.
 const KINDS: [Kind; 5] = [

@@ -1,6 +1,6 @@
 //! Cutting a text into pieces short enough for one vector to stand for.
 
-use crate::text;
+use crate::util::text;
 
 const CHARACTERS: usize = 600;
 /// A pasted log must not cost as much as a day's prompts.

@@ -7,10 +7,11 @@ use std::time::Duration;
 use rusqlite::{Connection, ErrorCode, OptionalExtension};
 
 use crate::config::Paths;
-use crate::error::{Error, IoContext, Result};
+use crate::diag;
 use crate::event::{EventId, Lane, Seq};
 use crate::store::{Filter, Store};
-use crate::{diag, files};
+use crate::util::error::{Error, IoContext, Result};
+use crate::util::files;
 
 /// Raised whenever the schema or the way that passages are cut changes.
 const FORMAT: u32 = 1;

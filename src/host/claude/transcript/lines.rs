@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
 use super::squeeze::{self, Squeezer};
-use crate::lines::Utf8;
+use crate::util::lines::Utf8;
 
 const BUFFER_BYTES: usize = 64 * 1024;
 

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use super::lines::Lines;
 use super::row::{Blocks, Row, RowType};
 use super::words::SlashCommand;
-use crate::event::Time;
 use crate::host::wire::clean_id;
+use crate::util::time::Time;
 
 /// The rows that a fork took over from another session.
 #[derive(Debug, Clone)]

@@ -10,9 +10,10 @@ use super::row::{Blocks, Row, RowType, mark};
 use super::stamp::{Moment, Moments, Stamp, update};
 use super::subagents::{self, Assignments};
 use super::thread::Thread;
-use crate::event::{Body, Time};
+use crate::event::Body;
 use crate::host::wire::clean_id;
-use crate::text;
+use crate::util::text;
+use crate::util::time::Time;
 
 /// How many rows back a repeated one is sure to be noticed. Beyond that, events' ids tell.
 const REMEMBERED: usize = 200_000;

@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use crate::event::{Body, Time};
-use crate::host::{Fields, Happening, claude};
+use crate::event::Body;
+use crate::host::{Fields, Happening, Host, protocol};
+use crate::util::time::Time;
 
 /// What a hook would have been told, and when.
 #[derive(Debug)]
@@ -40,7 +41,7 @@ impl Stamp {
         let ids = ids.into_iter().filter_map(|(name, id)| Some((name, id.as_deref()?.into())));
         let fields = fields.into_iter().filter(|(_, value)| !value.is_null()).chain(ids);
         let payload = Fields(fields.map(|(name, value)| (name.to_owned(), value)).collect());
-        let mut happening = claude::DIALECT.read(self.session.to_string(), event, payload);
+        let mut happening = protocol::read(Host::Claude, self.session.to_string(), event, payload);
         happening.key.get_or_insert_with(|| self.row.to_string());
         let cwd = happening.cwd.clone();
         happening.situate(cwd.as_deref(), self.branch.as_deref());

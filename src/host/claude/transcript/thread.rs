@@ -11,8 +11,9 @@ use super::queue::Queue;
 use super::row::{Blocks, Message, Row, RowType, mark};
 use super::stamp::{Moments, Stamp, update};
 use super::words::{self, SlashCommand};
-use crate::event::{self, Body, Delegation, Notice, Occasion};
+use crate::event::{Body, Delegation, Notice, Occasion};
 use crate::host::claude::prompt;
+use crate::util::time;
 
 /// Older clients do not mark a turn's last message. At the end of a file that is still being
 /// written, a tool call may yet follow it.
@@ -81,7 +82,7 @@ impl Thread {
     /// No more rows will come.
     pub fn finish(mut self, out: &mut Moments) {
         let is_final = |closing: &Closing| {
-            closing.is_marked || (event::now() - closing.stamp.time).abs() > SETTLED
+            closing.is_marked || (time::now() - closing.stamp.time).abs() > SETTLED
         };
         self.closing = self.closing.take().filter(is_final);
         self.settle(out);

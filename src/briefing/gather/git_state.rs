@@ -1,0 +1,89 @@
+//! Asks git for its state, in the background and with a deadline.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::briefing::GitState;
+use crate::diag;
+use crate::git::{LogEntry, Status};
+use crate::project::{Context, Spot};
+use crate::store::Store;
+use crate::util::files;
+use crate::util::process::Running;
+
+const DEADLINE: Duration = Duration::from_millis(1000);
+
+/// The default asks nothing.
+#[derive(Default)]
+pub struct GitQuery(Option<Asked>);
+
+struct Asked {
+    state: GitState,
+    status: Running,
+    /// `None` if there are no commits, or they are known from last time.
+    log: Option<Running>,
+    saved_log: PathBuf,
+}
+
+impl GitQuery {
+    pub fn start(context: &Context, spot: &Spot) -> Self {
+        Self(spot.checkout.as_ref().map(|checkout| {
+            let status = checkout.start(Status::ARGS);
+            let saved_log = context.paths.cache().join(format!("commits/{}.json", spot.place.id()));
+            // A commit's history never changes, so the same HEAD needs no second process.
+            let saved = fs::read(&saved_log)
+                .ok()
+                .and_then(|bytes| serde_json::from_slice::<Vec<LogEntry>>(&bytes).ok());
+            let saved = saved.filter(|log| {
+                log.first().map(|newest| &newest.commit) == spot.head.commit.as_ref()
+            });
+            let log = (saved.is_none() && spot.head.commit.is_some())
+                .then(|| checkout.start(LogEntry::ARGS));
+            let state = GitState {
+                head: spot.head.clone(),
+                status: None,
+                log: saved.unwrap_or_default(),
+                operation: checkout.operation(),
+            };
+            Asked { state, status, log, saved_log }
+        }))
+    }
+
+    /// However much goes wrong, it adds one fault.
+    pub(super) fn finish(
+        self,
+        context: &Context,
+        store: Option<&Store>,
+        root: &Path,
+        faults: &mut Vec<String>,
+    ) -> Option<GitState> {
+        let Asked { mut state, status, log, saved_log } = self.0?;
+        let redact = |text: &mut String| *text = context.redactor.text(text).into_owned();
+        let log = log.map(|log| log.finish(DEADLINE)).transpose();
+        let fresh = log.as_ref().ok().and_then(Option::as_deref).map(LogEntry::parse_all);
+        let is_fresh = fresh.is_some();
+        state.log = fresh.unwrap_or(state.log);
+        state.log.iter_mut().for_each(|commit| redact(&mut commit.subject));
+        // Without the store's word on what was forgotten, they are not saved.
+        if let Some(Ok(forgotten)) = store.filter(|_| is_fresh).map(Store::forgotten) {
+            state.log.iter_mut().for_each(|commit| forgotten.mask(&mut commit.subject));
+            let bytes = serde_json::to_vec(&state.log).unwrap_or_default();
+            if let Err(error) = files::replace_private(&saved_log, &bytes) {
+                diag::debug(format_args!("{}: {error}", saved_log.display()));
+            }
+        }
+        let status = status.finish(DEADLINE).map(|output| {
+            let mut status = Status::parse(&output);
+            for paths in [&mut status.uncommitted, &mut status.conflicted] {
+                paths.retain(|path| !context.redactor.exclusions.has_path(path.as_ref(), root));
+                paths.iter_mut().for_each(redact);
+            }
+            state.status = Some(status);
+        });
+        faults.extend(
+            status.and(log).err().map(|error| format!("Git's state is incomplete: {error}")),
+        );
+        Some(state)
+    }
+}

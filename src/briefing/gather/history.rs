@@ -1,0 +1,216 @@
+//! Which session a briefing tells of, with its lineage, and which others are about.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use chrono::TimeDelta;
+
+use super::Occasion;
+use crate::briefing::{Neighbour, Work};
+use crate::event::{Place, PlaceId, StartSource};
+use crate::project::{Context, Here};
+use crate::recap::other_runs::OtherRuns;
+use crate::recap::{Recap, Request, load};
+use crate::store::{Session, Store};
+use crate::sys;
+use crate::util::error::Result;
+
+const NEIGHBOURS: usize = 6;
+/// A session's end can be recorded just after its successor's start.
+const HANDOVER: TimeDelta = TimeDelta::seconds(2);
+const LINEAGE_DEPTH: usize = 64;
+/// A session that has been silent for longer is taken to be over, sooner if no process vouches for it.
+const SILENCE: TimeDelta = TimeDelta::minutes(20);
+const SILENCE_WITH_PROCESS: TimeDelta = TimeDelta::hours(8);
+
+pub struct History<'a> {
+    context: &'a Context,
+    store: &'a Store,
+    here: &'a Here,
+    occasion: &'a Occasion<'a>,
+    /// The project's other places.
+    places: HashMap<PlaceId, Place>,
+    /// The project's newest sessions with work in them.
+    recent: Vec<Session>,
+}
+
+/// Not an empty session, nor a question or two that changed nothing.
+fn is_real_work(session: &Session) -> bool {
+    let is_long = session.prompts >= 3 || (session.prompts == 2 && session.tool_calls > 0);
+    session.edits + session.steps > 0 || (session.compactions > 0 && session.has_work()) || is_long
+}
+
+impl<'a> History<'a> {
+    pub fn new(
+        context: &'a Context,
+        store: &'a Store,
+        here: &'a Here,
+        occasion: &'a Occasion,
+    ) -> Result<Self> {
+        let mut places = HashMap::new();
+        for &id in here.places.iter().filter(|&&id| id != here.id) {
+            places.extend(store.place(id)?.map(|known| (id, known.evidence)));
+        }
+        let mut history = Self { context, store, here, occasion, places, recent: Vec::new() };
+        history.recent = history.newest(&here.places, 2 * NEIGHBOURS, Session::has_work)?;
+        Ok(history)
+    }
+
+    fn newest(
+        &self,
+        places: &[PlaceId],
+        limit: usize,
+        wanted: impl Fn(&Session) -> bool,
+    ) -> Result<Vec<Session>> {
+        let had_begun =
+            |session: &Session| !self.occasion.is_past || session.first <= self.occasion.now;
+        self.store
+            .newest_sessions(Some(places), limit, |session| had_begun(session) && wanted(session))
+    }
+
+    pub fn work(&self, own: Option<&Session>, source: StartSource) -> Result<Option<Work>> {
+        let continued = own
+            .and_then(|own| own.continues.as_deref())
+            .map(|id| self.store.session(id))
+            .transpose()?
+            .flatten();
+        let session = match (source, own) {
+            (StartSource::Startup, _) => self.last_real_work()?,
+            // A preview names the session that would be cleared or forked.
+            (StartSource::Clear | StartSource::Fork, Some(own)) if !own.has_work() => continued,
+            _ => own.cloned(),
+        };
+        session.map(|session| self.with_lineage(session, source)).transpose()
+    }
+
+    /// Another worktree on this machine has unfinished work of its own. Another machine's, or that
+    /// of a checkout that was moved here, can only be carried on from here.
+    fn last_real_work(&self) -> Result<Option<Session>> {
+        let ours = &self.here.spot.place;
+        let was_moved =
+            |place: &Place| place.repository != ours.repository && !Path::new(&place.path).exists();
+        let leads_here = |place: &Place| {
+            place.machine != ours.machine || place.path == ours.path || was_moved(place)
+        };
+        let mut places: Vec<_> =
+            self.places.iter().filter(|(_, place)| leads_here(place)).map(|(id, _)| *id).collect();
+        places.push(self.here.id);
+        let mut candidates = self.recent.iter().filter(|session| places.contains(&session.place));
+        // Closing this morning's window does not make it newer than the day's work elsewhere.
+        let real = candidates.clone().filter(|session| is_real_work(session));
+        let real = match real.min_by_key(|session| std::cmp::Reverse(session.worked)) {
+            Some(found) => Some(found.clone()),
+            None => self.newest(&places, 1, is_real_work)?.pop(),
+        };
+        Ok(match real {
+            Some(real) => Some(
+                candidates
+                    .find(|later| {
+                        later.continues.as_ref() == Some(&real.id) && later.last > real.last
+                    })
+                    .cloned()
+                    .unwrap_or(real),
+            ),
+            // An imported summary has no conversation to tell; the index of sessions lists it.
+            None => {
+                self.newest(&places, 1, |each| each.has_work() && each.account.is_none())?.pop()
+            }
+        })
+    }
+
+    fn recap(&self, session: &str) -> Result<Recap> {
+        match self.occasion.is_past {
+            true => load::load_until(self.store, session, self.occasion.now),
+            false => load::load(self.context, self.store, session),
+        }
+    }
+
+    fn with_lineage(&self, session: Session, source: StartSource) -> Result<Work> {
+        let mut recap = self.recap(&session.id)?;
+        let mut lineage: Vec<String> = Vec::new();
+        // A session that opens with "go on" takes up the work that its first briefing told of.
+        let takes_up = recap.requests.all.first().is_some_and(Request::is_acknowledgement);
+        let mut next = session.continues.clone();
+        if takes_up && next.is_none() {
+            let is_before = |other: &Session| other.last < session.first && is_real_work(other);
+            next = self.newest(&[session.place], 1, is_before)?.pop().map(|other| other.id);
+        }
+        // After `/clear` the agent has let the work go, and only the user's words carry over.
+        let (mut carries_work, mut is_fork) = (true, recap.is_fork);
+        while let Some(id) = next.filter(|id| {
+            *id != session.id && !lineage.contains(id) && lineage.len() < LINEAGE_DEPTH
+        }) {
+            carries_work &=
+                is_fork || source != StartSource::Compact || (takes_up && lineage.is_empty());
+            // What the origin of a fork did afterwards is another conversation.
+            let origin = self.store.session(&id)?;
+            let earlier = match origin
+                .as_ref()
+                .is_some_and(|origin| is_fork && origin.last > session.first + HANDOVER)
+            {
+                true => load::load_until(self.store, &id, session.first)?,
+                false => self.recap(&id)?,
+            };
+            is_fork = earlier.is_fork;
+            if carries_work {
+                recap.inherit(earlier)
+            } else {
+                recap.inherit_words(earlier.requests)
+            }
+            next = origin.and_then(|origin| origin.continues);
+            lineage.push(id);
+        }
+        if source != StartSource::Subagent {
+            let others = self.recent.iter().filter(|other| other.id != session.id);
+            let runs = OtherRuns {
+                last: others.map(|other| other.last).max(),
+                until: self.occasion.is_past.then_some(self.occasion.now),
+                adopted_in: (source == StartSource::Startup).then_some(self.here.id),
+            };
+            runs.apply(self.store, &session, &mut recap.failures)?;
+        }
+        Ok(Work { elsewhere: self.elsewhere(session.place), session, recap, lineage })
+    }
+
+    pub fn neighbours(&self, work: Option<&Work>) -> Result<Vec<Neighbour>> {
+        let is_told = |id: &String| {
+            work.is_some_and(|work| work.session.id == *id || work.lineage.contains(id))
+        };
+        let others =
+            self.recent.iter().filter(|other| Some(other.id.as_str()) != self.occasion.session);
+        let neighbour = |session: &Session| {
+            Ok(Neighbour {
+                title: self.store.session_title(session)?,
+                elsewhere: self.elsewhere(session.place),
+                is_live: self.is_live(session, is_told(&session.id)),
+                is_told: is_told(&session.id),
+                session: session.clone(),
+            })
+        };
+        others.take(NEIGHBOURS).map(neighbour).collect()
+    }
+
+    /// The session that the briefing tells of has most likely just crashed, so there only its
+    /// process is proof of life.
+    fn is_live(&self, session: &Session, needs_proof: bool) -> bool {
+        let silence = self.occasion.now - session.last;
+        let runs = match session.pid {
+            Some(pid) => {
+                Some(pid) != self.occasion.pid
+                    && silence < SILENCE_WITH_PROCESS
+                    && sys::process_exists(pid)
+            }
+            // A transcript does not show whether its session has ended.
+            None => session.hooked && !needs_proof && silence < SILENCE,
+        };
+        runs && session.ended.is_none() && session.place == self.here.id && !self.occasion.is_past
+    }
+
+    fn elsewhere(&self, place: PlaceId) -> Option<String> {
+        let (theirs, ours) = (self.places.get(&place)?, &self.here.spot.place);
+        match theirs.machine == ours.machine {
+            true => (theirs.path != ours.path).then(|| format!("in {}", theirs.path)),
+            false => Some(format!("on {} in {}", theirs.machine, theirs.path)),
+        }
+    }
+}

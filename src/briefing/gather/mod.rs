@@ -1,0 +1,111 @@
+//! Gathers what a briefing is made from. A source that fails makes it poorer, and it says so.
+
+mod git_state;
+mod history;
+mod preview;
+
+use std::path::Path;
+
+pub use git_state::GitQuery;
+pub use preview::{Preview, preview};
+
+use super::{Situation, Work};
+use crate::event::StartSource;
+use crate::inspect::conflicts;
+use crate::project::{Context, Here};
+use crate::recap::load;
+use crate::store::Store;
+use crate::util::error::Result;
+use crate::util::time::Time;
+use crate::{diag, documents};
+
+/// Who is briefed, and when.
+pub struct Occasion<'a> {
+    pub source: StartSource,
+    pub session: Option<&'a str>,
+    pub agent: Option<&'a str>,
+    pub now: Time,
+    /// Leave out what happened after `now`.
+    pub is_past: bool,
+    /// The host's process, which is no other live session.
+    pub pid: Option<u32>,
+}
+
+/// `git` is running already, so that it works while the log is read.
+pub fn gather(
+    context: &Context,
+    store: Option<&Store>,
+    here: &Here,
+    occasion: &Occasion,
+    git: GitQuery,
+) -> Situation {
+    let blank = || Situation {
+        source: occasion.source,
+        now: occasion.now,
+        place: here.id,
+        agent: occasion.agent.map(str::to_owned),
+        program: program(),
+        ..Situation::default()
+    };
+    let mut situation = blank();
+    let read = store.map(|store| read_log(context, store, here, occasion, &mut situation));
+    if !matches!(read, Some(Ok(()))) {
+        let session = occasion
+            .session
+            .map(|id| crate::store::Session { id: id.into(), ..Default::default() });
+        let breadcrumb = here.breadcrumb(session.as_ref(), occasion.now);
+        situation = Situation { is_log_unreadable: true, breadcrumb, ..blank() };
+    }
+    let mut faults: Vec<String> = read
+        .and_then(Result::err)
+        .iter()
+        .map(|error| format!("The log cannot be read: {error}"))
+        .collect();
+    let is_on_disk = here.spot.checkout.is_some() || here.spot.place.repository.is_none();
+    if is_on_disk && (situation.source == StartSource::Startup || situation.is_log_unreadable) {
+        situation.workspace = documents::read(here.root(), &context.redactor);
+        situation.workspace.warnings.iter().for_each(diag::warn);
+    }
+    situation.git = git.finish(context, store, here.root(), &mut faults);
+    faults.iter().for_each(diag::warn);
+    situation.faults = faults;
+    situation
+}
+
+fn read_log(
+    context: &Context,
+    store: &Store,
+    here: &Here,
+    occasion: &Occasion,
+    situation: &mut Situation,
+) -> Result<()> {
+    let own = occasion.session.map(|id| store.session(id)).transpose()?.flatten();
+    situation.breadcrumb = here.breadcrumb(own.as_ref(), occasion.now);
+    situation.project =
+        load::project_state(store, &here.places, occasion.is_past.then_some(occasion.now))?;
+    if occasion.source == StartSource::Subagent && occasion.agent.is_none() {
+        return Ok(());
+    }
+    let history = history::History::new(context, store, here, occasion)?;
+    situation.work = history.work(own.as_ref(), occasion.source)?;
+    if occasion.source == StartSource::Clear && situation.handoff().is_some() {
+        situation.source = StartSource::Startup;
+    }
+    if occasion.source != StartSource::Subagent {
+        situation.neighbours = history.neighbours(situation.work.as_ref())?;
+        let has_edits = |work: &&Work| !work.recap.files.all.is_empty() && !occasion.is_past;
+        if let Some(work) = situation.work.as_ref().filter(has_edits) {
+            situation.shared_files = conflicts::shared_by(store, &here.places, &work.session)?;
+        }
+    }
+    Ok(())
+}
+
+/// `hookctl` if PATH leads to it, and otherwise where it is.
+fn program() -> String {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let is_on_path = std::env::split_paths(&path).any(|folder| folder.join("hookctl").is_file());
+    let quoted = |program: &Path| Some(shlex::try_quote(program.to_str()?).ok()?.into_owned());
+    let own = (!is_on_path).then(|| quoted(&std::env::current_exe().ok()?)).flatten();
+    own.unwrap_or_else(|| "hookctl".into())
+}

@@ -1,0 +1,80 @@
+//! The briefing that a start would get. It records nothing.
+
+use super::{GitQuery, Occasion, gather};
+use crate::briefing::{self, Briefing, Limit, Situation};
+use crate::diag;
+use crate::event::StartSource;
+use crate::host::{self, Host};
+use crate::project::{Context, Here, Spot, lookup};
+use crate::recap::topics::WorkType;
+use crate::store::Store;
+use crate::util::error::Result;
+use crate::util::time::{self, Time};
+
+#[derive(Debug, Clone, Default)]
+pub struct Preview {
+    /// Any unique prefix.
+    pub session: Option<String>,
+    pub source: StartSource,
+    pub budget: Option<usize>,
+    pub at: Option<Time>,
+    pub template: Option<WorkType>,
+}
+
+pub fn preview(
+    context: &Context,
+    store: Result<&Store>,
+    asked: &Preview,
+) -> Result<(Situation, Briefing)> {
+    let (here, session) = match &store {
+        Ok(store) => whom(context, store, asked)?,
+        Err(_) => (Here::unrecorded(Spot::at(&std::env::current_dir()?, "")), None),
+    };
+    let now = time::now();
+    let occasion = Occasion {
+        source: asked.source,
+        session: session.as_deref(),
+        agent: None,
+        now: asked.at.unwrap_or(now),
+        is_past: asked.at.is_some_and(|at| at < now),
+        pid: Host::default().process_id(),
+    };
+    let mut situation = gather(
+        context,
+        store.as_ref().ok().copied(),
+        &here,
+        &occasion,
+        GitQuery::start(context, &here.spot),
+    );
+    situation
+        .faults
+        .extend(store.err().map(|error| error.to_string()).inspect(|fault| diag::warn(fault)));
+    let budget = asked.budget.unwrap_or(context.config.briefing.of(situation.source));
+    let briefing = briefing::compose(
+        &situation,
+        Limit { budget, cap: Host::default().spec().context_cap },
+        asked.template,
+    );
+    Ok((situation, briefing))
+}
+
+fn whom(context: &Context, store: &Store, asked: &Preview) -> Result<(Here, Option<String>)> {
+    let here = Here::current(context, store)?;
+    match (&asked.session, asked.source) {
+        (Some(prefix), _) => {
+            let session = lookup::session(store, prefix)?;
+            let here = if session.place == here.id {
+                here
+            } else {
+                Here::known(context, store, session.place)?
+            };
+            Ok((here, Some(session.id)))
+        }
+        // A fresh start has no session yet.
+        (None, StartSource::Startup | StartSource::Subagent) => Ok((here, host::session_id())),
+        (None, _) => {
+            let session = lookup::current_session(store, &here, None)?;
+            Ok((here, session.map(|session| session.id)))
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! The briefing of a start that was just recorded, and the line that tells the user of it.
+
+use std::fs;
+
+use super::gather::{GitQuery, Occasion, gather};
+use super::{Limit, Situation, compose};
+use crate::diag;
+use crate::event::{Author, Event, NoteKind, StartSource};
+use crate::host::{Host, Opening};
+use crate::project::{Context, Here, Spot};
+use crate::record::gaps::{Gap, nothing_is_recorded};
+use crate::record::{self, Outcome, Recorded, Recording};
+use crate::store::Store;
+use crate::util::error::ErrorKind;
+use crate::util::{files, text};
+
+/// What a start is answered with. Either part may be empty.
+#[derive(Default)]
+pub struct StartReply {
+    /// For the model.
+    pub briefing: String,
+    /// For the user.
+    pub message: String,
+}
+
+/// `faults` are what is wrong with the config. `git` was started where the hook ran.
+pub fn at_start(
+    context: &Context,
+    (host, opening): (Host, &Opening),
+    recording: &Recording,
+    git: GitQuery,
+    mut faults: Vec<String>,
+) -> StartReply {
+    let (header, store) = (&recording.header, recording.store.as_ref());
+    let (event, mut backlog) = (recording.event(), None);
+    match &recording.outcome {
+        // The hook is installed twice, and the other process answers.
+        Outcome::Stored(Recorded::Duplicate) | Outcome::Excluded => return StartReply::default(),
+        Outcome::Spooled(_) if record::repeats_spooled(context, header) => {
+            return StartReply::default();
+        }
+        Outcome::Stored(Recorded::Added(_)) => {}
+        Outcome::Spooled(error) if error.kind == ErrorKind::Busy => {
+            backlog = Some(
+                "The log is busy, so its newest events are missing here and the cycle may lag."
+                    .to_owned(),
+            );
+        }
+        Outcome::Spooled(error) => faults.push(format!("Events wait in the spool: {error}")),
+        Outcome::Lost(error) => faults.push(nothing_is_recorded(error)),
+    }
+    let agent = event.map_or(header, |event| &event.header).agent_id.as_deref();
+    let (source, agent) = match opening {
+        Opening::Subagent => (StartSource::Subagent, None),
+        Opening::Session(_) if agent.is_some() => (StartSource::Subagent, agent),
+        Opening::Session(source) => (StartSource::named(source), None),
+    };
+    let here = locate(context, store, recording.spot.clone(), event);
+    let session = header.session_id.as_deref();
+    let occasion = Occasion {
+        source,
+        session,
+        agent,
+        now: header.time,
+        is_past: false,
+        pid: host.process_id(),
+    };
+    let git = if here.is_as_seen { git } else { GitQuery::start(context, &here.here.spot) };
+    let mut situation = gather(context, store, &here.here, &occasion, git);
+    if event.is_some() && source != StartSource::Subagent {
+        faults.extend(gap(context, host, session, &situation));
+        faults.extend(store.and_then(loss));
+    }
+    situation.faults.splice(..0, faults.iter().cloned().chain(backlog));
+    if source != StartSource::Subagent && offer_program(host) {
+        situation.program = "hookctl".into();
+    }
+    let limit = Limit {
+        budget: context.config.briefing.of(situation.source),
+        cap: host.spec().context_cap,
+    };
+    let briefing = compose(&situation, limit, None).text;
+    let message = match source {
+        StartSource::Subagent => String::new(),
+        _ => message(context, &here.here, &situation, &briefing, &faults),
+    };
+    StartReply { briefing, message }
+}
+
+/// Once recording works again, what this session or the one that it is told of has lost.
+fn gap(
+    context: &Context,
+    host: Host,
+    session: Option<&str>,
+    situation: &Situation,
+) -> Option<String> {
+    let told_of = situation.work.as_ref().map(|work| work.session.id.as_str());
+    let sessions = session.into_iter().chain(told_of.filter(|&other| Some(other) != session));
+    let since = sessions.filter_map(|id| Gap::of(&context.paths, id).close()).min()?;
+    let since = situation.when(since);
+    let remedy = if host.spec().transcripts_folder.is_some() {
+        " `hookctl import` fills it in."
+    } else {
+        ""
+    };
+    Some(format!("Some events from {since} on were lost, so the record has a gap.{remedy}"))
+}
+
+fn loss(store: &Store) -> Option<String> {
+    // If the store is busy, the next start says so.
+    let lost = store.take_untold_loss().ok().filter(|&lost| lost > 0)?;
+    let lost = text::count(lost, "event");
+    Some(format!("The log has lost {lost}, through a power cut, damage or a restored backup."))
+}
+
+struct Located {
+    here: Here,
+    /// False if the session has wandered out of its project, which is the one to brief on.
+    is_as_seen: bool,
+}
+
+fn locate(context: &Context, store: Option<&Store>, spot: Spot, event: Option<&Event>) -> Located {
+    let home = event.map(|event| event.place).filter(|&place| place != spot.place.id());
+    let found = store.and_then(|store| match home {
+        Some(home) => Here::known(context, store, home).ok(),
+        None => Here::of(store, spot.clone()).ok(),
+    });
+    // If the store fails here it fails again in a moment, and that is reported.
+    Located {
+        is_as_seen: home.is_none() || found.is_none(),
+        here: found.unwrap_or_else(|| Here::unrecorded(spot)),
+    }
+}
+
+/// Lets the agent's shell find us by name, which is what a permission rule can allow.
+fn offer_program(host: Host) -> bool {
+    let Ok(program) = std::env::current_exe() else { return false };
+    let Some(folder) = program.parent().filter(|_| program.ends_with("hookctl")) else {
+        return false;
+    };
+    (host.spec().extend_agent_path)(folder).unwrap_or_else(|error| {
+        diag::warn(format!("the agent must call hookctl by its path: {error}"));
+        false
+    })
+}
+
+fn message(
+    context: &Context,
+    here: &Here,
+    situation: &Situation,
+    briefing: &str,
+    faults: &[String],
+) -> String {
+    let cycle =
+        if situation.is_log_unreadable { String::new() } else { format!("cycle {}, ", here.cycle) };
+    let mut line = format!(
+        "hookctl: {cycle}briefing given ({}).",
+        text::count(briefing.chars().count(), "character")
+    );
+    for news in faults.iter().cloned().chain(rules_not_yet_told(context, here, situation)) {
+        line = format!("{line} {}", text::one_line(&news, 400));
+    }
+    line
+}
+
+/// A rule binds every later session, so the user hears once of each that an agent has pinned.
+fn rules_not_yet_told(context: &Context, here: &Here, situation: &Situation) -> Option<String> {
+    let mut rules = situation.project.open();
+    rules.retain(|kept| kept.note.kind == NoteKind::Rule && kept.note.author == Author::Agent);
+    let newest = rules.iter().map(|kept| kept.mark.seq).max()?;
+    let record = context.paths.cache().join(format!("told/{}", here.project));
+    let told = fs::read_to_string(&record).ok().and_then(|seq| seq.parse().ok()).unwrap_or(0);
+    rules.retain(|kept| kept.mark.seq > told);
+    let first = rules.first()?;
+    if let Err(error) = files::replace_private(&record, newest.to_string().as_bytes()) {
+        diag::warn(format!(
+            "the news of a pinned rule will be repeated: {}: {error}",
+            record.display()
+        ));
+    }
+    let (count, rule) = (text::count(rules.len(), "rule"), text::one_line(&first.note.text, 120));
+    let more = if rules.len() > 1 { " and more (`hookctl notes`)" } else { "" };
+    Some(format!(
+        "The agent pinned {count}: \"{rule}\"{more}. `hookctl resolve {}` removes it.",
+        first.mark.seq
+    ))
+}

@@ -1,0 +1,101 @@
+//! What a command line's exit code proves about the steps whose output said nothing.
+
+use super::steps::{Step, View};
+use super::verdict::Check;
+use crate::command::shell::Link;
+
+pub fn apply(code: i32, steps: &[Step], checks: &mut [Check], output: &str) {
+    // The steps that the exit code speaks for: the last, and those joined to it by `&&`.
+    let start = steps.iter().rev().skip(1).take_while(|step| step.then == Link::And).count();
+    let start = steps.len().saturating_sub(start + 1);
+    let optional = |index: usize| steps[..index].last().is_some_and(|step| step.then == Link::Or);
+    let last_heard = checks
+        .iter()
+        .rev()
+        .find(|check| check.heard || !check.runs.is_empty())
+        .map(|check| check.index);
+    for check in checks.iter_mut().filter(|check| check.runs.is_empty() && !check.heard) {
+        let index = check.index;
+        let led_on = last_heard.is_some_and(|last| {
+            index < last && steps[index..last].iter().all(|step| step.then == Link::And)
+        });
+        let succeeded = !check.step.piped && (led_on || code == 0 && index >= start);
+        let whole_end = matches!(check.view, View::Whole | View::Tail(_));
+        let quiet = code == 0 && whole_end && !check.program.tests && looks_clean(output, check);
+        if (succeeded || quiet) && !optional(index) {
+            check.pass_silently();
+        }
+    }
+    if let Some(check) =
+        checks.last_mut().filter(|check| check.step.piped && check.runs.is_empty() && !check.heard)
+        && check.program.task.is_some()
+        && last_heard.is_none()
+        && says_it_failed(output)
+    {
+        check.fail_silently();
+    }
+    // Above these a command was not found, timed out or was killed, which says nothing of the code.
+    let failed =
+        (1..124).contains(&code) && !output.contains("cd: ") && !output.contains("Missing script");
+    let chain = || checks.iter().filter(|check| check.index >= start);
+    if !failed || optional(start) || chain().any(|check| check.runs.iter().any(|run| !run.passed)) {
+        return;
+    }
+    let from = last_heard.unwrap_or(0).max(start);
+    let mut suspects =
+        (from..steps.len()).filter(|&index| !steps[index].harmless && !steps[index].piped);
+    let (Some(suspect), None) =
+        (suspects.next_back(), suspects.find(|&index| Some(index) != last_heard))
+    else {
+        return;
+    };
+    let Some(check) = checks.iter_mut().find(|check| check.index == suspect) else { return };
+    let nothing_ran = check.heard && check.runs.iter().all(|run| run.build);
+    if !nothing_ran {
+        check.fail_silently();
+    }
+}
+
+/// Whether a task runner said itself that its task failed.
+fn says_it_failed(output: &str) -> bool {
+    let words = [
+        "] Error ",
+        "ERROR task failed",
+        "ELIFECYCLE",
+        "error: Recipe `",
+        "\" exited with code ",
+        "error Command failed with",
+    ];
+    output.lines().rev().take(5).any(|line| words.iter().any(|word| line.contains(word)))
+}
+
+/// Whether the end of a build's output shows that it went well, when a pipe hides the exit code.
+fn looks_clean(output: &str, check: &Check) -> bool {
+    let is_echo = |line: &&str| line.starts_with("> ") || line.starts_with("$ ");
+    let said: String =
+        output.lines().filter(|line| !is_echo(line)).map(|line| format!(" {line}")).collect();
+    let said = said.to_lowercase().replace(" 0 errors", "").replace("no errors", "");
+    let has = |words: &[&str]| words.iter().any(|word| said.contains(word));
+    let says_only_errors = matches!(&*check.program.name, "tsc" | "go" | "go vet");
+    let silent = check.view == View::Whole && (said.trim().is_empty() || says_only_errors);
+    !has(&[
+        "error",
+        "fail",
+        "not found",
+        "no such",
+        "cannot",
+        "err!",
+        "***",
+        "✖",
+        "diff in",
+        "go: ",
+    ]) && (silent
+        || has(&[
+            "built in",
+            "success",
+            "checks passed",
+            " 0 issues",
+            "no issues",
+            "no fixes applied",
+        ]))
+}

@@ -1,0 +1,46 @@
+//! Reads test and build results out of a command's output. No I/O.
+
+mod clears;
+mod exit_code;
+mod path;
+mod program;
+mod report;
+mod runners;
+mod selection;
+mod steps;
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+pub use clears::clears;
+
+use crate::event::CheckRun;
+
+/// The test and build runs that a shell command made, in order; none for any other command.
+/// `exit_code` is the whole command line's, where the host reports one.
+pub fn read(command: &str, output: &str, exit_code: Option<i32>) -> Vec<CheckRun> {
+    let steps = steps::of(command);
+    if steps.iter().all(|step| step.program.is_none()) {
+        return Vec::new();
+    }
+    verdict::runs(&steps, &crate::util::text::printable(output), exit_code)
+}
+
+/// Makes a run's command work from `root`, the top of the place, when the shell stood in `folder`.
+/// Runs can be compared only after this: `cd /project && make test` is `make test`.
+pub fn anchor(run: &mut CheckRun, root: &str, folder: &str) {
+    let root = root.trim_end_matches('/');
+    let (entered, command) = steps::split_cd(&run.rerun);
+    let stood_in = path::join(root, folder);
+    // The host reports the folder after the command, so its own `cd` may have happened already.
+    let has_moved = stood_in.ends_with(&format!("/{entered}")) || entered.starts_with("..");
+    let whole = if has_moved { stood_in } else { path::join(&stood_in, &entered) };
+    let folder = path::below(&whole, root).unwrap_or(&whole);
+    let prefix = format!("{whole}/");
+    run.rerun = steps::with_cd(folder, &command.replace(&format!(" {prefix}"), " ./"));
+    for name in run.failures.iter_mut().chain(&mut run.suites) {
+        if let Some(relative) = name.strip_prefix(&prefix) {
+            *name = relative.to_owned();
+        }
+    }
+}

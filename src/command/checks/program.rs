@@ -1,0 +1,172 @@
+//! Tells from a command's words whether it runs tests, a build or a linter.
+
+use super::path;
+use super::runners::{self, Runner};
+use crate::command::shell::is_assignment;
+
+/// Programs that run the command which follows them.
+const LAUNCHERS: &str =
+    "env time nice timeout sudo command exec stdbuf xvfb-run npx bunx uvx cross-env dotenv";
+/// Those that do so after `run` or `exec`.
+const MANAGERS: &str =
+    "uv poetry pdm pipenv hatch rye pixi conda bundle coverage mise pnpm yarn npm";
+const LAUNCHER_OPTIONS: &str = "--with --extra --group --python --package --env-file -e -n -k -s";
+/// Programs that run a project's named tasks.
+const TASK_RUNNERS: &str = "npm pnpm yarn bun deno make just task mise rake turbo nx poe hatch pdm \
+    composer gradle gradlew mvn mvnw dotnet swift zig mix bazel sbt flutter dart rails manage.py";
+const FOLDER_OPTIONS: &str = "-C --prefix --dir --cwd --directory";
+const MEMBER_OPTIONS: &str = "--filter -F -w --workspace workspace -f";
+const TEST_WORDS: &str = "test tests spec specs e2e unit pytest runtests";
+const BUILD_WORDS: &str =
+    "build compile lint check checks typecheck types tsc vet clippy verify ci";
+const OTHER_WORDS: &str = "watch dev serve start install clean setup update list new";
+/// Tools whose output is not read: only their exit code counts.
+const OTHER_TESTERS: &str = "tox nox ctest phpunit ava playwright";
+const LINTERS: &str = "eslint biome oxlint ruff mypy pyright flake8 pylint golangci-lint staticcheck \
+    shellcheck rubocop";
+
+#[derive(Clone)]
+pub struct Program {
+    /// `None` for a wrapper, whose output says what it ran, and for a tool that is not read.
+    pub runner: Option<&'static Runner>,
+    /// What its failures go by when no runner is recognised: `eslint`, `npm lint`.
+    pub name: String,
+    /// A wrapper's task or script.
+    pub task: Option<String>,
+    pub tests: bool,
+    /// A folder that an option sends it to.
+    pub folder: String,
+    pub args: Vec<String>,
+}
+
+pub fn listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|entry| entry == word)
+}
+
+impl Program {
+    pub fn of(words: &[&str]) -> Option<Self> {
+        let (first, args) = launched(words).split_first()?;
+        let name = path::file_name(first);
+        let idle = "--help -h --version --list --listTests --collect-only --co --init --showConfig --dry-run";
+        if args.iter().any(|arg| listed(idle, arg)) {
+            return None;
+        }
+        if let Some((runner, tests, args)) = runners::called(name, args) {
+            return Some(Self { runner: Some(runner), ..Self::new(runner.name, tests, &args) });
+        }
+        if listed(LINTERS, name) || listed(OTHER_TESTERS, name) {
+            let (verb, rest) = match args {
+                [verb @ ("check" | "format" | "run" | "test" | "lint"), rest @ ..] => (*verb, rest),
+                _ if name == "playwright" => return None,
+                _ => ("", args),
+            };
+            let name = if verb == "format" { format!("{name} format") } else { name.to_owned() };
+            return Some(Self::new(&name, listed(OTHER_TESTERS, &name), rest));
+        }
+        if listed(TASK_RUNNERS, name) {
+            return Self::task(name, args);
+        }
+        let stem = name.split('.').next().unwrap_or(name);
+        let is_script = first.contains('/') && !first.contains("/bin/") || name != stem;
+        let tests = purpose(name).filter(|_| is_script)?;
+        let task = if listed(TEST_WORDS, stem) || stem.starts_with("run") { "test" } else { first };
+        Some(Self { task: Some(task.to_owned()), ..Self::new(name, tests, args) })
+    }
+
+    fn new(name: &str, tests: bool, args: &[&str]) -> Self {
+        let args = args.iter().map(|&arg| arg.to_owned()).collect();
+        Self { runner: None, name: name.to_owned(), task: None, tests, folder: String::new(), args }
+    }
+
+    fn task(name: &str, mut args: &[&str]) -> Option<Self> {
+        let (mut folder, mut member) = ("", Vec::new());
+        let task = loop {
+            args = match args {
+                [option, value, rest @ ..] if listed(FOLDER_OPTIONS, option) => {
+                    folder = value;
+                    rest
+                }
+                [option, value, rest @ ..] if listed(MEMBER_OPTIONS, option) => {
+                    member.push(format!("MEMBER={value}"));
+                    rest
+                }
+                [word, rest @ ..]
+                    if word.starts_with('-') || listed("run run-script task clean", word) =>
+                {
+                    if name == "make" && *word == "clean" && rest.is_empty() {
+                        return None;
+                    }
+                    rest
+                }
+                [] if name == "make" => break "build",
+                [] => return None,
+                [task, rest @ ..] => {
+                    args = rest;
+                    break *task;
+                }
+            };
+        };
+        // `yarn jest`, `pnpm tsc`.
+        let direct = Self::of(&[&[task], args].concat())
+            .filter(|_| listed("pnpm yarn bun", name) && !listed(TASK_RUNNERS, task));
+        let mut program = match direct {
+            Some(program) => program,
+            None if name == "npm" && task == "ci" => return None,
+            None => {
+                let task = if task == "t" { "test" } else { task };
+                let program = Self::new(&format!("{name} {task}"), purpose(task)?, args);
+                Self { task: Some(task.to_owned()), ..program }
+            }
+        };
+        program.folder = folder.to_owned();
+        program.args.append(&mut member);
+        Some(program)
+    }
+}
+
+/// Whether a task of this name runs tests or only builds; `None` if it does neither.
+fn purpose(name: &str) -> Option<bool> {
+    let has = |list| name.split([':', '-', '_', '.']).any(|word| listed(list, word));
+    (!has(OTHER_WORDS) && (has(TEST_WORDS) || has(BUILD_WORDS))).then(|| has(TEST_WORDS))
+}
+
+/// The command without what merely starts it: `timeout 60 uv run python -m`.
+fn launched<'a>(mut words: &'a [&'a str]) -> &'a [&'a str] {
+    loop {
+        let Some((first, rest)) = words.split_first() else { return words };
+        let name = path::file_name(first);
+        let interpreter = name.starts_with("python") || listed("bash sh node tsx ruby", name);
+        words = match rest {
+            _ if listed(LAUNCHERS, name) => after_options(rest),
+            ["exec" | "dlx", rest @ ..] if listed(MANAGERS, name) => after_options(rest),
+            ["run", rest @ ..] if listed(MANAGERS, name) && !listed(TASK_RUNNERS, name) => {
+                after_options(rest)
+            }
+            ["compose", "exec" | "run", rest @ ..] | ["exec", rest @ ..] if name == "docker" => {
+                after_options(rest).get(1..).unwrap_or_default()
+            }
+            _ if interpreter
+                && !rest.iter().any(|word| listed("--test -c -e --check -n", word)) =>
+            {
+                after_options(rest)
+            }
+            _ if name.starts_with("python") && rest.first() == Some(&"-m") => after_options(rest),
+            _ => return words,
+        };
+    }
+}
+
+fn after_options<'a>(mut words: &'a [&'a str]) -> &'a [&'a str] {
+    loop {
+        words = match words {
+            [option, _, rest @ ..] if listed(LAUNCHER_OPTIONS, option) => rest,
+            [word, rest @ ..]
+                if word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
+                    || is_assignment(word) =>
+            {
+                rest
+            }
+            _ => return words,
+        };
+    }
+}

@@ -1,0 +1,38 @@
+//! `bun test`. A test's suite is its file.
+
+use super::{OTHER, Paths, Runner};
+use crate::command::checks::report::{Report, count, lines, starts_with_count};
+
+pub const BUN: Runner = Runner {
+    name: "bun",
+    toolchain: "bun",
+    scan,
+    paths: Paths::Patterns,
+    filters: "-t= --test-name-pattern=",
+    limits: "--only --bail",
+    valued: "--timeout= --preload=",
+    ..OTHER
+};
+
+fn scan(output: &str) -> Report {
+    let mut report = Report::default();
+    let (mut file, mut passed) = ("", None);
+    let mut counted = false;
+    for line in lines(output) {
+        if let Some(name) = line.strip_prefix("(fail) ") {
+            report.fail(name.rsplit_once(" [").map_or(name, |(name, _)| name), file);
+        } else if let Some(path) =
+            line.strip_suffix(':').filter(|path| path.contains('.') && !path.contains(' '))
+        {
+            file = path;
+        } else if line.ends_with(" pass") && starts_with_count(line, "pass") {
+            (passed, counted) = (Some(count(line, "pass")), true);
+        } else if line.ends_with(" fail") && starts_with_count(line, "fail") {
+            report.summary(passed.take().unwrap_or(0), count(line, "fail"));
+        } else if line.starts_with("Ran ") && line.contains(" across ") && !counted {
+            // All that a short tail shows.
+            report.passed = count(line, "test");
+        }
+    }
+    report
+}

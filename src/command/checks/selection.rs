@@ -1,0 +1,192 @@
+//! Which tests a run was asked for, read from its command.
+
+use super::program::{Program, listed};
+use super::runners::{self, Paths, Runner};
+use super::{path, steps};
+use crate::command::shell::is_assignment;
+use crate::event::CheckRun;
+
+/// Tasks that are taken to run the whole suite.
+const WHOLE: &str = "test tests check ci verify test:all test-all test:run test:ci test:coverage";
+/// Folders that are taken to hold the whole suite.
+const HOMES: &str = "test tests spec";
+
+pub struct Selection {
+    pub runner: &'static Runner,
+    pub folder: String,
+    /// It was started through a script that may enter other folders.
+    pub roams: bool,
+    /// Tests are built too.
+    pub tests: bool,
+    pub paths: Vec<String>,
+    /// A test runs if its name matches one of these.
+    pub filters: Vec<String>,
+    /// Options that leave tests out, with their values.
+    pub limits: Vec<String>,
+    /// Options that bring other tests in, or change how they are built.
+    pub variants: Vec<String>,
+    /// Every word after the program.
+    pub args: Vec<String>,
+}
+
+impl Selection {
+    pub fn of(run: &CheckRun) -> Option<Self> {
+        let step = steps::of(&run.rerun).pop()?;
+        let outer = step.program?;
+        let mut folder = path::join(&step.folder, &outer.folder);
+        let mut program = outer.clone();
+        if let Some(inner) = run.script.as_deref().and_then(|script| steps::of(script).pop()) {
+            folder = path::join(&folder, &inner.folder);
+            program = inner.program?;
+            program
+                .args
+                .extend(outer.args.iter().filter(|arg| arg.starts_with("MEMBER=")).cloned());
+        }
+        Some(Self::read(runners::named(&run.runner), folder, program, run.build))
+    }
+
+    fn read(runner: &'static Runner, folder: String, program: Program, build: bool) -> Self {
+        let mut chosen = Self {
+            runner,
+            folder,
+            roams: program.task.is_some() && !program.name.starts_with("npm "),
+            tests: program.tests,
+            paths: Vec::new(),
+            filters: Vec::new(),
+            limits: Vec::new(),
+            variants: Vec::new(),
+            args: Vec::new(),
+        };
+        if let Some(task) = program.task.filter(|task| !build && !listed(WHOLE, task)) {
+            if task.contains("e2e") || task.contains("integration") {
+                chosen.variants.push(task.clone());
+            }
+            chosen.limits.push(task);
+        }
+        let mut args = program.args.iter().map(String::as_str).filter(|arg| *arg != "--");
+        while let Some(arg) = args.next() {
+            match arg.split_once('=') {
+                _ if is_assignment(arg) => chosen.limits.push(arg.to_owned()),
+                Some((option, value)) if arg.starts_with('-') => {
+                    chosen.option(option, || Some(value))
+                }
+                _ if arg.starts_with('-') => chosen.option(arg, || args.next()),
+                _ if runner.paths == Paths::None => chosen.filters.push(arg.to_owned()),
+                _ => chosen.paths.push(arg.to_owned()),
+            }
+        }
+        chosen.args = program.args;
+        chosen
+    }
+
+    fn option<'a>(&mut self, option: &str, value: impl FnOnce() -> Option<&'a str>) {
+        let runner = self.runner;
+        let find = |list: &'static str| {
+            list.split(' ').find(|entry| entry.trim_end_matches('=') == option)
+        };
+        let lists = [runner.filters, runner.limits, runner.variants, runner.valued];
+        let valued = lists.into_iter().filter_map(find).any(|entry| entry.ends_with('='));
+        let value = if valued { value().unwrap_or_default() } else { "" };
+        if matches!(value, "." | "tsconfig.json" | "./tsconfig.json") {
+            return;
+        }
+        let whole = format!("{option} {value}").trim_end().replace("--package ", "-p ");
+        if option == "--manifest-path" {
+            self.folder = path::join(&self.folder, &format!("{value}/.."));
+        } else if runner.name == "unittest" && option == "-s" {
+            self.paths.push(value.to_owned());
+        }
+        self.filters.extend(find(runner.filters).map(|_| value.to_owned()));
+        self.limits.extend(find(runner.limits).map(|_| whole.clone()));
+        self.variants.extend(find(runner.variants).map(|_| whole));
+    }
+
+    pub fn has(&self, option: &str) -> bool {
+        self.args.iter().any(|arg| arg == option)
+    }
+
+    pub fn is_narrow(&self) -> bool {
+        !(self.filters.is_empty() && self.limits.is_empty() && self.takes_every_path())
+    }
+
+    pub fn selects(&self, name: &str, suite: &str) -> bool {
+        self.matches(name, suite) && self.includes(&self.folder, name, suite)
+    }
+
+    pub fn matches(&self, name: &str, suite: &str) -> bool {
+        self.filters.is_empty()
+            || self.filters.iter().any(|filter| (self.runner.matches)(self, filter, name, suite))
+    }
+
+    fn takes_every_path(&self) -> bool {
+        match self.runner.paths {
+            Paths::Packages => {
+                self.paths.iter().any(|path| path == "./...") || self.roams && self.paths.is_empty()
+            }
+            _ => self.paths.is_empty() || self.paths.iter().any(|path| path == "." || path == "./"),
+        }
+    }
+
+    /// Whether its paths take in a test of this suite, as named by a run in `folder`.
+    pub fn includes(&self, folder: &str, name: &str, suite: &str) -> bool {
+        let file = path::join(folder, suite);
+        let covers = |given: &String| {
+            let (given, inner) = given.split_once("::").unwrap_or((given, ""));
+            let within = path::below(&file, &path::join(&self.folder, given)).is_some();
+            match self.runner.paths {
+                Paths::Files => {
+                    let rest = name.split_once("::").and_then(|(_, test)| test.strip_prefix(inner));
+                    within
+                        && (inner.is_empty()
+                            || rest.is_some_and(|rest| {
+                                rest.is_empty() || rest.starts_with([':', '['])
+                            }))
+                }
+                Paths::Patterns => {
+                    within || runners::is_match(given.trim_start_matches("./"), &file)
+                }
+                Paths::Modules => {
+                    let module = given
+                        .trim_start_matches("./")
+                        .trim_end_matches(".py")
+                        .trim_end_matches('/');
+                    format!(".{name}.").contains(&format!(".{}.", module.replace('/', ".")))
+                }
+                Paths::Packages => {
+                    let tree =
+                        given.strip_suffix("/...").map(|tree| path::join(&self.folder, tree));
+                    tree.is_some_and(|tree| format!("/{suite}/").contains(&format!("/{tree}/")))
+                }
+                Paths::None => true,
+            }
+        };
+        self.takes_every_path() || !suite.is_empty() && self.paths.iter().any(covers)
+    }
+
+    /// Whether its paths take in all that another's do.
+    pub fn includes_all(&self, other: &Self, or_by_convention: bool) -> bool {
+        let resolved = |of: &Self| -> Vec<String> {
+            let join = |given: &String| path::join(&of.folder, &given.replace("::", "/"));
+            if of.paths.is_empty() {
+                vec![of.folder.clone()]
+            } else {
+                of.paths.iter().map(join).collect()
+            }
+        };
+        let within = |inner: &String, outer: &String| match self.runner.paths {
+            Paths::Packages if !outer.ends_with("...") => inner == outer,
+            Paths::Modules => {
+                path::below(&inner.replace('.', "/"), &outer.replace('.', "/")).is_some()
+            }
+            _ => path::below(inner, outer.trim_end_matches("...").trim_end_matches('/')).is_some(),
+        };
+        let is_home = |given: &String| listed(HOMES, &path::join("", given));
+        let own = resolved(self);
+        self.takes_every_path()
+            || resolved(other).iter().all(|inner| own.iter().any(|outer| within(inner, outer)))
+            || or_by_convention
+                && self.folder == other.folder
+                && other.paths.is_empty()
+                && self.paths.iter().any(is_home)
+    }
+}

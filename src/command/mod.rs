@@ -1,0 +1,6 @@
+//! What a shell command line did: its simple commands, its test runs and its git calls. No I/O.
+
+pub mod checks;
+mod git;
+mod observe;
+pub mod shell;

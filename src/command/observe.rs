@@ -1,0 +1,96 @@
+//! The facts in a finished shell command, whichever host ran it.
+
+use super::{checks, shell};
+use crate::event::{Command, Commit};
+use crate::util::text;
+
+impl Command {
+    /// Takes in the whole output. `finished` is false if the command was cut off or runs on.
+    pub fn observe(&mut self, output: String, finished: bool) {
+        let commands = shell::simple_commands(&self.command);
+        if finished {
+            self.checks = checks::read(&self.command, &output, self.exit_code);
+            self.commit =
+                printed_commit(&commands, &output).or_else(|| self.quiet_commit(&commands));
+        }
+        // What hookctl printed is in the log already, and must not come back as new facts.
+        if !commands.iter().any(|words| runs(words, "hookctl")) {
+            self.output = output;
+        }
+    }
+
+    /// With `-q` only the exit code tells, and only if nothing on the line can hide a failure.
+    fn quiet_commit(&self, commands: &[Vec<String>]) -> Option<Commit> {
+        let words = commands.iter().rfind(|words| is_commit(words))?;
+        let is_quiet = words.iter().any(|word| word == "--quiet" || has_short_flag(word, 'q'));
+        let only_ands = self.command.matches("&&").count() + 1 >= commands.len();
+        if !(is_quiet && only_ands && self.exit_code == Some(0)) {
+            return None;
+        }
+        let flag =
+            words.iter().position(|word| word == "--message" || has_short_flag(word, 'm'))?;
+        let mut lines = words.get(flag + 1)?.lines().map(str::trim);
+        let subject = lines.find(|line| !line.is_empty() && !line.starts_with("$(cat"))?;
+        Some(Commit { sha: None, subject: subject.to_owned() })
+    }
+}
+
+fn runs(words: &[String], program: &str) -> bool {
+    words.first().is_some_and(|first| first.rsplit('/').next() == Some(program))
+}
+
+fn is_commit(words: &[String]) -> bool {
+    let has = |wanted| words.iter().any(|word| word == wanted);
+    runs(words, "git") && has("commit") && !has("--dry-run")
+}
+
+fn has_short_flag(word: &str, flag: char) -> bool {
+    let letters = word.strip_prefix('-').unwrap_or_default();
+    letters.contains(flag) && letters.chars().all(|letter| letter.is_ascii_alphabetic())
+}
+
+/// Git's `[main 80d0616] Subject`.
+fn printed_commit(commands: &[Vec<String>], output: &str) -> Option<Commit> {
+    commands.iter().find(|words| is_commit(words))?;
+    output.lines().rev().find_map(|line| {
+        let (inside, subject) = line.strip_prefix('[')?.split_once("] ")?;
+        let (_, sha) = inside.rsplit_once(' ')?;
+        let is_sha = sha.len() >= 7 && sha.bytes().all(|byte| byte.is_ascii_hexdigit());
+        is_sha.then(|| Commit {
+            sha: Some(text::prefix(sha, 7).into()),
+            subject: subject.trim().into(),
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn observed(command: &str, output: &str) -> Command {
+        let mut command =
+            Command { command: command.into(), exit_code: Some(0), ..Command::default() };
+        command.observe(output.into(), true);
+        command
+    }
+
+    #[test]
+    fn a_commit_is_claimed_only_when_it_is_shown() {
+        let subject =
+            |command, output| observed(command, output).commit.map(|commit| commit.subject);
+        assert_eq!(
+            subject("git commit -m x", "[main (root-commit) 80d0616] Add a").unwrap(),
+            "Add a"
+        );
+        assert_eq!(subject("git add . && git commit -qm 'Add b'", "").unwrap(), "Add b");
+        assert_eq!(subject("git commit -qm 'Add b' || true", ""), None);
+        assert_eq!(subject("git commit -qm 'Add b' | tail", ""), None);
+        assert_eq!(subject("cat notes", "[main 80d0616] Add a"), None);
+    }
+
+    #[test]
+    fn our_own_output_is_not_kept() {
+        assert_eq!(observed("cd x && /bin/hookctl brief | head", "## Open").output, "");
+        assert_eq!(observed("echo hookctl", "hookctl").output, "hookctl");
+    }
+}

@@ -1,0 +1,242 @@
+//! Session deltas and session-ctx files: on request, when a session ends, and after `forget`.
+
+mod automatic;
+mod ctx;
+mod deltas;
+mod folder;
+mod rewrite;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+pub use automatic::{at_session_end, catch_up};
+pub use rewrite::rewrite_generated;
+
+use super::formats::Record;
+use super::formats::ctx::{Ctx, Version};
+use super::ledger::{Ledger, Target};
+use crate::config::DeltaHome;
+use crate::diag;
+use crate::event::{Lane, PlaceId};
+use crate::project::{Context, Here};
+use crate::recap::{KeptNote, ProjectState, Recap, load};
+use crate::store::{Filter, Session, Store};
+use crate::util::error::{Error, IoContext, Result};
+use crate::util::files;
+
+const PATIENCE: Duration = Duration::from_secs(15);
+
+/// What an export did.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub path: PathBuf,
+    pub written: usize,
+    pub unchanged: usize,
+    /// What was left alone because a person wrote or changed it.
+    pub spared: Vec<String>,
+}
+
+struct Exporter<'a> {
+    context: &'a Context,
+    store: &'a Store,
+    ledger: Ledger,
+}
+
+/// Writes the project's deltas and their index into `out`, or where they are kept.
+pub fn deltas(
+    context: &Context,
+    store: &Store,
+    here: &Here,
+    out: Option<&Path>,
+) -> Result<Outcome> {
+    let exporter = Exporter::new(context, store, PATIENCE)?;
+    let target = match out {
+        Some(out) => {
+            files::create_private_dir(out).cannot("create", out)?;
+            Target {
+                path: out.canonicalize().cannot("read", out)?,
+                is_folder: true,
+                is_kept: false,
+            }
+        }
+        None => exporter.delta_home(here)?,
+    };
+    let sessions = prompted(store, &here.places)?;
+    exporter.ledger.alone(|| {
+        let is_gone = |target: &&Target| !target.is_kept && !target.path.exists();
+        exporter
+            .ledger
+            .targets()?
+            .iter()
+            .filter(is_gone)
+            .try_for_each(|gone| exporter.ledger.remove(gone))?;
+        let mut folder = folder::Folder::open(&exporter, &target)?;
+        folder.take_stock()?;
+        folder.write(&sessions, &here.places, None)?;
+        folder.close()
+    })
+}
+
+/// Brings the project's sessions up to date in the file `out`, or in the one at its root.
+pub fn session_ctx(
+    context: &Context,
+    store: &Store,
+    here: &Here,
+    version: Version,
+    out: Option<&Path>,
+) -> Result<Outcome> {
+    let exporter = Exporter::new(context, store, PATIENCE)?;
+    let target = match out {
+        Some(out) => {
+            let is_folder = out.is_dir() || out.as_os_str().as_encoded_bytes().ends_with(b"/");
+            let file = if is_folder { out.join(version.file_name()) } else { out.to_owned() };
+            let path = file
+                .canonicalize()
+                .or_else(|_| std::path::absolute(&file))
+                .cannot("read", &file)?;
+            Target { path, is_folder: false, is_kept: false }
+        }
+        None => ctx_home(here, version)?,
+    };
+    let sessions = prompted(store, &here.places)?;
+    exporter.ledger.alone(|| {
+        let mut file = ctx::File::open(&exporter, &target, version)?;
+        file.update(&sessions, &here.places)?;
+        file.save(here.spot.place.name())
+    })
+}
+
+/// The project's sessions as a new session-ctx document.
+pub fn session_ctx_text(
+    context: &Context,
+    store: &Store,
+    here: &Here,
+    version: Version,
+) -> Result<String> {
+    let exporter = Exporter::new(context, store, PATIENCE)?;
+    let mut file = ctx::File::new(&exporter, Ctx { version, ..Ctx::default() }, None);
+    file.update(&prompted(store, &here.places)?, &here.places)?;
+    Ok(file.into_text(here.spot.place.name()))
+}
+
+/// The folder where the project's deltas are kept.
+pub fn delta_folder(context: &Context, store: &Store, here: &Here) -> Result<PathBuf> {
+    if context.config.export.deltas == DeltaHome::Repository {
+        if here.spot.place.machine == context.machine()? && here.root().is_dir() {
+            return inside_project(here, ".claude/memory");
+        }
+        diag::warn(format!(
+            "{} is not on this machine, so its deltas go to the data folder",
+            here.root().display()
+        ));
+    }
+    let first = store.place(PlaceId(here.project.0))?;
+    let name = first.as_ref().map_or(here.spot.place.name(), |first| first.evidence.name());
+    let name = crate::util::text::prefix(name, 40).replace(|c: char| !c.is_alphanumeric(), "-");
+    Ok(context.paths.memory().join(format!("{name}-{}", here.project)))
+}
+
+fn ctx_home(here: &Here, version: Version) -> Result<Target> {
+    Ok(Target { path: inside_project(here, version.file_name())?, is_folder: false, is_kept: true })
+}
+
+/// A cloned repository must not be able to send our writing elsewhere with a link.
+fn inside_project(here: &Here, relative: &str) -> Result<PathBuf> {
+    let path = here.root().join(relative);
+    let deepest = path.join(crate::exchange::formats::delta::FOLDER);
+    let real = deepest.ancestors().find_map(|part| part.canonicalize().ok());
+    match real.is_some_and(|real| real.starts_with(here.root())) {
+        true => Ok(path),
+        false => Err(Error::new("it does not lie inside the project")
+            .in_file(&path)
+            .hint("remove the link, or give --out")),
+    }
+}
+
+/// The sessions that have a prompt, oldest first.
+fn prompted(store: &Store, places: &[PlaceId]) -> Result<Vec<Session>> {
+    Ok(oldest_first(
+        store.newest_sessions(Some(places), usize::MAX, |session| session.prompts > 0)?,
+    ))
+}
+
+fn oldest_first(mut sessions: Vec<Session>) -> Vec<Session> {
+    sessions.sort_by(|a, b| (a.first, &a.id).cmp(&(b.first, &b.id)));
+    sessions.dedup_by(|a, b| a.id == b.id);
+    sessions
+}
+
+/// The recap, free of all that the user's patterns hide, even those added since it was recorded.
+pub fn redacted_recap(context: &Context, store: &Store, session: &str) -> Result<Recap> {
+    if context.config.redact.patterns.is_empty() {
+        return load::load(context, store, session);
+    }
+    let mut recap = Recap::default();
+    store.each(&Filter { lanes: load::LANES.to_vec(), ..Filter::session(session) }, |event| {
+        recap.absorb(&*context.redactor.event(event)?);
+        Ok(())
+    })?;
+    Ok(recap)
+}
+
+/// The project's notes and resolutions since the first of these sessions began.
+fn notes_since(store: &Store, sessions: &[Session], places: &[PlaceId]) -> Result<ProjectState> {
+    let mut state = ProjectState::default();
+    let Some(since) = sessions.iter().map(|session| session.first).min() else { return Ok(state) };
+    store.each(
+        &Filter { since: Some(since), ..Filter::lanes_in(places, &[Lane::Note]) },
+        |event| {
+            state.absorb(&event);
+            Ok(())
+        },
+    )?;
+    Ok(state)
+}
+
+fn notes_of<'a>(
+    state: &'a ProjectState,
+    session: &'a Session,
+) -> impl Iterator<Item = &'a KeptNote> {
+    state.notes.iter().filter(|kept| kept.session_id.as_ref() == Some(&session.id))
+}
+
+/// Visits each session's record, until `visit` returns false.
+pub fn each_record(
+    context: &Context,
+    store: &Store,
+    sessions: &[Session],
+    places: &[PlaceId],
+    mut visit: impl FnMut(Record) -> Result<bool>,
+) -> Result<()> {
+    let state = notes_since(store, sessions, places)?;
+    let mut notes: HashMap<_, Vec<_>> = HashMap::new();
+    for kept in &state.notes {
+        let resolution = state.resolution(kept).map(|(_, resolution)| resolution);
+        notes.entry(kept.session_id.as_deref()).or_default().push((kept, resolution));
+    }
+    for session in sessions {
+        let recap = redacted_recap(context, store, &session.id)?;
+        let notes = notes.remove(&Some(session.id.as_str())).unwrap_or_default();
+        if !visit(Record { session, recap, notes, redactor: &context.redactor })? {
+            break;
+        }
+    }
+    Ok(())
+}
+
+impl<'a> Exporter<'a> {
+    fn new(context: &'a Context, store: &'a Store, patience: Duration) -> Result<Self> {
+        Ok(Self { context, store, ledger: Ledger::open(store, patience)? })
+    }
+
+    fn delta_home(&self, here: &Here) -> Result<Target> {
+        let path = delta_folder(self.context, self.store, here)?;
+        files::create_private_dir(&path).cannot("create", &path)?;
+        Ok(Target {
+            path: path.canonicalize().cannot("read", &path)?,
+            is_folder: true,
+            is_kept: true,
+        })
+    }
+}

@@ -1,0 +1,86 @@
+//! What a session-ctx file tells of its sessions.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::json;
+
+use super::*;
+use crate::event::{Account, NoteKind};
+use crate::exchange::formats::history::{Fate, History, Item};
+
+impl Ctx {
+    /// What several sessions repeat belongs to the first of them, in the state that the last gives.
+    pub fn histories(&self) -> Vec<History> {
+        let blockers = self.sessions.iter().flat_map(|session| &session.blockers);
+        let statuses: HashMap<_, _> =
+            blockers.map(|blocker| (blocker.description.as_str(), blocker.status)).collect();
+        let mut seen = HashSet::new();
+        let mut histories = Vec::new();
+        for (number, session) in (1..).zip(&self.sessions) {
+            let mut history = self.history(session, &statuses);
+            // A later session has taken over from one that is finished.
+            let is_finished = matches!(session.state, State::Completed | State::Cancelled);
+            match is_finished && number < self.sessions.len() {
+                true => history.account.open.clone_from(&session.next),
+                false => history.add(NoteKind::Next, &session.next),
+            }
+            history.items.retain(|Item { note, .. }| {
+                seen.insert((note.kind.name(), note.text.clone(), note.why.clone()))
+            });
+            histories.push(history);
+        }
+        histories
+    }
+
+    fn history(&self, session: &Session, statuses: &HashMap<&str, BlockerStatus>) -> History {
+        let decisions = session.decisions.iter().map(|decision| {
+            let mut item = Item::new(NoteKind::Decision, &decision.what);
+            item.note.why = Some(decision.why.clone()).filter(|why| !why.is_empty());
+            item.note.alternatives.clone_from(&decision.alternatives);
+            item.note.files.clone_from(&decision.impact);
+            item
+        });
+        let patterns =
+            session.patterns.iter().map(|(name, description)| match description.as_str() {
+                "" => Item::new(NoteKind::Pattern, name),
+                _ => Item::new(NoteKind::Pattern, &format!("{name}: {description}")),
+            });
+        let blockers = session.blockers.iter().map(|blocker| Item {
+            fate: match statuses.get(blocker.description.as_str()).unwrap_or(&blocker.status) {
+                BlockerStatus::Open => Fate::Open,
+                BlockerStatus::Resolved => Fate::Resolved,
+                BlockerStatus::Wontfix => Fate::Wontfix,
+            },
+            ..Item::new(NoteKind::Blocker, &blocker.description)
+        });
+        let files = session.files.iter().map(|File { path, action, role, status, .. }| {
+            format!("{path}: {}, {} {role}", action.name(), status.name()).trim_end().to_owned()
+        });
+        let mut raw = Extra::from_iter([
+            ("state".into(), json!(session.state.name())),
+            ("kv".into(), json!(session.kv)),
+            ("files".into(), files.collect()),
+        ]);
+        raw.extend(session.extra.clone());
+        // In whole seconds, so that a file and its conversion hold the same sessions.
+        let mark =
+            session.start.map_or(session.goal.clone(), |start| start.timestamp().to_string());
+        History {
+            format: "session-ctx",
+            identity: format!("{}\0{}\0{mark}", self.project, session.id),
+            seal: session.seal(),
+            start: session.start.or(session.end).or(self.updated).or(self.created),
+            end: session.end,
+            account: Account {
+                source_id: session.id.clone(),
+                summary: session.goal.clone(),
+                files: session.files.iter().map(|file| file.path.clone()).collect(),
+                ..Account::default()
+            },
+            items: decisions.chain(patterns).chain(blockers).collect(),
+            lists_every_next_step: true,
+            raw,
+            ..History::default()
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! V1, with long keys or short.
+
+use serde_json::{Value, json};
+
+use super::*;
+use crate::exchange::formats::time;
+
+pub fn read(top: &Field) -> Ctx {
+    Ctx {
+        version: Version::V1,
+        project: top.any(&["project", "p"]).text(),
+        created: top.any(&["created", "c"]).time(),
+        updated: top.any(&["updated", "u"]).time(),
+        sessions: top.any(&["sessions", "s"]).items().iter().map(session).collect(),
+        extra: top.others(&["v", "project", "p", "created", "c", "updated", "u", "sessions", "s"]),
+    }
+}
+
+/// The fields of these long and short names, and what else there is.
+fn fields<'a, const N: usize>(of: &Field<'a>, names: [[&str; 2]; N]) -> ([Field<'a>; N], Extra) {
+    if of.value.is_null() {
+        of.expected("a map");
+    }
+    (names.map(|names| of.any(&names)), of.others(names.as_flattened()))
+}
+
+fn session(field: &Field) -> Session {
+    let ([id, start, end, goal, state, decisions, files, patterns, blockers, next, kv], extra) =
+        fields(
+            field,
+            [
+                ["id", "i"],
+                ["start", "st"],
+                ["end", "e"],
+                ["goal", "g"],
+                ["state", "state"],
+                ["decisions", "d"],
+                ["files", "f"],
+                ["patterns", "p"],
+                ["blockers", "b"],
+                ["next", "n"],
+                ["kv", "k"],
+            ],
+        );
+    Session {
+        id: id.text(),
+        start: start.time(),
+        end: end.time(),
+        goal: goal.text(),
+        state: State::read(&state).unwrap_or_default(),
+        decisions: decisions.items().iter().map(decision).collect(),
+        files: files.entries().iter().map(|(path, field)| file(path, field)).collect(),
+        patterns: patterns
+            .entries()
+            .iter()
+            .map(|(name, field)| (name.to_string(), field.text()))
+            .collect(),
+        blockers: blockers.items().iter().map(blocker).collect(),
+        next: next.texts(),
+        kv: kv.others(&[]),
+        extra,
+    }
+}
+
+fn decision(field: &Field) -> Decision {
+    let ([id, what, why, alternatives, impact], extra) =
+        fields(field, [["id", "i"], ["what", "w"], ["why", "y"], ["alt", "a"], ["impact", "imp"]]);
+    Decision {
+        id: id.text(),
+        what: what.text(),
+        why: why.text(),
+        alternatives: alternatives.texts(),
+        impact: impact.texts(),
+        extra,
+    }
+}
+
+fn file(path: &str, field: &Field) -> File {
+    let ([action, role, deps, status], extra) =
+        fields(field, [["action", "a"], ["role", "r"], ["deps", "d"], ["status", "s"]]);
+    File {
+        path: path.to_owned(),
+        action: FileAction::read(&action).unwrap_or(FileAction::Modified),
+        role: role.text(),
+        deps: deps.texts(),
+        status: FileStatus::read(&status).unwrap_or_default(),
+        extra,
+    }
+}
+
+fn blocker(field: &Field) -> Blocker {
+    let ([id, description, status], extra) =
+        fields(field, [["id", "i"], ["desc", "d"], ["status", "s"]]);
+    let status = BlockerStatus::read(&status).unwrap_or_default();
+    Blocker { id: id.text(), description: description.text(), status, extra }
+}
+
+pub fn document(ctx: &Ctx) -> Value {
+    let known = json!({
+        "v": "1.0",
+        "project": ctx.project,
+        "created": ctx.created.map(time::write).unwrap_or_default(),
+        "updated": ctx.updated.map(time::write).unwrap_or_default(),
+        "sessions": ctx.sessions.iter().map(session_value).collect::<Value>(),
+    });
+    with(known, &ctx.extra)
+}
+
+pub fn session_value(session: &Session) -> Value {
+    let decisions = session.decisions.iter().map(|each| {
+        let Decision { id, what, why, alternatives, impact, extra } = each;
+        with(
+            json!({"id": id, "what": what, "why": why, "alt": alternatives, "impact": impact}),
+            extra,
+        )
+    });
+    let files = session.files.iter().map(|File { path, action, role, deps, status, extra }| {
+        let known =
+            json!({"action": action.name(), "role": role, "deps": deps, "status": status.name()});
+        (path.as_str(), with(known, extra))
+    });
+    let blockers = session.blockers.iter().map(|Blocker { id, description, status, extra }| {
+        with(json!({"id": id, "desc": description, "status": status.name()}), extra)
+    });
+    let known = json!({
+        "id": session.id,
+        "start": session.start.map(time::write),
+        "end": session.end.map(time::write),
+        "goal": session.goal,
+        "state": session.state.name(),
+        "decisions": decisions.collect::<Value>(),
+        "files": files.collect::<Value>(),
+        "patterns": session.patterns.iter().cloned().collect::<Value>(),
+        "blockers": blockers.collect::<Value>(),
+        "next": session.next,
+        "kv": session.kv,
+    });
+    with(known, &session.extra)
+}
+
+pub fn with(mut known: Value, extra: &Extra) -> Value {
+    if let Value::Object(entries) = &mut known {
+        for (key, value) in extra {
+            entries.entry(key).or_insert_with(|| value.clone());
+        }
+    }
+    known
+}

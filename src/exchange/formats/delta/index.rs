@@ -1,0 +1,213 @@
+//! `session_index.md`: the newest sessions, and lists by topic and work type, within a budget.
+
+use super::write::inert;
+use super::{Delta, DeltaId, FOLDER};
+use crate::exchange::formats::{seal, time};
+use crate::util::text;
+
+pub const FILE: &str = "session_index.md";
+pub const OWNER: &str = "index";
+/// The lists draw on this many of the newest sessions.
+pub const REACH: usize = 40;
+const RECENT: usize = 10;
+const BUDGET_TOKENS: usize = 2000;
+
+pub struct Entry {
+    pub delta: Delta,
+    pub status: Status,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Status {
+    Complete,
+    Active,
+    /// It stopped without a SessionEnd.
+    Unfinished,
+}
+
+pub struct Index {
+    /// The newest, newest first.
+    pub entries: Vec<Entry>,
+    pub total: usize,
+    pub oldest: Option<DeltaId>,
+}
+
+/// How much is said. The format's own labels take most of the budget, so the rest gives way.
+struct Detail {
+    /// In full, from the newest on; the others get a heading, a type and a link.
+    full: usize,
+    /// Graphemes of a summary.
+    room: usize,
+    topics: usize,
+    ids: usize,
+}
+
+impl Index {
+    pub fn write(&self) -> String {
+        let details = [
+            (10, 160, 20, 8),
+            (10, 100, 12, 4),
+            (7, 80, 10, 3),
+            (5, 80, 8, 3),
+            (5, 60, 6, 2),
+            (3, 60, 5, 2),
+            (2, 40, 4, 1),
+            (1, 30, 2, 1),
+            (0, 8, 0, 1),
+        ];
+        let mut index = String::new();
+        for (full, room, topics, ids) in details {
+            index = seal::apply(&self.at(&Detail { full, room, topics, ids }), OWNER);
+            if most_tokens(&index) < BUDGET_TOKENS {
+                break;
+            }
+        }
+        index
+    }
+
+    fn at(&self, detail: &Detail) -> String {
+        let deltas = || self.entries.iter().map(|entry| &entry.delta);
+        let updated = deltas().filter_map(|delta| delta.end.or(delta.start)).max();
+        let active = self.entries.iter().filter(|entry| entry.status == Status::Active);
+        let active: Vec<_> = active.map(|entry| entry.delta.id).collect();
+        let recent = self.entries.iter().take(RECENT).enumerate();
+        let topics = deltas().flat_map(|delta| {
+            delta.all_topics().into_iter().take(4).map(|topic| (inert(&topic, 40), delta.id))
+        });
+        let types = deltas().map(|delta| (delta.work_type.name().to_owned(), delta.id));
+        format!(
+            "# Session Index\n\n*Last updated: {}*\n*Total sessions: {}*\n\n\
+             ## Active Sessions (In Progress)\n\n{}\n\n## Recent Sessions (Last 10)\n\n{}\
+             ## By Topic\n\n{}\n## By Work Type\n\n{}\n## Archive (Older Sessions)\n\n{}\n",
+            time::write(updated.unwrap_or_default()),
+            self.total,
+            if active.is_empty() { "None".into() } else { id_list(&active, detail.ids) },
+            recent.map(|(at, each)| entry(each, at < detail.full, detail.room)).collect::<String>(),
+            lists(topics, detail.topics, detail.ids),
+            lists(types, usize::MAX, detail.ids),
+            self.archive(),
+        )
+    }
+
+    fn archive(&self) -> String {
+        let day = |id: DeltaId| id.time().format("%Y-%m-%d");
+        match self.oldest.zip(self.entries.get(RECENT)) {
+            Some((oldest, newest)) => format!(
+                "[Sessions {} through {}: {} sessions archived]\n\n\
+                 `hookctl sessions --topic T --type T` searches them all.",
+                day(oldest),
+                day(newest.delta.id),
+                self.total.saturating_sub(RECENT),
+            ),
+            None => "None".into(),
+        }
+    }
+}
+
+fn entry(Entry { delta, status }: &Entry, is_full: bool, room: usize) -> String {
+    let topics: Vec<_> =
+        delta.all_topics().iter().map(|topic| inert(topic, room.min(40))).collect();
+    let first = |count: usize| topics.iter().take(count).cloned().collect::<Vec<_>>().join(", ");
+    let heading = format!(
+        "### {} ({}, {:.1}h) - {}\n**Type:** {}  \n",
+        delta.id.time().format("%Y-%m-%d-%H%M"),
+        title(&inert(&delta.platform, 10)),
+        delta.hours().unwrap_or_default(),
+        topics.first().map_or("Untitled".into(), |topic| title(topic)),
+        delta.work_type.name(),
+    );
+    let link = format!("**Delta:** [{0}](./{FOLDER}/{0})", delta.id.file_name());
+    if !is_full {
+        return format!("{heading}{link}\n\n---\n\n");
+    }
+    let output = delta.artifacts.iter().chain(&delta.decisions).chain(&delta.files).next();
+    let status = match status {
+        Status::Complete => "✅ Complete",
+        Status::Active => "In progress",
+        Status::Unfinished => "No end recorded",
+    };
+    format!(
+        "{heading}**Topics:** {}  \n**Key Output:** {}  \n{link}  \n**Status:** {status}\n\n\
+         **Quick Summary:** {}\n\n**Load this if working on:** {}\n\n---\n\n",
+        first(4),
+        output.map_or("None".into(), |output| inert(output, room * 2 / 3)),
+        inert(delta.summary.split("\n\n").next().unwrap_or_default(), room),
+        first(3),
+    )
+}
+
+fn title(topic: &str) -> String {
+    let capital = |word: &str| {
+        let first = text::prefix(word, 1);
+        first.to_uppercase() + &word[first.len()..]
+    };
+    topic.split('-').map(capital).collect::<Vec<_>>().join(" ")
+}
+
+/// A line for each of the `keys` keys that most sessions share.
+fn lists(pairs: impl Iterator<Item = (String, DeltaId)>, keys: usize, ids: usize) -> String {
+    let mut groups: Vec<(String, Vec<DeltaId>)> = Vec::new();
+    for (key, id) in pairs {
+        match groups.iter_mut().find(|(known, _)| *known == key) {
+            Some((_, group)) => group.push(id),
+            None => groups.push((key, vec![id])),
+        }
+    }
+    groups.sort_by_key(|(_, group)| std::cmp::Reverse(group.len()));
+    let line = |(key, group): &(String, Vec<_>)| format!("**{key}:** {}  \n", id_list(group, ids));
+    groups.iter().take(keys).map(line).collect()
+}
+
+fn id_list(ids: &[DeltaId], limit: usize) -> String {
+    ids.iter().take(limit).map(DeltaId::to_string).collect::<Vec<_>>().join(", ")
+}
+
+/// A high estimate, for want of a tokenizer: digits go two to a token and letters five, less in
+/// a run that is too long for a word; any other byte may be a token of its own.
+fn most_tokens(text: &str) -> usize {
+    let class = |byte: &u8| {
+        (byte.is_ascii_digit(), byte.is_ascii_alphabetic(), byte.is_ascii_punctuation())
+    };
+    let runs = text.as_bytes().chunk_by(|a, b| class(a) == class(b));
+    runs.map(|run| match run {
+        [b' '] => 0,
+        [b'0'..=b'9', ..] => run.len().div_ceil(2),
+        [first, ..] if first.is_ascii_punctuation() => run.len().div_ceil(2),
+        [first, ..] if first.is_ascii_alphabetic() && run.len() <= 16 => {
+            run.len().div_ceil(5) + oddities(run)
+        }
+        _ => run.len(),
+    })
+    .sum()
+}
+
+/// Where a tokenizer would break a run of letters that is no word: at rare letters, and amid consonants.
+fn oddities(letters: &[u8]) -> usize {
+    let is_among = |set: &[u8], letter: &u8| set.contains(&letter.to_ascii_lowercase());
+    let clusters = letters
+        .windows(3)
+        .filter(|three| !three.iter().any(|letter| is_among(b"aeiouyhs", letter)));
+    clusters.count() + letters.iter().filter(|letter| is_among(b"jqxz", letter)).count()
+}
+
+pub fn recognises(head: &str) -> bool {
+    let is_title =
+        |line: &str| line.starts_with("# ") && line.to_lowercase().contains("session index");
+    head.lines().take(12).any(is_title)
+}
+
+/// Each delta that an index names, in whatever layout, with the number of the line.
+pub fn references(index: &str) -> Vec<(DeltaId, Option<usize>)> {
+    let mut found = Vec::new();
+    for (number, line) in (1..).zip(index.lines()) {
+        let words = line.split(|c: char| !c.is_ascii_digit() && c != '-');
+        let ids = words.filter_map(|word| DeltaId::parse(word.trim_matches('-')));
+        // A summary may hold anything that a person typed.
+        let is_prose = ["**Quick Summary", "**Key Output", "**Topics", "**Load", "###"]
+            .iter()
+            .any(|label| line.starts_with(label));
+        found.extend(ids.filter(|_| !is_prose).map(|id| (id, Some(number))));
+    }
+    found.dedup();
+    found
+}

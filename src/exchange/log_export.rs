@@ -1,0 +1,50 @@
+//! Writes the log out as `export events` lines, a batch of events at a time.
+
+use std::collections::HashSet;
+use std::io::Write;
+
+use super::formats::events;
+use crate::event::{Event, PlaceId};
+use crate::project::Context;
+use crate::project::listing::{EventJson, Places};
+use crate::redact::Redactor;
+use crate::store::Store;
+use crate::util::error::Result;
+
+pub struct LineWriter<'a> {
+    redactor: &'a Redactor,
+    places: Places<'a>,
+}
+
+impl<'a> LineWriter<'a> {
+    pub fn new(context: &'a Context, store: &'a Store) -> Self {
+        Self { redactor: &context.redactor, places: Places::new(store) }
+    }
+
+    /// Redacts once more, as a pattern may have joined the config since the event was recorded.
+    pub fn write(&mut self, output: &mut impl Write, event: Event) -> Result<()> {
+        let event = self.redactor.event(event)?;
+        events::write(output, &event, EventJson::new(&event, &mut self.places)?)
+    }
+}
+
+/// Writes the events of these places, or of all, in the order they were stored. Returns how many.
+pub fn write(
+    context: &Context,
+    store: &Store,
+    places: Option<&[PlaceId]>,
+    output: &mut impl Write,
+) -> Result<u64> {
+    let wanted: Option<HashSet<_>> = places.map(|places| places.iter().collect());
+    let mut lines = LineWriter::new(context, store);
+    let mut written = 0;
+    store.each_in(1..=store.last_seq()?, |event| {
+        if wanted.as_ref().is_some_and(|wanted| !wanted.contains(&event.place)) {
+            return Ok(());
+        }
+        written += 1;
+        lines.write(output, event)
+    })?;
+    output.flush()?;
+    Ok(written)
+}

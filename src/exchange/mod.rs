@@ -1,0 +1,10 @@
+//! Files that other tools read and write: session deltas, session-ctx, and event logs.
+
+pub mod export;
+pub mod formats;
+pub mod ledger;
+pub mod log_export;
+mod source;
+pub mod validate;
+
+pub use source::Source;

@@ -1,0 +1,35 @@
+//! The first look at a path, from which its format is told.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::Path;
+
+use crate::util::error::{Error, IoContext, Result};
+use crate::util::files;
+
+const HEAD_BYTES: u64 = 64 * 1024;
+
+/// A file or a folder, as a format sees it before deciding.
+pub struct Source<'a> {
+    pub path: &'a Path,
+    pub is_folder: bool,
+    /// A file's first bytes.
+    pub head: Vec<u8>,
+    /// The same as text, whatever its encoding. It may end in the middle of a line.
+    pub text: String,
+}
+
+impl<'a> Source<'a> {
+    pub fn open(path: &'a Path) -> Result<Self> {
+        let kind = fs::metadata(path).cannot("read", path)?;
+        let mut head = Vec::new();
+        if kind.is_file() {
+            let read = File::open(path).and_then(|f| f.take(HEAD_BYTES).read_to_end(&mut head));
+            read.cannot("read", path)?;
+        } else if !kind.is_dir() {
+            let error = Error::new("neither a file nor a folder").in_file(path);
+            return Err(error.hint("save it to a file, and import that"));
+        }
+        Ok(Self { path, is_folder: kind.is_dir(), text: files::decode(&head), head })
+    }
+}

@@ -1,0 +1,104 @@
+//! One line for the client's status bar. It runs after every reply, so it goes around clap, adds
+//! nothing to the log, and prints nothing rather than fail.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::input::{self, Input};
+use crate::project::{Context, Here, lookup};
+use crate::recap::other_runs::OtherRuns;
+use crate::recap::{Recap, load};
+use crate::store::{Session, Store};
+use crate::util::error::{Error, Result};
+use crate::util::text;
+use crate::{diag, host};
+
+const PATIENCE: Duration = Duration::from_millis(90);
+
+#[derive(Default, Deserialize)]
+struct Status {
+    session_id: Option<String>,
+    cwd: Option<PathBuf>,
+}
+
+pub fn main() {
+    std::panic::set_hook(Box::new(|panic| {
+        diag::warn(format!("this is a bug in hookctl: {panic}"));
+        std::process::exit(0);
+    }));
+    match line() {
+        // Nobody is left to tell if the client has stopped reading.
+        Ok(line) => _ = writeln!(io::stdout(), "{line}"),
+        Err(error) => diag::warn(format!("there is no status line: {error}")),
+    }
+}
+
+fn line() -> Result<String> {
+    let status = read();
+    let (context, faults) = Context::load_despite_faults()?;
+    faults.iter().for_each(diag::notice);
+    let status = status?;
+    if !context.paths.database().exists() {
+        return Ok(describe(1, &Recap::default()));
+    }
+    let store = Store::open(&context.paths, &context.config.store, PATIENCE)?;
+    let known = status.session_id.as_deref().map(|id| store.session(id)).transpose()?.flatten();
+    if let Some(session) = known {
+        return of_session(&context, &store, &session);
+    }
+    let here = match &status.cwd {
+        Some(folder) => Here::at(&context, &store, folder)?,
+        None => Here::current(&context, &store)?,
+    };
+    if status.session_id.is_none()
+        && let Some(session) = lookup::current_session(&store, &here, None)?
+    {
+        return of_session(&context, &store, &session);
+    }
+    Ok(describe(here.cycle, &Recap::default()))
+}
+
+/// A person who tries it in a terminal sends nothing.
+fn read() -> Result<Status> {
+    if io::stdin().is_terminal() {
+        return Ok(Status::default());
+    }
+    match input::read()? {
+        Input::Whole(bytes) if bytes.trim_ascii().is_empty() => Ok(Status::default()),
+        Input::Whole(bytes) => host::parse_json(&bytes).map_err(|cause| {
+            Error::new(format!("stdin is not the client's status: {cause}"))
+                .hint("send one JSON object with a session_id")
+        }),
+        Input::Refused { reason, .. } => Err(Error::new(reason)),
+    }
+}
+
+fn of_session(context: &Context, store: &Store, session: &Session) -> Result<String> {
+    let cycle = store.place(session.place)?.map_or(1, |place| place.cycle);
+    let mut recap = load::load(context, store, &session.id)?;
+    if !recap.failures.failing.is_empty() {
+        let other = store.newest_sessions(Some(&[session.place]), 1, |it| it.id != session.id)?;
+        let last = other.first().map(|other| other.last);
+        let runs = OtherRuns { last, until: None, adopted_in: None };
+        runs.apply(store, session, &mut recap.failures)?;
+    }
+    Ok(describe(cycle, &recap))
+}
+
+fn describe(cycle: u32, recap: &Recap) -> String {
+    let (builds, tests): (Vec<_>, Vec<_>) =
+        recap.failures.failing.iter().partition(|failed| failed.run.build);
+    let tests = tests.iter().map(|failed| failed.count()).sum();
+    let counts = [
+        (recap.tasks.open().count(), "open task"),
+        (tests, "failing test"),
+        (builds.len(), "failing build"),
+    ];
+    let parts = counts.into_iter().filter(|(number, _)| *number > 0);
+    parts.fold(format!("cycle {cycle}"), |line, (number, noun)| {
+        format!("{line} · {}", text::count(number, noun))
+    })
+}

@@ -1,0 +1,58 @@
+//! The table of what differs between hosts. Each host's folder fills in one.
+
+use std::path::{Path, PathBuf};
+
+use super::Fields;
+use crate::event::Body;
+use crate::util::error::Result;
+use crate::util::process::Version;
+
+pub struct HostSpec {
+    /// As stored in events, and as the value of `--host`.
+    pub name: &'static str,
+    /// As people know it.
+    pub title: &'static str,
+
+    /// The payload's field that names the turn.
+    pub prompt_id_field: &'static str,
+    /// Reads a payload. `None` for an event that this host sends as any other does.
+    pub body: fn(event: &str, payload: &mut Fields) -> Option<Body>,
+    pub context_cap: ContextCap,
+    /// Some versions send a subagent's compaction as if it were the main thread's.
+    pub has_unmarked_compactions: bool,
+    /// Where its transcripts are, if `import` can read them.
+    pub transcripts_folder: Option<fn() -> Result<PathBuf>>,
+
+    /// The host's own process, from a hook's environment.
+    pub process_id: fn() -> Option<u32>,
+    /// The folder that the session started in, from a hook's environment.
+    pub project_folder: fn() -> Option<PathBuf>,
+    /// Puts a folder on the PATH of the agent's shell. False if the host offers no way to.
+    pub extend_agent_path: fn(&Path) -> Result<bool>,
+
+    /// The folder of the user's own settings.
+    pub user_folder: fn() -> Result<PathBuf>,
+    /// The folder of a project's settings.
+    pub folder_name: &'static str,
+    /// The file in those folders that holds the hooks.
+    pub settings_file: &'static str,
+    /// A project's settings that are not committed, if the host has those.
+    pub local_settings_file: Option<&'static str>,
+    /// The file that lists the user's MCP servers. A host without one gets no extras at all.
+    pub mcp_file: Option<fn() -> Result<PathBuf>>,
+    /// The program whose `--version` decides which events can be registered.
+    pub versioned_program: Option<&'static str>,
+    /// The release that brought each event.
+    pub events_since: &'static [(&'static str, Version)],
+    /// The events of `hooks/hooks.json` that no release has.
+    pub missing_events: &'static [&'static str],
+    /// Where the user must approve new hooks before they run.
+    pub approval_command: Option<&'static str>,
+}
+
+/// The most context that a host passes on whole.
+#[derive(Debug, Clone, Copy)]
+pub struct ContextCap {
+    pub size: usize,
+    pub measure: fn(&str) -> usize,
+}

@@ -1,0 +1,53 @@
+//! Imports what `export events` wrote. Events keep their places and stamps.
+
+use std::fs::File;
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+
+use super::Format;
+use crate::event::Kind;
+use crate::exchange::formats::events::{self, Likeness};
+use crate::project::namesakes;
+use crate::record::Importer;
+use crate::util::error::{Error, IoContext, Result};
+
+pub const FORMAT: Format = Format {
+    name: "event export",
+    recognises: |source| events::likeness(&source.text).is_some(),
+    import,
+};
+
+fn import(importer: &mut Importer, paths: &[PathBuf]) -> Result<()> {
+    let sizes = paths.iter().filter_map(|path| path.metadata().ok());
+    importer.progress.inc_length(sizes.map(|file| file.len()).sum());
+    let mut places = Vec::new();
+    for path in paths {
+        let file = match open(path) {
+            Ok(file) => BufReader::with_capacity(64 * 1024, importer.progress.wrap_read(file)),
+            Err(error) => {
+                importer.tally.failed(error);
+                continue;
+            }
+        };
+        for line in events::read(file).cannot("read", path)? {
+            match line.cannot("read", path)? {
+                (_, Ok(event)) => {
+                    places.extend((event.kind == Kind::PlaceObserved).then_some(event.place));
+                    importer.add_event(event)?;
+                }
+                (number, Err(fault)) => importer.tally.broken(path, number, fault),
+            }
+        }
+    }
+    importer.flush()?;
+    importer.tally.advice.extend(namesakes::advice(importer.context, importer.store, &places)?);
+    Ok(())
+}
+
+fn open(path: &Path) -> Result<File> {
+    if events::likeness(&crate::exchange::Source::open(path)?.text) == Some(Likeness::Listing) {
+        let error = Error::new("the output of `events --json` leaves out too much to be imported");
+        return Err(error.in_file(path).hint("use `hookctl export events`"));
+    }
+    File::open(path).cannot("read", path)
+}

@@ -1,0 +1,52 @@
+//! Imports MACF's event logs into the current project.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+
+use super::Format;
+use crate::exchange::formats::macf::{self, Line, Log};
+use crate::project::Here;
+use crate::record::Importer;
+use crate::util::error::{IoContext, Result};
+
+pub const FORMAT: Format =
+    Format { name: "MACF log", recognises: |source| macf::recognises(&source.text), import };
+
+fn import(importer: &mut Importer, paths: &[PathBuf]) -> Result<()> {
+    let here = Here::current(importer.context, importer.store)?;
+    for path in paths {
+        match File::open(path).cannot("read", path) {
+            Ok(file) => import_log(importer, &here, path, file)?,
+            Err(error) => importer.tally.failed(error),
+        }
+    }
+    Ok(())
+}
+
+fn import_log(importer: &mut Importer, here: &Here, path: &Path, file: File) -> Result<()> {
+    importer.progress.inc_length(file.metadata().map_or(0, |file| file.len()));
+    let source = BufReader::new(importer.progress.wrap_read(file));
+    let mut log = Log::default();
+    let mut recorded = HashMap::new();
+    for next in macf::lines(source).cannot("read", path)? {
+        let (number, reading) = next.cannot("read", path)?;
+        if let Some(fault) = reading.first_serious() {
+            importer.tally.broken(path, number, fault.cause());
+            continue;
+        }
+        let line: Line = reading.value;
+        let session = log.session_of(&line);
+        let is_recorded = match &session {
+            Some(id) if !recorded.contains_key(id) => {
+                let is_known =
+                    importer.store.session(id)?.is_some_and(|known| known.host != macf::FORMAT);
+                *recorded.entry(id.clone()).or_insert(is_known)
+            }
+            other => other.as_ref().is_some_and(|id| recorded.get(id) == Some(&true)),
+        };
+        importer.add(log.draft(line, session.as_deref(), is_recorded, &here.spot.place)?)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,72 @@
+//! Finds out what each path is, and what lies in folders.
+
+use std::collections::HashSet;
+use std::fs::{self};
+use std::path::{Path, PathBuf};
+
+use super::Format;
+use crate::exchange::Source;
+use crate::record::Tally;
+use crate::util::error::{Error, IoContext, Result};
+
+/// For each format, its paths.
+pub fn sort_by_format(
+    paths: &[PathBuf],
+    formats: &[Format],
+    tally: &mut Tally,
+) -> Vec<Vec<PathBuf>> {
+    let found = vec![Vec::new(); formats.len()];
+    let mut search = Search { formats, tally, found, seen: HashSet::new() };
+    for path in paths {
+        if let Err(error) = search.visit(path, true) {
+            search.tally.failed(error);
+        }
+    }
+    search.found
+}
+
+struct Search<'a> {
+    formats: &'a [Format],
+    tally: &'a mut Tally,
+    found: Vec<Vec<PathBuf>>,
+    /// Against a path that is named twice, and links that lead in a circle.
+    seen: HashSet<PathBuf>,
+}
+
+impl Search<'_> {
+    fn visit(&mut self, path: &Path, was_named: bool) -> Result<()> {
+        let source = Source::open(path)?;
+        if !self.seen.insert(path.canonicalize().cannot("read", path)?) {
+            return Ok(());
+        }
+        let mut formats = self.formats.iter().zip(&mut self.found);
+        match formats.find(|(format, _)| (format.recognises)(&source)) {
+            Some((_, paths)) => paths.push(path.to_owned()),
+            None if source.is_folder => self.descend(path)?,
+            None if was_named => return Err(self.unknown(&source)),
+            None => self.tally.passed_over += 1,
+        }
+        Ok(())
+    }
+
+    fn descend(&mut self, folder: &Path) -> Result<()> {
+        let entries = fs::read_dir(folder).and_then(|entries| {
+            entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, _>>()
+        });
+        let mut entries = entries.cannot("read", folder)?;
+        entries.retain(|path| path.is_file() || (path.is_dir() && !path.ends_with(".git")));
+        entries.sort();
+        for path in entries {
+            if let Err(error) = self.visit(&path, false) {
+                self.tally.failed(error);
+            }
+        }
+        Ok(())
+    }
+
+    fn unknown(&self, source: &Source) -> Error {
+        let names: Vec<_> = self.formats.iter().map(|format| format.name).collect();
+        let why = if source.head.is_empty() { "it is empty" } else { "its format is unknown" };
+        Error::new(why).in_file(source.path).hint(format!("import reads: {}", names.join(", ")))
+    }
+}

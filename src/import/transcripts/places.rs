@@ -1,0 +1,60 @@
+//! The place of each folder that a transcript names. The folder may be gone, or another machine's.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use crate::event::Place;
+use crate::host::Happening;
+use crate::project::Spot;
+use crate::store::Store;
+use crate::util::error::Result;
+
+pub struct Places {
+    machine: String,
+    by_folder: HashMap<PathBuf, Place>,
+    /// The folder that each session started in.
+    starts: HashMap<String, PathBuf>,
+}
+
+impl Places {
+    pub fn new(machine: String) -> Self {
+        Self { machine, by_folder: HashMap::new(), starts: HashMap::new() }
+    }
+
+    /// As for a hook: outside git, the place is the folder that the session started in.
+    pub fn of(&mut self, store: &Store, happening: &Happening) -> Result<Place> {
+        let cwd = happening.cwd.as_deref().unwrap_or(Path::new("(unknown)"));
+        let place = self.at(store, cwd)?;
+        match self.starts.get(&happening.session_id) {
+            Some(start) if place.repository.is_none() && cwd != start && cwd.starts_with(start) => {
+                self.at(store, &start.clone())
+            }
+            Some(_) => Ok(place),
+            None => {
+                self.starts.insert(happening.session_id.clone(), cwd.to_owned());
+                Ok(place)
+            }
+        }
+    }
+
+    fn at(&mut self, store: &Store, folder: &Path) -> Result<Place> {
+        if let Some(place) = self.by_folder.get(folder) {
+            return Ok(place.clone());
+        }
+        let place = if folder.is_absolute() {
+            let mut spot = Spot::at(folder, &self.machine);
+            let id = spot.place.id();
+            match self.by_folder.values().find(|surveyed| surveyed.id() == id) {
+                Some(surveyed) => spot.place = surveyed.clone(),
+                None => spot.survey(store.place(id)?.as_ref()),
+            }
+            spot.place
+        } else {
+            // A Windows path must not be taken for one below the current folder.
+            let path = folder.to_string_lossy().into_owned();
+            Place { machine: self.machine.clone(), path, ..Place::default() }
+        };
+        self.by_folder.insert(folder.to_owned(), place.clone());
+        Ok(place)
+    }
+}

@@ -1,0 +1,94 @@
+//! One open transcript, on its way into the log.
+
+use std::collections::HashSet;
+
+use super::matching;
+use super::places::Places;
+use crate::event::{Body, Draft, EventId, Origin, SessionLink};
+use crate::host::claude::transcript::{Assignments, Copies, Moment, Outline, Reader};
+use crate::record::Importer;
+use crate::util::error::{IoContext, Result};
+use crate::util::time::Time;
+
+pub struct Stream {
+    outline: Outline,
+    reader: Reader,
+    next: Option<Moment>,
+    /// Its events that the hooks recorded under another id.
+    recorded: HashSet<EventId>,
+    bytes_shown: u64,
+}
+
+impl Stream {
+    /// `None` if the file cannot be read, which the tally is told.
+    pub fn open(
+        importer: &mut Importer,
+        outline: Outline,
+        copies: Copies,
+        assignments: &mut Assignments,
+    ) -> Result<Option<Self>> {
+        let reader = match Reader::open(&outline, copies).cannot("read", &outline.path) {
+            Ok(reader) => reader,
+            Err(error) => {
+                importer.tally.failed(error);
+                return Ok(None);
+            }
+        };
+        let recorded = matching::recorded_by_hooks(importer, &outline, copies)?;
+        let mut stream = Self { outline, reader, next: None, recorded, bytes_shown: 0 };
+        stream.read_on(importer, assignments);
+        Ok(Some(stream))
+    }
+
+    /// `None` at the end.
+    pub fn next_time(&self) -> Option<Time> {
+        self.next.as_ref().map(|moment| moment.time)
+    }
+
+    pub fn advance(
+        &mut self,
+        importer: &mut Importer,
+        places: &mut Places,
+        assignments: &mut Assignments,
+    ) -> Result<()> {
+        let Some(Moment { time, mut happening }) = self.next.take() else { return Ok(()) };
+        let place = places.of(importer.store, &happening)?;
+        let cwd = happening.cwd.take();
+        let draft = happening.into_draft(Origin::Import, time, place);
+        if self.recorded.contains(&draft.header.id) {
+            importer.tally.count(false);
+            add_missing_link(importer, draft)?;
+        } else {
+            importer.add_from(draft, cwd.as_deref().as_slice())?;
+        }
+        self.read_on(importer, assignments);
+        Ok(())
+    }
+
+    fn read_on(&mut self, importer: &mut Importer, assignments: &mut Assignments) {
+        let path = &self.outline.path;
+        while self.next.is_none() && !self.reader.is_done() {
+            match self.reader.step(assignments).cannot("read", path) {
+                Ok(moment) => self.next = moment,
+                Err(error) => return importer.tally.failed(error),
+            }
+            for (line, fault) in self.reader.broken.drain(..) {
+                importer.tally.broken(path, line, fault);
+            }
+        }
+        let read = self.reader.bytes_read().min(self.outline.bytes);
+        importer.progress.inc(read - std::mem::replace(&mut self.bytes_shown, read));
+    }
+}
+
+/// A hook cannot always tell which session a new one continues; the transcript can.
+fn add_missing_link(importer: &mut Importer, mut draft: Draft) -> Result<()> {
+    let (Body::SessionStarted(start), Some(id)) = (&draft.body, &draft.header.session_id) else {
+        return Ok(());
+    };
+    let is_unlinked = importer.store.session(id)?.is_some_and(|known| known.continues.is_none());
+    let Some(continues) = start.continues.clone().filter(|_| is_unlinked) else { return Ok(()) };
+    // It keeps the start's id, which the log has no other use for.
+    draft.body = Body::SessionLinked(SessionLink { continues });
+    importer.add(draft)
+}

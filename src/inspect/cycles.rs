@@ -1,0 +1,153 @@
+//! Compactions, and what each summary left out.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
+
+use serde::Serialize;
+
+use crate::event::{Body, Event, Kind, ProjectId, Seq};
+use crate::language::{Mentions, words};
+use crate::project::listing::Places;
+use crate::recap::{Recap, load};
+use crate::store::{Filter, Point, Store};
+use crate::util::error::Result;
+use crate::util::text;
+use crate::util::time::{Time, rfc3339};
+
+/// These field names are public.
+#[derive(Serialize)]
+pub struct Compacted {
+    pub seq: Seq,
+    /// The cycle that it began.
+    pub cycle: u32,
+    #[serde(serialize_with = "rfc3339")]
+    pub time: Time,
+    project: ProjectId,
+    pub session_id: Option<String>,
+    pub trigger: Option<String>,
+    /// Since the session's previous compaction, or its first event.
+    pub lasted_seconds: Option<i64>,
+    /// `None`, like the two lists, if the log lacks the summary.
+    pub summary_chars: Option<usize>,
+    /// Those most likely to bind come first.
+    pub lost_sentences: Option<Vec<LostSentence>>,
+    pub lost_files: Option<Vec<String>>,
+}
+
+#[derive(Serialize)]
+pub struct LostSentence {
+    seq: Seq,
+    text: String,
+}
+
+impl Compacted {
+    /// A line for each sentence and file that the summary lacks.
+    pub fn losses(&self) -> impl Iterator<Item = String> {
+        let sentences = self.lost_sentences.iter().flatten();
+        let sentences = sentences.map(|lost| format!("\"{}\" #{}", lost.text, lost.seq));
+        sentences.chain(self.lost_files.iter().flatten().cloned())
+    }
+}
+
+/// Takes events of `Lane::Cycle`, oldest first. Each session is folded once, however many it has.
+pub fn describe(store: &Store, compactions: &[Event]) -> Result<Vec<Compacted>> {
+    let mut places = Places::new(store);
+    let mut described = Vec::new();
+    let mut sessions: BTreeMap<&str, Vec<&Event>> = BTreeMap::new();
+    for event in compactions {
+        match &event.header.session_id {
+            Some(session) => sessions.entry(session).or_default().push(event),
+            None => described.push(compacted(store, &mut places, event, &Recap::default(), None)?),
+        }
+    }
+    for (session, wanted) in sessions {
+        let until = wanted.last().map(|last| last.header.time);
+        let filter = Filter { lanes: load::LANES.to_vec(), until, ..Filter::session(session) };
+        let (mut recap, mut first) = (Recap::default(), None);
+        store.each(&filter, |event| {
+            if wanted.iter().any(|each| each.seq == event.seq) {
+                let began = recap.compactions.last().map(|previous| previous.time).or(first);
+                described.push(compacted(store, &mut places, &event, &recap, began)?);
+            }
+            first.get_or_insert(event.header.time);
+            recap.absorb(&event);
+            Ok(())
+        })?;
+    }
+    described.sort_by_key(|each| (each.time, each.seq));
+    Ok(described)
+}
+
+fn compacted(
+    store: &Store,
+    places: &mut Places,
+    event: &Event,
+    recap: &Recap,
+    began: Option<Time>,
+) -> Result<Compacted> {
+    let mut steps = vec![event.clone()];
+    if let Some(point) = Point::of(event) {
+        // Up to the neighbouring compactions, whose steps are not this one's.
+        steps.extend(store.after(
+            point,
+            &[Kind::CompactionSummarized, Kind::CompactionDetected],
+            1,
+        )?);
+        steps.extend(store.before(
+            point,
+            &[Kind::CompactionRequested, Kind::CompactionDetected],
+            1,
+        )?);
+        steps.retain(|step| step.kind != Kind::CompactionDetected || step.seq == event.seq);
+    }
+    let (mut trigger, mut summary) = (None, None);
+    for body in steps.iter().filter_map(Event::body) {
+        if let Body::CompactionRequested(step)
+        | Body::CompactionDetected(step)
+        | Body::CompactionSummarized(step) = body
+        {
+            (trigger, summary) = (trigger.or(step.trigger), summary.or(step.summary));
+        }
+    }
+    let summary = summary.or(recap.fresh_summary.clone());
+    let summary = summary.as_deref();
+    Ok(Compacted {
+        seq: event.seq,
+        cycle: event.cycle,
+        time: event.header.time,
+        project: places.project(event.place)?,
+        session_id: event.header.session_id.clone(),
+        trigger,
+        lasted_seconds: began.map(|began| (event.header.time - began).num_seconds()),
+        summary_chars: summary.map(|summary| summary.chars().count()),
+        lost_sentences: summary.map(|summary| lost_sentences(recap, summary)),
+        lost_files: summary.map(|summary| lost_files(recap, summary)),
+    })
+}
+
+fn lost_sentences(recap: &Recap, summary: &str) -> Vec<LostSentence> {
+    let mentions = Mentions::of(summary);
+    let (mut lost, mut seen) = (Vec::new(), HashSet::new());
+    for request in &recap.requests.all {
+        for (sentence, weight) in request.sentence_texts() {
+            if weight > words::FILLER && seen.insert(sentence) && !mentions.has(sentence) {
+                let text = text::one_line(sentence, usize::MAX);
+                lost.push((weight, LostSentence { seq: request.mark.seq, text }));
+            }
+        }
+    }
+    lost.sort_by_key(|(weight, _)| Reverse(*weight));
+    lost.into_iter().map(|(_, sentence)| sentence).collect()
+}
+
+/// A file counts as mentioned by its name alone, but not by the end of another's name.
+fn lost_files(recap: &Recap, summary: &str) -> Vec<String> {
+    let is_named = |path: &str| {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        let goes_on = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        summary.match_indices(name).any(|(at, _)| {
+            !summary[..at].ends_with(goes_on) && !summary[at + name.len()..].starts_with(goes_on)
+        })
+    };
+    recap.files.all.iter().map(|file| &file.path).filter(|path| !is_named(path)).cloned().collect()
+}

@@ -1,0 +1,142 @@
+//! Sessions' work types, topics and delta ids.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::event::{Account, Body, PlaceId, Seq};
+use crate::exchange::export;
+use crate::exchange::formats::delta::{self, DeltaId};
+use crate::exchange::ledger::Ledger;
+use crate::project::Context;
+use crate::recap::topics::Profile;
+use crate::store::{Session, Store, cache};
+use crate::util::error::Result;
+
+const PATIENCE: Duration = Duration::from_secs(2);
+
+pub struct Profiles<'a> {
+    context: &'a Context,
+    store: &'a Store,
+    ledger: Option<Ledger>,
+    saved: HashMap<PlaceId, Saved>,
+    /// The store's newest event at the start.
+    seen: Seq,
+}
+
+/// One place's profiles from earlier listings, each with the counts that it was made at.
+#[derive(Default, Serialize, Deserialize)]
+struct Saved {
+    profiles: HashMap<String, (Stamp, Profile)>,
+    #[serde(skip)]
+    has_news: bool,
+}
+
+type Stamp = (i64, u32, u32);
+
+impl<'a> Profiles<'a> {
+    pub fn new(context: &'a Context, store: &'a Store) -> Result<Self> {
+        let (ledger, seen) = (Ledger::if_any(store)?, store.last_seq()?);
+        Ok(Self { context, store, ledger, saved: HashMap::new(), seen })
+    }
+
+    pub fn of(&mut self, session: &Session) -> Result<Profile> {
+        let stamp = (session.last.timestamp_micros(), session.prompts, session.tool_calls);
+        let known = self.saved_at(session.place).profiles.get(&session.id);
+        if let Some((_, profile)) =
+            known.filter(|(made_at, _)| *made_at == stamp && session.account.is_none())
+        {
+            return Ok(profile.clone());
+        }
+        let profile = self.make(session)?;
+        let saved = self.saved_at(session.place);
+        saved.profiles.insert(session.id.clone(), (stamp, profile.clone()));
+        saved.has_news = true;
+        Ok(profile)
+    }
+
+    pub fn save(&self) -> Result<()> {
+        for (&place, saved) in self.saved.iter().filter(|(_, saved)| saved.has_news) {
+            cache::write(&saved_path(self.context, place), saved, self.store, self.seen)?;
+        }
+        Ok(())
+    }
+
+    fn saved_at(&mut self, place: PlaceId) -> &mut Saved {
+        let read = || cache::read(&saved_path(self.context, place)).unwrap_or_default();
+        self.saved.entry(place).or_insert_with(read)
+    }
+
+    fn make(&self, session: &Session) -> Result<Profile> {
+        Ok(match account(self.store, session)? {
+            Some(account) => Profile::of_account(&account),
+            None => Profile::of(
+                &export::redacted_recap(self.context, self.store, &session.id)?,
+                session.tool_calls > 0,
+            ),
+        })
+    }
+
+    /// Gives each session that has a prompt its id, ahead of its delta.
+    pub fn give_ids<'s>(&mut self, sessions: impl Iterator<Item = &'s Session>) -> Result<()> {
+        let mut nameless = Vec::new();
+        for session in sessions.filter(|session| session.prompts > 0) {
+            nameless.extend(self.delta_id(session)?.is_none().then_some(session));
+        }
+        if nameless.is_empty() {
+            return Ok(());
+        }
+        nameless.sort_by_key(|session| (session.first, &session.id));
+        let ledger = self.ledger.insert(Ledger::open(self.store, PATIENCE)?);
+        ledger.alone(|| {
+            let mut last = i64::MIN;
+            for session in nameless {
+                if ledger.id_of(&session.id)?.is_none() {
+                    last = ledger.free_id(DeltaId::at(session.first).0.max(last))?;
+                    ledger.give_id(last, &session.id)?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    pub fn delta_id(&self, session: &Session) -> Result<Option<String>> {
+        if session.host == delta::FORMAT {
+            return Ok(account(self.store, session)?.map(|account| account.source_id));
+        }
+        let id = self.ledger.as_ref().map(|ledger| ledger.id_of(&session.id)).transpose()?;
+        Ok(id.flatten().map(|id| DeltaId(id).to_string()))
+    }
+}
+
+fn saved_path(context: &Context, place: PlaceId) -> PathBuf {
+    context.paths.cache().join(format!("profiles/{place}.json"))
+}
+
+pub fn account(store: &Store, session: &Session) -> Result<Option<Account>> {
+    let event = session.account.map(|seq| store.event(seq)).transpose()?.flatten();
+    Ok(match event.and_then(|event| event.body()) {
+        Some(Body::SessionImported(account)) => Some(account),
+        _ => None,
+    })
+}
+
+/// The session that a delta's id or file name stands for: one of ours, or else an imported one.
+pub fn session_of_delta(store: &Store, reference: &str) -> Result<Option<Session>> {
+    let name = reference.rsplit('/').next().unwrap_or_default();
+    let Some(id) = DeltaId::parse(reference).or(DeltaId::of_file(name)) else { return Ok(None) };
+    let ledger = Ledger::if_any(store)?;
+    if let Some(session) = ledger.map(|ledger| ledger.session_of(id.0)).transpose()?.flatten() {
+        return store.session(&session);
+    }
+    for session in
+        store.newest_sessions(None, usize::MAX, |session| session.host == delta::FORMAT)?
+    {
+        if account(store, &session)?.is_some_and(|account| account.source_id == id.to_string()) {
+            return Ok(Some(session));
+        }
+    }
+    Ok(None)
+}

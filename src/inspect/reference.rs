@@ -1,0 +1,69 @@
+//! From any reference that a person typed to the event or session that it names.
+
+use super::profiles;
+use crate::event::{Breadcrumb, Event};
+use crate::project::lookup::{event, session_if_any};
+use crate::store::{Filter, Session, Store};
+use crate::util::error::{Error, Result};
+
+pub enum Found {
+    Event(Box<Event>),
+    Session(Box<Session>),
+    /// The event that a breadcrumb points at.
+    Moment(Box<Event>),
+}
+
+/// Finds an event by number or id, a session by its delta's id or any unique prefix, or a
+/// breadcrumb's moment.
+pub fn find(store: &Store, reference: &str) -> Result<Found> {
+    if let Some(crumb) = Breadcrumb::parse(reference) {
+        return Ok(Found::Moment(moment(store, &crumb)?.into()));
+    }
+    if let Some(session) = profiles::session_of_delta(store, reference)? {
+        return Ok(Found::Session(session.into()));
+    }
+    if let Some(event) = event(store, reference)? {
+        return Ok(Found::Event(event.into()));
+    }
+    let found = if reference.starts_with('#') { None } else { session_if_any(store, reference)? };
+    found.map(|session| Found::Session(session.into())).ok_or_else(|| {
+        Error::new(format!("no event, session or breadcrumb is called {reference:?}"))
+            .hint("`hookctl events` and `hookctl sessions` list them")
+    })
+}
+
+/// By session, prompt and time. The cycle only decides when the breadcrumb has neither of those.
+fn moment(store: &Store, crumb: &Breadcrumb) -> Result<Event> {
+    let missing = || {
+        Error::new(format!("nothing in the log matches {crumb}"))
+            .hint("`hookctl import` may bring it in")
+    };
+    let sessions = store.sessions_with_prefix(crumb.session.as_deref().ok_or_else(missing)?, 16)?;
+    let mut best = None;
+    for session in sessions {
+        store.each(&Filter::session(&session.id), |event| {
+            let theirs = event.breadcrumb();
+            let same_prompt = crumb
+                .prompt
+                .as_ref()
+                .zip(theirs.prompt)
+                .is_some_and(|(ours, theirs)| theirs.starts_with(ours));
+            // The last event up to that second, or else the first after it.
+            let nearness = crumb.epoch.map(|epoch| {
+                let gap = epoch.saturating_sub(event.header.time.timestamp());
+                (
+                    gap >= 0,
+                    gap.saturating_abs().saturating_neg(),
+                    if gap >= 0 { event.seq } else { -event.seq },
+                )
+            });
+            let rank =
+                (same_prompt, nearness, crumb.prompt.is_none() && event.cycle == crumb.cycle);
+            if best.as_ref().is_none_or(|(highest, _)| rank > *highest) {
+                best = Some((rank, event));
+            }
+            Ok(())
+        })?;
+    }
+    best.map(|(_, event)| event).ok_or_else(missing)
+}

@@ -1,0 +1,148 @@
+//! A session's recap as titled lists, which a terminal, an agent and a web page can each lay out.
+
+use serde::Serialize;
+
+use super::Page;
+use crate::event::Seq;
+use crate::recap::{KeptNote, Mark, Marked, Recap};
+use crate::util::text;
+use crate::util::time::Time;
+
+/// A text is cut here; `show` of its event has the rest.
+const ITEM_LIMIT: usize = 400;
+
+/// Each list is oldest first. These field names are public.
+#[derive(Serialize)]
+pub struct SessionRecap {
+    requests: Vec<Item>,
+    /// How many more requests the log has.
+    omitted_requests: usize,
+    notes: Vec<Item>,
+    open: Vec<Item>,
+    learned: Vec<Item>,
+    done: Vec<Item>,
+    delegations: Vec<Item>,
+    files: Vec<Item>,
+    compactions: Vec<Item>,
+    last_answer: Option<Item>,
+}
+
+#[derive(Serialize)]
+pub struct Item {
+    pub seq: Seq,
+    #[serde(serialize_with = "crate::util::time::rfc3339")]
+    pub time: Time,
+    /// One printable line.
+    pub text: String,
+}
+
+fn item(mark: Mark, text: impl AsRef<str>) -> Item {
+    Item { seq: mark.seq, time: mark.time, text: text::one_line(text.as_ref(), ITEM_LIMIT) }
+}
+
+fn labelled(label: &str, marked: &Marked) -> Item {
+    item(marked.mark, format!("{label}: {}", marked.text))
+}
+
+fn in_order(items: impl Iterator<Item = Item>) -> Vec<Item> {
+    let mut items: Vec<_> = items.collect();
+    items.sort_by_key(|item| (item.time, item.seq));
+    items
+}
+
+/// `notes` are the open ones that were made in this session.
+pub fn session_recap(recap: &Recap, notes: &[&KeptNote]) -> SessionRecap {
+    let prompts = recap.requests.all.iter().map(|request| item(request.mark, &request.text));
+    let answers = recap.requests.answers.iter().map(|(mark, answer)| {
+        item(*mark, format!("asked \"{}\", answered: {}", answer.question, answer.answer))
+    });
+    let plan = recap.requests.plan.iter().map(|plan| labelled("approved a plan", plan));
+    let note = |kept: &&KeptNote| {
+        let (kind, author) = (kept.note.kind.name(), kept.note.author.name());
+        item(kept.mark, format!("{kind} ({author}): {}", kept.note.text))
+    };
+    let delegations = recap.delegations.all.iter().map(|each| {
+        let result = each.result.as_ref().map(|result| format!(" → {}", result.text));
+        let mark = each.result.as_ref().map_or(each.mark, |result| result.mark);
+        item(mark, format!("{}: {}{}", each.subagent_type, each.task, result.unwrap_or_default()))
+    });
+    let files = recap.files.all.iter().map(|file| {
+        let change = file.change.name();
+        item(file.mark, format!("{} ({change}, {})", file.path, text::count(file.edits, "edit")))
+    });
+    SessionRecap {
+        requests: in_order(prompts.chain(answers).chain(plan)),
+        omitted_requests: recap.requests.omitted,
+        notes: notes.iter().map(note).collect(),
+        open: open(recap),
+        learned: learned(recap),
+        done: done(recap),
+        delegations: in_order(delegations),
+        files: in_order(files),
+        compactions: recap.compactions.iter().map(|&mark| item(mark, "compacted")).collect(),
+        last_answer: recap.closing.as_ref().map(|closing| item(closing.mark, &closing.text)),
+    }
+}
+
+fn open(recap: &Recap) -> Vec<Item> {
+    let tasks = recap.tasks.open();
+    let tasks =
+        tasks.map(|task| item(task.mark, format!("{}: {}", task.status.name(), task.subject)));
+    let failing = recap.failures.failing.iter().map(|failed| {
+        item(failed.mark, format!("failing: `{}` {}", failed.run.rerun, failed.names.join(", ")))
+    });
+    let running =
+        recap.commands.background.iter().map(|(_, line)| labelled("in the background", line));
+    let error = recap.turn_error.iter().map(|error| labelled("the turn failed", error));
+    in_order(tasks.chain(failing).chain(running).chain(error))
+}
+
+fn learned(recap: &Recap) -> Vec<Item> {
+    let dead_ends = recap.findings.dead_ends.iter().map(|end| match &end.quote {
+        Some(quote) => item(end.mark, format!("agent: {quote}")),
+        None => item(end.mark, format!("reverted: {}", end.reverted.join(", "))),
+    });
+    in_order(dead_ends.chain(recap.findings.causes.iter().map(|cause| labelled("agent", cause))))
+}
+
+fn done(recap: &Recap) -> Vec<Item> {
+    let tasks = recap.tasks.completed().map(|task| item(task.mark, &task.subject));
+    let commits = recap.commands.commits.iter().map(|commit| {
+        let sha = commit.sha.as_deref().unwrap_or("(id unknown)");
+        item(commit.mark, format!("commit {sha}: {}", commit.subject))
+    });
+    let fixed = recap.failures.fixed.iter().map(|test| labelled("passes again", test));
+    in_order(tasks.chain(commits).chain(fixed))
+}
+
+impl SessionRecap {
+    /// The lists that are not empty, with their titles.
+    pub fn sections(&self) -> impl Iterator<Item = (&'static str, &[Item])> {
+        let sections: [(_, &[Item]); 9] = [
+            ("Requests", &self.requests),
+            ("Notes", &self.notes),
+            ("Left open", &self.open),
+            ("Learned", &self.learned),
+            ("Done", &self.done),
+            ("Delegated", &self.delegations),
+            ("Files", &self.files),
+            ("Compactions", &self.compactions),
+            ("Last answer", self.last_answer.as_slice()),
+        ];
+        sections.into_iter().filter(|(_, items)| !items.is_empty())
+    }
+
+    pub fn write(&self, page: &mut Page) {
+        for (title, items) in self.sections() {
+            let line = |item: &Item| {
+                format!("{} {} #{}", text::local_time(item.time), item.text, item.seq)
+            };
+            page.list(title, items.iter().map(line));
+        }
+        if self.omitted_requests > 0 {
+            let omitted = text::count(self.omitted_requests, "more request");
+            page.gap();
+            page.line(format!("The log has {omitted}: `hookctl events --session` lists them."));
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! An event, a breadcrumb's moment or a session, in full and with its surroundings.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::reference::{self, Found};
+use super::report::{self, Page, SessionRecap, quote_start};
+use super::{cycles, profiles};
+use crate::diag;
+use crate::event::{Account, Breadcrumb, Event, Kind, Lane, ProjectId};
+use crate::project::listing::{EventJson, Places};
+use crate::project::{Context, Here};
+use crate::recap::load;
+use crate::recap::turn::Turn;
+use crate::store::{Point, Session, Store};
+use crate::util::error::Result;
+use crate::util::text;
+use crate::util::time::{Time, rfc3339};
+
+const NEIGHBOURS: u32 = 5;
+const QUOTE_LIMIT: usize = 600;
+const GIT_DEADLINE: Duration = Duration::from_secs(2);
+
+pub enum Shown {
+    Event(Box<Scene>),
+    Session(Box<SessionPage>),
+}
+
+pub struct Scene {
+    event: Event,
+    /// It was asked for by breadcrumb, so its prompt matters as much as it does.
+    is_moment: bool,
+    turn: Turn,
+    before: Vec<Event>,
+    after: Vec<Event>,
+    commit: Option<CommitThen>,
+    compaction: Option<cycles::Compacted>,
+}
+
+#[derive(Serialize)]
+struct CommitThen {
+    sha: String,
+    subject: Option<String>,
+}
+
+/// These field names are public.
+#[derive(Serialize)]
+pub struct SessionPage {
+    session_id: String,
+    project: ProjectId,
+    folder: String,
+    #[serde(serialize_with = "rfc3339")]
+    started: Time,
+    #[serde(serialize_with = "rfc3339")]
+    last_event: Time,
+    continues: Option<String>,
+    #[serde(flatten)]
+    recap: SessionRecap,
+    /// What another tool's file said of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    imported: Option<Account>,
+    #[serde(skip)]
+    session: Session,
+}
+
+pub fn find(context: &Context, store: &Store, reference: &str) -> Result<Shown> {
+    Ok(match reference::find(store, reference)? {
+        Found::Session(session) => Shown::Session(session_page(context, store, *session)?.into()),
+        Found::Event(event) => Shown::Event(scene(store, *event)?.into()),
+        Found::Moment(event) => {
+            let mut scene = Scene { is_moment: true, ..scene(store, *event)? };
+            // A commit made by hand since the session's last event is in the breadcrumb alone.
+            let named = Breadcrumb::parse(reference).and_then(|crumb| crumb.commit);
+            if let Some(sha) = named.or(scene.event.header.head.clone()) {
+                let subject = subject(context, store, &scene.event, &sha)?;
+                scene.commit = Some(CommitThen { sha, subject });
+            }
+            Shown::Event(scene.into())
+        }
+    })
+}
+
+fn scene(store: &Store, event: Event) -> Result<Scene> {
+    let is_telling = |kind: &Kind| !matches!(kind, Kind::ToolStarted | Kind::HookReceived);
+    let kinds: Vec<_> =
+        Kind::NAMES.iter().map(|name| Kind::named(name)).filter(is_telling).collect();
+    let (mut before, mut after) = (Vec::new(), Vec::new());
+    if let Some(point) = Point::of(&event) {
+        let point = Point { agent: event.header.agent_id.as_deref(), ..point };
+        before = store.before(point, &kinds, NEIGHBOURS)?;
+        before.reverse();
+        after = store.after(point, &kinds, NEIGHBOURS)?;
+    }
+    let commit = event.header.head.clone().map(|sha| CommitThen { sha, subject: None });
+    let compaction = match event.lane {
+        Lane::Cycle => cycles::describe(store, std::slice::from_ref(&event))?.pop(),
+        _ => None,
+    };
+    let turn = Turn::of(store, &event)?;
+    Ok(Scene { event, is_moment: false, turn, before, after, commit, compaction })
+}
+
+/// Only if the repository is still on this disk and has that commit.
+fn subject(context: &Context, store: &Store, event: &Event, sha: &str) -> Result<Option<String>> {
+    let checkout = Here::known(context, store, event.place)?.spot.checkout;
+    let Some(git) = checkout.filter(|_| sha.bytes().all(|byte| byte.is_ascii_hexdigit())) else {
+        return Ok(None);
+    };
+    let subject =
+        git.run(&["log", "-1", "--no-show-signature", "--format=%s", sha, "--"], GIT_DEADLINE);
+    let warn = |error: &_| diag::notice(format!("the subject of commit {sha} is unknown: {error}"));
+    Ok(subject.inspect_err(warn).ok().map(|subject| subject.trim().to_owned()))
+}
+
+fn session_page(context: &Context, store: &Store, session: Session) -> Result<SessionPage> {
+    let known = store.place(session.place)?;
+    let project = known.as_ref().map_or(ProjectId(session.place.0), |known| known.project);
+    let state = load::project_state(store, &store.places_of(project)?, None)?;
+    let mut notes = state.open();
+    notes.retain(|kept| kept.session_id.as_ref() == Some(&session.id));
+    Ok(SessionPage {
+        session_id: session.id.clone(),
+        project,
+        folder: known.map(|known| known.evidence.path).unwrap_or_default(),
+        started: session.first,
+        last_event: session.last,
+        continues: session.continues.clone(),
+        recap: report::session_recap(&load::load(context, store, &session.id)?, &notes),
+        imported: profiles::account(store, &session)?,
+        session,
+    })
+}
+
+impl Shown {
+    pub fn text(&self) -> String {
+        let mut page = Page::default();
+        match self {
+            Self::Event(scene) => scene.write(&mut page),
+            Self::Session(session) => session.write(&mut page),
+        }
+        page.finish()
+    }
+
+    pub fn json(&self, store: &Store) -> Result<Value> {
+        let scene = match self {
+            Self::Session(session) => return Ok(serde_json::to_value(session)?),
+            Self::Event(scene) => scene,
+        };
+        let mut places = Places::new(store);
+        let mut json = |event: &Event| -> Result<Value> {
+            Ok(serde_json::to_value(EventJson::new(event, &mut places)?)?)
+        };
+        let mut whole = json(&scene.event)?;
+        whole["prompt"] = scene.turn.prompt.as_ref().map(&mut json).transpose()?.into();
+        whole["answer"] = scene.turn.answer.as_ref().map(&mut json).transpose()?.into();
+        whole["commit"] = serde_json::to_value(&scene.commit)?;
+        whole["before"] = scene.before.iter().map(&mut json).collect::<Result<_>>()?;
+        whole["after"] = scene.after.iter().map(&mut json).collect::<Result<_>>()?;
+        Ok(whole)
+    }
+}
+
+impl Scene {
+    fn write(&self, page: &mut Page) {
+        report::event_in_full(page, &self.event);
+        if let Some(compaction) = &self.compaction {
+            page.list("The summary does not mention", compaction.losses());
+        }
+        let prompt_limit = if self.is_moment { usize::MAX } else { QUOTE_LIMIT };
+        let turn = [
+            ("Earlier request", &self.turn.request, QUOTE_LIMIT),
+            ("Latest prompt", &self.turn.prompt, prompt_limit),
+            ("Answer", &self.turn.answer, QUOTE_LIMIT),
+        ];
+        for (label, event, limit) in turn {
+            if let Some(event) = event.as_ref().filter(|event| event.seq != self.event.seq) {
+                page.gap();
+                quote_start(page, label, event, limit);
+            }
+        }
+        if let Some(CommitThen { sha, subject }) = self.commit.as_ref().filter(|_| self.is_moment) {
+            page.gap();
+            page.line(format!("Commit then: {sha} {}", subject.as_deref().unwrap_or_default()));
+        }
+        page.list("Before", self.before.iter().map(report::event_line));
+        page.list("After", self.after.iter().map(report::event_line));
+    }
+}
+
+impl SessionPage {
+    fn write(&self, page: &mut Page) {
+        let session = &self.session;
+        page.line(format!("Session {} in {}", session.id, self.folder));
+        page.line(format!(
+            "{} to {}: {}, {}, {}",
+            text::local_time(session.first),
+            text::local_time(session.last),
+            text::count(session.prompts, "prompt"),
+            text::count(session.tool_calls, "tool call"),
+            text::count(session.compactions, "compaction"),
+        ));
+        if let Some(earlier) = &session.continues {
+            page.line(format!("Continues {}", text::short_id(earlier)));
+        }
+        if let Some(account) = &self.imported {
+            let line = |text: &String| text::one_line(text, QUOTE_LIMIT);
+            page.line(format!("Imported from {}: {}", session.host, line(&account.summary)));
+            page.list("Done then", account.completed.iter().map(line));
+            page.list("Open then", account.open.iter().map(line));
+            page.list("Files", account.files.iter().map(line));
+        }
+        self.recap.write(page);
+    }
+}

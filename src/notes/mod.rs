@@ -1,0 +1,106 @@
+//! Adding, listing and resolving notes.
+
+pub mod handoff;
+
+use std::path::Path;
+
+use crate::event::{Author, Body, Draft, Event, Kind, Note, Resolution};
+use crate::project::{Context, Here, lookup};
+use crate::recap::load;
+use crate::store::{Session, Store};
+use crate::util::error::{Error, ErrorKind, Result};
+use crate::util::time;
+use crate::{host, record};
+
+/// Who is running this command.
+pub fn author() -> Author {
+    if host::is_agent() { Author::Agent } else { Author::User }
+}
+
+/// Where something is filed, and under which session.
+pub struct Desk<'a> {
+    pub context: &'a Context,
+    pub store: &'a Store,
+    pub here: Here,
+    pub session: Option<Session>,
+}
+
+impl<'a> Desk<'a> {
+    /// The current folder's project, or that of the session which is named.
+    pub fn open(context: &'a Context, store: &'a Store, session: Option<&str>) -> Result<Self> {
+        let mut here = Here::current(context, store)?;
+        let mut found = lookup::current_session(store, &here, session)?;
+        if let Some(foreign) = found
+            .as_ref()
+            .filter(|found| found.place != here.id && !here.places.contains(&found.place))
+        {
+            // An agent that has wandered into a folder with no history still notes for its own project.
+            match session.is_some() || here.places.is_empty() && here.spot.checkout.is_none() {
+                true => here = Here::known(context, store, foreign.place)?,
+                false => found = None,
+            }
+        }
+        Ok(Self { context, store, here, session: found })
+    }
+
+    pub fn record(&self, body: Body) -> Result<Event> {
+        let session = self.session.as_ref().map(|session| session.id.as_str());
+        let place = self.store.place(self.here.id)?.map(|known| known.evidence);
+        let place = place
+            .filter(|known| known.id() == self.here.id)
+            .unwrap_or_else(|| self.here.spot.place.clone());
+        let mut draft = Draft::own(session, time::now(), place, body);
+        draft.header.head.clone_from(&self.here.spot.head.commit);
+        record::now(self.context, self.store, draft)
+    }
+
+    pub fn add(&self, mut note: Note) -> Result<Event> {
+        note.text = note.text.trim().to_owned();
+        if note.text.is_empty() {
+            return Err(Error::of(ErrorKind::Usage, "the note is empty")
+                .hint("give its text, or `-` to read it from stdin"));
+        }
+        for file in &mut note.files {
+            let absolute = std::path::absolute(Path::new(file))?;
+            *file = absolute
+                .strip_prefix(self.here.root())
+                .unwrap_or(&absolute)
+                .to_string_lossy()
+                .into_owned();
+        }
+        self.record(Body::NoteAdded(note))
+    }
+}
+
+/// Closes a note, and any open one that says the same. Returns it, and whether it was still open.
+pub fn resolve(
+    context: &Context,
+    store: &Store,
+    reference: &str,
+    wontfix: bool,
+    author: Author,
+    session: Option<&str>,
+) -> Result<(Event, bool)> {
+    let found = lookup::event(store, reference)?.filter(|event| event.kind == Kind::NoteAdded);
+    let event = found.ok_or_else(|| {
+        Error::new(format!("{reference} is not a note"))
+            .hint("`hookctl notes` lists them with their numbers")
+    })?;
+    let here = Here::known(context, store, event.place)?;
+    let state = load::project_state(store, &here.places, None)?;
+    let named = state
+        .notes
+        .iter()
+        .find(|kept| kept.id == event.header.id)
+        .map(|kept| (kept.note.kind, &kept.note.text));
+    let session = session.map(|id| store.session(id)).transpose()?.flatten();
+    let desk = Desk { context, store, here, session };
+    let mut was_open = false;
+    for kept in state.notes.iter().filter(|kept| {
+        Some((kept.note.kind, &kept.note.text)) == named && state.resolution(kept).is_none()
+    }) {
+        desk.record(Body::NoteResolved(Resolution { note_id: kept.id, wontfix, author }))?;
+        was_open = true;
+    }
+    Ok((event, was_open))
+}

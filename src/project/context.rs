@@ -1,0 +1,82 @@
+//! What every job starts from: the folders, the config and the store.
+
+use std::fs;
+use std::io::ErrorKind::AlreadyExists;
+use std::time::Duration;
+
+use crate::config::{Config, Paths};
+use crate::redact::Redactor;
+use crate::store::Store;
+use crate::util::error::{Error, IoContext, Result};
+use crate::util::{files, text, time};
+use crate::{diag, event, sys};
+
+pub struct Context {
+    pub paths: Paths,
+    pub config: Config,
+    pub redactor: Redactor,
+}
+
+impl Context {
+    /// How long a command waits for other processes. A hook waits far less.
+    pub const PATIENCE: Duration = Duration::from_secs(15);
+
+    /// For commands, which stop at a fault in the config.
+    pub fn load() -> Result<Self> {
+        let (context, faults) = Self::load_despite_faults()?;
+        faults.into_iter().next().map_or(Ok(context), Err)
+    }
+
+    /// Carries on without the sections of the config that are at fault, and returns the faults.
+    pub fn load_despite_faults() -> Result<(Self, Vec<Error>)> {
+        let paths = Paths::from_env()?;
+        let (config, mut faults) = match Config::load(&paths) {
+            Ok(config) => (config, Vec::new()),
+            Err(fault) => (Config::salvage(&paths), vec![fault]),
+        };
+        let (redactor, bad_patterns) = Redactor::new(&config);
+        faults.extend(bad_patterns.into_iter().map(|fault| fault.in_file(&paths.config)));
+        if redactor.exclusions.are_unknown {
+            let message = "what it excludes is unknown, so nothing at all is recorded";
+            faults.push(Error::new(message).in_file(&paths.config).hint("correct it"));
+        }
+        diag::log_to(paths.log(), redactor.clone());
+        Ok((Self { paths, config, redactor }, faults))
+    }
+
+    /// Opens the store and leaves the spool alone. Most commands want `record::open_store`.
+    pub fn open_store(&self) -> Result<Store> {
+        Store::open(&self.paths, &self.config.store, Self::PATIENCE)
+    }
+
+    /// This data folder's name among the user's machines. Made on first use.
+    pub fn machine(&self) -> Result<String> {
+        let path = self.paths.machine();
+        loop {
+            let bytes = files::if_present(fs::read(&path)).cannot("read", &path)?;
+            // Any name will do, so a garbled one must not stop the recording.
+            let name = bytes.map(|bytes| text::one_line(&String::from_utf8_lossy(&bytes), 200));
+            match name.as_deref() {
+                Some("") => fs::remove_file(&path).cannot("remove", &path)?,
+                Some(name) => return Ok(name.to_owned()),
+                None => self.name_machine().cannot("create", &path)?,
+            }
+        }
+    }
+
+    /// Through a link, so that of several first hooks one wins and all read its whole name.
+    fn name_machine(&self) -> std::io::Result<()> {
+        let pid = std::process::id();
+        let host = sys::host_name().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        let salt = event::digest(&format!("{:?} {pid} {:?}", time::now(), self.paths.data));
+        let candidate = self.paths.machine().with_extension(format!("{pid}.new"));
+        files::replace_private(&candidate, format!("{host}-{salt}\n").as_bytes())?;
+        match fs::hard_link(&candidate, self.paths.machine()) {
+            // Some file systems have no links.
+            Err(error) if error.kind() != AlreadyExists => {
+                fs::rename(&candidate, self.paths.machine())
+            }
+            _ => fs::remove_file(&candidate),
+        }
+    }
+}

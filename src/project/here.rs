@@ -1,0 +1,138 @@
+//! From a folder to its place and project.
+
+use std::path::Path;
+
+use super::Context;
+use crate::diag;
+use crate::event::{Breadcrumb, Place, PlaceId, ProjectId};
+use crate::git::{Checkout, Head};
+use crate::store::{KnownPlace, Session, Store};
+use crate::util::error::{Error, IoContext, Result};
+use crate::util::time::Time;
+
+/// A folder as the disk shows it, before the log has a say.
+#[derive(Debug, Clone)]
+pub struct Spot {
+    pub place: Place,
+    pub checkout: Option<Checkout>,
+    pub head: Head,
+}
+
+impl Spot {
+    /// Reads a few files and starts no process.
+    pub fn at(folder: &Path, machine: &str) -> Self {
+        let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+        let checkout = Checkout::discover(&folder);
+        let place =
+            checkout.as_ref().map_or_else(|| plain(&folder, machine), |git| git.place(machine));
+        let head = checkout.as_ref().map(Checkout::head).unwrap_or_default();
+        Self { place, checkout, head }
+    }
+
+    /// Gathers the evidence of which project this is. Git is asked for the root commit only while
+    /// that can still change the answer.
+    pub fn survey(&mut self, known: Option<&KnownPlace>) {
+        let Some(checkout) = &self.checkout else { return };
+        self.place.remote = checkout.remote();
+        let is_settled = known.is_some_and(|known| {
+            known.evidence.root_commit.is_some() || self.place.remote.is_some()
+        });
+        if !is_settled && self.head.commit.is_some() {
+            match checkout.root_commit() {
+                Ok(root) => self.place.root_commit = Some(root),
+                // The briefing's own call of git says so, if git is at fault.
+                Err(error) => diag::debug(format!("the root commit is unknown: {error}")),
+            }
+        }
+    }
+}
+
+fn plain(folder: &Path, machine: &str) -> Place {
+    Place { machine: machine.into(), path: folder.to_string_lossy().into(), ..Place::default() }
+}
+
+/// The place that a command acts on, and its project. The log need not have seen either.
+#[derive(Debug, Clone)]
+pub struct Here {
+    pub spot: Spot,
+    pub id: PlaceId,
+    pub project: ProjectId,
+    /// All of the project's places that the log knows.
+    pub places: Vec<PlaceId>,
+    pub cycle: u32,
+}
+
+impl Here {
+    pub fn current(context: &Context, store: &Store) -> Result<Self> {
+        let folder = std::env::current_dir().cannot("read", Path::new("the current folder"))?;
+        Self::at(context, store, &folder)
+    }
+
+    pub fn at(context: &Context, store: &Store, folder: &Path) -> Result<Self> {
+        let mut spot = Spot::at(folder, &context.machine()?);
+        if spot.checkout.is_none() {
+            // Outside git, a subfolder belongs to the nearest folder that a session started in.
+            let start = spot.place.clone();
+            for above in Path::new(&start.path).ancestors() {
+                let candidate = plain(above, &start.machine);
+                if store.place(candidate.id())?.is_some() {
+                    spot.place = candidate;
+                    break;
+                }
+            }
+        }
+        Self::of(store, spot)
+    }
+
+    pub fn of(store: &Store, mut spot: Spot) -> Result<Self> {
+        let id = spot.place.id();
+        let project = match store.place(id)? {
+            Some(known) => known.project,
+            None => {
+                spot.survey(None);
+                store.project_for(&spot.place)?
+            }
+        };
+        Self::in_project(store, spot, id, project)
+    }
+
+    /// A place that the log knows. Its git state is there only if it is still on this disk.
+    pub fn known(context: &Context, store: &Store, id: PlaceId) -> Result<Self> {
+        let known = store.place(id)?.ok_or_else(|| {
+            Error::new(format!("place {id} is missing from the index"))
+                .hint("run `hookctl reindex`")
+        })?;
+        let on_disk = Spot::at(Path::new(&known.evidence.path), &context.machine()?);
+        let spot = match on_disk.place.is_beside(&known.evidence)
+            && on_disk.place.path == known.evidence.path
+        {
+            true => on_disk,
+            false => Spot { place: known.evidence, checkout: None, head: Head::default() },
+        };
+        Self::in_project(store, spot, id, known.project)
+    }
+
+    /// For when the log cannot be read.
+    pub fn unrecorded(spot: Spot) -> Self {
+        let id = spot.place.id();
+        Self { spot, id, project: ProjectId(id.0), places: Vec::new(), cycle: 1 }
+    }
+
+    fn in_project(store: &Store, spot: Spot, id: PlaceId, project: ProjectId) -> Result<Self> {
+        let places = store.places_of(project)?;
+        let member = places.first().map(|&first| store.place(first)).transpose()?.flatten();
+        Ok(Self { spot, id, project, places, cycle: member.map_or(1, |known| known.cycle) })
+    }
+
+    /// Where a session stands in this place.
+    pub fn breadcrumb(&self, session: Option<&Session>, time: Time) -> Breadcrumb {
+        let recorded_head = session.and_then(|session| session.head.as_deref());
+        let head = self.spot.head.commit.as_deref().or(recorded_head);
+        let prompt = session.and_then(|session| session.prompt_id.as_deref());
+        Breadcrumb::new(session.map(|session| session.id.as_str()), self.cycle, head, prompt, time)
+    }
+
+    pub fn root(&self) -> &Path {
+        Path::new(&self.spot.place.path)
+    }
+}

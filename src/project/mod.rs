@@ -1,0 +1,10 @@
+//! Which project a folder belongs to, and what every command starts from.
+
+mod context;
+mod here;
+pub mod listing;
+pub mod lookup;
+pub mod namesakes;
+
+pub use context::Context;
+pub use here::{Here, Spot};

@@ -1,0 +1,33 @@
+//! Folders outside git that another machine has at the same path. Nothing shows them to be one
+//! project, as every container has a `/workspace`, so the user is told how to join them.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::{Context, Here};
+use crate::event::PlaceId;
+use crate::store::Store;
+use crate::util::error::Result;
+
+/// A line of advice for each of the `arrived` places that has such a folder here.
+pub fn advice(context: &Context, store: &Store, arrived: &[PlaceId]) -> Result<BTreeSet<String>> {
+    let mut lines = BTreeSet::new();
+    for &id in arrived {
+        let Some(known) = store.place(id)? else { continue };
+        let place = &known.evidence;
+        let folder = Path::new(&place.path);
+        if place.remote.is_some() || place.root_commit.is_some() || !folder.is_dir() {
+            continue;
+        }
+        if Here::at(context, store, folder)?.project != known.project
+            && let Ok(quoted) = shlex::try_quote(&place.path)
+        {
+            lines.insert(format!(
+                "{} has its own history of {}. If that is the same project as here: \
+                 hookctl -C {quoted} project link {}",
+                place.machine, place.path, known.project
+            ));
+        }
+    }
+    Ok(lines)
+}

@@ -1,0 +1,101 @@
+//! Folds events into recaps. A long session's fold is saved, so that the next reader takes in only
+//! what is new. A saved fold is a cache: when in doubt it is made again.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Mark, ProjectState, Recap};
+use crate::event::{Event, EventId, Lane, PlaceId, Seq};
+use crate::project::Context;
+use crate::store::{Filter, Store, cache};
+use crate::util::error::Result;
+use crate::util::time::Time;
+
+/// Folding fewer new events than this costs less than saving them.
+const WORTH_SAVING: usize = 24;
+pub const LANES: [Lane; 5] = [Lane::Work, Lane::Talk, Lane::Edit, Lane::Check, Lane::Cycle];
+
+#[derive(Default, Serialize, Deserialize)]
+struct Saved {
+    /// The store's newest event then. Its id shows that this is still the same store.
+    seen: Seq,
+    seen_id: Option<EventId>,
+    /// The last event folded.
+    end: Mark,
+    recap: Recap,
+}
+
+/// One session's recap, without its lineage.
+pub fn load(context: &Context, store: &Store, session: &str) -> Result<Recap> {
+    let path = saved_path(context, session);
+    let seen = store.last_seq()?;
+    let found = read_saved(&path, store)?;
+    let filter = |after| Filter { lanes: LANES.to_vec(), after, ..Filter::session(session) };
+    let mut new = store.find(&filter(found.as_ref().map(|saved| saved.seen)))?;
+    let mut saved = found.unwrap_or_default();
+    // An import or a sync can add to the session's past.
+    let first_new = new.first().map(|&seq| store.event(seq)).transpose()?.flatten();
+    if saved.seen > 0 && first_new.is_some_and(|event| Mark::of(&event) < saved.end) {
+        saved = Saved::default();
+        new = store.find(&filter(None))?;
+    }
+    new.retain(|&seq| seq <= seen);
+    for batch in new.chunks(256) {
+        for event in store.fetch(batch)? {
+            saved.recap.absorb(&event);
+            saved.end = Mark::of(&event);
+        }
+    }
+    if new.len() >= WORTH_SAVING {
+        (saved.seen, saved.seen_id) = (seen, id_of(store, seen)?);
+        cache::write(&path, &saved, store, seen)?;
+    }
+    Ok(saved.recap)
+}
+
+/// A session's recap as it stood at a time in the past.
+pub fn load_until(store: &Store, session: &str, until: Time) -> Result<Recap> {
+    let mut recap = Recap::default();
+    let filter = Filter { lanes: LANES.to_vec(), until: Some(until), ..Filter::session(session) };
+    fold(store, &filter, |event| recap.absorb(event))?;
+    Ok(recap)
+}
+
+/// The notes and handoffs of the project that these places make.
+pub fn project_state(
+    store: &Store,
+    places: &[PlaceId],
+    until: Option<Time>,
+) -> Result<ProjectState> {
+    let mut state = ProjectState::default();
+    fold(store, &Filter { until, ..Filter::lanes_in(places, &[Lane::Note]) }, |event| {
+        state.absorb(event)
+    })?;
+    Ok(state)
+}
+
+fn fold(store: &Store, filter: &Filter, mut absorb: impl FnMut(&Event)) -> Result<()> {
+    store.each(filter, |event| {
+        absorb(&event);
+        Ok(())
+    })
+}
+
+fn saved_path(context: &Context, session: &str) -> PathBuf {
+    let name = xxhash_rust::xxh3::xxh3_128(session.as_bytes());
+    context.paths.cache().join(format!("recaps/{name:032x}.json"))
+}
+
+fn read_saved(path: &Path, store: &Store) -> Result<Option<Saved>> {
+    match cache::read::<Saved>(path) {
+        Some(saved) if saved.seen_id == id_of(store, saved.seen)? => {
+            Ok((!store.has_forgotten_since(saved.seen)?).then_some(saved))
+        }
+        _ => Ok(None),
+    }
+}
+
+fn id_of(store: &Store, seq: Seq) -> Result<Option<EventId>> {
+    Ok(store.event(seq)?.map(|event| event.header.id))
+}

@@ -1,0 +1,46 @@
+//! The turn that an event belongs to: what was asked, and how the agent closed it.
+
+use crate::event::{Body, Event, Kind};
+use crate::language::words;
+use crate::store::{Point, Store};
+use crate::util::error::Result;
+
+/// How many times in a row a person may say "go on".
+const FOLLOW_UPS: u32 = 8;
+
+#[derive(Default)]
+pub struct Turn {
+    pub prompt: Option<Event>,
+    /// The earlier prompt that says what to do, when this one only says to go on.
+    pub request: Option<Event>,
+    pub answer: Option<Event>,
+}
+
+impl Turn {
+    pub fn of(store: &Store, event: &Event) -> Result<Self> {
+        let Some(point) = Point::of(event) else { return Ok(Self::default()) };
+        let up_to = Point { seq: point.seq + 1, ..point };
+        let prompt = store.before(up_to, &[Kind::PromptSubmitted], 1)?.pop();
+        let says_little = |prompt: &Event| words::is_acknowledgement(&said(prompt));
+        let request = match prompt.as_ref().filter(|prompt| says_little(prompt)).and_then(Point::of)
+        {
+            Some(start) => store.before(start, &[Kind::PromptSubmitted], FOLLOW_UPS)?,
+            None => Vec::new(),
+        };
+        let request = request.into_iter().find(|earlier| !says_little(earlier));
+        let from =
+            Point { seq: prompt.as_ref().map_or(point.seq - 1, |prompt| prompt.seq), ..point };
+        let ends = [Kind::TurnEnded, Kind::TurnFailed, Kind::PromptSubmitted, Kind::SessionStarted];
+        let end = store.after(from, &ends, 1)?.pop();
+        Ok(Self { prompt, request, answer: end.filter(|end| end.kind == Kind::TurnEnded) })
+    }
+}
+
+/// The text of a prompt or a closing message.
+pub fn said(event: &Event) -> String {
+    match event.body() {
+        Some(Body::PromptSubmitted(prompt)) => prompt.prompt,
+        Some(Body::TurnEnded(turn)) => turn.message,
+        _ => event.summary(),
+    }
+}

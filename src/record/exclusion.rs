@@ -1,0 +1,35 @@
+//! Whether the config keeps an event out of the record altogether.
+
+use std::fs;
+use std::path::Path;
+
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::diag;
+use crate::event::{Body, Draft};
+use crate::project::Context;
+use crate::util::error::IoContext;
+use crate::util::files;
+
+/// `folders` are where else the event belongs, such as the working folder below its place.
+/// With no exclusions in the config this touches no file.
+pub fn is_excluded(context: &Context, draft: &Draft, folders: &[&Path]) -> bool {
+    let exclusions = &context.redactor.exclusions;
+    let entry = exclusions
+        .entry_for_place(&draft.place)
+        .or_else(|| folders.iter().find_map(|folder| exclusions.entry_for(folder)));
+    // A session stays excluded wherever it does `cd`: for as long as the entry that it started
+    // under stays in the config. An empty file, named by a digest of the two, remembers that.
+    let mark = |entry: &str| {
+        let key = format!("{}\0{entry}", draft.header.session_id.as_ref()?);
+        Some(context.paths.excluded().join(format!("{:032x}", xxh3_128(key.as_bytes()))))
+    };
+    if let (Some(mark), Body::SessionStarted(_)) = (entry.and_then(mark), &draft.body)
+        && let Err(error) = files::replace_private(&mark, b"").cannot("create", &mark)
+    {
+        diag::warn(format!("this session is excluded only while it stays in its folder: {error}"));
+    }
+    exclusions.are_unknown
+        || entry.is_some()
+        || exclusions.folder_entries().filter_map(mark).any(|mark| fs::metadata(mark).is_ok())
+}

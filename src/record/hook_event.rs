@@ -1,0 +1,126 @@
+//! Records one hook call: in the store, or else in the spool, or else as a gap.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::gaps::Gap;
+use super::{Recorded, in_turn, is_excluded};
+use crate::diag;
+use crate::event::{Body, Draft, Event, Header, Kind, Origin};
+use crate::host::{Happening, Host};
+use crate::project::{Context, Spot};
+use crate::store::{Store, spool};
+use crate::util::error::{Error, ErrorKind, Result};
+use crate::util::time::Time;
+
+/// How long a hook waits to open the store, and again to write, before it spools.
+const LOCK_TIMEOUT: Duration = Duration::from_millis(90);
+const MAX_PATH_BYTES: usize = 4096;
+
+/// What became of an event.
+pub enum Outcome {
+    Stored(Recorded),
+    /// With the reason why the store did not take it.
+    Spooled(Error),
+    Lost(Error),
+    /// The config keeps it out of the record.
+    Excluded,
+}
+
+/// A hook call after recording, with what the response needs.
+pub struct Recording {
+    pub outcome: Outcome,
+    pub kind: Kind,
+    pub header: Header,
+    pub spot: Spot,
+    /// `None` if it could not be opened.
+    pub store: Option<Store>,
+}
+
+impl Recording {
+    /// The event, if this call added it to the store.
+    pub fn event(&self) -> Option<&Event> {
+        match &self.outcome {
+            Outcome::Stored(Recorded::Added(event)) => Some(event),
+            _ => None,
+        }
+    }
+}
+
+/// `on_located` is called before the store is opened, so that the caller can start git meanwhile.
+pub fn hook_event(
+    context: &Context,
+    mut happening: Happening,
+    time: Time,
+    on_located: impl FnOnce(&Spot),
+) -> Result<Recording> {
+    let is_usable = |cwd: &PathBuf| cwd.is_absolute() && cwd.as_os_str().len() <= MAX_PATH_BYTES;
+    let cwd = happening.cwd.take().filter(is_usable).or_else(|| std::env::current_dir().ok());
+    let cwd = cwd.unwrap_or_else(|| "/".into());
+    let (host, machine) = (happening.host, context.machine());
+    let mut spot = locate(host, &cwd, machine.as_deref().unwrap_or_default());
+    on_located(&spot);
+    let store = Store::open(&context.paths, &context.config.store, LOCK_TIMEOUT);
+    if let (Body::SessionStarted(_), Ok(store)) = (&happening.body, &store) {
+        spot.survey(store.place(spot.place.id()).unwrap_or_default().as_ref());
+    }
+    let draft = draft(happening, &spot, cwd.clone(), time);
+    let (header, kind) = (draft.header.clone(), draft.body.kind());
+    let folders = [&*cwd, &host.project_folder().unwrap_or_default()];
+    let outcome = match machine {
+        _ if is_excluded(context, &draft, &folders) => Outcome::Excluded,
+        Ok(_) => store_or_spool(context, store.as_ref(), draft)?,
+        Err(error) => Outcome::Lost(error),
+    };
+    match &outcome {
+        Outcome::Excluded => {}
+        Outcome::Stored(_) => diag::debug(format_args!("handled {}", header.id)),
+        Outcome::Spooled(error) => diag::warn(format!("the event waits in the spool: {error}")),
+        Outcome::Lost(error) => {
+            diag::warn(format!("nothing was recorded: {error}"));
+            header.session_id.iter().for_each(|session| Gap::of(&context.paths, session).open());
+        }
+    }
+    Ok(Recording { outcome, kind, header, spot, store: store.ok() })
+}
+
+/// Outside git, the place is the folder that the session started in, if the host tells.
+fn locate(host: Host, cwd: &Path, machine: &str) -> Spot {
+    let spot = Spot::at(cwd, machine);
+    match host.project_folder() {
+        Some(start) if spot.checkout.is_none() && cwd.starts_with(&start) => {
+            Spot::at(&start, machine)
+        }
+        _ => spot,
+    }
+}
+
+/// Adds what the payload does not say, but the process and the disk do.
+fn draft(mut happening: Happening, spot: &Spot, cwd: PathBuf, time: Time) -> Draft {
+    happening.situate(Some(&cwd), spot.head.branch.as_deref());
+    match &mut happening.body {
+        Body::SessionStarted(start) => start.pid = happening.host.process_id(),
+        Body::SessionEnded(end) => end.pid = happening.host.process_id(),
+        _ => {}
+    }
+    let mut draft = happening.into_draft(Origin::Hook, time, spot.place.clone());
+    draft.header.head.clone_from(&spot.head.commit);
+    draft
+}
+
+fn store_or_spool(
+    context: &Context,
+    store: Result<&Store, &Error>,
+    draft: Draft,
+) -> Result<Outcome> {
+    let draft = context.redactor.draft(draft)?;
+    let stored =
+        store.map_err(Error::clone).and_then(|store| in_turn(context, store, draft.clone()));
+    let obstacle = match stored {
+        Ok(Some(recorded)) => return Ok(Outcome::Stored(recorded)),
+        Ok(None) => Error::of(ErrorKind::Busy, "older events come first"),
+        Err(error) => error,
+    };
+    Ok(spool::put(&context.paths, &draft)
+        .map_or_else(Outcome::Lost, |()| Outcome::Spooled(obstacle)))
+}

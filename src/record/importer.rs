@@ -1,0 +1,139 @@
+//! Writes many events while hooks keep recording: in short transactions, with pauses between.
+
+use std::collections::hash_map::Entry::{Occupied, Vacant};
+use std::collections::{HashMap, VecDeque};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use indicatif::ProgressBar;
+
+use super::{Recorded, Tally};
+use crate::event::{Body, Draft, Event, Lane, Place, PlaceId};
+use crate::project::Context;
+use crate::record;
+use crate::redact::Redacted;
+use crate::store::{BETWEEN_TURNS, Store, Writer};
+use crate::util::error::Result;
+
+/// A hook waits 90 ms for the lock, and the commit comes on top of this.
+const TURN: Duration = Duration::from_millis(35);
+/// An event is at most about 150 KB, so this bounds the memory too.
+const QUEUE: usize = 512;
+
+enum Entry {
+    Draft(Box<Redacted<Draft>>),
+    Event(Box<Redacted<Event>>),
+}
+
+pub struct Importer<'a> {
+    pub context: &'a Context,
+    /// It lacks what is still queued: [`Importer::flush`] before reading that back.
+    pub store: &'a Store,
+    pub tally: Tally,
+    /// In bytes. A format that can take long adds to its length, and then to its position.
+    pub progress: ProgressBar,
+    queue: VecDeque<Entry>,
+    /// Those of other stores' events, while the config excludes anything.
+    places: HashMap<PlaceId, Place>,
+    rested_at: Instant,
+}
+
+impl<'a> Importer<'a> {
+    pub fn new(context: &'a Context, store: &'a Store, progress: ProgressBar) -> Self {
+        store.widen_cache();
+        let (tally, queue, places) = Default::default();
+        Self { context, store, tally, progress, queue, places, rested_at: Instant::now() }
+    }
+
+    /// Queues a draft, to be placed and stamped as any other.
+    pub fn add(&mut self, draft: Draft) -> Result<()> {
+        self.add_from(draft, &[])
+    }
+
+    /// `folders` are where it happened, which the config may exclude though not its whole place.
+    pub fn add_from(&mut self, draft: Draft, folders: &[&Path]) -> Result<()> {
+        if record::is_excluded(self.context, &draft, folders) {
+            self.tally.excluded += 1;
+            return Ok(());
+        }
+        if self.store.has(draft.header.id)? {
+            self.tally.count(false);
+            return Ok(());
+        }
+        self.enqueue(Entry::Draft(self.context.redactor.draft(draft)?.into()))
+    }
+
+    /// Queues an event of another store, which keeps its place and stamps.
+    pub fn add_event(&mut self, mut event: Event) -> Result<()> {
+        let redactor = &self.context.redactor;
+        if !redactor.exclusions.is_empty() {
+            let place = self.evidence(&event)?;
+            // An order to forget may reach beyond its own project.
+            if event.lane != Lane::Upkeep && redactor.exclusions.entry_for_place(place).is_some() {
+                self.tally.excluded += 1;
+                return Ok(());
+            }
+            event = redactor.without_excluded(event, Path::new(&place.path))?;
+        }
+        self.enqueue(Entry::Event(redactor.event(event)?.into()))
+    }
+
+    /// Where the event happened. Once a place is excluded, later evidence does not change that.
+    fn evidence(&mut self, event: &Event) -> Result<&Place> {
+        let exclusions = &self.context.redactor.exclusions;
+        let place = match self.places.entry(event.place) {
+            Occupied(seen) => seen.into_mut(),
+            Vacant(new) => new.insert(
+                self.store.place(event.place)?.map(|known| known.evidence).unwrap_or_default(),
+            ),
+        };
+        if let Some(Body::PlaceObserved(observed)) =
+            (event.lane == Lane::Place).then(|| event.body()).flatten()
+            && exclusions.entry_for_place(place).is_none()
+        {
+            *place = observed;
+        }
+        Ok(place)
+    }
+
+    fn enqueue(&mut self, entry: Entry) -> Result<()> {
+        self.queue.push_back(entry);
+        if self.queue.len() < QUEUE { Ok(()) } else { self.write_some() }
+    }
+
+    /// Writes all that is queued.
+    pub fn flush(&mut self) -> Result<()> {
+        while !self.queue.is_empty() {
+            self.write_some()?;
+        }
+        Ok(())
+    }
+
+    fn write_some(&mut self) -> Result<()> {
+        std::thread::sleep(self.rested_at.saturating_duration_since(Instant::now()));
+        let (store, mut outcomes) = (self.store, Vec::new());
+        store.write(|writer| {
+            let end = Instant::now() + TURN;
+            while let Some(entry) = self.queue.pop_front() {
+                outcomes.push(self.write(writer, entry)?);
+                if Instant::now() >= end {
+                    break;
+                }
+            }
+            Ok(())
+        })?;
+        self.rested_at = Instant::now() + BETWEEN_TURNS;
+        outcomes.into_iter().for_each(|was_added| self.tally.count(was_added));
+        Ok(())
+    }
+
+    fn write(&self, writer: &Writer, entry: Entry) -> Result<bool> {
+        Ok(match entry {
+            Entry::Draft(draft) => {
+                let recorded = record::append(writer, &self.context.redactor, *draft)?;
+                matches!(recorded, Recorded::Added(_))
+            }
+            Entry::Event(event) => writer.insert(&event)?.is_some(),
+        })
+    }
+}

@@ -1,0 +1,38 @@
+//! Records a person's correction of which project a folder belongs to.
+
+use std::path::Path;
+
+use crate::event::{Body, Draft, Link, PlaceId};
+use crate::project::{Context, Here};
+use crate::store::Store;
+use crate::util::error::{Error, Result};
+use crate::util::time;
+
+/// Joins the current folder's project to `other`, a folder or a project's id. With `None`, the
+/// current repository becomes a project of its own.
+pub fn link_project(context: &Context, store: &Store, other: Option<&Path>) -> Result<()> {
+    let here = Here::current(context, store)?;
+    let joins = other.map(|other| find_place(context, store, &here, other)).transpose()?;
+    let link = Body::ProjectLinked(Link { place_id: here.id, joins });
+    super::now(context, store, Draft::own(None, time::now(), here.spot.place, link)).map(drop)
+}
+
+fn find_place(context: &Context, store: &Store, here: &Here, other: &Path) -> Result<PlaceId> {
+    let (name, path) = (other.to_string_lossy(), std::path::absolute(other)?);
+    let named = store.all_places()?.into_iter().find(|known| {
+        let is_id = name.len() >= 4 && known.project.to_string().starts_with(&*name);
+        is_id || Path::new(&known.evidence.path) == path && known.project != here.project
+    });
+    match named {
+        Some(known) => Ok(known.id),
+        None if path.is_dir() => {
+            let there = Here::at(context, store, &path)?;
+            let observed = store.write(|writer| {
+                super::observe(writer, &context.redactor, &there.spot.place, time::now())
+            });
+            Ok(observed?.id)
+        }
+        None => Err(Error::new(format!("{name} is no folder or project that hookctl knows"))
+            .hint("`hookctl project --all` lists them")),
+    }
+}

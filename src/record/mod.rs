@@ -1,0 +1,180 @@
+//! From a draft to a stored event: its place, thread, links and stamps are settled against the log.
+
+mod delegation;
+mod exclusion;
+pub mod gaps;
+mod hook_event;
+mod importer;
+mod lineage;
+mod link;
+mod paths;
+mod placing;
+mod tally;
+mod thread;
+
+use std::path::PathBuf;
+
+pub use exclusion::is_excluded;
+pub use hook_event::{Outcome, Recording, hook_event};
+pub use importer::Importer;
+pub use link::link_project;
+use placing::observe;
+pub use tally::Tally;
+pub use thread::repeats_spooled;
+
+use crate::diag;
+use crate::event::{Body, Draft, Event, Identity, Lane, Origin, Raw};
+use crate::project::Context;
+use crate::redact::{Redacted, Redactor};
+use crate::store::{KnownPlace, Session, Store, Writer, spool};
+use crate::util::error::{Error, Result};
+use crate::util::time::Time;
+
+/// How many spooled events one transaction takes in: few enough for a hook to afford.
+const SPOOL_BATCH: usize = 200;
+
+pub enum Recorded {
+    Added(Box<Event>),
+    /// The log has this happening already.
+    Duplicate,
+}
+
+/// Records one draft after whatever waits in the spool. `None` if more waits than one batch, so
+/// that it is not this draft's turn yet.
+pub fn in_turn(
+    context: &Context,
+    store: &Store,
+    draft: Redacted<Draft>,
+) -> Result<Option<Recorded>> {
+    let (taken, recorded) = store.write(|writer| {
+        let (taken, is_empty) = take_spooled(context, writer)?;
+        Ok((taken, is_empty.then(|| append(writer, &context.redactor, draft)).transpose()?))
+    })?;
+    spool::remove(&context.paths, &taken);
+    Ok(recorded)
+}
+
+/// Records what a command made, such as a note.
+pub fn now(context: &Context, store: &Store, draft: Draft) -> Result<Event> {
+    if is_excluded(context, &draft, &[]) {
+        return Err(Error::new("the config excludes this project, so nothing is recorded for it")
+            .hint(format!("see [exclude] in {}", context.paths.config.display())));
+    }
+    let draft = context.redactor.draft(draft)?;
+    match store.write(|writer| append(writer, &context.redactor, draft))? {
+        Recorded::Added(event) => Ok(*event),
+        Recorded::Duplicate => Err(Error::new("that is in the log already")),
+    }
+}
+
+/// Records what was done to the log itself, under a place that the log knows.
+pub fn upkeep(
+    writer: &Writer,
+    redactor: &Redactor,
+    home: &KnownPlace,
+    time: Time,
+    body: Body,
+) -> Result<()> {
+    let key = format!("{} {} {}", home.id, time.timestamp_micros(), body.data()?);
+    let identity = Identity { host: "hookctl", session_id: None, agent_id: None, key: Some(&key) };
+    let draft =
+        Draft::new(identity, Origin::Command, time, home.evidence.clone(), body, Raw::new());
+    let event = redactor.draft(draft)?.amend(|draft| Ok(draft.into_event(home.id, home.cycle)?))?;
+    writer.insert(&event).map(drop)
+}
+
+/// Opens the store for a command, and takes in whatever waits in the spool.
+pub fn open_store(context: &Context) -> Result<Store> {
+    let store = context.open_store()?;
+    catch_up(context, &store);
+    Ok(store)
+}
+
+/// For a reader that stays open: takes in the spool, or warns that it could not.
+pub fn catch_up(context: &Context, store: &Store) {
+    if let Err(error) = store.take_back_dropped() {
+        diag::warn(format!("the newest events may be missing: {error}"));
+    }
+    if let Err(error) = drain_spool(context, store) {
+        diag::warn(format!("some events still wait in the spool: {error}"));
+    }
+}
+
+pub fn drain_spool(context: &Context, store: &Store) -> Result<()> {
+    // Counted beforehand, so that files that cannot be removed are not taken in for ever.
+    for _ in 0..spool::waiting(&context.paths).len().div_ceil(SPOOL_BATCH) {
+        let (taken, _) = store.write(|writer| take_spooled(context, writer))?;
+        spool::remove(&context.paths, &taken);
+    }
+    Ok(())
+}
+
+/// The files taken in, and whether they were all.
+fn take_spooled(context: &Context, writer: &Writer) -> Result<(Vec<PathBuf>, bool)> {
+    let mut waiting = spool::waiting(&context.paths);
+    let is_all = waiting.len() <= SPOOL_BATCH;
+    waiting.truncate(SPOOL_BATCH);
+    for file in &waiting {
+        if let Some(draft) = spool::read(file, &context.redactor)? {
+            append(writer, &context.redactor, draft)?;
+        }
+    }
+    Ok((waiting, is_all))
+}
+
+/// Appends a draft inside a transaction that the caller holds.
+pub fn append(writer: &Writer, redactor: &Redactor, draft: Redacted<Draft>) -> Result<Recorded> {
+    let draft = draft
+        .amend(|mut draft| thread::attribute_compaction(writer, &mut draft).map(|()| draft))?;
+    let session =
+        draft.header.session_id.as_deref().map(|id| writer.session(id)).transpose()?.flatten();
+    let has_imports = session.as_ref().is_some_and(|known| known.imported);
+    if thread::repeats(writer, &draft)? || (has_imports && thread::was_imported(writer, &draft)?) {
+        return Ok(Recorded::Duplicate);
+    }
+    let event = draft.amend(|draft| settle(writer, redactor, draft, session))?;
+    Ok(match writer.insert(&event)? {
+        Some(seq) => Recorded::Added(Box::new(Event { seq, ..Event::clone(&event) })),
+        None => Recorded::Duplicate,
+    })
+}
+
+fn settle(
+    writer: &Writer,
+    redactor: &Redactor,
+    mut draft: Draft,
+    session: Option<Session>,
+) -> Result<Event> {
+    let place = placing::place(writer, redactor, &mut draft, session.as_ref())?;
+    paths::make_relative(&mut draft.body, &place.evidence.path);
+    lineage::link(writer, &mut draft, &place)?;
+    delegation::name_task(writer, &mut draft)?;
+    if draft.header.prompt_id.is_none() {
+        draft.header.prompt_id = match draft.body {
+            // The id begins with a digest of the session, so its end is what differs.
+            Body::PromptSubmitted(_) => Some(draft.header.id.to_string().split_off(16)),
+            _ => session
+                .filter(|known| known.last <= draft.header.time)
+                .and_then(|known| known.prompt_id),
+        };
+    }
+    let begins_cycle = draft.body.lane(draft.header.agent_id.is_none()) == Lane::Cycle;
+    let cycle = match draft.cycle {
+        Some(logged) => logged,
+        None => cycle_before(writer, &draft, &place)?.saturating_add(begins_cycle.into()),
+    };
+    if let (Body::CompactionDetected(compaction), true) = (&mut draft.body, begins_cycle) {
+        compaction.cycle = Some(cycle);
+    }
+    Ok(draft.into_event(place.id, cycle)?)
+}
+
+/// An imported event gets the cycle of its own time.
+fn cycle_before(store: &Store, draft: &Draft, place: &KnownPlace) -> Result<u32> {
+    match draft.header.origin {
+        Origin::Import if store.has_compacted_since(place.project, draft.header.time)? => {
+            Ok(1 + store.compactions_until(place.project, draft.header.time)?)
+        }
+        _ => Ok(place.cycle),
+    }
+}

@@ -1,0 +1,54 @@
+//! Paths inside a place are stored relative to it, so that they hold in every clone.
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::command::checks;
+use crate::event::{Action, Body, Command};
+
+pub fn make_relative(body: &mut Body, root: &str) {
+    let root = Path::new(root);
+    let shorten = |path: &mut String| *path = relative(Path::new(path), root);
+    match body.tool_call_mut().map(|call| &mut call.action) {
+        Some(Action::Edit { files }) => files.iter_mut().for_each(|file| shorten(&mut file.path)),
+        Some(Action::Read { path }) => shorten(path),
+        Some(Action::Command(command)) => root_command(command, root),
+        _ => {}
+    }
+}
+
+fn relative(path: &Path, root: &Path) -> String {
+    let plain: PathBuf = path.components().filter(|part| *part != Component::CurDir).collect();
+    plain.strip_prefix(root).unwrap_or(&plain).to_string_lossy().into_owned()
+}
+
+/// Makes each check's `rerun` work from the top of the place.
+fn root_command(command: &mut Command, root: &Path) {
+    let stood_in = PathBuf::from(command.folder.take().unwrap_or_default());
+    for check in &mut command.checks {
+        checks::anchor(check, &root.to_string_lossy(), &stood_in.to_string_lossy());
+    }
+    command.folder = Some(relative(&stood_in, root)).filter(|folder| !folder.is_empty());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::event::CheckRun;
+
+    #[test]
+    fn a_rerun_works_from_the_top() {
+        for (folder, rerun, rooted) in [
+            ("/p", "go test", "go test"),
+            ("/p", "cd /p && go test", "go test"),
+            ("/p/api", "go test", "cd api && go test"),
+            ("/p/api", "cd ./api && go test", "cd api && go test"),
+            ("/p/api", "cd v2 && go test", "cd api/v2 && go test"),
+            ("/p", "cd .. && go test", "go test"),
+        ] {
+            let checks = vec![CheckRun { rerun: rerun.into(), ..CheckRun::default() }];
+            let mut command = Command { folder: Some(folder.into()), checks, ..Command::default() };
+            root_command(&mut command, Path::new("/p"));
+            assert_eq!(command.checks[0].rerun, rooted);
+        }
+    }
+}

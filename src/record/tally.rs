@@ -1,0 +1,72 @@
+//! What an import did, for its closing count.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use crate::util::error::Error;
+use crate::util::text::count;
+
+/// A file of nothing but broken lines must fill neither the screen nor the memory.
+const NAMED_LINES: usize = 20;
+
+#[derive(Debug, Default)]
+pub struct Tally {
+    /// How many files or folders of each format were found.
+    pub sources: Vec<(&'static str, usize)>,
+    pub added: u64,
+    /// Events that the log had already.
+    pub known: u64,
+    /// Events of projects that the config excludes.
+    pub excluded: u64,
+    /// Files inside a folder that no format recognised.
+    pub passed_over: u64,
+    pub broken_lines: u64,
+    /// The first broken lines, each with its file, number and fault.
+    pub named_lines: Vec<String>,
+    /// Why each file that could not be imported could not.
+    pub failures: Vec<Error>,
+    /// What the user may want to do next.
+    pub advice: Vec<String>,
+}
+
+impl Tally {
+    pub fn count(&mut self, was_added: bool) {
+        *if was_added { &mut self.added } else { &mut self.known } += 1;
+    }
+
+    /// A line was skipped. `line` counts from 1.
+    pub fn broken(&mut self, file: &Path, line: u64, fault: impl Display) {
+        self.broken_lines += 1;
+        if self.named_lines.len() < NAMED_LINES {
+            self.named_lines.push(format!("{}:{line}: skipped: {fault}", file.display()));
+        }
+    }
+
+    /// A whole file was skipped: the import goes on, and exits 1. The error names the file.
+    pub fn failed(&mut self, error: Error) {
+        self.failures.push(error);
+    }
+
+    pub fn closing_count(&self) -> String {
+        let sources: Vec<_> = self.sources.iter().map(|(name, n)| count(*n, name)).collect();
+        let mut line = match sources.as_slice() {
+            [] => "Found nothing to import".to_owned(),
+            _ => format!(
+                "Read {}: {} added, {} already there",
+                sources.join(", "),
+                count(self.added, "event"),
+                self.known
+            ),
+        };
+        if self.excluded > 0 {
+            line += &format!(", {} excluded by the config", self.excluded);
+        }
+        if self.broken_lines > 0 {
+            line += &format!(", {} skipped", count(self.broken_lines, "broken line"));
+        }
+        if self.passed_over > 0 {
+            line += &format!("; passed over {}", count(self.passed_over, "other file"));
+        }
+        line + "."
+    }
+}

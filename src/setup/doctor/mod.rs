@@ -1,0 +1,106 @@
+//! Checks the whole set-up. A fault stops recording or briefing; a warning is worth a look.
+
+mod log;
+mod registration;
+mod store;
+
+use std::fmt::Display;
+use std::path::Path;
+
+use super::install::{client, command};
+use crate::config::{self, Paths};
+use crate::project::Context;
+use crate::util::error::{Error, Result};
+use crate::util::text;
+use crate::util::time::{self, Time};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    Fine,
+    Warning,
+    Fault,
+}
+
+#[derive(Debug)]
+pub struct Finding {
+    pub verdict: Verdict,
+    pub topic: &'static str,
+    pub text: String,
+    pub remedy: Option<String>,
+}
+
+/// Collects the findings on one topic.
+struct Topic<'a> {
+    name: &'static str,
+    findings: &'a mut Vec<Finding>,
+}
+
+pub fn examine() -> Result<Vec<Finding>> {
+    let mut all = Vec::new();
+    let findings = &mut all;
+    registration::check(findings);
+    let (context, faults) = Context::load_despite_faults()?;
+    check_config(&mut Topic { name: "config", findings }, &context.paths, faults);
+    store::check(findings, &context);
+    check_git(&mut Topic { name: "git", findings });
+    log::check(&mut Topic { name: "log", findings }, &context.paths);
+    Ok(all)
+}
+
+fn check_config(topic: &mut Topic, paths: &Paths, faults: Vec<Error>) {
+    match (faults.is_empty(), paths.config.exists()) {
+        (true, true) => topic.fine(paths.config.display()),
+        (true, false) => topic.fine(format!("defaults; there is no {}", paths.config.display())),
+        (false, _) => faults.into_iter().for_each(|fault| topic.error(fault)),
+    }
+    if config::hooks_are_disabled() {
+        topic.fault("HOOKCTL_DISABLE makes every hook do nothing", "unset it");
+    }
+}
+
+/// "5 minutes ago".
+fn ago(time: Time) -> String {
+    let age = time::now() - time;
+    let units = [(age.num_days(), "day"), (age.num_hours(), "hour"), (age.num_minutes(), "minute")];
+    match units.into_iter().find(|(count, _)| *count > 0) {
+        Some((count, unit)) => format!("{} ago", text::count(count, unit)),
+        None => "just now".into(),
+    }
+}
+
+fn check_git(topic: &mut Topic) {
+    match command::on_path(Path::new("git")).and_then(|git| client::version_of(&git)) {
+        Some(version) => topic.fine(version),
+        None => topic.warn(
+            "no working git on PATH, so briefings leave out the repository's state",
+            "install git",
+        ),
+    }
+}
+
+impl Topic<'_> {
+    fn add(&mut self, verdict: Verdict, text: impl Display, remedy: Option<String>) {
+        self.findings.push(Finding { verdict, topic: self.name, text: text.to_string(), remedy });
+    }
+
+    fn fine(&mut self, text: impl Display) {
+        self.add(Verdict::Fine, text, None);
+    }
+
+    fn warn(&mut self, text: impl Display, remedy: impl Display) {
+        self.add(Verdict::Warning, text, Some(remedy.to_string()));
+    }
+
+    fn fault(&mut self, text: impl Display, remedy: impl Display) {
+        self.add(Verdict::Fault, text, Some(remedy.to_string()));
+    }
+
+    fn error(&mut self, error: Error) {
+        self.add(Verdict::Fault, error.message, error.hint);
+    }
+
+    /// The value, or its error as a fault.
+    fn attempt<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.error(error)).ok()
+    }
+}

@@ -1,0 +1,29 @@
+//! The versions of installed programs, Claude Code above all.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use super::command::on_path;
+use crate::diag;
+use crate::host::Host;
+use crate::util::process::Running;
+pub use crate::util::process::Version;
+
+const DEADLINE: Duration = Duration::from_secs(10);
+
+/// The version of the host on PATH, if it matters which.
+pub fn host_version(host: Host) -> Option<Version> {
+    let program = on_path(Path::new(host.spec().versioned_program?))?;
+    let version = version_of(&program);
+    if version.is_none() {
+        diag::warn(format_args!("`{} --version` gave no version", program.display()));
+    }
+    version
+}
+
+pub fn version_of(program: &Path) -> Option<Version> {
+    let running =
+        Running::start(Command::new(program).arg("--version"), program.display().to_string());
+    Version::find(&running.finish(DEADLINE).ok()?)
+}

@@ -1,0 +1,133 @@
+//! One of the user's settings files: reading it, and replacing it with care.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::json::Document;
+use crate::diag;
+use crate::util::error::{Error, IoContext, Result};
+use crate::util::files;
+
+/// More links than this in a row are a loop.
+const MAX_LINKS: usize = 40;
+
+#[derive(Debug, Clone)]
+pub struct SettingsFile {
+    pub path: PathBuf,
+    /// Holds the file as it was before our entries went in. Uninstalling learns from it whether
+    /// the file, or an empty list in it, was the user's.
+    pub backup: PathBuf,
+    /// Whether it is meant to be committed.
+    pub shared: bool,
+}
+
+/// An edit that is ready to be shown or written. `None` is a file that does not exist.
+pub struct Change {
+    pub file: SettingsFile,
+    before: Option<String>,
+    after: Option<String>,
+    pub backs_up: bool,
+}
+
+impl SettingsFile {
+    /// A missing file reads as an empty one.
+    pub fn read(&self) -> Result<Document> {
+        self.parse(read_text(&self.path)?)
+    }
+
+    /// Whether the file may hold anything of ours. Spares parsing one that is not our business.
+    pub fn mentions_hookctl(&self) -> bool {
+        fs::read(&self.path).is_ok_and(|bytes| memchr::memmem::find(&bytes, b"hookctl").is_some())
+    }
+
+    /// Works out an edit without writing anything. `edit` also gets the file as it was before our
+    /// entries, which `has_ours` tells from the others.
+    pub fn plan(
+        &self,
+        has_ours: impl Fn(&Document) -> bool,
+        edit: impl FnOnce(&mut Document, Option<&Document>) -> Result<()>,
+    ) -> Result<Option<Change>> {
+        let before = read_text(&self.path)?;
+        let current = self.parse(before.clone())?;
+        let backs_up = before.is_some() && !has_ours(&current);
+        let original = if backs_up { Some(current.clone()) } else { self.read_backup() };
+        let mut edited = current.clone();
+        edit(&mut edited, original.as_ref()).map_err(|error| self.locate(error))?;
+        let exists = original.is_some() || !edited.text().is_empty();
+        let after = exists.then(|| edited.text().to_owned());
+        let changed = edited.text() != current.text();
+        Ok(changed.then(|| Change { file: self.clone(), before, after, backs_up }))
+    }
+
+    fn read_backup(&self) -> Option<Document> {
+        let backup = read_text(&self.backup).and_then(|text| text.map(Document::parse).transpose());
+        backup.unwrap_or_else(|error| {
+            diag::warn(format_args!("ignoring {}: {}", self.backup.display(), error.message));
+            Some(Document::default())
+        })
+    }
+
+    fn parse(&self, text: Option<String>) -> Result<Document> {
+        Document::parse(text.unwrap_or_default()).map_err(|error| self.locate(error))
+    }
+
+    fn locate(&self, error: Error) -> Error {
+        Error::new(format!("{}:{}", self.path.display(), error.message))
+            .hint("correct the file there and try again; it was left as it is")
+    }
+}
+
+impl Change {
+    pub fn diff(&self) -> String {
+        let path = self.file.path.display().to_string();
+        let name = |text: &Option<String>| if text.is_some() { path.as_str() } else { "/dev/null" };
+        let [before, after] = [&self.before, &self.after].map(|text| text.as_deref().unwrap_or(""));
+        let diff = similar::TextDiff::from_lines(before, after);
+        diff.unified_diff().header(name(&self.before), name(&self.after)).to_string()
+    }
+
+    pub fn write(&self) -> Result<()> {
+        let SettingsFile { path, backup, shared } = &self.file;
+        match &self.before {
+            Some(before) if self.backs_up => files::replace_private(backup, before.as_bytes()),
+            Some(_) => Ok(()),
+            // The backup of a file that has since gone says nothing about the new one.
+            None => files::if_present(fs::rename(backup, with_suffix(backup, ".old"))).map(drop),
+        }
+        .cannot("write", backup)?;
+        if read_text(path)? != self.before {
+            return Err(
+                Error::new(format!("{} changed just now", path.display())).hint("try again")
+            );
+        }
+        let real = behind_links(path);
+        match &self.after {
+            Some(after) => files::replace_durably(&real, after, *shared).cannot("write", &real),
+            None => fs::remove_file(&real).cannot("remove", &real),
+        }
+    }
+}
+
+pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+fn read_text(path: &Path) -> Result<Option<String>> {
+    match files::if_present(fs::read_to_string(path)) {
+        Err(error) if error.kind() == io::ErrorKind::InvalidData => {
+            Err(Error::new(format!("{} is not UTF-8", path.display()))
+                .hint("save it as UTF-8 and try again; it was left as it is"))
+        }
+        other => other.cannot("read", path),
+    }
+}
+
+/// Unlike `canonicalize`, this also follows a link whose target does not exist yet.
+fn behind_links(path: &Path) -> PathBuf {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let chain = std::iter::successors(Some(path.to_owned()), follow);
+    chain.take(MAX_LINKS).last().unwrap_or_else(|| path.to_owned())
+}

@@ -1,0 +1,148 @@
+//! Our entries under `hooks`. `hooks/hooks.json` is the one list of them.
+
+use serde_json::{Map, Value};
+
+use super::client::Version;
+use super::command::Launcher;
+use super::json::Document;
+use crate::host::Host;
+use crate::util::error::Result;
+
+const LIST: &str = include_str!("../../../hooks/hooks.json");
+
+/// An event, and the matcher group that registers it.
+pub struct Registration {
+    pub event: String,
+    group: Value,
+}
+
+/// One of our handlers in a settings file.
+pub struct Entry {
+    pub event: String,
+    pub launcher: Launcher,
+    matcher: Option<String>,
+    group: usize,
+    handler: usize,
+}
+
+impl Registration {
+    /// Whether the entry fires whenever this one would.
+    pub fn is_met_by(&self, entry: &Entry) -> bool {
+        let matcher = entry.matcher.as_deref();
+        let is_wide = matches!(matcher, None | Some("" | "*" | ".*"));
+        entry.event == self.event && (is_wide || matcher == self.group["matcher"].as_str())
+    }
+}
+
+/// Whether a host has this event. One of unknown version is taken to be new.
+pub fn knows(host: Host, event: &str, version: Option<Version>) -> bool {
+    let spec = host.spec();
+    let since = spec.events_since.iter().find(|(name, _)| *name == event).map(|(_, since)| *since);
+    !spec.missing_events.contains(&event) && version.is_none_or(|version| since <= Some(version))
+}
+
+/// The oldest release of a host that knows every event.
+pub fn needed_version(host: Host) -> Version {
+    host.spec().events_since.iter().map(|(_, since)| *since).max().unwrap_or_default()
+}
+
+/// Our list, less what this client does not know.
+pub fn wanted(client: Host, version: Option<Version>) -> Result<Vec<Registration>> {
+    let mut list: Value = serde_json::from_str(LIST)?;
+    let events: Map<String, Value> = serde_json::from_value(list["hooks"].take())?;
+    let events = events.into_iter().filter(|(event, _)| knows(client, event, version));
+    Ok(events.map(|(event, groups)| Registration { event, group: groups[0].clone() }).collect())
+}
+
+pub fn entries(settings: &Document) -> Vec<Entry> {
+    let events = settings.get(&["hooks"]).and_then(Value::as_object);
+    let mut found = Vec::new();
+    for event in events.into_iter().flat_map(Map::keys) {
+        for (group, value) in settings.items(&["hooks", event]).iter().enumerate() {
+            let handlers = value["hooks"].as_array().into_iter().flatten().enumerate();
+            found.extend(handlers.filter_map(|(handler, entry)| {
+                let launcher = Launcher::of(entry, "hook")?;
+                let matcher = value["matcher"].as_str().map(str::to_owned);
+                Some(Entry { event: event.clone(), launcher, matcher, group, handler })
+            }));
+        }
+    }
+    found
+}
+
+/// Leaves exactly one entry for each wanted event, and none for any other.
+pub fn register(
+    settings: &mut Document,
+    wanted: &[Registration],
+    command: &str,
+    original: Option<&Document>,
+) -> Result<()> {
+    let mut kept = Vec::new();
+    for Registration { event, group } in wanted {
+        let mut group = group.clone();
+        group["hooks"][0]["command"] = command.into();
+        let groups = settings.items(&["hooks", event]);
+        let alone = |entry: &Entry| entry.event == *event && is_alone(settings, entry);
+        // An older entry is replaced where it stands: Codex keys its approvals by position.
+        let index = entries(settings).into_iter().find(alone).map(|entry| entry.group);
+        kept.push((event, index.unwrap_or(groups.len())));
+        match index {
+            Some(index) => settings.set(&["hooks", event, &index.to_string()], &group)?,
+            None => settings.push(&["hooks", event], &group)?,
+        }
+    }
+    let mut surplus = entries(settings);
+    surplus.retain(|entry| !kept.contains(&(&entry.event, entry.group)));
+    remove(settings, &surplus, original)?;
+    // Removing the last of two equal keys brings the other into force, and our entries in that.
+    let is_done = surplus.is_empty() || entries(settings).len() == wanted.len();
+    if is_done { Ok(()) } else { register(settings, wanted, command, original) }
+}
+
+pub fn unregister(settings: &mut Document, original: Option<&Document>) -> Result<()> {
+    register(settings, &[], "", original)
+}
+
+fn remove(settings: &mut Document, entries: &[Entry], original: Option<&Document>) -> Result<()> {
+    // Last first, so that the indexes of the others hold.
+    for entry in entries.iter().rev() {
+        let (group, handler) = (entry.group.to_string(), entry.handler.to_string());
+        if is_alone(settings, entry) {
+            settings.remove(&["hooks", &entry.event, &group], original)?;
+        } else {
+            settings.remove(&["hooks", &entry.event, &group, "hooks", &handler], original)?;
+        }
+    }
+    Ok(())
+}
+
+fn is_alone(settings: &Document, entry: &Entry) -> bool {
+    settings.items(&["hooks", &entry.event, &entry.group.to_string(), "hooks"]).len() == 1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_plugin_finds_the_binary_as_a_project_file_does() {
+        let search = Launcher::Search.shell("hook");
+        let explain = search.replace("exit 0", ". \"${CLAUDE_PLUGIN_ROOT}/hooks/missing.sh\"");
+        for Registration { event, group } in wanted(Host::Claude, None).unwrap() {
+            let expected = if event == "SessionStart" { &explain } else { &search };
+            assert_eq!(group["hooks"][0]["command"], *expected, "{event}");
+        }
+        let manifest = include_str!("../../../.claude-plugin/plugin.json");
+        let manifest: Value = serde_json::from_str(manifest).unwrap();
+        assert_eq!(manifest["mcpServers"]["hookctl"], Launcher::Search.mcp_server());
+        assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
+    }
+
+    #[test]
+    fn entries_under_a_repeated_key_go_too() {
+        let stop = r#""Stop": [{"hooks": [{"type": "command", "command": "hookctl hook"}]}]"#;
+        let mut settings = Document::parse(format!(r#"{{"hooks": {{{stop}, {stop}}}}}"#)).unwrap();
+        unregister(&mut settings, None).unwrap();
+        assert!(!settings.text().contains("hookctl"));
+    }
+}

@@ -1,0 +1,25 @@
+//! Puts hookctl into a host's settings and takes it out again. Only our entries ever change.
+
+pub mod client;
+pub mod command;
+pub mod extras;
+mod file;
+pub mod hooks;
+mod json;
+mod plan;
+mod target;
+
+pub use json::Document;
+pub use plan::{Extras, Plan, install, uninstall};
+pub use target::{Scope, Target, targets};
+
+use crate::host::Host;
+
+/// Claude Code's settings in every scope. A file that cannot be read is `doctor`'s to report.
+fn claude_settings() -> impl Iterator<Item = Document> {
+    targets(Host::Claude).filter_map(|target| target.settings().ok()?.read().ok())
+}
+
+pub fn plugin_is_on() -> bool {
+    claude_settings().filter_map(|settings| extras::plugin_switch(&settings)).last() == Some(true)
+}

@@ -1,0 +1,4 @@
+//! Registering hookctl with a host, and checking that it works.
+
+pub mod doctor;
+pub mod install;

@@ -1,0 +1,69 @@
+//! Takes back the newest events when SQLite has dropped them, as after a power cut or damage to
+//! the WAL. The rest of the store is sound then, so recording goes on without a repair.
+
+use std::ops::RangeInclusive;
+
+use super::highwater::Highwater;
+use super::pages::Pages;
+use super::salvage::{folder_for_copies, keep_copy};
+use crate::diag;
+use crate::event::{Lane, Seq};
+use crate::store::forget::Order;
+use crate::store::{Store, Writer, wal_of};
+use crate::util::error::{IoContext, Result};
+use crate::util::text;
+
+impl Store {
+    /// Any write does this too. A reader would otherwise answer without the dropped events.
+    pub fn take_back_dropped(&self) -> Result<()> {
+        let noted = Highwater::glance(&self.paths).stored;
+        if self.last_seq()? < noted { self.write(|_| Ok(())) } else { Ok(()) }
+    }
+}
+
+impl Writer<'_> {
+    /// Must come before anything is written over the WAL. Returns how many stay lost.
+    pub(in crate::store) fn recover(&self, missing: RangeInclusive<Seq>) -> Result<i64> {
+        let (first, last) = (*missing.start(), *missing.end());
+        let database = self.paths.database();
+        let wal = wal_of(&database);
+        let pages = Pages::of_wal(&database).cannot("read", &wal)?;
+        for row in pages.numbers().flat_map(|number| pages.rows(number)) {
+            if row.rowid.is_some_and(|seq| missing.contains(&seq)) {
+                self.take_row(row)?;
+            }
+        }
+        self.without_triggers(|| {
+            let sql = "DELETE FROM events WHERE seq>=?1 AND lane!=?2 \
+                AND seq NOT IN (SELECT seq FROM texts WHERE seq>=?1)";
+            self.db.execute(sql, (first, Lane::Cycle))?;
+            let sql = "DELETE FROM texts WHERE seq>=?1 \
+                AND seq NOT IN (SELECT seq FROM events WHERE seq>=?1)";
+            Ok(self.db.execute(sql, [first])?)
+        })?;
+        let (mut lost, mut orders) = (last - first + 1, Vec::new());
+        self.each_in(missing, |event| {
+            lost -= 1;
+            orders.extend(Order::of(&event));
+            self.derive_from(&event, event.seq)
+        })?;
+        orders.into_iter().try_for_each(|order| self.carry_out(order))?;
+
+        let mut outcome = "all were recovered".to_owned();
+        if lost > 0 {
+            outcome = format!(
+                "lost {}, which `hookctl import` may bring back",
+                text::count(lost, "event")
+            );
+        }
+        if lost > 0 && pages.numbers().next().is_some() {
+            let folder = folder_for_copies(&self.paths);
+            outcome += &match keep_copy(&wal, &folder) {
+                Ok(()) => format!("; the WAL is kept in {}", folder.display()),
+                Err(error) => format!("; {error}"),
+            };
+        }
+        diag::warn(format!("{} had dropped #{first} to #{last}: {outcome}", database.display()));
+        Ok(lost)
+    }
+}

@@ -1,0 +1,214 @@
+//! Builds a new store from what a damaged one's pages hold, and puts it in the old one's place.
+
+use std::ffi::c_int;
+use std::fs::{self, File};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use rusqlite::config::DbConfig;
+use rusqlite::types::Value;
+use rusqlite::{Connection, ffi, params_from_iter};
+use serde_json::value::RawValue;
+
+use super::highwater::Highwater;
+use super::pages::{Pages, Row};
+use crate::config::{JournalMode, Paths, StoreConfig};
+use crate::event::{Lane, Seq};
+use crate::store::forget::Forgets;
+use crate::store::header::Header;
+use crate::store::{Store, Writer, lock, row, schema, wal_of};
+use crate::sys;
+use crate::util::error::{Error, IoContext, Result};
+use crate::util::time::{self, Time};
+use crate::util::{files, text};
+
+pub struct Salvage {
+    /// The folder with the damaged files.
+    pub kept_in: PathBuf,
+    pub events: u64,
+    /// Of those, the ones whose text was lost, or had been forgotten.
+    pub bare: u64,
+    pub newest: Option<Time>,
+    /// The numbers of the events that are known to be missing.
+    pub gaps: Vec<RangeInclusive<Seq>>,
+    /// Otherwise newer events may be gone without a trace.
+    pub is_count_known: bool,
+}
+
+/// Times the store's size: its copy, the new store with its WAL, and the WAL that brings that in.
+const ROOM_NEEDED: u64 = 4;
+
+/// This process must have no connection to the store: closing any other handle on the file would
+/// drop that connection's locks. Hooks spool meanwhile.
+pub fn salvage(paths: &Paths, config: &StoreConfig, patience: Duration) -> Result<Salvage> {
+    let lock = lock::acquire(paths, Instant::now() + patience)?;
+    let (database, kept_in) = (paths.database(), folder_for_copies(paths));
+    let scratch = Paths::under(paths.damaged().join("new"));
+    // A repair that was killed leaves it behind.
+    files::remove_folder(&scratch.data)?;
+    check_room(paths)?;
+    let mark = Highwater::read(&lock.file);
+    let built = build(&database, &kept_in, &scratch, config, mark.stored);
+    let salvaged = match built {
+        Ok((new, salvage)) => overwrite(&database, &new.db, patience)
+            .map_err(|error| error.in_file(&database))
+            .and_then(|()| {
+                let lost = salvage.gaps.last().map_or(0, |gap| *gap.end()).max(mark.lost);
+                Highwater { stored: new.last_seq()?, lost, untold: 0 }.write(&lock.file);
+                Ok(salvage)
+            }),
+        // The store is as it was, and a copy would only take the room that hooks need.
+        Err(error) => files::remove_folder(&kept_in).and(Err(error)),
+    };
+    files::remove_folder(&scratch.data)?;
+    salvaged
+}
+
+/// Beforehand, as hooks would lose their events while a hopeless repair fills the disk.
+fn check_room(paths: &Paths) -> Result<()> {
+    let needed = ROOM_NEEDED * crate::store::shrink::bytes(paths);
+    match sys::free_bytes(&paths.data).filter(|&free| free < needed) {
+        Some(free) => {
+            let (needed, free) = (text::size(needed), text::size(free));
+            let message = format!("a repair needs {needed} of disk space, and {free} are free");
+            Err(Error::new(message).in_file(&paths.data).hint("free some disk space"))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Keeps the damaged files, and makes the new store from that copy.
+fn build(
+    database: &Path,
+    kept_in: &Path,
+    scratch: &Paths,
+    config: &StoreConfig,
+    newest: Seq,
+) -> Result<(Store, Salvage)> {
+    [database.into(), wal_of(database)].iter().try_for_each(|file| keep_copy(file, kept_in))?;
+    let kept = Paths::under(kept_in.into()).database();
+    let had_wal = Header::read(&kept).is_none_or(|header| header.uses_wal());
+    let old_mode = if had_wal { JournalMode::Wal } else { JournalMode::Delete };
+    let config = StoreConfig { journal_mode: config.journal_mode.or(Some(old_mode)) };
+    let new = Store::open(scratch, &config, Duration::ZERO)?;
+    let pages = Pages::open(&kept).cannot("read", &kept)?;
+    let salvage = new.write(|writer| writer.fill_from(&pages, kept_in.into(), newest))?;
+    new.shrink()?;
+    Ok((new, salvage))
+}
+
+pub(super) fn folder_for_copies(paths: &Paths) -> PathBuf {
+    paths.damaged().join(time::now().format("%Y%m%dT%H%M%S%.3fZ").to_string())
+}
+
+/// On the disk for certain, before the original is overwritten.
+pub(super) fn keep_copy(file: &Path, folder: &Path) -> Result<()> {
+    files::create_private_dir(folder).cannot("create", folder)?;
+    let copy = folder.join(file.file_name().unwrap_or_default());
+    let copied = fs::copy(file, &copy).and_then(|_| File::open(&copy)?.sync_all());
+    files::if_present(copied).cannot("keep a copy as", &copy)?;
+    File::open(folder).and_then(|folder| folder.sync_all()).cannot("write to", folder)
+}
+
+impl Writer<'_> {
+    /// `highest` is a number that is known to have been stored.
+    fn fill_from(&self, pages: &Pages, kept_in: PathBuf, mut highest: Seq) -> Result<Salvage> {
+        let is_count_known = highest > 0;
+        for row in pages.numbers().flat_map(|number| pages.rows(number)) {
+            highest = highest.max(self.take_row(row)?.unwrap_or(0));
+        }
+        self.without_triggers(|| {
+            self.db.execute_batch("DELETE FROM texts WHERE seq NOT IN (SELECT seq FROM events)")?;
+            // A row without its text would keep an import from bringing that back. It stays only
+            // if it counts a cycle, or may have been forgotten.
+            let sql = "DELETE FROM events WHERE seq NOT IN (SELECT seq FROM texts) AND lane!=? \
+                AND time>(SELECT ifnull(max(time),-1) FROM events WHERE kind='text_forgotten')";
+            Ok(self.db.execute(sql, [Lane::Cycle])?)
+        })?;
+        let events = self.derive_all()?;
+        // A free page may have held a row as it was before it was erased.
+        for order in self.store.orders()? {
+            self.carry_out(order)?;
+            self.set_forgets(Forgets::Something)?;
+        }
+        let sql = "SELECT max(time),count(*)-(SELECT count(*) FROM texts) FROM events";
+        let (newest, bare): (Option<i64>, u32) =
+            self.db.query_row(sql, [], |row| row.try_into())?;
+        let newest = newest.and_then(Time::from_timestamp_micros);
+        let gaps = self.gaps(highest)?;
+        Ok(Salvage { kept_in, events, bare: bare.into(), newest, gaps, is_count_known })
+    }
+
+    /// Knows a row's table by its shape. Returns the event number that it is evidence of.
+    pub(super) fn take_row(&self, Row { rowid, mut columns }: Row) -> Result<Option<Seq>> {
+        let sql = match (rowid, columns.as_mut_slice()) {
+            (None, [Value::Blob(id), Value::Integer(seq)]) if id.len() == 16 => {
+                return Ok(Some(*seq));
+            }
+            (Some(seq), [key @ Value::Null, Value::Text(data)]) if is_object(data) => {
+                *key = seq.into();
+                "INSERT OR IGNORE INTO texts VALUES(?,?)"
+            }
+            (Some(seq), [key @ Value::Null, rest @ ..]) if rest.len() == 13 => {
+                *key = seq.into();
+                let mut as_row =
+                    self.db.prepare_cached("SELECT ?,?,?,?,?,?,?,?,?,?,?,?,?,?,NULL")?;
+                if as_row.query_row(params_from_iter(&columns), row::event).is_err() {
+                    return Ok(None);
+                }
+                "INSERT OR IGNORE INTO events VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?,?)"
+            }
+            _ => return Ok(None),
+        };
+        // A garbled number near the limit would leave none for the events to come.
+        if rowid.is_none_or(|seq| !(1..=u32::MAX.into()).contains(&seq)) {
+            return Ok(None);
+        }
+        self.db.prepare_cached(sql)?.execute(params_from_iter(&columns))?;
+        Ok(rowid)
+    }
+
+    /// Numbers are given out without gaps, so each one missing is an event lost.
+    fn gaps(&self, highest: Seq) -> Result<Vec<RangeInclusive<Seq>>> {
+        let mut query = self.db.prepare("SELECT seq FROM events ORDER BY seq")?;
+        let (mut gaps, mut expected) = (Vec::new(), 1);
+        for seq in query.query_map([], |row| row.get(0))?.chain([Ok(highest.saturating_add(1))]) {
+            let seq: Seq = seq?;
+            gaps.extend((seq > expected).then(|| expected..=seq - 1));
+            expected = seq.saturating_add(1);
+        }
+        Ok(gaps)
+    }
+}
+
+fn is_object(data: &str) -> bool {
+    data.starts_with('{') && serde_json::from_str::<&RawValue>(data).is_ok()
+}
+
+/// In place and in one transaction. After a rename, a hook that had opened the old file would
+/// write its event there, and into the new file's WAL.
+fn overwrite(database: &Path, new: &Connection, patience: Duration) -> Result<()> {
+    let old = Connection::open(database)?;
+    old.busy_timeout(patience)?;
+    // Makes SQLite take the file for empty, whatever its header says.
+    old.set_db_config(DbConfig::SQLITE_DBCONFIG_RESET_DATABASE, true)?;
+    old.pragma_update(None, "page_size", schema::PAGE_BYTES)?;
+    let main = c"main".as_ptr();
+    // SAFETY: both connections are open and used by nothing else until the backup is finished,
+    // and SQLite is not handed a null backup.
+    let status: c_int = unsafe {
+        match ffi::sqlite3_backup_init(old.handle(), main, new.handle(), main) {
+            backup if backup.is_null() => ffi::SQLITE_ERROR,
+            backup => {
+                let status = ffi::sqlite3_backup_step(backup, -1);
+                ffi::sqlite3_backup_finish(backup);
+                status
+            }
+        }
+    };
+    match status {
+        ffi::SQLITE_DONE => Ok(()),
+        _ => Err(Error::from(rusqlite::Error::SqliteFailure(ffi::Error::new(status), None))),
+    }
+}

@@ -1,0 +1,155 @@
+//! Our branch of the remote: reading the files that are new on it, and adding some.
+//!
+//! Between syncs only its outline is kept: the last commit and its trees, which hold names and no
+//! content. That is enough for git to fetch and push just what is new.
+
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::PathBuf;
+use std::process::Stdio;
+
+use super::scratch::Scratch;
+use super::{Address, segment};
+use crate::config::Paths;
+use crate::util::error::{Error, IoContext, Result};
+use crate::util::files;
+
+pub const BRANCH: &str = "hookctl-sync";
+const EMPTY_TREE: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+const KNOWN: &str = "refs/known";
+const FETCHED: &str = "refs/fetched";
+
+pub struct Branch {
+    pub(super) scratch: Scratch,
+    outline: PathBuf,
+}
+
+pub struct File {
+    pub path: String,
+    /// Not so if it was changed or deleted.
+    pub is_new: bool,
+    object: String,
+}
+
+pub enum Push {
+    Accepted,
+    /// Most often because another machine came first.
+    Rejected(Error),
+}
+
+fn reference() -> String {
+    format!("refs/heads/{BRANCH}")
+}
+
+impl Branch {
+    pub fn open(paths: &Paths, remote: &Address) -> Result<Self> {
+        let outline = paths.sync().join("outline.pack");
+        Ok(Self { scratch: Scratch::new(paths, remote)?, outline })
+    }
+
+    /// The remote's newest commit; `None` if it has no such branch.
+    pub fn remote_tip(&self) -> Result<Option<String>> {
+        let asked = ["ls-remote", "--heads", "--", self.scratch.remote.whole(), &reference()];
+        let listing = self.scratch.run(&asked).map_err(|error| self.failed("reach", error))?;
+        let listing = String::from_utf8_lossy(&listing);
+        let mut heads = listing.lines().filter_map(|line| line.split_once('\t'));
+        Ok(heads.find(|(_, name)| *name == reference()).map(|(commit, _)| commit.to_owned()))
+    }
+
+    /// Takes up where the sync that saved the outline of `tip` left off.
+    pub fn restore(&self, tip: &str) -> Result<()> {
+        self.scratch.finish(self.scratch.start_on(&["index-pack", "--stdin"], &self.outline)?)?;
+        self.scratch.write("shallow", &format!("{tip}\n"))?;
+        self.scratch.run(&["update-ref", KNOWN, tip]).map(drop)
+    }
+
+    pub fn save_outline(&self, tip: &str) -> Result<()> {
+        let wanted = self.scratch.write("wanted", &format!("--shallow {tip}\n{tip}\n"))?;
+        let args = ["pack-objects", "--quiet", "--revs", "--stdout", "--filter=blob:none"];
+        let pack = self.scratch.finish(self.scratch.start_on(&args, &wanted)?)?;
+        files::replace_private(&self.outline, &pack).cannot("write", &self.outline)
+    }
+
+    /// Returns the commit that it got, which may be newer than [`Self::remote_tip`] was.
+    pub fn fetch(&self) -> Result<String> {
+        let wanted = format!("{}:{FETCHED}", reference());
+        let args = ["fetch", "--quiet", "--no-tags", "--", self.scratch.remote.whole(), &wanted];
+        self.scratch.run(&args).map_err(|error| self.failed("fetch from", error))?;
+        self.scratch.resolve(FETCHED)
+    }
+
+    /// The files that differ between two commits; with no `old`, all the files of `new`.
+    pub fn changes(&self, old: Option<&str>, new: &str) -> Result<Vec<File>> {
+        let args = ["diff-tree", "-r", "-z", "--no-renames", old.unwrap_or(EMPTY_TREE), new];
+        let listing = self.scratch.run(&args)?;
+        let listing = String::from_utf8_lossy(&listing);
+        let fields: Vec<_> = listing.split('\0').collect();
+        let file = |[change, path]: &[&str; 2]| {
+            let mut words = change.rsplit(' ');
+            let is_new = words.next()? == "A";
+            Some(File { path: (*path).to_owned(), is_new, object: words.next()?.to_owned() })
+        };
+        Ok(fields.as_chunks().0.iter().filter_map(file).collect())
+    }
+
+    /// Visits each file with its content, or with why that cannot be had.
+    pub fn read(
+        &self,
+        files: &[File],
+        mut visit: impl FnMut(&File, Result<Vec<u8>>) -> Result<()>,
+    ) -> Result<()> {
+        if files.is_empty() {
+            return Ok(());
+        }
+        let objects: String = files.iter().map(|file| format!("{}\n", file.object)).collect();
+        let wanted = self.scratch.write("wanted", &objects)?;
+        let mut git = self.scratch.start_on(&["cat-file", "--batch"], &wanted)?;
+        let visited = git.stdout.take().map(BufReader::new).map_or(Ok(()), |mut output| {
+            files.iter().try_for_each(|file| match next_object(&mut output) {
+                Ok(content) => visit(file, content),
+                Err(cause) => Err(self.scratch.complaint(&cause.to_string())),
+            })
+        });
+        visited.and(self.scratch.finish(git).map(drop))
+    }
+
+    /// Never forced, and to no other branch.
+    pub fn push(&self, commit: &str) -> Result<Push> {
+        let (remote, update) = (self.scratch.remote.whole(), format!("{commit}:{}", reference()));
+        let args = ["push", "--porcelain", "--no-thin", "--no-verify", "--", remote, &update];
+        let output = self.scratch.start(&args, Stdio::null())?.wait_with_output()?;
+        if output.status.success() {
+            return Ok(Push::Accepted);
+        }
+        let report = String::from_utf8_lossy(&output.stdout);
+        let verdict = report.lines().find_map(|line| line.strip_prefix('!')?.rsplit('\t').next());
+        let error = self.failed("push to", self.scratch.complaint(verdict.unwrap_or_default()));
+        if verdict.is_some() { Ok(Push::Rejected(error)) } else { Err(error) }
+    }
+
+    fn failed(&self, verb: &str, cause: Error) -> Error {
+        let hint =
+            "nothing is lost; check the address, the network and your access, and sync again";
+        Error::new(format!("cannot {verb} {}: {}", self.scratch.remote, cause.message))
+            .hint(cause.hint.as_deref().unwrap_or(hint))
+    }
+}
+
+/// One answer of `git cat-file --batch`: `OBJECT TYPE SIZE` and the content, or `OBJECT missing`.
+fn next_object(output: &mut impl BufRead) -> io::Result<Result<Vec<u8>>> {
+    let mut head = String::new();
+    if output.read_line(&mut head)? == 0 {
+        return Err(io::ErrorKind::UnexpectedEof.into());
+    }
+    let Some(size) = head.split_whitespace().nth(2).and_then(|size| size.parse::<u64>().ok())
+    else {
+        return Ok(Err(Error::new("its content is missing")));
+    };
+    if size > segment::MAX_BYTES {
+        io::copy(&mut output.take(size + 1), &mut io::sink())?;
+        return Ok(Err(Error::new("it is too large")));
+    }
+    let mut content = vec![0; size as usize + 1];
+    output.read_exact(&mut content)?;
+    content.pop();
+    Ok(Ok(content))
+}

@@ -1,0 +1,56 @@
+//! A commit that takes its files one by one, so that a backlog of any size fits in memory.
+
+use std::io::Write;
+use std::process::{Child, Stdio};
+
+use super::Branch;
+use super::scratch::Scratch;
+use crate::util::error::Result;
+use crate::util::time::Time;
+
+const NEXT: &str = "refs/next";
+
+pub struct Commit<'a> {
+    scratch: &'a Scratch,
+    /// What `git fast-import` is told before the first file.
+    opening: String,
+    git: Option<Child>,
+}
+
+impl<'a> Commit<'a> {
+    pub fn new(branch: &'a Branch, parent: Option<&str>, machine: &str, time: Time) -> Self {
+        let message = format!("Add events from {machine}\n");
+        let from = parent.map(|parent| format!("from {parent}\n")).unwrap_or_default();
+        let committer = format!("hookctl <hookctl@localhost> {} +0000", time.timestamp());
+        let opening = format!(
+            "commit {NEXT}\ncommitter {committer}\ndata {}\n{message}{from}",
+            message.len()
+        );
+        Self { scratch: &branch.scratch, opening, git: None }
+    }
+
+    pub fn add(&mut self, path: &str, content: &[u8]) -> Result<()> {
+        if self.git.is_none() {
+            let args = ["fast-import", "--quiet", "--done"];
+            self.git = Some(self.scratch.start(&args, Stdio::piped())?);
+        }
+        let opening = std::mem::take(&mut self.opening);
+        self.send(format!("{opening}M 100644 inline {path}\ndata {}\n", content.len()).as_bytes())?;
+        self.send(content)
+    }
+
+    /// The commit's id; `None` if it got no file.
+    pub fn finish(mut self) -> Result<Option<String>> {
+        self.send(b"\ndone\n")?;
+        let Some(git) = self.git else { return Ok(None) };
+        self.scratch.finish(git)?;
+        self.scratch.resolve(NEXT).map(Some)
+    }
+
+    /// A closed pipe here is a failure, not a reader that has seen enough.
+    fn send(&mut self, bytes: &[u8]) -> Result<()> {
+        let input = self.git.as_mut().and_then(|git| git.stdin.as_mut());
+        let sent = input.map_or(Ok(()), |input| input.write_all(bytes));
+        sent.map_err(|cause| self.scratch.complaint(&cause.to_string()))
+    }
+}

@@ -1,0 +1,59 @@
+//! The file that marks a branch as ours, and says once and for all whether it is encrypted.
+
+use serde::{Deserialize, Serialize};
+
+use super::{BRANCH, Key};
+use crate::util::error::{Error, Result};
+
+pub const MANIFEST: &str = "hookctl.json";
+const FORMAT: u32 = 1;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Manifest {
+    format: u32,
+    /// The public half of the key.
+    recipient: Option<String>,
+}
+
+impl Manifest {
+    pub fn new(key: Option<&Key>) -> Self {
+        Self { format: FORMAT, recipient: key.map(Key::recipient) }
+    }
+
+    /// `None` if the branch has no such file.
+    pub fn parse(bytes: Option<&[u8]>) -> Result<Self> {
+        match bytes.and_then(|bytes| serde_json::from_slice::<Self>(bytes).ok()) {
+            Some(manifest) if manifest.format <= FORMAT => Ok(manifest),
+            Some(_) => Err(Error::new("a newer hookctl wrote the remote").hint("upgrade hookctl")),
+            None => Err(Error::new(format!(
+                "the remote's branch {BRANCH} has no readable {MANIFEST}, so it is left alone"
+            ))
+            .hint("restore that file, rename the branch, or use another repository")),
+        }
+    }
+
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        Ok((serde_json::to_string_pretty(self)? + "\n").into_bytes())
+    }
+
+    /// Whether a machine with this key, or with none, may take part.
+    pub fn admit(&self, key: Option<&Key>) -> Result<()> {
+        let (message, hint): (String, String) = match (&self.recipient, key) {
+            (None, None) => return Ok(()),
+            (Some(theirs), Some(key)) if *theirs == key.recipient() => return Ok(()),
+            (Some(_), None) => (
+                "the remote is encrypted, and this machine has no key".into(),
+                "copy the key file from a machine that has it, and add `--key FILE`".into(),
+            ),
+            (Some(_), Some(key)) => (
+                format!("the remote is encrypted with another key than {}", key.path.display()),
+                "copy the right key file from a machine that has it, and add `--key FILE`".into(),
+            ),
+            (None, Some(_)) => (
+                "this machine syncs with a key, but the remote is not encrypted".to_owned(),
+                format!("use an empty repository, or delete the branch {BRANCH} and sync again"),
+            ),
+        };
+        Err(Error::new(message + "; nothing was sent or received").hint(hint))
+    }
+}

@@ -1,0 +1,132 @@
+//! A bare repository that lasts for one round of a sync. Segments pass through it and go with it,
+//! so that no clone keeps what `forget` erased. It is driven by plumbing alone, on which the user's
+//! identity, signing, filters and line endings have no bearing.
+
+use std::fs::{self, File};
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use tempfile::TempDir;
+
+use super::Address;
+use crate::config::Paths;
+use crate::diag;
+use crate::util::error::{Error, IoContext, Result};
+use crate::util::{files, text};
+
+/// The rest of the user's config stays in force: their credentials, proxies and URL rewrites.
+const SETTINGS: &[&str] = &[
+    "core.hooksPath=/dev/null",
+    "core.sharedRepository=0600",
+    "core.fsmonitor=false",
+    // Segments are compressed already, and one is no base for another.
+    "core.compression=0",
+    "pack.compression=0",
+    "pack.window=0",
+    "fetch.unpackLimit=1",
+    "fastimport.unpackLimit=0",
+    // It would miss the earlier segments, which are absent on purpose.
+    "fetch.fsckObjects=false",
+    "fetch.writeCommitGraph=false",
+    "gc.auto=0",
+    "maintenance.auto=false",
+    "submodule.recurse=false",
+    "push.gpgSign=false",
+    "push.negotiate=false",
+    "push.pushOption=",
+    "push.recurseSubmodules=no",
+];
+
+/// Set when hookctl is run from a git hook or alias.
+const OTHER_REPOSITORY: &[&str] = &[
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_NAMESPACE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_QUARANTINE_PATH",
+    "GIT_SHALLOW_FILE",
+];
+
+pub struct Scratch {
+    folder: TempDir,
+    pub remote: Address,
+}
+
+impl Scratch {
+    /// For the holder of the sync lock. Clears away what a killed sync left.
+    pub fn new(paths: &Paths, remote: &Address) -> Result<Self> {
+        let parent = paths.cache().join("sync");
+        if let Err(error) = files::remove_folder(&parent) {
+            // The killed sync's git may still be at work in it.
+            diag::warn(error);
+        }
+        files::create_private_dir(&parent).cannot("create", &parent)?;
+        let folder = tempfile::tempdir_in(&parent).cannot("write to", &parent)?;
+        let scratch = Self { folder, remote: remote.clone() };
+        scratch.run(&["init", "--quiet", "--bare", "--template=", "--shared=0600"])?;
+        Ok(scratch)
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: &str) -> Result<PathBuf> {
+        let path = self.path(name);
+        files::replace_private(&path, content.as_bytes()).cannot("write", &path)?;
+        Ok(path)
+    }
+
+    /// Git's output, if it succeeds.
+    pub fn run(&self, args: &[&str]) -> Result<Vec<u8>> {
+        self.finish(self.start(args, Stdio::null())?)
+    }
+
+    /// The commit that a reference names.
+    pub fn resolve(&self, reference: &str) -> Result<String> {
+        let commit = self.run(&["rev-parse", "--verify", reference])?;
+        Ok(String::from_utf8_lossy(&commit).trim().to_owned())
+    }
+
+    pub fn start_on(&self, args: &[&str], input: &Path) -> Result<Child> {
+        self.start(args, File::open(input).cannot("read", input)?.into())
+    }
+
+    /// One git runs at a time: they share the file that takes their complaints.
+    pub fn start(&self, args: &[&str], input: Stdio) -> Result<Child> {
+        let log = self.path("stderr");
+        let complaints = files::private_file().truncate(true).open(&log).cannot("create", &log)?;
+        let mut git = Command::new("git");
+        git.args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).args(args);
+        for variable in OTHER_REPOSITORY {
+            git.env_remove(variable);
+        }
+        git.env("GIT_DIR", self.folder.path()).env("GIT_DEFAULT_HASH", "sha1");
+        if !io::stdin().is_terminal() {
+            // Under a timer nobody types a password, or gives up on a dead connection.
+            git.env("GIT_TERMINAL_PROMPT", "0");
+            git.envs([("GIT_HTTP_LOW_SPEED_LIMIT", "1"), ("GIT_HTTP_LOW_SPEED_TIME", "120")]);
+        }
+        git.stdin(input).stdout(Stdio::piped()).stderr(complaints).spawn().map_err(|cause| {
+            Error::new(format!("cannot run git: {cause}")).hint("install git, or put it on PATH")
+        })
+    }
+
+    pub fn finish(&self, git: Child) -> Result<Vec<u8>> {
+        let output = git.wait_with_output()?;
+        if output.status.success() { Ok(output.stdout) } else { Err(self.complaint("")) }
+    }
+
+    /// What the last git said, after `more` of its words.
+    pub fn complaint(&self, more: &str) -> Error {
+        let said = fs::read(self.path("stderr")).unwrap_or_default();
+        let said = self.remote.scrub(&format!("{more} {}", String::from_utf8_lossy(&said)));
+        match text::one_line(&said, 600) {
+            said if said.is_empty() => Error::new("git failed without a word"),
+            said => Error::new(format!("git says: {said}")),
+        }
+    }
+}

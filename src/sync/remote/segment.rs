@@ -1,0 +1,92 @@
+//! A segment: lines of `export events`, gzipped and perhaps encrypted. Its checksum or its
+//! encryption tells whether it is whole before any line is used.
+
+use std::io::{Read, Write};
+
+use flate2::Compression;
+use flate2::read::GzDecoder;
+use flate2::write::GzEncoder;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::Key;
+use crate::util::error::{Error, Result};
+use crate::util::time::Time;
+
+/// A segment is closed once its lines pass this size.
+pub const FULL_BYTES: usize = 4 << 20;
+/// No segment of ours comes near this, packed or not.
+pub(super) const MAX_BYTES: u64 = 64 << 20;
+
+const PLAIN: &str = ".jsonl.gz";
+const ENCRYPTED: &str = ".jsonl.gz.age";
+
+pub fn is_named(path: &str) -> bool {
+    path.ends_with(PLAIN) || path.ends_with(ENCRYPTED)
+}
+
+/// Sorts segments by when they were written, whichever machine wrote them.
+pub fn order(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// The segment's path and content. The digest keeps apart two writers that share a name, as a
+/// copied data folder and its original do.
+pub fn seal(
+    lines: &[u8],
+    machine: &str,
+    time: Time,
+    key: Option<&Key>,
+) -> Result<(String, Vec<u8>)> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(lines)?;
+    let (bytes, ending) = match (encoder.finish()?, key) {
+        (packed, Some(key)) => (key.encrypt(&packed)?, ENCRYPTED),
+        (packed, None) => (packed, PLAIN),
+    };
+    let folder = machine.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let name = time.format("%Y-%m/%Y%m%dT%H%M%S%6f");
+    Ok((format!("{folder}/{name}-{:016x}{ending}", xxh3_64(&bytes)), bytes))
+}
+
+/// The lines, or what is wrong with the segment.
+pub fn open(bytes: &[u8], key: Option<&Key>) -> Result<Vec<u8>> {
+    let decrypted = key.map(|key| key.decrypt(bytes)).transpose()?;
+    let mut lines = Vec::new();
+    let mut decoder = GzDecoder::new(decrypted.as_deref().unwrap_or(bytes)).take(MAX_BYTES);
+    match decoder.read_to_end(&mut lines) {
+        Err(cause) => Err(Error::new(format!("it cannot be unpacked ({cause})"))),
+        Ok(_) if decoder.limit() == 0 => Err(Error::new("it is too large")),
+        Ok(_) => Ok(lines),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LINES: &[u8] = b"{\"one\":1}\n{\"two\":2}\n";
+
+    #[test]
+    fn damage_never_passes_for_other_lines() {
+        let (_, bytes) = seal(LINES, "laptop", Time::default(), None).unwrap();
+        assert_eq!(open(&bytes, None).unwrap(), LINES);
+        for at in 0..bytes.len() {
+            assert!(open(&bytes[..at], None).is_err(), "cut at {at}");
+            let mut flipped = bytes.clone();
+            flipped[at] ^= 0x10;
+            assert!(open(&flipped, None).ok().is_none_or(|lines| lines == LINES), "byte {at}");
+        }
+    }
+
+    #[test]
+    fn only_its_own_key_opens_an_encrypted_segment() {
+        let folder = tempfile::tempdir().unwrap();
+        let [key, other] = ["a", "b"].map(|name| Key::create(&folder.path().join(name)).unwrap());
+        let (path, bytes) = seal(LINES, "../my laptop", Time::default(), Some(&key)).unwrap();
+        assert!(path.starts_with("---my-laptop/1970-01/") && is_named(&path), "{path}");
+        assert_eq!(open(&bytes, Some(&Key::load(&key.path).unwrap())).unwrap(), LINES);
+        assert!(open(&bytes, Some(&other)).is_err() && open(&bytes, None).is_err());
+        let (_, plain) = seal(LINES, "laptop", Time::default(), None).unwrap();
+        assert!(open(&plain, Some(&key)).is_err());
+    }
+}

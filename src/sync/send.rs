@@ -1,0 +1,138 @@
+//! Sends the events that the remote lacks, as one commit.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use super::remote::{Branch, Commit, Key, MANIFEST, Manifest, Push, segment};
+use super::{Job, left_out};
+use crate::event::{Event, Kind, PlaceId, ProjectId, Seq};
+use crate::exchange::log_export::LineWriter;
+use crate::util::error::Result;
+use crate::util::time;
+
+/// What is about to leave the machine.
+pub struct Plan {
+    pub remote: String,
+    pub is_encrypted: bool,
+    /// The file that a new key is to be written to.
+    pub new_key: Option<std::path::PathBuf>,
+    /// Each project's folder, and how many of its events.
+    pub projects: Vec<(String, u64)>,
+    pub left_out: Vec<String>,
+}
+
+/// The events up to `last` that are not settled, less those that stay here.
+struct Due {
+    last: Seq,
+    left_out: HashSet<PlaceId>,
+}
+
+impl Job<'_> {
+    pub(super) fn send(&mut self, branch: &Branch) -> Result<Push> {
+        // In this order, so that no event is due whose place was not there to be left out.
+        let last = self.store.last_seq()?;
+        let left_out = left_out::find(self.context, self.store)?.places;
+        let due = Due { last, left_out };
+        if self.request.dry_run || !self.is_announced {
+            let plan = self.plan(&due)?;
+            self.request.progress.suspend(|| (self.request.announce)(&plan))?;
+        }
+        if self.request.dry_run {
+            return Ok(Push::Accepted);
+        }
+        if self.key.is_none() {
+            self.key = self.state.key.as_deref().map(Key::create).transpose()?;
+        }
+        if !std::mem::replace(&mut self.is_announced, true) {
+            self.state.progress.tip.iter().try_for_each(|tip| branch.save_outline(tip))?;
+            self.save()?;
+        }
+        self.push(branch, &due)
+    }
+
+    fn push(&mut self, branch: &Branch, due: &Due) -> Result<Push> {
+        let manifest = Manifest::new(self.key.as_ref());
+        let (machine, parent) = (self.context.machine()?, self.state.progress.tip.as_deref());
+        let mut commit = Commit::new(branch, parent, &machine, time::now());
+        if parent.is_none() {
+            commit.add(MANIFEST, &manifest.to_bytes()?)?;
+        }
+        let mut close = |lines: &mut Vec<u8>| {
+            let (path, bytes) = segment::seal(lines, &machine, time::now(), self.key.as_ref())?;
+            lines.clear();
+            commit.add(&path, &bytes)
+        };
+        let mut writer = LineWriter::new(self.context, self.store);
+        let (mut lines, mut sent) = (Vec::new(), 0);
+        let held = self.each_due(due, |event| {
+            writer.write(&mut lines, event)?;
+            sent += 1;
+            self.request.progress.inc(1);
+            if lines.len() < segment::FULL_BYTES { Ok(()) } else { close(&mut lines) }
+        })?;
+        if !lines.is_empty() {
+            close(&mut lines)?;
+        }
+        if let Some(commit) = commit.finish()? {
+            if let Push::Rejected(error) = self.request.progress.suspend(|| branch.push(&commit))? {
+                return Ok(Push::Rejected(error));
+            }
+            branch.save_outline(&commit)?;
+            self.state.progress.tip = Some(commit);
+            self.state.progress.manifest.get_or_insert(manifest);
+        }
+        self.report.sent = sent;
+        self.state.progress.settled.insert(1..=due.last);
+        self.state.progress.held.extend(held);
+        self.save().map(|()| Push::Accepted)
+    }
+
+    /// Returns the places whose events it passed over.
+    fn each_due(
+        &self,
+        due: &Due,
+        mut visit: impl FnMut(Event) -> Result<()>,
+    ) -> Result<BTreeSet<PlaceId>> {
+        let mut held = BTreeSet::new();
+        for gap in self.state.progress.settled.gaps(due.last) {
+            self.store.each_in(gap, |event| match event.kind {
+                // It holds no text, and the others may have the project from before it was left out.
+                Kind::TextForgotten => visit(event),
+                // It is true of this store alone.
+                Kind::OutputPruned => Ok(()),
+                _ if due.left_out.contains(&event.place) => {
+                    held.insert(event.place);
+                    Ok(())
+                }
+                _ => visit(event),
+            })?;
+        }
+        Ok(held)
+    }
+
+    fn plan(&self, due: &Due) -> Result<Plan> {
+        let mut counts = BTreeMap::<PlaceId, u64>::new();
+        self.each_due(due, |event| {
+            *counts.entry(event.place).or_default() += 1;
+            Ok(())
+        })?;
+        let (mut known, machine) = (self.store.all_places()?, self.context.machine()?);
+        // A project goes by a folder that it has here, and by the shortest.
+        known.sort_by_key(|place| (place.evidence.machine != machine, place.evidence.path.len()));
+        let mut projects = BTreeMap::<ProjectId, (bool, String, u64)>::new();
+        for place in known.into_iter().filter(|place| !place.evidence.path.is_empty()) {
+            let first = (due.left_out.contains(&place.id), place.evidence.path, 0);
+            projects.entry(place.project).or_insert(first).2 += counts.get(&place.id).unwrap_or(&0);
+        }
+        let mut projects: Vec<_> = projects.into_values().collect();
+        projects.sort();
+        let (staying, leaving): (Vec<_>, Vec<_>) = projects.into_iter().partition(|each| each.0);
+        let leaving = leaving.into_iter().map(|(_, folder, events)| (folder, events));
+        Ok(Plan {
+            remote: self.state.remote.to_string(),
+            is_encrypted: self.state.key.is_some(),
+            new_key: self.state.key.clone().filter(|_| self.key.is_none()),
+            projects: leaving.filter(|(_, events)| *events > 0).collect(),
+            left_out: staying.into_iter().map(|(_, folder, _)| folder).collect(),
+        })
+    }
+}

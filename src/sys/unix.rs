@@ -1,0 +1,150 @@
+//! Waiting with a deadline, and whatever else needs the operating system's own calls.
+
+use std::ffi::OsString;
+use std::fs::{DirBuilder, File, Metadata, OpenOptions};
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::ffi::OsStringExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::OFlags;
+
+#[cfg(test)]
+pub use std::os::unix::fs::symlink;
+pub use std::os::unix::{fs::FileExt, process::parent_id};
+
+/// Whether a read would return before `end`, with data or at the end of input.
+pub fn readable_by(source: &impl AsFd, end: Instant) -> io::Result<bool> {
+    loop {
+        let left = end.saturating_duration_since(Instant::now());
+        let timeout = Timespec::try_from(left).map_err(io::Error::other)?;
+        match poll(&mut [PollFd::new(source, PollFlags::IN)], Some(&timeout)) {
+            Err(rustix::io::Errno::INTR) => {}
+            ready => return Ok(ready? > 0),
+        }
+    }
+}
+
+/// Tries again, ever more slowly, until `attempt` gives a value or `end` has passed.
+pub fn retry_until<T>(
+    end: Instant,
+    mut attempt: impl FnMut() -> io::Result<Option<T>>,
+) -> io::Result<Option<T>> {
+    let mut pause = Duration::from_micros(20);
+    loop {
+        let value = attempt()?;
+        if value.is_some() || Instant::now() >= end {
+            return Ok(value);
+        }
+        std::thread::sleep(pause);
+        pause = (pause * 2).min(Duration::from_millis(4));
+    }
+}
+
+/// The columns of the terminal that stdout is, if it is one.
+pub fn terminal_width() -> Option<usize> {
+    let size = rustix::termios::tcgetwinsize(io::stdout()).ok()?;
+    (size.ws_col > 0).then_some(size.ws_col.into())
+}
+
+pub fn host_name() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
+}
+
+pub fn process_exists(pid: u32) -> bool {
+    let pid = i32::try_from(pid).ok().and_then(rustix::process::Pid::from_raw);
+    pid.is_some_and(|pid| rustix::process::test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
+}
+
+/// One read into the vector's spare room, which is not touched beforehand.
+pub fn read_more(source: &impl AsFd, bytes: &mut Vec<u8>) -> io::Result<usize> {
+    Ok(rustix::io::retry_on_intr(|| {
+        rustix::io::read(source, rustix::buffer::spare_capacity(bytes))
+    })?)
+}
+
+/// Whether a path lies on another machine's disk, where SQLite's WAL is not safe.
+pub fn is_on_network(path: &Path) -> bool {
+    let Ok(disk) = rustix::fs::statfs(path) else { return false };
+    #[cfg(target_os = "linux")]
+    {
+        // NFS, SMB, CIFS, SMB2, AFS twice, Ceph, Lustre, GPFS and 9P, as statfs(2) numbers them.
+        const REMOTE: [u32; 10] = [
+            0x6969, 0x517b, 0xff534d42, 0xfe534d42, 0x5346414f, 0x6b414653, 0xc36400, 0xbd00bd0,
+            0x47504653, 0x1021997,
+        ];
+        REMOTE.contains(&(disk.f_type as u32))
+    }
+    #[cfg(not(target_os = "linux"))]
+    {
+        const MNT_LOCAL: u64 = 0x1000;
+        u64::from(disk.f_flags) & MNT_LOCAL == 0
+    }
+}
+
+/// `None` if the disk does not tell.
+pub fn free_bytes(path: &Path) -> Option<u64> {
+    let disk = rustix::fs::statvfs(path).ok().filter(|disk| disk.f_blocks > 0)?;
+    Some(disk.f_bavail.saturating_mul(disk.f_frsize))
+}
+
+pub fn is_writable(path: &Path) -> bool {
+    rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok()
+}
+
+/// What Rust's usual start-up would do, and we need.
+pub fn prepare_process() {
+    // A closed pipe or a limit on file size must fail the write, rather than kill us.
+    for signal in [libc::SIGPIPE, libc::SIGXFSZ] {
+        // SAFETY: ignoring a signal installs no handler, so none of our code runs in one.
+        unsafe { libc::signal(signal, libc::SIG_IGN) };
+    }
+    // A file opened in the place of a closed stderr would receive our warnings.
+    for stream in [rustix::stdio::stdin(), rustix::stdio::stdout(), rustix::stdio::stderr()] {
+        if rustix::io::fcntl_getfd(stream).is_err() {
+            std::mem::forget(std::fs::File::options().read(true).write(true).open("/dev/null"));
+        }
+    }
+}
+
+/// Creates a folder that only its owner can enter, with any missing parents.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Options that create a file only its owner can read.
+pub fn private_file() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.create(true).write(true).mode(0o600);
+    options
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    path.is_file() && rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok()
+}
+
+/// The mode of a new file: open to others as far as the umask allows, or else its owner's alone.
+pub fn new_file_permissions(is_shared: bool) -> std::fs::Permissions {
+    PermissionsExt::from_mode(if is_shared { 0o666 } else { 0o600 })
+}
+
+pub fn copy_owner(from: &Metadata, to: &File) -> io::Result<()> {
+    fchown(to, Some(from.uid()), Some(from.gid()))
+}
+
+pub fn is_owned_by_us(file: &Metadata) -> bool {
+    file.uid() == rustix::process::geteuid().as_raw()
+}
+
+/// Opens a file to read, without following a link or waiting on a pipe.
+pub fn open_plain_file(path: &Path) -> io::Result<File> {
+    let flags = (OFlags::NONBLOCK | OFlags::NOFOLLOW).bits().cast_signed();
+    File::options().read(true).custom_flags(flags).open(path)
+}
+
+pub fn path_from_bytes(bytes: Vec<u8>) -> PathBuf {
+    OsString::from_vec(bytes).into()
+}

@@ -1,0 +1,66 @@
+//! Gathers what the timeline shows.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::{Card, Source};
+use crate::event::{Lane, PlaceId, ProjectId};
+use crate::exchange::export;
+use crate::inspect::profiles;
+use crate::project::Context;
+use crate::project::listing::Places;
+use crate::recap::topics::Profile;
+use crate::recap::{KeptNote, ProjectState};
+use crate::store::{Filter, Session, Store};
+use crate::util::error::Result;
+use crate::util::{progress, text};
+
+/// A card for each session with work in it. `places` is `None` for all.
+pub fn cards(context: &Context, store: &Store, places: Option<&[PlaceId]>) -> Result<Vec<Card>> {
+    let sessions = store.newest_sessions(places, usize::MAX, Session::has_work)?;
+    let bar = progress::slow_bar("Reading sessions", sessions.len() as u64);
+    let mut known = Places::new(store);
+    let mut projects: BTreeMap<ProjectId, Vec<Session>> = BTreeMap::new();
+    for session in sessions.into_iter().rev() {
+        projects.entry(known.project(session.place)?).or_default().push(session);
+    }
+    let mut namesakes: HashMap<String, u32> = HashMap::new();
+    let mut cards = Vec::new();
+    for (project, sessions) in projects {
+        // A project's id is that of its first place.
+        let name = text::one_line(&known.name(PlaceId(project.0))?, 60);
+        let name = match *namesakes.entry(name.clone()).and_modify(|seen| *seen += 1).or_insert(1) {
+            1 => name,
+            number => format!("{name} ({number})"),
+        };
+        let state = redacted_notes(context, store, project)?;
+        for session in &sessions {
+            let recap = export::redacted_recap(context, store, &session.id)?;
+            let account = profiles::account(store, session)?;
+            let is_own = |note: &&KeptNote| note.session_id.as_ref() == Some(&session.id);
+            let notes = state.notes.iter().filter(is_own);
+            cards.push(Card::new(Source {
+                session,
+                recap: &recap,
+                project: &name,
+                times: &store.working_times(&session.id)?,
+                profile: match &account {
+                    Some(account) => Profile::of_account(account),
+                    None => Profile::of(&recap, session.tool_calls > 0),
+                },
+                account,
+                notes: notes.map(|note| (note, state.resolution(note).is_some())).collect(),
+            }));
+            bar.inc(1);
+        }
+    }
+    Ok(cards)
+}
+
+/// The page may be passed on, so patterns added since a note was recorded apply to it too.
+fn redacted_notes(context: &Context, store: &Store, project: ProjectId) -> Result<ProjectState> {
+    let mut state = ProjectState::default();
+    for event in store.list(&Filter::lanes_in(&store.places_of(project)?, &[Lane::Note]))? {
+        state.absorb(&*context.redactor.event(event)?);
+    }
+    Ok(state)
+}

@@ -1,0 +1,145 @@
+//! Forgetting: an order in the log, then a sweep of every file that may hold the text.
+//!
+//! Inserting a `text_forgotten` event is what erases, here or on another machine. Whoever may
+//! have inserted one calls [`finish`] afterwards.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::hash::{BuildHasher, RandomState};
+
+use crate::event::{Body, Event, FORGOTTEN, Forgetting, Phrase, PlaceId};
+use crate::exchange::export;
+use crate::project::Context;
+use crate::store::{KnownPlace, Store, spool};
+use crate::util::error::{Error, ErrorKind, IoContext, Result};
+use crate::util::{files, time};
+use crate::{diag, record};
+
+const SHORTEST_BYTES: usize = 3;
+const SAMPLES: usize = 10;
+
+/// What an order would erase.
+#[derive(Default)]
+pub struct Preview {
+    pub events: usize,
+    /// How many of them are in each place.
+    pub places: BTreeMap<PlaceId, usize>,
+    /// The first few.
+    pub samples: Vec<Event>,
+    /// Places whose own folder or remote holds the text. Those are kept.
+    pub named_places: usize,
+    pub has_damaged_copies: bool,
+}
+
+pub fn text(text: &str) -> Result<Forgetting> {
+    if text.trim().len() < SHORTEST_BYTES || FORGOTTEN.contains(&text.to_ascii_uppercase()) {
+        let message = "that text is too short to tell from ordinary words";
+        return Err(Error::of(ErrorKind::Usage, message).hint("give more of it"));
+    }
+    let mut forms = BTreeSet::new();
+    for form in letter_cases(text) {
+        // A tool's answer is often JSON, where the text stands escaped.
+        let quoted = serde_json::to_string(&form)?;
+        forms.extend([&form, &quoted[1..quoted.len() - 1]].map(str::to_ascii_lowercase));
+    }
+    let phrases = forms.iter().map(|form| Phrase::new(form, RandomState::new().hash_one(0)));
+    Ok(Forgetting { phrases: phrases.collect(), ..Forgetting::default() })
+}
+
+/// As typed, and in lower, upper and title case, since a phrase ignores the case of ASCII alone.
+fn letter_cases(text: &str) -> [String; 4] {
+    // Only letter for letter: `ß` as `SS`, or `ı` as `I`, would erase other words.
+    let recase = |letter: char, is_upper: bool| {
+        let cased: Vec<char> = if is_upper {
+            letter.to_uppercase().collect()
+        } else {
+            letter.to_lowercase().collect()
+        };
+        match cased[..] {
+            [other] if !other.is_ascii() => other,
+            _ => letter,
+        }
+    };
+    let all = |is_upper| text.chars().map(|letter| recase(letter, is_upper)).collect();
+    let after = text.chars().zip([' '].into_iter().chain(text.chars()));
+    let title = after.map(|(letter, before)| recase(letter, !before.is_alphanumeric()));
+    [text.to_owned(), all(false), all(true), title.collect()]
+}
+
+pub fn preview(context: &Context, store: &Store, what: &Forgetting) -> Result<Preview> {
+    let mut preview = Preview::default();
+    store.each_to_forget(what, time::now(), |event| {
+        preview.events += 1;
+        *preview.places.entry(event.place).or_default() += 1;
+        preview.samples.extend((preview.samples.len() < SAMPLES).then_some(event));
+    })?;
+    let is_named = |known: &&KnownPlace| {
+        let place = &known.evidence;
+        let names = [Some(&place.path), place.repository.as_ref(), place.remote.as_ref()];
+        names.into_iter().flatten().any(|name| what.is_in(name))
+    };
+    preview.named_places = store.all_places()?.iter().filter(is_named).count();
+    preview.has_damaged_copies = context.paths.damaged().exists();
+    Ok(preview)
+}
+
+/// Files the order under each project that it touches, so that it travels with any of them.
+pub fn erase(context: &Context, store: &Store, what: &Forgetting, found: &Preview) -> Result<()> {
+    let time = time::now();
+    let mut homes = store.all_places()?;
+    let is_touched = |known: &KnownPlace| {
+        found.places.contains_key(&known.id) || what.place_ids.contains(&known.id)
+    };
+    // With nothing to erase yet it still keeps the text out, and any project can hold it.
+    if homes.iter().any(is_touched) {
+        homes.retain(is_touched)
+    } else {
+        homes.truncate(1)
+    }
+    if homes.is_empty() {
+        return Err(Error::new("nothing is recorded yet").hint("run it again after an import"));
+    }
+    homes.sort_by_key(|known| known.project);
+    store.write(|writer| {
+        for project in homes.chunk_by(|a, b| a.project == b.project) {
+            let ids = project.iter().map(|known| known.id).filter(|id| what.place_ids.contains(id));
+            let place_ids: Vec<_> = ids.collect();
+            let parts = place_ids.chunks(crate::redact::MAX_ITEMS);
+            for part in parts.chain(place_ids.is_empty().then_some(&[][..])) {
+                let order = Forgetting { place_ids: part.to_vec(), ..what.clone() };
+                let body = Body::TextForgotten(order);
+                record::upkeep(writer, &context.redactor, &project[0], time, body)?;
+            }
+        }
+        Ok(())
+    })?;
+    sweep(context, store)
+}
+
+/// Sweeps, if an order has been carried out since the last sweep.
+pub fn finish(context: &Context, store: &Store) -> Result<()> {
+    if store.is_unswept()? { sweep(context, store) } else { Ok(()) }
+}
+
+fn sweep(context: &Context, store: &Store) -> Result<()> {
+    let paths = &context.paths;
+    let swept = record::drain_spool(context, store).and_then(|()| {
+        store.sweep(|| {
+            for file in [paths.log(), diag::rotated(&paths.log())] {
+                files::if_present(fs::remove_file(&file)).cannot("remove", &file)?;
+            }
+            spool::remove_unreadable(paths)?;
+            files::remove_folder(&paths.cache())?;
+            if files::remove_folder(&paths.damaged())? {
+                diag::notice("the damaged copies that `doctor --repair` had kept are deleted");
+            }
+            export::rewrite_generated(context, store)
+        })
+    });
+    // What hooks spooled during the sweep may hold the text again.
+    swept.and_then(|()| record::drain_spool(context, store)).map_err(|error| {
+        let remedy = error.hint.as_deref().unwrap_or("see to that");
+        Error::of(error.kind, format!("erased, but not yet from every file: {}", error.message))
+            .hint(format!("{remedy}, then run `hookctl doctor --repair`"))
+    })
+}

@@ -1,0 +1,56 @@
+//! Drops old tool output, a batch at a time so that hooks keep recording, then shrinks the file.
+
+use std::thread;
+
+use crate::event::{Body, Kind, PlaceId, Pruning, Seq};
+use crate::project::Context;
+use crate::record;
+use crate::store::{BETWEEN_TURNS, Filter, Store};
+use crate::util::error::Result;
+use crate::util::files;
+use crate::util::time::{self, Time};
+
+const BATCH: usize = 200;
+
+/// What there is to drop.
+#[derive(Default)]
+pub struct Plan {
+    pub seqs: Vec<Seq>,
+    pub bytes: u64,
+    older_than: Time,
+}
+
+/// `places` is `None` for all.
+pub fn plan(store: &Store, places: Option<Vec<PlaceId>>, older_than: Time) -> Result<Plan> {
+    let kinds = vec![Kind::ToolStarted, Kind::ToolUsed, Kind::ToolFailed, Kind::HookReceived];
+    let filter = Filter { places, kinds, until: Some(older_than), ..Filter::default() };
+    let mut plan = Plan { older_than, ..Plan::default() };
+    for batch in store.find(&filter)?.chunks(BATCH) {
+        for (seq, bytes) in store.prunable(batch)? {
+            plan.seqs.push(seq);
+            plan.bytes += u64::from(bytes);
+        }
+    }
+    Ok(plan)
+}
+
+pub fn carry_out(context: &Context, store: &Store, plan: &Plan) -> Result<()> {
+    let newest = plan.seqs.last().map(|&seq| store.event(seq)).transpose()?.flatten();
+    if let Some(home) = newest.map(|event| store.place(event.place)).transpose()?.flatten() {
+        // First, so that output is never missing without a word in the log.
+        let pruning = Pruning { events: plan.seqs.len(), older_than: plan.older_than.timestamp() };
+        let body = Body::OutputPruned(pruning);
+        store
+            .write(|writer| record::upkeep(writer, &context.redactor, &home, time::now(), body))?;
+    }
+    for batch in plan.seqs.chunks(BATCH) {
+        store.write(|writer| writer.prune(batch))?;
+        thread::sleep(BETWEEN_TURNS);
+    }
+    // The search index holds the output too.
+    if !plan.seqs.is_empty() {
+        files::remove_folder(&context.paths.cache())?;
+    }
+    store.shrink()?;
+    record::drain_spool(context, store)
+}
