@@ -8,16 +8,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-/// Parts of the names of code that recording an event never runs. The kernel maps code in large
-/// pieces, so a hook holds less memory if this is out of the way. A wrong entry costs only that.
-const RARE_MODULES: &str =
-    "cli formats search recap briefing mcp install workspace sync timeline report";
-const RARE_JOBS: &str =
-    "brief import export forget doctor sync why show cycles conflicts profiles recaps";
-const RARE_CRATES: &str = "similar rmcp tokio futures schemars clap granit saphyr pulldown toml indicatif \
-    miniz regex_lite jsonc gimli addr2line rustc_demangle fluent age_core 3age ml_kem lattice dalek keccak \
-    slice4sort collections..btree collections5btree transcript";
-
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-env-changed=HOOKCTL_DYNAMIC");
@@ -52,22 +42,7 @@ fn static_link_args(folder: &Path) -> Option<Vec<String>> {
     for (name, members) in [("c", &runtime), ("gcc_s", &runtime), ("m", &archive("libm.a")?)] {
         fs::write(folder.join(format!("lib{name}.a")), format!("GROUP({members})")).ok()?;
     }
-    let layout = folder.join("layout.ld");
-    fs::write(&layout, layout_script()).ok()?;
-    let paths = [format!("-L{}", folder.display()), format!("-T{}", layout.display())];
-    Some(paths.into_iter().chain(["-static".into(), "-no-pie".into()]).collect())
-}
-
-/// Rust writes `hookctl::cli` into a symbol as `hookctl3cli` or as `hookctl..cli`.
-fn layout_script() -> String {
-    let spellings = |parent: &'static str| {
-        move |name: &str| format!(".text.*{parent}{}{name}* .text.*{parent}..{name}..*", name.len())
-    };
-    let modules = RARE_MODULES.split(' ').map(spellings("hookctl"));
-    let jobs = RARE_JOBS.split(' ').map(spellings("ops"));
-    let crates = RARE_CRATES.split(' ').map(|name| format!(".text.*{name}*"));
-    let rare = modules.chain(jobs).chain(crates).collect::<Vec<_>>().join(" ");
-    format!("SECTIONS {{ .text.rare : {{ *({rare}) }} }} INSERT AFTER .text;")
+    Some(vec![format!("-L{}", folder.display()), "-static".into(), "-no-pie".into()])
 }
 
 fn archive(name: &str) -> Option<String> {

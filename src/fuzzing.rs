@@ -18,7 +18,8 @@ use crate::host::{self, Host};
 use crate::redact::Redactor;
 use crate::setup::install::{Document, hooks};
 use crate::sync::remote;
-use crate::util::files;
+use crate::util::files::{self, Care};
+use crate::util::text_file;
 use crate::util::time::{self, Time};
 use crate::{documents, git, search, store};
 
@@ -139,7 +140,7 @@ pub fn breadcrumb(input: &[u8]) {
 
 /// What is read without a fault is written so that it reads without one.
 pub fn exchange(input: &[u8]) {
-    let text = files::decode(input);
+    let text = text_file::decode(input);
     if delta::recognises(&text) {
         let read = delta::read(&text);
         read.value.history(false);
@@ -200,6 +201,6 @@ fn scratch() -> PathBuf {
 
 fn as_file(name: &str, bytes: &[u8]) -> PathBuf {
     let path = scratch().join(name);
-    files::replace_private(&path, bytes).unwrap();
+    files::replace(&path, bytes, Care::Own).unwrap();
     path
 }

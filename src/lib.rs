@@ -4,7 +4,6 @@ mod briefing;
 mod cli;
 mod command;
 mod config;
-mod diag;
 mod documents;
 mod event;
 mod exchange;
@@ -16,6 +15,7 @@ mod host;
 mod import;
 mod inspect;
 mod language;
+mod logging;
 mod mcp;
 mod notes;
 mod project;
@@ -35,6 +35,7 @@ mod util;
 #[doc(hidden)]
 pub fn main() -> ! {
     sys::prepare_process();
+    logging::init();
     let mut words = std::env::args_os().skip(1);
     let wants_help = || std::env::args_os().any(|word| word == "--help" || word == "-h");
     let command = words.next().unwrap_or_default();

@@ -4,7 +4,6 @@ use std::fs;
 
 use super::gather::{GitQuery, Occasion, gather};
 use super::{Limit, Situation, compose};
-use crate::diag;
 use crate::event::{Author, Event, NoteKind, StartSource};
 use crate::host::{Host, Opening};
 use crate::project::{Context, Here, Spot};
@@ -12,7 +11,8 @@ use crate::record::gaps::{Gap, nothing_is_recorded};
 use crate::record::{self, Outcome, Recorded, Recording};
 use crate::store::Store;
 use crate::util::error::ErrorKind;
-use crate::util::{files, text};
+use crate::util::files::{self, Care};
+use crate::util::text;
 
 /// What a start is answered with. Either part may be empty.
 #[derive(Default)]
@@ -139,7 +139,7 @@ fn offer_program(host: Host) -> bool {
         return false;
     };
     (host.spec().extend_agent_path)(folder).unwrap_or_else(|error| {
-        diag::warn(format!("the agent must call hookctl by its path: {error}"));
+        tracing::warn!("the agent must call hookctl by its path: {error}");
         false
     })
 }
@@ -168,15 +168,18 @@ fn rules_not_yet_told(context: &Context, here: &Here, situation: &Situation) -> 
     let mut rules = situation.project.open();
     rules.retain(|kept| kept.note.kind == NoteKind::Rule && kept.note.author == Author::Agent);
     let newest = rules.iter().map(|kept| kept.mark.seq).max()?;
-    let record = context.paths.cache().join(format!("told/{}", here.project));
-    let told = fs::read_to_string(&record).ok().and_then(|seq| seq.parse().ok()).unwrap_or(0);
+    let record = context.paths.announced().join(here.project.to_string());
+    // The first release kept it in the cache.
+    let older = context.paths.cache().join(format!("told/{}", here.project));
+    let told = fs::read_to_string(&record)
+        .or_else(|_| fs::read_to_string(older))
+        .ok()
+        .and_then(|seq| seq.parse().ok())
+        .unwrap_or(0);
     rules.retain(|kept| kept.mark.seq > told);
     let first = rules.first()?;
-    if let Err(error) = files::replace_private(&record, newest.to_string().as_bytes()) {
-        diag::warn(format!(
-            "the news of a pinned rule will be repeated: {}: {error}",
-            record.display()
-        ));
+    if let Err(error) = files::replace(&record, newest.to_string(), Care::Own) {
+        tracing::warn!("the news of a pinned rule will be repeated: {}: {error}", record.display());
     }
     let (count, rule) = (text::count(rules.len(), "rule"), text::one_line(&first.note.text, 120));
     let more = if rules.len() > 1 { " and more (`hookctl notes`)" } else { "" };

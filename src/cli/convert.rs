@@ -3,12 +3,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::output::say;
-use crate::diag;
 use crate::exchange::formats::ctx::{self, Version};
 use crate::project::Context;
 use crate::util::error::{Error, IoContext, Result};
+use crate::util::files::{self, Care};
 use crate::util::text::count;
-use crate::util::{files, text_file};
+use crate::util::{STDERR_ONLY, text_file};
 
 /// Turn a session-ctx file from V1 into V2, or from V2 into V1
 ///
@@ -35,16 +35,14 @@ pub fn run(Args { input, output, force }: Args) -> Result<()> {
     let read = ctx::read(&text_file::read(&input)?).accept(&input)?;
     let ctx = read.cleaned(&|text| context.redactor.text(text).into_owned());
     if ctx != read {
-        diag::notice("what looks like a secret is masked in the copy");
+        tracing::warn!(target: STDERR_ONLY, "what looks like a secret is masked in the copy");
     }
     let version = wanted_version(&output, read.version);
     let lost = if version == Version::V2 { ctx.beyond_v2() } else { Vec::new() };
     if !lost.is_empty() {
-        diag::notice(format!(
-            "V2 has no place for {}; {} still has all",
+        tracing::warn!(target: STDERR_ONLY, "V2 has no place for {}; {} still has all",
             lost.join(", "),
-            input.display()
-        ));
+            input.display());
     }
     let text = ctx.write(version);
     if output == Path::new("-") {
@@ -66,7 +64,7 @@ pub fn run(Args { input, output, force }: Args) -> Result<()> {
                 .in_file(&output)
                 .hint("choose another name, or give --force"));
         }
-        _ => files::replace_durably(&real, &text, false).cannot("write", &output)?,
+        _ => files::replace(&real, &text, Care::Durable).cannot("write", &output)?,
     }
     say(format!(
         "Wrote {} to {} as {version:?}.",

@@ -7,9 +7,9 @@ use super::output::say;
 use crate::exchange::formats::events;
 use crate::exchange::log_export;
 use crate::project::Context;
+use crate::record;
 use crate::util::error::{Error, IoContext, Result};
-use crate::util::{files, text};
-use crate::{diag, record};
+use crate::util::{STDERR_ONLY, files, text, text_file};
 
 /// The log itself, as JSON Lines that `import` turns into an exact copy
 #[derive(clap::Args)]
@@ -42,7 +42,7 @@ pub fn run(args: Args) -> Result<()> {
         Some(path) => replace(path, export)?,
     };
     if written == 0 {
-        diag::notice(args.scope.nothing(&store, "events")?);
+        tracing::warn!(target: STDERR_ONLY, "{}", args.scope.nothing(&store, "events")?);
     }
     Ok(())
 }
@@ -52,7 +52,7 @@ fn replace(path: &Path, export: impl Fn(&mut dyn io::Write) -> Result<u64>) -> R
     let mut start = Vec::new();
     let read = File::open(path).and_then(|file| file.take(64 * 1024).read_to_end(&mut start));
     files::if_present(read).cannot("read", path)?;
-    if !start.is_empty() && events::likeness(&files::decode(&start)).is_none() {
+    if !start.is_empty() && events::likeness(&text_file::decode(&start)).is_none() {
         let error = Error::new("it holds something other than an export").in_file(path);
         return Err(error.hint("choose another name, or remove it first"));
     }

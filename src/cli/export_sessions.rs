@@ -8,10 +8,11 @@ use super::output::say;
 use crate::exchange::export::{self, Outcome};
 use crate::exchange::formats::ctx::Version;
 use crate::project::{Context, Here};
+use crate::record;
 use crate::store::Store;
+use crate::util::STDERR_ONLY;
 use crate::util::error::{Error, ErrorKind, Result};
 use crate::util::text::count;
-use crate::{diag, record};
 
 /// A Markdown file for each session that has a prompt, and an index of them
 ///
@@ -96,9 +97,7 @@ fn all_projects(context: &Context, store: &Store) -> Result<Vec<Here>> {
 
 fn report(outcome: &Outcome, noun: &str) -> Result<()> {
     for spared in &outcome.spared {
-        diag::notice(format!(
-            "{spared} was written or changed by someone else, and is left as it is"
-        ));
+        tracing::warn!(target: STDERR_ONLY, "{spared} was written or changed by someone else, and is left as it is");
     }
     let Outcome { written, unchanged, path, .. } = outcome;
     say(format!("Wrote {} to {}; {unchanged} up to date.", count(*written, noun), path.display()))

@@ -4,11 +4,11 @@ use super::filters::Scope;
 use super::output::{EVENT_COLUMNS, Table, confirmed, event_row, say};
 use crate::event::Forgetting;
 use crate::project::{Context, lookup};
+use crate::record;
 use crate::store::Store;
 use crate::upkeep::forget::{self, Preview};
 use crate::util::error::{Error, Result};
-use crate::util::text;
-use crate::{diag, record};
+use crate::util::{STDERR_ONLY, text};
 
 /// Erase this project's record, a session, or some text, for good
 ///
@@ -40,7 +40,7 @@ pub fn run(args: Args) -> Result<()> {
     let found = forget::preview(&context, &store, &what)?;
     if found.named_places > 0 {
         let places = text::count(found.named_places, "place");
-        diag::notice(format!("the text stays in the folder name or remote of {places}"));
+        tracing::warn!(target: STDERR_ONLY, "the text stays in the folder name or remote of {places}");
     }
     if let (Some(text), 0) = (&args.text, found.events) {
         let case = match text.is_ascii() {
@@ -49,7 +49,7 @@ pub fn run(args: Args) -> Result<()> {
                 "; beyond ASCII, letter case must be as typed, or all lower, upper or title case"
             }
         };
-        diag::notice(format!("no event holds exactly this text{case}"));
+        tracing::warn!(target: STDERR_ONLY, "no event holds exactly this text{case}");
     }
     let events = text::count(found.events, "event");
     if !args.yes {

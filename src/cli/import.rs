@@ -4,11 +4,12 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::say;
 use crate::host::Host;
+use crate::import;
 use crate::project::Context;
 use crate::record::{self, Importer, Tally};
+use crate::util::STDERR_ONLY;
 use crate::util::error::{Error, Result};
 use crate::util::text::count;
-use crate::{diag, import};
 
 /// Take in Claude Code's transcripts, or files of any format that hookctl reads
 ///
@@ -53,10 +54,10 @@ fn progress_bar() -> ProgressBar {
 }
 
 fn report(mut tally: Tally) -> Result<()> {
-    tally.named_lines.iter().for_each(diag::notice);
+    tally.named_lines.iter().for_each(|text| tracing::warn!(target: STDERR_ONLY, "{text}"));
     let unnamed = tally.broken_lines - tally.named_lines.len() as u64;
     if unnamed > 0 {
-        diag::notice(format!("and {}", count(unnamed, "more broken line")));
+        tracing::warn!(target: STDERR_ONLY, "and {}", count(unnamed, "more broken line"));
     }
     if !tally.sources.is_empty() || tally.failures.is_empty() {
         say(tally.closing_count())?;
@@ -65,7 +66,7 @@ fn report(mut tally: Tally) -> Result<()> {
     if tally.failures.len() <= 1 {
         return tally.failures.pop().map_or(Ok(()), Err);
     }
-    tally.failures.iter().for_each(diag::notice);
+    tally.failures.iter().for_each(|text| tracing::warn!(target: STDERR_ONLY, "{text}"));
     Err(Error::new(format!("{} files could not be imported", tally.failures.len()))
         .hint("the warnings above say why"))
 }

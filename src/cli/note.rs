@@ -6,7 +6,7 @@ use crate::notes::{self, Desk};
 use crate::project::Context;
 use crate::record;
 use crate::util::error::Result;
-use crate::util::files;
+use crate::util::text_file;
 
 /// Record something for later briefings; a rule is pinned to the top of each
 #[derive(clap::Args)]
@@ -38,7 +38,8 @@ pub fn run(args: Args) -> Result<()> {
     if text == "-" {
         let mut bytes = Vec::new();
         io::copy(&mut io::stdin(), &mut bytes)?;
-        text = files::decode(&bytes);
+        text = text_file::decode(&bytes);
+        text_file::check_readable(&text).map_err(|error| error.in_file("stdin".as_ref()))?;
     }
     let context = Context::load()?;
     let store = record::open_store(&context)?;

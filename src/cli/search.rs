@@ -5,11 +5,11 @@ use super::output::{self, Output};
 use crate::event::Event;
 use crate::project::Context;
 use crate::project::listing::{EventJson, Places};
+use crate::record;
 use crate::search::{self, Query};
 use crate::store::{Filter, Store};
 use crate::util::error::Result;
-use crate::util::text;
-use crate::{diag, record};
+use crate::util::{STDERR_ONLY, text};
 
 const INDENT: &str = "    ";
 const SNIPPET_LIMIT: usize = 200;
@@ -55,7 +55,7 @@ pub fn run(args: Args) -> Result<()> {
         false => search::hits(paths, &store, &query, &filter)?,
     };
     if let Some(caveat) = hits.caveat() {
-        diag::notice(caveat);
+        tracing::warn!(target: STDERR_ONLY, "{caveat}");
     }
     match hits.events.as_slice() {
         events if args.json => print_json(&store, events),

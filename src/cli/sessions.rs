@@ -8,10 +8,10 @@ use crate::inspect::sessions::SessionQuery;
 use crate::project::Context;
 use crate::project::listing::Places;
 use crate::recap::topics::{Profile, WorkType};
+use crate::record;
 use crate::store::{Session, Store};
 use crate::util::error::Result;
 use crate::util::time::{Time, rfc3339};
-use crate::{diag, record};
 
 /// List the sessions that have work in them, oldest first
 #[derive(clap::Args)]
@@ -69,7 +69,7 @@ pub fn run(args: Args) -> Result<()> {
     let sessions = query.run(&store, &mut profiles)?;
     if args.json {
         if let Err(error) = profiles.give_ids(sessions.iter().map(|(session, _)| session)) {
-            diag::warn(format!("some sessions have no delta id yet: {error}"));
+            tracing::warn!("some sessions have no delta id yet: {error}");
         }
         print_json(&store, &profiles, &sessions)
     } else {

@@ -6,8 +6,9 @@ use super::filters::Scope;
 use super::output;
 use crate::project::Context;
 use crate::util::error::{Error, IoContext, Result};
-use crate::util::{files, text};
-use crate::{diag, record, timeline};
+use crate::util::files::{self, Care};
+use crate::util::{STDERR_ONLY, text};
+use crate::{record, timeline};
 
 /// Write the sessions as one HTML page that works offline
 ///
@@ -31,7 +32,7 @@ pub fn run(args: Args) -> Result<()> {
     let places = args.scope.places(&context, &store)?;
     let cards = timeline::gather::cards(&context, &store, places.as_deref())?;
     if cards.is_empty() {
-        diag::notice(args.scope.nothing(&store, "sessions")?);
+        tracing::warn!(target: STDERR_ONLY, "{}", args.scope.nothing(&store, "sessions")?);
     }
     let sessions = text::count(cards.len(), "session");
     let page = timeline::page(cards)?;
@@ -46,7 +47,7 @@ pub fn run(args: Args) -> Result<()> {
         }
         None => {
             let path = context.paths.cache().join("timeline.html");
-            files::replace_private(&path, page.as_bytes()).cannot("write", &path)?;
+            files::replace(&path, page, Care::Own).cannot("write", &path)?;
             path
         }
     };

@@ -9,7 +9,7 @@ pub use paths::{Paths, env_text, home};
 
 use crate::event::StartSource;
 use crate::util::error::{Error, IoContext, Result};
-use crate::util::files;
+use crate::util::{files, text_file};
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -140,7 +140,8 @@ impl Config {
             other => files::if_present(other).cannot("read", path)?,
         };
         let Some(bytes) = bytes else { return Ok(Self::default()) };
-        let text = files::decode(&bytes);
+        let text = text_file::decode(&bytes);
+        text_file::check_readable(&text).map_err(|error| error.in_file(path))?;
         toml::from_str(&text).map_err(|error| {
             let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or("");
             let line = before.matches('\n').count() + 1;

@@ -3,6 +3,8 @@
 use std::env;
 use std::path::PathBuf;
 
+use etcetera::BaseStrategy;
+
 use crate::util::error::{Error, Result};
 
 #[derive(Debug, Clone)]
@@ -18,9 +20,16 @@ impl Paths {
         if let Some(folder) = env::var_os("HOOKCTL_HOME").filter(|value| !value.is_empty()) {
             return Ok(Self::under(std::path::absolute(folder)?));
         }
+        // Without HOME the library would ask the user database, and tests and containers that unset
+        // it would write to a real home.
+        if absolute_from("XDG_DATA_HOME").and(absolute_from("XDG_CONFIG_HOME")).is_none() {
+            home()?;
+        }
+        let base =
+            etcetera::choose_base_strategy().map_err(|cause| Error::new(cause).hint("set HOME"))?;
         Ok(Self {
-            data: xdg("XDG_DATA_HOME", ".local/share")?.join("hookctl"),
-            config: xdg("XDG_CONFIG_HOME", ".config")?.join("hookctl/config.toml"),
+            data: base.data_dir().join("hookctl"),
+            config: base.config_dir().join("hookctl/config.toml"),
         })
     }
 
@@ -47,6 +56,16 @@ impl Paths {
 
     pub fn log(&self) -> PathBuf {
         self.data.join("hookctl.log")
+    }
+
+    /// The diagnostic log before its last rotation.
+    pub fn older_log(&self) -> PathBuf {
+        self.data.join("hookctl.log.1")
+    }
+
+    /// For each project, the newest rule of an agent's that the user was told of.
+    pub fn announced(&self) -> PathBuf {
+        self.data.join("announced")
     }
 
     pub fn machine(&self) -> PathBuf {
@@ -92,10 +111,6 @@ pub fn home() -> Result<PathBuf> {
 /// A variable's value, unless it is unset or empty.
 pub fn env_text(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
-}
-
-fn xdg(variable: &str, below_home: &str) -> Result<PathBuf> {
-    absolute_from(variable).map_or_else(|| Ok(home()?.join(below_home)), Ok)
 }
 
 fn absolute_from(variable: &str) -> Option<PathBuf> {

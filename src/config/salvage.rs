@@ -4,7 +4,7 @@
 use std::io::ErrorKind::IsADirectory;
 
 use super::{Config, Paths};
-use crate::util::files;
+use crate::util::text_file;
 
 /// A section that cannot be read and holds one of these may have excluded anything.
 const EXCLUDING_WORDS: [&str; 3] = ["exclu", "projects", "paths"];
@@ -17,13 +17,14 @@ impl Config {
                 config.exclude.is_unknown = error.kind() != IsADirectory;
                 config
             },
-            |bytes| Self::from_sound_sections(&files::decode(&bytes)),
+            |bytes| Self::from_sound_sections(&text_file::decode(&bytes)),
         )
     }
 
     fn from_sound_sections(text: &str) -> Self {
         let lines: Vec<_> = text.lines().map(str::trim).filter(|l| !l.starts_with('#')).collect();
         let mut config = Self::default();
+        config.exclude.is_unknown = text_file::check_readable(text).is_err();
         for section in lines.chunk_by(|_, next| !next.starts_with('[')) {
             let section = section.join("\n");
             match toml::from_str::<Self>(&section) {
@@ -59,7 +60,13 @@ mod tests {
 
     #[test]
     fn a_fault_in_the_exclusions_makes_them_unknown() {
-        for text in ["[exclude]\nprojects = ['/a'", "[exlude]\npaths = []", "[Exclude]\nx = 1"] {
+        for text in [
+            "[exclude]\nprojects = ['/a'",
+            "[exlude]\npaths = []",
+            "[Exclude]\nx = 1",
+            "# mine\r[exclude]\r",
+            "[\0e\0x\0",
+        ] {
             assert!(Config::from_sound_sections(text).exclude.is_unknown, "{text}");
         }
     }

@@ -5,7 +5,6 @@ use std::fs;
 use std::path::Path;
 
 use super::project::{Project, is_markdown};
-use crate::diag;
 use crate::redact::Redactor;
 
 const MAX_FOLDERS: usize = 2000;
@@ -40,9 +39,11 @@ pub fn docs_mentioning(
         })
         .take(MAX_FOUND + 1)
         .collect();
-    project.warnings.iter().for_each(diag::warn);
+    project.warnings.iter().for_each(|text| tracing::warn!("{text}"));
     if !whole || changed.len() > MAX_PATHS || found.len() > MAX_FOUND {
-        diag::warn("there are too many files to list every document that mentions a changed one");
+        tracing::warn!(
+            "there are too many files to list every document that mentions a changed one"
+        );
     }
     found.truncate(MAX_FOUND);
     found

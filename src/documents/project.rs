@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::redact::Redactor;
 use crate::sys;
-use crate::util::{files, text};
+use crate::util::{text, text_file};
 
 const MAX_KIB: usize = 256;
 const MAX_ENTRIES: usize = 5000;
@@ -34,7 +34,12 @@ impl<'a> Project<'a> {
             bytes.truncate(MAX_KIB * 1024);
             self.warn(file, &format!("is large: only its first {MAX_KIB} KiB were read"));
         }
-        Some(self.redactor.text(&text::printable(&files::decode(&bytes))).into_owned())
+        let content = text_file::decode(&bytes);
+        if let Err(error) = text_file::check_readable(&content) {
+            self.warn(file, &format!("was not read: {error}"));
+            return None;
+        }
+        Some(self.redactor.text(&text::printable(&content)).into_owned())
     }
 
     /// The names in a folder, sorted.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::{Event, Kind, Lane, Origin, Phrase, PlaceId, copy_suffix, is_default};
+use super::{Event, FieldClass, Kind, Lane, Origin, Phrase, PlaceId, copy_suffix, is_default};
 use crate::util::time::Time;
 
 /// What stands in a forgotten text's place.
@@ -31,19 +31,6 @@ pub struct Pruning {
     pub events: usize,
     /// In seconds since 1970.
     pub older_than: i64,
-}
-
-/// Whether the string under this key, in one of our own shapes, is a tag, an id or a digest.
-/// Those are not text, and changing one would break its event.
-pub fn is_tag(key: &str) -> bool {
-    matches!(key, "action" | "status" | "change" | "kind" | "author")
-        || matches!(key, "note_id" | "place_id" | "joins" | "place_ids" | "session_ids")
-        || matches!(key, "before" | "after" | "root_commit" | "sha" | "salt" | "digest")
-}
-
-/// Whether what lies under this key has a shape that the host or a tool chose.
-pub fn is_foreign(key: &str) -> bool {
-    matches!(key, "raw" | "input")
 }
 
 impl Forgetting {
@@ -113,9 +100,9 @@ impl Forgetting {
             }
             Value::Object(fields) => fields.retain(|key, field| {
                 let is_named = foreign && self.is_in(key);
-                let is_text = foreign || !is_tag(key);
-                struck |=
-                    is_named || is_text && self.strike(field, foreign || is_foreign(key), whole);
+                let is_text = foreign || FieldClass::of(key) != FieldClass::Tag;
+                let foreign = foreign || FieldClass::of(key) == FieldClass::Foreign;
+                struck |= is_named || is_text && self.strike(field, foreign, whole);
                 !is_named
             }),
             _ => {}

@@ -3,6 +3,7 @@
 mod body;
 mod breadcrumb;
 mod erasure;
+mod fields;
 mod id;
 mod kind;
 mod phrase;
@@ -19,6 +20,7 @@ use serde_json::{Map, Value};
 pub use body::*;
 pub use breadcrumb::Breadcrumb;
 pub use erasure::*;
+pub use fields::FieldClass;
 pub use id::{EventId, PlaceId, ProjectId, copy_suffix, digest, owner_for};
 pub use kind::{Body, Kind, Lane};
 pub use phrase::Phrase;

@@ -70,7 +70,7 @@ impl Ledger {
         let change = if wanted { "PRAGMA journal_mode=WAL" } else { "PRAGMA journal_mode=DELETE" };
         // If another process is in the way, it does this itself, or the next one does.
         if uses_wal()? != wanted && self.db.execute_batch(change).is_err() {
-            crate::diag::debug("the ledger of exports keeps its journal mode for now");
+            tracing::debug!("the ledger of exports keeps its journal mode for now");
         }
         if uses_wal()? { self.checked(self.db.execute_batch(FOR_A_WAL)) } else { Ok(()) }
     }

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::util::error::{Error, IoContext, Result};
-use crate::util::files;
+use crate::util::text_file;
 
 const HEAD_BYTES: u64 = 64 * 1024;
 
@@ -30,6 +30,13 @@ impl<'a> Source<'a> {
             let error = Error::new("neither a file nor a folder").in_file(path);
             return Err(error.hint("save it to a file, and import that"));
         }
-        Ok(Self { path, is_folder: kind.is_dir(), text: files::decode(&head), head })
+        Ok(Self { path, is_folder: kind.is_dir(), text: text_file::decode(&head), head })
+    }
+
+    /// Why no format took this file.
+    pub fn unknown(&self, hint: &str) -> Error {
+        let why = if self.head.is_empty() { "it is empty" } else { "its format is unknown" };
+        let error = text_file::check_readable(&self.text).err();
+        error.unwrap_or_else(|| Error::new(why).hint(hint)).in_file(self.path)
     }
 }

@@ -9,7 +9,7 @@ use super::Source;
 use super::formats::delta::{self, DeltaId, index};
 use super::formats::{Fault, ctx, events, ginko, macf};
 use crate::event::{Event, Kind};
-use crate::util::error::{Error, IoContext, Result};
+use crate::util::error::{IoContext, Result};
 use crate::util::text_file;
 
 /// Checks paths one by one, and hands each fault to `report` as it is found.
@@ -77,10 +77,7 @@ impl<'a> Validator<'a> {
             self.refer(path, index::references(&whole()?));
             Vec::new()
         } else if was_named {
-            let why = if source.head.is_empty() { "it is empty" } else { "its format is unknown" };
-            return Err(Error::new(why)
-                .in_file(path)
-                .hint("`hookctl validate --help` lists the formats"));
+            return Err(source.unknown("`hookctl validate --help` lists the formats"));
         } else {
             return Ok(());
         };

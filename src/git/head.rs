@@ -4,7 +4,6 @@ use std::fs;
 use std::time::Duration;
 
 use super::{Checkout, read_line};
-use crate::diag;
 use crate::util::text;
 
 const REFTABLE_DEADLINE: Duration = Duration::from_millis(200);
@@ -46,7 +45,7 @@ impl Checkout {
                 Head { commit, branch: lines.next().and_then(branch) }
             }
             Err(error) => {
-                diag::warn(format!("HEAD is unknown: {error}"));
+                tracing::warn!("HEAD is unknown: {error}");
                 Head::default()
             }
         }

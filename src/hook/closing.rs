@@ -3,7 +3,6 @@
 use std::thread;
 use std::time::Duration;
 
-use crate::diag;
 use crate::exchange::export;
 use crate::project::Context;
 use crate::store::Store;
@@ -17,12 +16,12 @@ pub fn run(context: &Context, store: &Store, session: &str) {
     // Files are replaced in one step and the ledger rolls back, so stopping anywhere is safe.
     let watchdog = thread::Builder::new().spawn(|| {
         thread::sleep(DEADLINE);
-        diag::warn(format!("there was no time to export the session; {REMEDY}"));
+        tracing::warn!("there was no time to export the session; {REMEDY}");
         std::process::exit(0);
     });
     let exported =
         watchdog.map_err(Into::into).and_then(|_| export::at_session_end(context, store, session));
     if let Err(error) = exported {
-        diag::warn(format!("the session was not exported: {error}; {REMEDY}"));
+        tracing::warn!("the session was not exported: {error}; {REMEDY}");
     }
 }

@@ -16,7 +16,7 @@ use crate::host::{self, Fields, Happening, Host};
 use crate::project::Context;
 use crate::util::error::{Error, Result};
 use crate::util::time;
-use crate::{config, diag, record};
+use crate::{config, record};
 use input::Input;
 use respond::Response;
 
@@ -47,9 +47,9 @@ impl Args {
         }
         if !unknown.is_empty() {
             let unknown = unknown.join(" ");
-            diag::warn(format!(
+            tracing::warn!(
                 "`hookctl hook` ignores `{unknown}`; `hookctl install` writes the right command"
-            ));
+            );
         }
         args
     }
@@ -57,7 +57,7 @@ impl Args {
 
 pub fn main(args: impl FnOnce() -> Args) {
     std::panic::set_hook(Box::new(|panic| {
-        diag::warn(format!("this is a bug in hookctl, and the event may be lost: {panic}"));
+        tracing::warn!("this is a bug in hookctl, and the event may be lost: {panic}");
         std::process::exit(0);
     }));
     let time = time::now();
@@ -69,10 +69,10 @@ pub fn main(args: impl FnOnce() -> Args) {
     let handled = Context::load_despite_faults().and_then(|(context, faults)| {
         let warn = |fault| format!("part of the config is ignored: {fault}");
         let faults: Vec<String> =
-            faults.iter().map(warn).inspect(|fault| diag::warn(fault)).collect();
+            faults.iter().map(warn).inspect(|fault| tracing::warn!("{fault}")).collect();
         let args = args();
         let Some(mut happening) = translate(input?, &args)? else {
-            diag::debug("passed over a payload of Cursor's");
+            tracing::debug!("passed over a payload of Cursor's");
             return Ok(());
         };
         let mut response = Response::new(&mut happening, faults);
@@ -81,7 +81,7 @@ pub fn main(args: impl FnOnce() -> Args) {
         response.give(&context, &recording)
     });
     if let Err(error) = handled {
-        diag::warn(format!("nothing was recorded: {error}"));
+        tracing::warn!("nothing was recorded: {error}");
     }
 }
 
@@ -108,7 +108,7 @@ fn translate(input: Input, args: &Args) -> Result<Option<Happening>> {
             let Some(host) = args.host.behind(&known) else { return Ok(None) };
             let happening =
                 host.translate(known, None).map_err(|_| Error::new(&reason).hint(hint))?;
-            diag::warn(format!("{reason}; only the refusal is recorded"));
+            tracing::warn!("{reason}; only the refusal is recorded");
             Ok(Some(Happening { body: Body::InputRefused(Refusal { reason }), ..happening }))
         }
     }

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::closing;
+use crate::briefing;
 use crate::briefing::gather::GitQuery;
 use crate::event::Kind;
 use crate::host::{self, Happening, Host, Opening};
@@ -11,7 +12,6 @@ use crate::record::gaps::{Gap, nothing_is_recorded};
 use crate::record::{Outcome, Recording};
 use crate::util::error::Result;
 use crate::util::text;
-use crate::{briefing, diag};
 
 pub struct Response {
     host: Host,
@@ -63,7 +63,7 @@ impl Response {
         let told =
             briefing::at_start(context, (self.host, opening), recording, self.git, self.faults);
         if let Err(error) = print(host::reply(Some(opening), &told.briefing, &told.message)) {
-            diag::warn(format!("no briefing was given: {error}"));
+            tracing::warn!("no briefing was given: {error}");
         }
         Ok(())
     }

@@ -8,13 +8,13 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::input::{self, Input};
+use crate::host;
 use crate::project::{Context, Here, lookup};
 use crate::recap::other_runs::OtherRuns;
 use crate::recap::{Recap, load};
 use crate::store::{Session, Store};
 use crate::util::error::{Error, Result};
-use crate::util::text;
-use crate::{diag, host};
+use crate::util::{STDERR_ONLY, text};
 
 const PATIENCE: Duration = Duration::from_millis(90);
 
@@ -26,20 +26,20 @@ struct Status {
 
 pub fn main() {
     std::panic::set_hook(Box::new(|panic| {
-        diag::warn(format!("this is a bug in hookctl: {panic}"));
+        tracing::warn!("this is a bug in hookctl: {panic}");
         std::process::exit(0);
     }));
     match line() {
         // Nobody is left to tell if the client has stopped reading.
         Ok(line) => _ = writeln!(io::stdout(), "{line}"),
-        Err(error) => diag::warn(format!("there is no status line: {error}")),
+        Err(error) => tracing::warn!("there is no status line: {error}"),
     }
 }
 
 fn line() -> Result<String> {
     let status = read();
     let (context, faults) = Context::load_despite_faults()?;
-    faults.iter().for_each(diag::notice);
+    faults.iter().for_each(|text| tracing::warn!(target: STDERR_ONLY, "{text}"));
     let status = status?;
     if !context.paths.database().exists() {
         return Ok(describe(1, &Recap::default()));

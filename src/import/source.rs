@@ -66,7 +66,6 @@ impl Search<'_> {
 
     fn unknown(&self, source: &Source) -> Error {
         let names: Vec<_> = self.formats.iter().map(|format| format.name).collect();
-        let why = if source.head.is_empty() { "it is empty" } else { "its format is unknown" };
-        Error::new(why).in_file(source.path).hint(format!("import reads: {}", names.join(", ")))
+        source.unknown(&format!("import reads: {}", names.join(", ")))
     }
 }

@@ -1,7 +1,6 @@
 //! Sessions' work types, topics and delta ids.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -12,7 +11,7 @@ use crate::exchange::formats::delta::{self, DeltaId};
 use crate::exchange::ledger::Ledger;
 use crate::project::Context;
 use crate::recap::topics::Profile;
-use crate::store::{Session, Store, cache};
+use crate::store::{Cache, Session, Store};
 use crate::util::error::Result;
 
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -59,13 +58,14 @@ impl<'a> Profiles<'a> {
 
     pub fn save(&self) -> Result<()> {
         for (&place, saved) in self.saved.iter().filter(|(_, saved)| saved.has_news) {
-            cache::write(&saved_path(self.context, place), saved, self.store, self.seen)?;
+            Cache::new(&self.context.paths, "profiles", place)
+                .write(saved, self.store, self.seen)?;
         }
         Ok(())
     }
 
     fn saved_at(&mut self, place: PlaceId) -> &mut Saved {
-        let read = || cache::read(&saved_path(self.context, place)).unwrap_or_default();
+        let read = || Cache::new(&self.context.paths, "profiles", place).read().unwrap_or_default();
         self.saved.entry(place).or_insert_with(read)
     }
 
@@ -109,10 +109,6 @@ impl<'a> Profiles<'a> {
         let id = self.ledger.as_ref().map(|ledger| ledger.id_of(&session.id)).transpose()?;
         Ok(id.flatten().map(|id| DeltaId(id).to_string()))
     }
-}
-
-fn saved_path(context: &Context, place: PlaceId) -> PathBuf {
-    context.paths.cache().join(format!("profiles/{place}.json"))
 }
 
 pub fn account(store: &Store, session: &Session) -> Result<Option<Account>> {

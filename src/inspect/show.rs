@@ -8,7 +8,6 @@ use serde_json::Value;
 use super::reference::{self, Found};
 use super::report::{self, Page, SessionRecap, quote_start};
 use super::{cycles, profiles};
-use crate::diag;
 use crate::event::{Account, Breadcrumb, Event, Kind, Lane, ProjectId};
 use crate::project::listing::{EventJson, Places};
 use crate::project::{Context, Here};
@@ -16,8 +15,8 @@ use crate::recap::load;
 use crate::recap::turn::Turn;
 use crate::store::{Point, Session, Store};
 use crate::util::error::Result;
-use crate::util::text;
 use crate::util::time::{Time, rfc3339};
+use crate::util::{STDERR_ONLY, text};
 
 const NEIGHBOURS: u32 = 5;
 const QUOTE_LIMIT: usize = 600;
@@ -110,7 +109,7 @@ fn subject(context: &Context, store: &Store, event: &Event, sha: &str) -> Result
     };
     let subject =
         git.run(&["log", "-1", "--no-show-signature", "--format=%s", sha, "--"], GIT_DEADLINE);
-    let warn = |error: &_| diag::notice(format!("the subject of commit {sha} is unknown: {error}"));
+    let warn = |error: &_| tracing::warn!(target: STDERR_ONLY, "the subject of commit {sha} is unknown: {error}");
     Ok(subject.inspect_err(warn).ok().map(|subject| subject.trim().to_owned()))
 }
 

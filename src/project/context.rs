@@ -2,14 +2,18 @@
 
 use std::fs;
 use std::io::ErrorKind::AlreadyExists;
+use std::sync::RwLock;
 use std::time::Duration;
 
 use crate::config::{Config, Paths};
 use crate::redact::Redactor;
 use crate::store::Store;
 use crate::util::error::{Error, IoContext, Result};
-use crate::util::{files, text, time};
-use crate::{diag, event, sys};
+use crate::util::files::{self, Care};
+use crate::util::{text, time};
+use crate::{event, sys};
+
+static LAST_LOADED: RwLock<Option<(Paths, Redactor)>> = RwLock::new(None);
 
 pub struct Context {
     pub paths: Paths,
@@ -40,8 +44,15 @@ impl Context {
             let message = "what it excludes is unknown, so nothing at all is recorded";
             faults.push(Error::new(message).in_file(&paths.config).hint("correct it"));
         }
-        diag::log_to(paths.log(), redactor.clone());
+        if let Ok(mut last) = LAST_LOADED.write() {
+            *last = Some((paths.clone(), redactor.clone()));
+        }
         Ok((Self { paths, config, redactor }, faults))
+    }
+
+    /// The folders and the redactor of the context that this process loaded last, for logging.
+    pub fn last_loaded() -> Option<(Paths, Redactor)> {
+        LAST_LOADED.try_read().ok()?.clone()
     }
 
     /// Opens the store and leaves the spool alone. Most commands want `record::open_store`.
@@ -70,7 +81,7 @@ impl Context {
         let host = sys::host_name().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
         let salt = event::digest(&format!("{:?} {pid} {:?}", time::now(), self.paths.data));
         let candidate = self.paths.machine().with_extension(format!("{pid}.new"));
-        files::replace_private(&candidate, format!("{host}-{salt}\n").as_bytes())?;
+        files::replace(&candidate, format!("{host}-{salt}\n"), Care::Own)?;
         match fs::hard_link(&candidate, self.paths.machine()) {
             // Some file systems have no links.
             Err(error) if error.kind() != AlreadyExists => {

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use super::Context;
-use crate::diag;
 use crate::event::{Breadcrumb, Place, PlaceId, ProjectId};
 use crate::git::{Checkout, Head};
 use crate::store::{KnownPlace, Session, Store};
@@ -41,7 +40,7 @@ impl Spot {
             match checkout.root_commit() {
                 Ok(root) => self.place.root_commit = Some(root),
                 // The briefing's own call of git says so, if git is at fault.
-                Err(error) => diag::debug(format!("the root commit is unknown: {error}")),
+                Err(error) => tracing::debug!("the root commit is unknown: {error}"),
             }
         }
     }

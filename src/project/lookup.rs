@@ -2,10 +2,10 @@
 
 use super::Here;
 use crate::event::Event;
+use crate::host;
 use crate::store::{Session, Store};
 use crate::util::error::{Error, Result};
-use crate::util::text;
-use crate::{diag, host};
+use crate::util::{STDERR_ONLY, text};
 
 /// An event's id begins with eight digits that its whole session shares.
 const SHORTEST_ID: usize = 10;
@@ -63,7 +63,7 @@ pub fn current_session(store: &Store, here: &Here, named: Option<&str>) -> Resul
     let newest = store.newest_sessions(Some(&here.places), 1, |_| true)?.pop();
     if let Some(session) = &newest {
         let id = text::prefix(&session.id, 8);
-        diag::notice(format!("no --session was given; using the project's newest, {id}"));
+        tracing::warn!(target: STDERR_ONLY, "no --session was given; using the project's newest, {id}");
     }
     Ok(newest)
 }

@@ -1,14 +1,12 @@
 //! Folds events into recaps. A long session's fold is saved, so that the next reader takes in only
 //! what is new. A saved fold is a cache: when in doubt it is made again.
 
-use std::path::{Path, PathBuf};
-
 use serde::{Deserialize, Serialize};
 
 use super::{Mark, ProjectState, Recap};
 use crate::event::{Event, EventId, Lane, PlaceId, Seq};
 use crate::project::Context;
-use crate::store::{Filter, Store, cache};
+use crate::store::{Cache, Filter, Store};
 use crate::util::error::Result;
 use crate::util::time::Time;
 
@@ -28,9 +26,9 @@ struct Saved {
 
 /// One session's recap, without its lineage.
 pub fn load(context: &Context, store: &Store, session: &str) -> Result<Recap> {
-    let path = saved_path(context, session);
+    let cache = cache_of(context, session);
     let seen = store.last_seq()?;
-    let found = read_saved(&path, store)?;
+    let found = read_saved(&cache, store)?;
     let filter = |after| Filter { lanes: LANES.to_vec(), after, ..Filter::session(session) };
     let mut new = store.find(&filter(found.as_ref().map(|saved| saved.seen)))?;
     let mut saved = found.unwrap_or_default();
@@ -49,7 +47,7 @@ pub fn load(context: &Context, store: &Store, session: &str) -> Result<Recap> {
     }
     if new.len() >= WORTH_SAVING {
         (saved.seen, saved.seen_id) = (seen, id_of(store, seen)?);
-        cache::write(&path, &saved, store, seen)?;
+        cache.write(&saved, store, seen)?;
     }
     Ok(saved.recap)
 }
@@ -82,13 +80,13 @@ fn fold(store: &Store, filter: &Filter, mut absorb: impl FnMut(&Event)) -> Resul
     })
 }
 
-fn saved_path(context: &Context, session: &str) -> PathBuf {
+fn cache_of(context: &Context, session: &str) -> Cache {
     let name = xxhash_rust::xxh3::xxh3_128(session.as_bytes());
-    context.paths.cache().join(format!("recaps/{name:032x}.json"))
+    Cache::new(&context.paths, "recaps", format_args!("{name:032x}"))
 }
 
-fn read_saved(path: &Path, store: &Store) -> Result<Option<Saved>> {
-    match cache::read::<Saved>(path) {
+fn read_saved(cache: &Cache, store: &Store) -> Result<Option<Saved>> {
+    match cache.read::<Saved>() {
         Some(saved) if saved.seen_id == id_of(store, saved.seen)? => {
             Ok((!store.has_forgotten_since(saved.seen)?).then_some(saved))
         }

@@ -5,11 +5,10 @@ use std::path::Path;
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::diag;
 use crate::event::{Body, Draft};
 use crate::project::Context;
 use crate::util::error::IoContext;
-use crate::util::files;
+use crate::util::files::{self, Care};
 
 /// `folders` are where else the event belongs, such as the working folder below its place.
 /// With no exclusions in the config this touches no file.
@@ -25,9 +24,9 @@ pub fn is_excluded(context: &Context, draft: &Draft, folders: &[&Path]) -> bool 
         Some(context.paths.excluded().join(format!("{:032x}", xxh3_128(key.as_bytes()))))
     };
     if let (Some(mark), Body::SessionStarted(_)) = (entry.and_then(mark), &draft.body)
-        && let Err(error) = files::replace_private(&mark, b"").cannot("create", &mark)
+        && let Err(error) = files::replace(&mark, b"", Care::Own).cannot("create", &mark)
     {
-        diag::warn(format!("this session is excluded only while it stays in its folder: {error}"));
+        tracing::warn!("this session is excluded only while it stays in its folder: {error}");
     }
     exclusions.are_unknown
         || entry.is_some()

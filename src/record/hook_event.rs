@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use super::gaps::Gap;
 use super::{Recorded, in_turn, is_excluded};
-use crate::diag;
 use crate::event::{Body, Draft, Event, Header, Kind, Origin};
 use crate::host::{Happening, Host};
 use crate::project::{Context, Spot};
@@ -74,10 +73,10 @@ pub fn hook_event(
     };
     match &outcome {
         Outcome::Excluded => {}
-        Outcome::Stored(_) => diag::debug(format_args!("handled {}", header.id)),
-        Outcome::Spooled(error) => diag::warn(format!("the event waits in the spool: {error}")),
+        Outcome::Stored(_) => tracing::debug!("handled {}", header.id),
+        Outcome::Spooled(error) => tracing::warn!("the event waits in the spool: {error}"),
         Outcome::Lost(error) => {
-            diag::warn(format!("nothing was recorded: {error}"));
+            tracing::warn!("nothing was recorded: {error}");
             header.session_id.iter().for_each(|session| Gap::of(&context.paths, session).open());
         }
     }

@@ -22,7 +22,6 @@ use placing::observe;
 pub use tally::Tally;
 pub use thread::repeats_spooled;
 
-use crate::diag;
 use crate::event::{Body, Draft, Event, Identity, Lane, Origin, Raw};
 use crate::project::Context;
 use crate::redact::{Redacted, Redactor};
@@ -93,10 +92,10 @@ pub fn open_store(context: &Context) -> Result<Store> {
 /// For a reader that stays open: takes in the spool, or warns that it could not.
 pub fn catch_up(context: &Context, store: &Store) {
     if let Err(error) = store.take_back_dropped() {
-        diag::warn(format!("the newest events may be missing: {error}"));
+        tracing::warn!("the newest events may be missing: {error}");
     }
     if let Err(error) = drain_spool(context, store) {
-        diag::warn(format!("some events still wait in the spool: {error}"));
+        tracing::warn!("some events still wait in the spool: {error}");
     }
 }
 

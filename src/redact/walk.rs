@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use serde_json::{Map, Value};
 
 use super::{Redactor, secrets};
-use crate::event::{is_foreign, is_tag};
+use crate::event::FieldClass;
 use crate::util::text;
 
 /// What people and the agent wrote is what a briefing is made of, so it gets the most room.
@@ -40,13 +40,13 @@ impl<'a> Walk<'a> {
     /// A value in one of our own shapes, found under `key`.
     pub fn ours(&mut self, value: &mut Value, key: &str) {
         match value {
-            _ if is_foreign(key) => self.foreign(value, key, 0),
+            _ if FieldClass::of(key) == FieldClass::Foreign => self.foreign(value, key, 0),
             Value::String(string) => {
-                let limit = match key {
+                let limit = match FieldClass::of(key) {
                     // Our own tags and digests: a user's pattern must not break them.
-                    _ if is_tag(key) && string.len() <= LAST_BYTES => return,
-                    "prompt" | "plan" | "summary" | "message" | "text" | "answer" => WORDS_BYTES,
-                    "command" | "instructions" | "result" | "why" => COMMAND_BYTES,
+                    FieldClass::Tag if string.len() <= LAST_BYTES => return,
+                    FieldClass::Words => WORDS_BYTES,
+                    FieldClass::Medium => COMMAND_BYTES,
                     _ => OUTPUT_BYTES,
                 };
                 self.clean(string, limit.min(self.room.max(LAST_BYTES)));

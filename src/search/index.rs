@@ -12,10 +12,10 @@ use super::document;
 use crate::config::Paths;
 use crate::event::{Event, EventId, Lane, PlaceId, Seq};
 use crate::store::{Lock, Store, lock_file};
+use crate::sys;
 use crate::util::error::{Error, ErrorKind, IoContext, Result};
 use crate::util::time::Time;
-use crate::util::{files, progress};
-use crate::{diag, sys};
+use crate::util::{STDERR_ONLY, files, progress};
 
 /// Raised whenever the schema or the way that terms are made changes.
 const FORMAT: u32 = 1;
@@ -73,7 +73,7 @@ pub fn with<T>(
 ) -> Result<T> {
     let scratch = (!sys::is_writable(&paths.data)).then(tempfile::tempdir).transpose()?;
     if scratch.is_some() {
-        diag::notice("the data folder is read-only, so each search builds its index afresh");
+        tracing::warn!(target: STDERR_ONLY, "the data folder is read-only, so each search builds its index afresh");
     }
     let folder = scratch.as_ref().map_or(paths.cache(), |scratch| scratch.path().join("cache"));
     let path = folder.join("search.db");
@@ -82,7 +82,7 @@ pub fn with<T>(
     let attempt = || job(&Index::open(&path, store)?);
     let outcome = match attempt() {
         Err(Fault::Unfit(why)) => {
-            diag::warn(format!("rebuilding the search index: {why}"));
+            tracing::warn!("rebuilding the search index: {why}");
             for file in [&path.with_extension("db-journal"), &path] {
                 files::if_present(fs::remove_file(file)).cannot("remove", file)?;
             }
@@ -100,7 +100,7 @@ pub fn with<T>(
 fn lock(path: &Path) -> Result<Lock> {
     match lock_file(path, Instant::now() + Duration::from_secs(3)) {
         Err(error) if error.kind == ErrorKind::Busy => {
-            diag::notice("waiting for another hookctl to finish with the search index");
+            tracing::warn!(target: STDERR_ONLY, "waiting for another hookctl to finish with the search index");
             lock_file(path, Instant::now() + PATIENCE)
         }
         taken => taken,

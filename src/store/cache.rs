@@ -1,37 +1,51 @@
-//! Results that were worked out from the log, kept in the cache for the next reader.
+//! Results that were worked out from the log or from git, kept in a file for the next reader.
 
 use std::fs;
-use std::path::Path;
+use std::path::PathBuf;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Store;
-use crate::diag;
+use crate::config::Paths;
 use crate::event::Seq;
 use crate::util::error::{IoContext, Result};
-use crate::util::files;
+use crate::util::files::{self, Care};
 
-/// `None` unless this very program saved it: another may read the same events differently.
-pub fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
-    let (saved_by, value): (String, T) = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
-    (saved_by == build()).then_some(value)
+/// One JSON file in the cache folder.
+pub struct Cache(PathBuf);
+
+impl Cache {
+    pub fn new(paths: &Paths, folder: &str, name: impl std::fmt::Display) -> Self {
+        Self(paths.cache().join(format!("{folder}/{name}.json")))
+    }
+
+    /// `None` unless this very program saved it: another may read the same events differently.
+    pub fn read<T: DeserializeOwned>(&self) -> Option<T> {
+        let (saved_by, value): (String, T) =
+            serde_json::from_slice(&fs::read(&self.0).ok()?).ok()?;
+        (saved_by == build_id()).then_some(value)
+    }
+
+    /// `seen` is the store's newest event from before the value was worked out.
+    pub fn write(&self, value: &impl Serialize, store: &Store, seen: Seq) -> Result<()> {
+        let path = &self.0;
+        if let Err(error) =
+            files::replace(path, serde_json::to_vec(&(build_id(), value))?, Care::Own)
+        {
+            tracing::debug!("{} was not saved: {error}", path.display());
+        }
+        // If `forget` has emptied the cache meanwhile, this file may have put its text back.
+        if store.has_forgotten_since(seen)? {
+            files::if_present(fs::remove_file(path)).cannot("remove", path)?;
+        }
+        Ok(())
+    }
 }
 
-/// `seen` was the store's newest event before the work began.
-pub fn write(path: &Path, value: &impl Serialize, store: &Store, seen: Seq) -> Result<()> {
-    if let Err(error) = files::replace_private(path, &serde_json::to_vec(&(build(), value))?) {
-        diag::debug(format_args!("{} was not saved: {error}", path.display()));
-    }
-    // `forget` may have emptied the cache since.
-    if store.has_forgotten_since(seen)? {
-        files::if_present(fs::remove_file(path)).cannot("remove", path)?;
-    }
-    Ok(())
-}
-
-/// The version alone would not tell two builds from a checkout apart.
-fn build() -> String {
-    let size = std::env::current_exe().and_then(fs::metadata).map_or(0, |program| program.len());
-    format!("{} {size}", env!("CARGO_PKG_VERSION"))
+/// Two builds can share their version and even their size, as when only a weight was changed.
+fn build_id() -> String {
+    let program = std::env::current_exe().and_then(fs::metadata).ok();
+    let stamp = program.map(|program| (program.len(), program.modified().ok()));
+    format!("{} {stamp:?}", env!("CARGO_PKG_VERSION"))
 }

@@ -1,7 +1,7 @@
 //! One writer at a time. Taking turns here, rather than in SQLite's busy handler, lets the WAL be
 //! reset between writers and so keeps it small.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::path::Path;
 use std::time::Instant;
 
@@ -21,10 +21,11 @@ pub fn acquire(paths: &Paths, end: Instant) -> Result<Lock> {
 
 pub fn lock_file(path: &Path, end: Instant) -> Result<Lock> {
     let file = files::private_file().read(true).open(path).cannot("open", path)?;
-    let taken = sys::retry_until(end, || match file.try_lock() {
-        Ok(()) => Ok(Some(())),
-        Err(TryLockError::WouldBlock) => Ok(None),
-        Err(TryLockError::Error(error)) => Err(error),
+    let taken = sys::retry_until(end, || match fs2::FileExt::try_lock_exclusive(&file) {
+        Err(error) if error.raw_os_error() == fs2::lock_contended_error().raw_os_error() => {
+            Ok(None)
+        }
+        other => other.map(Some),
     });
     match taken.cannot("lock", path)? {
         Some(()) => Ok(Lock { file }),

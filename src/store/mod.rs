@@ -3,7 +3,7 @@
 //! `events` and `texts` are the truth. `sessions` and `places` are kept in step with them, and can
 //! be rebuilt. Every hook parses the whole schema, so it stays small.
 
-pub mod cache;
+mod cache;
 mod filter;
 mod forget;
 mod header;
@@ -31,6 +31,7 @@ use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode};
 
+pub use cache::Cache;
 pub use filter::Filter;
 pub use forget::Forgotten;
 pub use lock::{Lock, lock_file};

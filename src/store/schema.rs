@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 use super::repair::highwater::Highwater;
 use super::{Store, lock};
 use crate::config::{JournalMode, Paths, StoreConfig};
-use crate::diag;
 use crate::util::error::{Error, IoContext, Result};
 use crate::util::files;
 
@@ -26,7 +25,7 @@ pub(super) fn create_file(paths: &Paths, patience: Duration) -> Result<()> {
     let lock = lock::acquire(paths, Instant::now() + patience)?;
     // Whoever deletes the store means to start afresh.
     if !path.exists() && Highwater::read(&lock.file) != Highwater::default() {
-        diag::warn(format!("{} was deleted, so a new log begins", path.display()));
+        tracing::warn!("{} was deleted, so a new log begins", path.display());
         Highwater::default().write(&lock.file);
     }
     files::private_file().open(&path).cannot("create", &path).map(drop)
@@ -61,7 +60,7 @@ impl Store {
         if let Some(mode) = config.journal_mode
             && let Err(error) = self.set_journal_mode(mode)
         {
-            diag::warn(format!("the journal mode is not changed yet: {error}"));
+            tracing::warn!("the journal mode is not changed yet: {error}");
         }
         Ok(())
     }

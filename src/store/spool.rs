@@ -4,11 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::config::Paths;
-use crate::diag;
 use crate::event::{Draft, Header, Lane};
 use crate::redact::{Redacted, Redactor};
 use crate::util::error::{Error, IoContext, Result};
-use crate::util::files;
+use crate::util::files::{self, Care};
 
 /// Past this many files only prompts, notes and compactions are kept, and past twice as many,
 /// nothing.
@@ -24,7 +23,7 @@ pub fn put(paths: &Paths, draft: &Redacted<Draft>) -> Result<()> {
         );
     }
     let (file, bytes) = (file_for(paths, &draft.header), serde_json::to_vec(&**draft)?);
-    let write = || files::replace_private(&file, &bytes);
+    let write = || files::replace(&file, &bytes, Care::Own);
     // Whoever emptied the folder may remove it just as it is found to be there.
     write().or_else(|_| write()).or_else(|_| write()).cannot("write to", &folder)
 }
@@ -58,10 +57,10 @@ pub fn read(file: &Path, redactor: &Redactor) -> Result<Option<Redacted<Draft>>>
     bytes.and_then(|bytes| bytes.map(parse).transpose()).or_else(|error| {
         let aside = file.with_extension("broken");
         fs::rename(file, &aside).cannot("set aside", file)?;
-        diag::warn(format!(
+        tracing::warn!(
             "a spooled event cannot be read ({error}); it is kept as {}",
             aside.display()
-        ));
+        );
         Ok(None)
     })
 }
@@ -74,7 +73,7 @@ pub fn remove(paths: &Paths, taken: &[PathBuf]) {
     let abandoned = entries(paths).filter(|file| files::is_abandoned(file));
     for file in taken.iter().cloned().chain(abandoned) {
         if let Err(error) = files::if_present(fs::remove_file(&file)).cannot("remove", &file) {
-            diag::warn(error);
+            tracing::warn!("{error}");
         }
     }
     // Only if it is empty. Every hook looks for it, and a folder that once was large stays slow.

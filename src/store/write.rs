@@ -10,7 +10,6 @@ use rusqlite::{Transaction, TransactionBehavior, params};
 use super::forget::Order;
 use super::repair::highwater::Highwater;
 use super::{Store, lock, wal_of};
-use crate::diag;
 use crate::event::{Event, Lane, Seq};
 use crate::redact::Redacted;
 use crate::util::error::Result;
@@ -44,7 +43,7 @@ impl Store {
     /// Keeps more of the indexes in memory, for a process that will write many events.
     pub fn widen_cache(&self) {
         if let Err(error) = self.db.execute_batch("PRAGMA cache_size=-24000") {
-            diag::debug(format_args!("the page cache stays small: {error}"));
+            tracing::debug!("the page cache stays small: {error}");
         }
     }
 

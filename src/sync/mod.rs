@@ -17,13 +17,12 @@ use indicatif::ProgressBar;
 
 pub use send::Plan;
 
-use crate::diag;
 use crate::event::PlaceId;
 use crate::project::{Context, namesakes};
 use crate::store::{self, Store};
 use crate::upkeep::forget;
 use crate::util::error::{Error, IoContext, Result};
-use crate::util::files;
+use crate::util::{STDERR_ONLY, files};
 use remote::{Address, Key, Progress, Push, State};
 
 /// How long to wait for another sync of this data folder.
@@ -105,13 +104,13 @@ impl<'a> Job<'a> {
     fn check_progress(&mut self) -> Result<()> {
         let left_out = left_out::find(self.context, self.store)?;
         for entry in left_out.idle {
-            diag::notice(format!("exclude.sync: {entry:?} matches no project, as yet"));
+            tracing::warn!(target: STDERR_ONLY, "exclude.sync: {entry:?} matches no project, as yet");
         }
         let progress = &mut self.state.progress;
         if let Some((seq, id)) = progress.anchor
             && self.store.seq_of(id)? != Some(seq)
         {
-            diag::warn("the store was replaced since the last sync; reading the whole remote");
+            tracing::warn!("the store was replaced since the last sync; reading the whole remote");
             *progress = Progress::default();
         }
         if progress.held.iter().any(|place| !left_out.places.contains(place)) {
@@ -131,7 +130,7 @@ impl<'a> Job<'a> {
             if is_stuck || round == ROUNDS {
                 return Err(error);
             }
-            diag::debug(format!("trying again: {}", error.message));
+            tracing::debug!("trying again: {}", error.message);
             // At random, or machines on one timer would keep colliding.
             let pause = RandomState::new().hash_one(round) % (100 * u64::from(round));
             std::thread::sleep(Duration::from_millis(50 + pause));

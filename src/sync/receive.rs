@@ -2,7 +2,6 @@
 
 use super::Job;
 use super::remote::{BRANCH, Branch, File, Key, MANIFEST, Manifest, Progress, segment};
-use crate::diag;
 use crate::event::{EventId, Kind};
 use crate::exchange::formats::events;
 use crate::record::Importer;
@@ -22,7 +21,7 @@ impl Job<'_> {
         let mut branch = open()?;
         let Some(tip) = branch.remote_tip()? else {
             if std::mem::take(&mut self.state.progress).tip.is_some() {
-                diag::warn(format!("the remote has lost its branch {BRANCH}; sending all again"));
+                tracing::warn!("the remote has lost its branch {BRANCH}; sending all again");
             }
             return Ok(branch);
         };
@@ -82,7 +81,7 @@ impl Job<'_> {
             match content.and_then(|bytes| segment::open(&bytes, self.key.as_ref())) {
                 Ok(lines) => self.take_lines(&mut importer, &file.path, &lines, &mut ids)?,
                 Err(fault) => {
-                    diag::warn(format!("segment {} is damaged and skipped: {fault}", file.path));
+                    tracing::warn!("segment {} is damaged and skipped: {fault}", file.path);
                     self.report.damaged += 1;
                 }
             }
@@ -124,7 +123,7 @@ impl Job<'_> {
         }
         if let Some(fault) = first_fault {
             let broken = count(broken, "broken line");
-            diag::warn(format!("segment {path} is damaged: {broken} skipped ({fault})"));
+            tracing::warn!("segment {path} is damaged: {broken} skipped ({fault})");
             self.report.damaged += 1;
         }
         Ok(())
@@ -162,6 +161,6 @@ fn additions(branch: &Branch, known: &str, tip: String) -> Option<News> {
         },
         Err(error) => format!("cannot go on from the last sync ({})", error.message),
     };
-    diag::warn(format!("{why}; reading the whole remote"));
+    tracing::warn!("{why}; reading the whole remote");
     None
 }

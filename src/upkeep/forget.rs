@@ -10,10 +10,10 @@ use std::hash::{BuildHasher, RandomState};
 use crate::event::{Body, Event, FORGOTTEN, Forgetting, Phrase, PlaceId};
 use crate::exchange::export;
 use crate::project::Context;
+use crate::record;
 use crate::store::{KnownPlace, Store, spool};
 use crate::util::error::{Error, ErrorKind, IoContext, Result};
-use crate::util::{files, time};
-use crate::{diag, record};
+use crate::util::{STDERR_ONLY, files, time};
 
 const SHORTEST_BYTES: usize = 3;
 const SAMPLES: usize = 10;
@@ -125,13 +125,13 @@ fn sweep(context: &Context, store: &Store) -> Result<()> {
     let paths = &context.paths;
     let swept = record::drain_spool(context, store).and_then(|()| {
         store.sweep(|| {
-            for file in [paths.log(), diag::rotated(&paths.log())] {
+            for file in [paths.log(), paths.older_log()] {
                 files::if_present(fs::remove_file(&file)).cannot("remove", &file)?;
             }
             spool::remove_unreadable(paths)?;
             files::remove_folder(&paths.cache())?;
             if files::remove_folder(&paths.damaged())? {
-                diag::notice("the damaged copies that `doctor --repair` had kept are deleted");
+                tracing::warn!(target: STDERR_ONLY, "the damaged copies that `doctor --repair` had kept are deleted");
             }
             export::rewrite_generated(context, store)
         })

@@ -9,42 +9,52 @@ use super::error::{IoContext, Result};
 use crate::sys;
 pub use crate::sys::{create_private_dir, private_file};
 
-/// Replaces one of our own files in one step, so that no reader sees half of it.
-pub fn replace_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    if let Some(folder) = path.parent() {
-        create_private_dir(folder)?;
-    }
-    let temporary = path.with_extension(format!("{}.tmp", std::process::id()));
-    let written = private_file()
-        .truncate(true)
-        .open(&temporary)
-        .and_then(|mut file| file.write_all(bytes))
-        .and_then(|()| fs::rename(&temporary, path));
-    if written.is_err() {
-        let _ = fs::remove_file(&temporary);
-    }
-    written
+/// Whose file is being replaced, which decides how much care it gets.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Care {
+    /// One of hookctl's own. It is always private.
+    Own,
+    /// One that can be exported again. It keeps its mode and owner; a new one is private.
+    Export,
+    /// The user's. As an export, and also flushed to the disk before it replaces the old one.
+    Durable,
+    /// As `Durable`, but a new one may be read by others.
+    Shared,
 }
 
-/// Replaces a file in one step, keeping its mode and owner. A new one is private unless `shared`.
-pub fn replace_durably(path: &Path, text: &str, shared: bool) -> io::Result<()> {
+/// Replaces a file in one step, so that no reader sees half of it.
+pub fn replace(path: &Path, bytes: impl AsRef<[u8]>, care: Care) -> io::Result<()> {
+    let is_durable = matches!(care, Care::Durable | Care::Shared);
     let folder = path.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    let old = if_present(fs::metadata(path))?;
-    let mode = sys::new_file_permissions(shared && old.is_none());
-    let mut new = tempfile::Builder::new().permissions(mode).tempfile_in(folder)?;
-    new.write_all(text.as_bytes())?;
+    if is_durable {
+        fs::create_dir_all(folder)?
+    } else {
+        create_private_dir(folder)?
+    }
+    let old = if care == Care::Own { None } else { if_present(fs::metadata(path))? };
+    // The writer's process id is in the name, for `is_abandoned`.
+    let (stem, suffix) =
+        (path.file_stem().unwrap_or_default(), format!(".{}.tmp", std::process::id()));
+    let mode = sys::new_file_permissions(care == Care::Shared && old.is_none());
+    let mut new = tempfile::Builder::new()
+        .prefix(stem)
+        .suffix(&suffix)
+        .permissions(mode)
+        .tempfile_in(folder)?;
+    new.as_file_mut().write_all(bytes.as_ref())?;
     if let Some(old) = old {
         if let Err(error) = sys::copy_owner(&old, new.as_file()) {
-            crate::diag::warn(format_args!("cannot keep the owner of {}: {error}", path.display()));
+            tracing::warn!("cannot keep the owner of {}: {error}", path.display());
         }
         new.as_file().set_permissions(old.permissions())?;
     }
-    new.as_file().sync_all()?;
+    if is_durable {
+        new.as_file().sync_all()?;
+    }
     new.persist(path).map(drop).map_err(|failure| failure.error)
 }
 
-/// Whether this is a temporary file of [`replace_private`] whose writer has died.
+/// Whether this is a temporary file of [`replace`] whose writer has died.
 pub fn is_abandoned(path: &Path) -> bool {
     let pid = || path.to_str()?.strip_suffix(".tmp")?.rsplit_once('.')?.1.parse().ok();
     pid().is_some_and(|pid| !crate::sys::process_exists(pid))
@@ -55,7 +65,7 @@ pub fn remove_folder(path: &Path) -> Result<bool> {
     Ok(if_present(fs::remove_dir_all(path)).cannot("remove", path)?.is_some())
 }
 
-/// Removes what killed processes left of [`replace_private`] below our own `folder`, and counts it.
+/// Removes what killed processes left of [`replace`] below our own `folder`, and counts it.
 pub fn remove_leftovers(folder: &Path) -> usize {
     const STILL_IN_USE: Duration = Duration::from_secs(60);
     let remove = |entry: fs::DirEntry| {
@@ -75,36 +85,5 @@ pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         other => other.map(Some),
-    }
-}
-
-/// Text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, LF or CRLF.
-pub fn decode(bytes: &[u8]) -> String {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16_lossy(&units)
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [1..=255, 0, 1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 1..=255, 0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
-    };
-    if text.contains('\n') { text.replace("\r\n", "\n") } else { text.replace('\r', "\n") }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_encoding_decodes_to_the_same_text() {
-        let units = || "\u{feff}a = \"é\"\r\n".encode_utf16();
-        let little: Vec<u8> = units().flat_map(u16::to_le_bytes).collect();
-        let big: Vec<u8> = units().flat_map(u16::to_be_bytes).collect();
-        for bytes in [&little, &little[2..], &big, &big[2..], "\u{feff}a = \"é\"\r\n".as_bytes()] {
-            assert_eq!(decode(bytes), "a = \"é\"\n");
-        }
     }
 }

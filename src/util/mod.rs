@@ -8,3 +8,7 @@ pub mod progress;
 pub mod text;
 pub mod text_file;
 pub mod time;
+
+/// The `tracing` target of a warning that concerns only whoever typed the command, and so stays
+/// out of the diagnostic log.
+pub const STDERR_ONLY: &str = "hookctl::stderr_only";

@@ -1,10 +1,11 @@
-//! Reading and writing whole documents, which may be other people's.
+//! Reading whole text files, as editors save them.
 
 use std::fs;
 use std::path::Path;
 
+use encoding_rs::UTF_8;
+
 use super::error::{Error, IoContext, Result};
-use super::files;
 
 const LARGEST_BYTES: u64 = 256 << 20;
 
@@ -17,16 +18,31 @@ pub fn read(path: &Path) -> Result<String> {
         return refuse("it is larger than 256 MB", "split it");
     }
     let bytes = fs::read(path).cannot("read", path)?;
-    let text = files::decode(&bytes);
-    let is_wide = bytes.iter().take(4).any(|byte| matches!(byte, 0 | 0xfe | 0xff));
-    match text.split_once('\u{fffd}') {
-        Some((before, _)) if !is_wide && str::from_utf8(&bytes).is_err() => {
-            let line = before.matches('\n').count() + 1;
-            Err(Error::new(format!("{}:{line}: it is neither UTF-8 nor UTF-16", path.display()))
-                .hint("save it as UTF-8"))
-        }
-        _ => Ok(text),
+    let (text, _, has_errors) = UTF_8.decode(&bytes);
+    if let Some((before, _)) = text.split_once('\u{fffd}').filter(|_| has_errors) {
+        let line = before.matches('\n').count() + 1;
+        let message = format!("{}:{line}: it is neither UTF-8 nor UTF-16", path.display());
+        return Err(Error::new(message).hint("save it as UTF-8"));
     }
+    check_readable(&text).map_err(|error| error.in_file(path))?;
+    Ok(text.replace("\r\n", "\n"))
+}
+
+/// UTF-8, or UTF-16 with a byte-order mark, with LF line ends. Invalid bytes become U+FFFD.
+pub fn decode(bytes: &[u8]) -> String {
+    UTF_8.decode(bytes).0.replace("\r\n", "\n")
+}
+
+/// Names the cause if decoding gave no usable text, which a parser would report as nonsense.
+pub fn check_readable(text: &str) -> Result<()> {
+    let cause = if text.bytes().take(4).any(|byte| byte == 0) {
+        "it has NUL bytes, as UTF-16 without a byte-order mark does"
+    } else if text.trim_end().contains('\r') && !text.trim_end().contains('\n') {
+        "its lines end in CR alone"
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(cause).hint("save it as UTF-8, with LF or CRLF line ends"))
 }
 
 pub fn read_if_present(path: &Path) -> Result<Option<String>> {
@@ -38,9 +54,21 @@ pub fn is_present(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 
-/// Replaces a file in one step. It keeps its mode; a new one is private.
-pub fn write(path: &Path, text: &str) -> Result<()> {
-    let old = fs::metadata(path).ok();
-    files::replace_private(path, text.as_bytes()).cannot("write", path)?;
-    old.map_or(Ok(()), |old| fs::set_permissions(path, old.permissions()).cannot("write", path))
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_marked_encoding_is_read_and_an_unmarked_one_is_named() {
+        let units = || "\u{feff}a = \"é\"\r\n".encode_utf16();
+        let little: Vec<u8> = units().flat_map(u16::to_le_bytes).collect();
+        let big: Vec<u8> = units().flat_map(u16::to_be_bytes).collect();
+        for bytes in [&little, &big, "\u{feff}a = \"é\"\r\n".as_bytes()] {
+            assert_eq!(decode(bytes), "a = \"é\"\n");
+            check_readable(&decode(bytes)).unwrap();
+        }
+        for (bytes, cause) in [(&little[2..], "UTF-16"), (&big[2..], "UTF-16"), (b"a\rb\r", "CR")] {
+            assert!(check_readable(&decode(bytes)).unwrap_err().message.contains(cause));
+        }
+    }
 }

@@ -8,6 +8,7 @@ mod deltas;
 mod export_events;
 mod hosts;
 mod install;
+mod layout;
 mod listing;
 mod mcp;
 mod notes;

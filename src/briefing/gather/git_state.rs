@@ -1,15 +1,12 @@
 //! Asks git for its state, in the background and with a deadline.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use crate::briefing::GitState;
-use crate::diag;
 use crate::git::{LogEntry, Status};
 use crate::project::{Context, Spot};
-use crate::store::Store;
-use crate::util::files;
+use crate::store::{Cache, Store};
 use crate::util::process::Running;
 
 const DEADLINE: Duration = Duration::from_millis(1000);
@@ -23,19 +20,16 @@ struct Asked {
     status: Running,
     /// `None` if there are no commits, or they are known from last time.
     log: Option<Running>,
-    saved_log: PathBuf,
+    saved_log: Cache,
 }
 
 impl GitQuery {
     pub fn start(context: &Context, spot: &Spot) -> Self {
         Self(spot.checkout.as_ref().map(|checkout| {
             let status = checkout.start(Status::ARGS);
-            let saved_log = context.paths.cache().join(format!("commits/{}.json", spot.place.id()));
+            let saved_log = Cache::new(&context.paths, "commits", spot.place.id());
             // A commit's history never changes, so the same HEAD needs no second process.
-            let saved = fs::read(&saved_log)
-                .ok()
-                .and_then(|bytes| serde_json::from_slice::<Vec<LogEntry>>(&bytes).ok());
-            let saved = saved.filter(|log| {
+            let saved = saved_log.read::<Vec<LogEntry>>().filter(|log| {
                 log.first().map(|newest| &newest.commit) == spot.head.commit.as_ref()
             });
             let log = (saved.is_none() && spot.head.commit.is_some())
@@ -65,12 +59,13 @@ impl GitQuery {
         let is_fresh = fresh.is_some();
         state.log = fresh.unwrap_or(state.log);
         state.log.iter_mut().for_each(|commit| redact(&mut commit.subject));
-        // Without the store's word on what was forgotten, they are not saved.
-        if let Some(Ok(forgotten)) = store.filter(|_| is_fresh).map(Store::forgotten) {
+        // Subjects may hold forgotten text, so they are saved only if the store can say what that is.
+        if let Some(store) = store.filter(|_| is_fresh)
+            && let (Ok(seen), Ok(forgotten)) = (store.last_seq(), store.forgotten())
+        {
             state.log.iter_mut().for_each(|commit| forgotten.mask(&mut commit.subject));
-            let bytes = serde_json::to_vec(&state.log).unwrap_or_default();
-            if let Err(error) = files::replace_private(&saved_log, &bytes) {
-                diag::debug(format_args!("{}: {error}", saved_log.display()));
+            if let Err(error) = saved_log.write(&state.log, store, seen) {
+                tracing::debug!("the commits were not saved: {error}");
             }
         }
         let status = status.finish(DEADLINE).map(|output| {

@@ -10,6 +10,7 @@ pub use git_state::GitQuery;
 pub use preview::{Preview, preview};
 
 use super::{Situation, Work};
+use crate::documents;
 use crate::event::StartSource;
 use crate::inspect::conflicts;
 use crate::project::{Context, Here};
@@ -17,7 +18,6 @@ use crate::recap::load;
 use crate::store::Store;
 use crate::util::error::Result;
 use crate::util::time::Time;
-use crate::{diag, documents};
 
 /// Who is briefed, and when.
 pub struct Occasion<'a> {
@@ -64,10 +64,10 @@ pub fn gather(
     let is_on_disk = here.spot.checkout.is_some() || here.spot.place.repository.is_none();
     if is_on_disk && (situation.source == StartSource::Startup || situation.is_log_unreadable) {
         situation.workspace = documents::read(here.root(), &context.redactor);
-        situation.workspace.warnings.iter().for_each(diag::warn);
+        situation.workspace.warnings.iter().for_each(|text| tracing::warn!("{text}"));
     }
     situation.git = git.finish(context, store, here.root(), &mut faults);
-    faults.iter().for_each(diag::warn);
+    faults.iter().for_each(|text| tracing::warn!("{text}"));
     situation.faults = faults;
     situation
 }

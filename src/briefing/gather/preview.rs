@@ -2,7 +2,6 @@
 
 use super::{GitQuery, Occasion, gather};
 use crate::briefing::{self, Briefing, Limit, Situation};
-use crate::diag;
 use crate::event::StartSource;
 use crate::host::{self, Host};
 use crate::project::{Context, Here, Spot, lookup};
@@ -46,9 +45,9 @@ pub fn preview(
         &occasion,
         GitQuery::start(context, &here.spot),
     );
-    situation
-        .faults
-        .extend(store.err().map(|error| error.to_string()).inspect(|fault| diag::warn(fault)));
+    situation.faults.extend(
+        store.err().map(|error| error.to_string()).inspect(|fault| tracing::warn!("{fault}")),
+    );
     let budget = asked.budget.unwrap_or(context.config.briefing.of(situation.source));
     let briefing = briefing::compose(
         &situation,

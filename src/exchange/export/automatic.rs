@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use super::folder::Folder;
 use super::{Exporter, ctx, notes_since, oldest_first};
 use crate::config::{CtxVersion, DeltaHome};
-use crate::diag;
 use crate::event::{Body, Kind};
 use crate::exchange::formats::ctx::Version;
 use crate::project::{Context, Here};
@@ -30,7 +29,7 @@ pub fn at_session_end(context: &Context, store: &Store, session: &str) -> Result
 /// For commands, whose own work matters more: a failure here is only a warning.
 pub fn catch_up(context: &Context, store: &Store, here: &Here) {
     if let Err(error) = update(context, store, here, None) {
-        diag::warn(format!("the automatic exports are behind: {error}"));
+        tracing::warn!("the automatic exports are behind: {error}");
     }
 }
 

@@ -11,7 +11,8 @@ use crate::exchange::ledger::Target;
 use crate::recap::ProjectState;
 use crate::store::Session;
 use crate::util::error::{Error, IoContext, Result};
-use crate::util::{files, text_file, time};
+use crate::util::files::{self, Care};
+use crate::util::{text_file, time};
 
 pub struct File<'a> {
     exporter: &'a Exporter<'a>,
@@ -148,7 +149,7 @@ impl<'a> File<'a> {
         if self.must_save {
             // It may hold sessions that are nowhere else.
             let path = &outcome.path;
-            files::replace_durably(path, &self.into_text(project), false).cannot("write", path)?;
+            files::replace(path, &self.into_text(project), Care::Durable).cannot("write", path)?;
         }
         Ok(outcome)
     }

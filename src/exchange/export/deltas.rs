@@ -11,7 +11,8 @@ use crate::exchange::formats::Record;
 use crate::exchange::formats::delta::{self, Delta, DeltaId};
 use crate::recap::ProjectState;
 use crate::store::Session;
-use crate::util::error::Result;
+use crate::util::error::{IoContext, Result};
+use crate::util::files::{self, Care};
 use crate::util::text_file;
 
 const LINKS: usize = 5;
@@ -135,6 +136,6 @@ impl Folder<'_> {
         let path = self.file(id);
         let old = text_file::read(&path).unwrap_or_default();
         let new = delta::with_references(&old, &self.referrers(id)?).filter(|new| *new != old);
-        new.map_or(Ok(()), |new| text_file::write(&path, &new))
+        new.map_or(Ok(()), |new| files::replace(&path, new, Care::Export).cannot("write", &path))
     }
 }

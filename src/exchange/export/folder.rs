@@ -11,9 +11,10 @@ use crate::exchange::formats::delta::{self, Delta, DeltaId};
 use crate::exchange::formats::seal::{self, Seal};
 use crate::exchange::ledger::{Shelf, Target};
 use crate::store::Session;
+use crate::sys;
 use crate::util::error::{IoContext, Result};
-use crate::util::{files, text_file, time};
-use crate::{diag, sys};
+use crate::util::files::{self, Care};
+use crate::util::{text_file, time};
 
 /// A session with no end and no event for this long is taken to be over.
 const IDLE: TimeDelta = TimeDelta::hours(24);
@@ -112,7 +113,7 @@ impl<'a> Folder<'a> {
             return Ok(false);
         }
         match text {
-            Some(text) => text_file::write(path, text)?,
+            Some(text) => files::replace(path, text, Care::Export).cannot("write", path)?,
             None => fs::remove_file(path).cannot("remove", path)?,
         }
         Ok(true)
@@ -133,10 +134,10 @@ impl<'a> Folder<'a> {
                     delta: self.redacted(Delta { id, ..reading.value }),
                     status: self.status(id)?,
                 }),
-                None => diag::warn(format!(
+                None => tracing::warn!(
                     "the index leaves out {}; `hookctl validate` says what is wrong with it",
                     path.display()
-                )),
+                ),
             }
         }
         let index = Index {

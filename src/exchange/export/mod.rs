@@ -17,7 +17,6 @@ use super::formats::Record;
 use super::formats::ctx::{Ctx, Version};
 use super::ledger::{Ledger, Target};
 use crate::config::DeltaHome;
-use crate::diag;
 use crate::event::{Lane, PlaceId};
 use crate::project::{Context, Here};
 use crate::recap::{KeptNote, ProjectState, Recap, load};
@@ -126,10 +125,10 @@ pub fn delta_folder(context: &Context, store: &Store, here: &Here) -> Result<Pat
         if here.spot.place.machine == context.machine()? && here.root().is_dir() {
             return inside_project(here, ".claude/memory");
         }
-        diag::warn(format!(
+        tracing::warn!(
             "{} is not on this machine, so its deltas go to the data folder",
             here.root().display()
-        ));
+        );
     }
     let first = store.place(PlaceId(here.project.0))?;
     let name = first.as_ref().map_or(here.spot.place.name(), |first| first.evidence.name());

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use super::folder::Folder;
 use super::{Exporter, ctx, oldest_first};
-use crate::diag;
 use crate::event::PlaceId;
 use crate::exchange::formats::ctx as format;
 use crate::exchange::formats::delta::{self, DeltaId};
@@ -14,7 +13,7 @@ use crate::project::Context;
 use crate::store::{Forgotten, Session, Store};
 use crate::util::error::{IoContext, Result};
 use crate::util::time::Time;
-use crate::util::{files, text_file};
+use crate::util::{STDERR_ONLY, files, text_file};
 
 /// Warns of each file that may still hold the text, as one that a person has edited.
 pub fn rewrite_generated(context: &Context, store: &Store) -> Result<()> {
@@ -50,9 +49,7 @@ pub fn rewrite_generated(context: &Context, store: &Store) -> Result<()> {
                 }
             };
             for left in left {
-                diag::notice(format!(
-                    "{left} is yours, and was left as it is; it may still hold the text"
-                ));
+                tracing::warn!(target: STDERR_ONLY, "{left} is yours, and was left as it is; it may still hold the text");
             }
         }
         failure
@@ -83,7 +80,7 @@ impl Rewrite<'_> {
     fn announce(&self) {
         if !self.target.is_kept {
             let path = self.target.path.display();
-            diag::notice(format!("what held the text in {path} is written again from the log"));
+            tracing::warn!(target: STDERR_ONLY, "what held the text in {path} is written again from the log");
         }
     }
 

@@ -6,10 +6,10 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
+use crate::host;
 use crate::util::error::{Error, Result};
 use crate::util::text;
 use crate::util::time::Time;
-use crate::{diag, host};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Fault {
@@ -69,7 +69,7 @@ impl<T> Reading<T> {
             return Err(Error::new(fault.describe(file))
                 .hint("correct the file; `hookctl validate` lists every fault in it"));
         }
-        self.faults.iter().for_each(|fault| diag::warn(fault.describe(file)));
+        self.faults.iter().for_each(|fault| tracing::warn!("{}", fault.describe(file)));
         Ok(self.value)
     }
 }

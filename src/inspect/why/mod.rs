@@ -12,9 +12,10 @@ use crate::event::{Action, Body, Event, FileChange, Kind, Lane, NoteKind, Seq};
 use crate::git::Revision;
 use crate::project::{Context, Here};
 use crate::recap::turn::Turn;
+use crate::search;
 use crate::store::{Filter, Store};
+use crate::util::STDERR_ONLY;
 use crate::util::error::Result;
-use crate::{diag, search};
 
 /// How far back git is asked for the commit that took an edit in.
 const COMMITS: usize = 200;
@@ -155,7 +156,7 @@ impl Inquiry<'_> {
         let git = self.here.spot.checkout.as_ref().filter(|_| self.here.spot.head.commit.is_some());
         let Some(git) = git.filter(|_| !path.starts_with('/')) else { return Vec::new() };
         git.revisions("HEAD", Some(path), COMMITS).unwrap_or_else(|error| {
-            diag::notice(format!("the file's commits are unknown: {error}"));
+            tracing::warn!(target: STDERR_ONLY, "the file's commits are unknown: {error}");
             Vec::new()
         })
     }

@@ -12,11 +12,10 @@ use vectors::{Vector, Vectors};
 use super::rank::{Hits, Reach};
 use super::{Query, searchable_text};
 use crate::config::{Paths, SemanticConfig};
-use crate::diag;
 use crate::event::{Event, Kind, Seq};
 use crate::store::{Filter, Store};
 use crate::util::error::Result;
-use crate::util::progress;
+use crate::util::{STDERR_ONLY, progress};
 
 /// What people and agents said. Tools' output would take a hundred times as long to embed.
 const KINDS: [Kind; 5] = [
@@ -56,7 +55,7 @@ pub fn hits(
             let events = fuse([(hits.events, weight), (near, 1.0)]);
             hits = Hits { events, reach: Reach::Meaning };
         }
-        Err(error) => diag::warn(format!("using text search only: {error}")),
+        Err(error) => tracing::warn!("using text search only: {error}"),
     }
     hits.events.truncate(filter.limit.unwrap_or(usize::MAX));
     Ok(hits)
@@ -73,7 +72,7 @@ fn nearest(
     let is_wanted = |kind: &Kind| filter.kinds.is_empty() || filter.kinds.contains(kind);
     let kinds: Vec<Kind> = KINDS.into_iter().filter(is_wanted).collect();
     if kinds.is_empty() {
-        diag::notice("using text search only: --semantic covers prompts, answers and notes");
+        tracing::warn!(target: STDERR_ONLY, "using text search only: --semantic covers prompts, answers and notes");
         return Ok(Vec::new());
     }
     let seqs = store.find(&Filter { kinds, limit: None, ..filter.clone() })?;

@@ -7,7 +7,6 @@ use std::time::Duration;
 use rusqlite::{Connection, ErrorCode, OptionalExtension};
 
 use crate::config::Paths;
-use crate::diag;
 use crate::event::{EventId, Lane, Seq};
 use crate::store::{Filter, Store};
 use crate::util::error::{Error, IoContext, Result};
@@ -62,7 +61,7 @@ impl Vectors {
         if let Err(cause) = &connected
             && is_damage(cause)
         {
-            diag::warn(format!("embedding afresh, as {} is damaged: {cause}", path.display()));
+            tracing::warn!("embedding afresh, as {} is damaged: {cause}", path.display());
             files::if_present(fs::remove_file(&path)).cannot("remove", &path)?;
             connected = connect().cannot("create", &path)?;
         }
@@ -81,7 +80,9 @@ impl Vectors {
             let erasures =
                 Filter { lanes: vec![Lane::Upkeep], after: Some(seq), ..Filter::default() };
             if id_of(seq)? != Some(id) || !store.find(&erasures)?.is_empty() {
-                diag::warn("embedding afresh, as the log was replaced or text was erased from it");
+                tracing::warn!(
+                    "embedding afresh, as the log was replaced or text was erased from it"
+                );
                 self.checked(self.db.execute("DELETE FROM vectors", []))?;
             } else if seq == last {
                 return Ok(());

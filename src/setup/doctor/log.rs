@@ -6,9 +6,8 @@ use chrono::TimeDelta;
 
 use super::{Topic, Verdict, ago};
 use crate::config::Paths;
-use crate::diag;
 use crate::util::error::IoContext;
-use crate::util::files;
+use crate::util::text_file;
 use crate::util::time::{self, Time};
 
 const RECENT: TimeDelta = TimeDelta::days(7);
@@ -16,9 +15,9 @@ const SHOWN: usize = 5;
 
 pub fn check(topic: &mut Topic, paths: &Paths) {
     let mut log = String::new();
-    for path in [diag::rotated(&paths.log()), paths.log()].iter().filter(|path| path.exists()) {
+    for path in [paths.older_log(), paths.log()].iter().filter(|path| path.exists()) {
         let bytes = topic.attempt(fs::read(path).cannot("read", path));
-        log += &files::decode(&bytes.unwrap_or_default());
+        log += &text_file::decode(&bytes.unwrap_or_default());
     }
     let now = time::now();
     // Newest first, each message once.

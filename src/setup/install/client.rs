@@ -5,7 +5,6 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::command::on_path;
-use crate::diag;
 use crate::host::Host;
 use crate::util::process::Running;
 pub use crate::util::process::Version;
@@ -17,7 +16,7 @@ pub fn host_version(host: Host) -> Option<Version> {
     let program = on_path(Path::new(host.spec().versioned_program?))?;
     let version = version_of(&program);
     if version.is_none() {
-        diag::warn(format_args!("`{} --version` gave no version", program.display()));
+        tracing::warn!("`{} --version` gave no version", program.display());
     }
     version
 }

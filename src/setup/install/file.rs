@@ -5,9 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::json::Document;
-use crate::diag;
 use crate::util::error::{Error, IoContext, Result};
-use crate::util::files;
+use crate::util::files::{self, Care};
 
 /// More links than this in a row are a loop.
 const MAX_LINKS: usize = 40;
@@ -63,7 +62,7 @@ impl SettingsFile {
     fn read_backup(&self) -> Option<Document> {
         let backup = read_text(&self.backup).and_then(|text| text.map(Document::parse).transpose());
         backup.unwrap_or_else(|error| {
-            diag::warn(format_args!("ignoring {}: {}", self.backup.display(), error.message));
+            tracing::warn!("ignoring {}: {}", self.backup.display(), error.message);
             Some(Document::default())
         })
     }
@@ -90,7 +89,7 @@ impl Change {
     pub fn write(&self) -> Result<()> {
         let SettingsFile { path, backup, shared } = &self.file;
         match &self.before {
-            Some(before) if self.backs_up => files::replace_private(backup, before.as_bytes()),
+            Some(before) if self.backs_up => files::replace(backup, before, Care::Own),
             Some(_) => Ok(()),
             // The backup of a file that has since gone says nothing about the new one.
             None => files::if_present(fs::rename(backup, with_suffix(backup, ".old"))).map(drop),
@@ -103,7 +102,10 @@ impl Change {
         }
         let real = behind_links(path);
         match &self.after {
-            Some(after) => files::replace_durably(&real, after, *shared).cannot("write", &real),
+            Some(after) => {
+                files::replace(&real, after, if *shared { Care::Shared } else { Care::Durable })
+                    .cannot("write", &real)
+            }
             None => fs::remove_file(&real).cannot("remove", &real),
         }
     }

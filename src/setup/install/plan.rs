@@ -6,7 +6,6 @@ use super::extras::{self, Holder, NOTE_RULE};
 use super::file::Change;
 use super::target::McpSlot;
 use super::{Document, Scope, Target, claude_settings, client, hooks, plugin_is_on};
-use crate::diag;
 use crate::host::Host;
 use crate::util::error::{Error, ErrorKind, Result};
 use crate::util::text;
@@ -48,9 +47,7 @@ pub fn install(target: Target, extras: Extras) -> Result<Plan> {
         }
         if settings.has_comments() {
             let (path, client) = (file.path.display(), target.client);
-            diag::warn(format_args!(
-                "{path} has comments; {client} ignores it until they are gone"
-            ));
+            tracing::warn!("{path} has comments; {client} ignores it until they are gone");
         }
         plan.status_line(settings, &launcher, extras.status_line)
     })?;

@@ -7,7 +7,6 @@ use std::time::Instant;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::config::Paths;
-use crate::diag;
 use crate::event::Seq;
 use crate::store::{Store, lock};
 use crate::sys::FileExt;
@@ -41,7 +40,7 @@ impl Highwater {
 
     pub fn write(self, file: &File) {
         if let Err(error) = file.write_all_at(self.words().as_flattened(), 0) {
-            diag::debug(format_args!("the log's length was not noted: {error}"));
+            tracing::debug!("the log's length was not noted: {error}");
         }
     }
 

@@ -6,7 +6,6 @@ use std::ops::RangeInclusive;
 use super::highwater::Highwater;
 use super::pages::Pages;
 use super::salvage::{folder_for_copies, keep_copy};
-use crate::diag;
 use crate::event::{Lane, Seq};
 use crate::store::forget::Order;
 use crate::store::{Store, Writer, wal_of};
@@ -63,7 +62,7 @@ impl Writer<'_> {
                 Err(error) => format!("; {error}"),
             };
         }
-        diag::warn(format!("{} had dropped #{first} to #{last}: {outcome}", database.display()));
+        tracing::warn!("{} had dropped #{first} to #{last}: {outcome}", database.display());
         Ok(lost)
     }
 }

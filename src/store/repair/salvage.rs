@@ -1,11 +1,11 @@
 //! Builds a new store from what a damaged one's pages hold, and puts it in the old one's place.
 
-use std::ffi::c_int;
 use std::fs::{self, File};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig;
 use rusqlite::types::Value;
 use rusqlite::{Connection, ffi, params_from_iter};
@@ -18,7 +18,6 @@ use crate::event::{Lane, Seq};
 use crate::store::forget::Forgets;
 use crate::store::header::Header;
 use crate::store::{Store, Writer, lock, row, schema, wal_of};
-use crate::sys;
 use crate::util::error::{Error, IoContext, Result};
 use crate::util::time::{self, Time};
 use crate::util::{files, text};
@@ -68,7 +67,9 @@ pub fn salvage(paths: &Paths, config: &StoreConfig, patience: Duration) -> Resul
 /// Beforehand, as hooks would lose their events while a hopeless repair fills the disk.
 fn check_room(paths: &Paths) -> Result<()> {
     let needed = ROOM_NEEDED * crate::store::shrink::bytes(paths);
-    match sys::free_bytes(&paths.data).filter(|&free| free < needed) {
+    // Some file systems report no size at all.
+    let disk = fs2::statvfs(&paths.data).ok().filter(|disk| disk.total_space() > 0);
+    match disk.map(|disk| disk.available_space()).filter(|&free| free < needed) {
         Some(free) => {
             let (needed, free) = (text::size(needed), text::size(free));
             let message = format!("a repair needs {needed} of disk space, and {free} are free");
@@ -189,26 +190,13 @@ fn is_object(data: &str) -> bool {
 /// In place and in one transaction. After a rename, a hook that had opened the old file would
 /// write its event there, and into the new file's WAL.
 fn overwrite(database: &Path, new: &Connection, patience: Duration) -> Result<()> {
-    let old = Connection::open(database)?;
+    let mut old = Connection::open(database)?;
     old.busy_timeout(patience)?;
     // Makes SQLite take the file for empty, whatever its header says.
     old.set_db_config(DbConfig::SQLITE_DBCONFIG_RESET_DATABASE, true)?;
     old.pragma_update(None, "page_size", schema::PAGE_BYTES)?;
-    let main = c"main".as_ptr();
-    // SAFETY: both connections are open and used by nothing else until the backup is finished,
-    // and SQLite is not handed a null backup.
-    let status: c_int = unsafe {
-        match ffi::sqlite3_backup_init(old.handle(), main, new.handle(), main) {
-            backup if backup.is_null() => ffi::SQLITE_ERROR,
-            backup => {
-                let status = ffi::sqlite3_backup_step(backup, -1);
-                ffi::sqlite3_backup_finish(backup);
-                status
-            }
-        }
-    };
-    match status {
-        ffi::SQLITE_DONE => Ok(()),
-        _ => Err(Error::from(rusqlite::Error::SqliteFailure(ffi::Error::new(status), None))),
+    match Backup::new(new, &mut old)?.step(-1)? {
+        StepResult::Done => Ok(()),
+        _ => Err(rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_BUSY), None).into()),
     }
 }

@@ -11,7 +11,7 @@ use super::scratch::Scratch;
 use super::{Address, segment};
 use crate::config::Paths;
 use crate::util::error::{Error, IoContext, Result};
-use crate::util::files;
+use crate::util::files::{self, Care};
 
 pub const BRANCH: &str = "hookctl-sync";
 const EMPTY_TREE: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
@@ -66,7 +66,7 @@ impl Branch {
         let wanted = self.scratch.write("wanted", &format!("--shallow {tip}\n{tip}\n"))?;
         let args = ["pack-objects", "--quiet", "--revs", "--stdout", "--filter=blob:none"];
         let pack = self.scratch.finish(self.scratch.start_on(&args, &wanted)?)?;
-        files::replace_private(&self.outline, &pack).cannot("write", &self.outline)
+        files::replace(&self.outline, &pack, Care::Own).cannot("write", &self.outline)
     }
 
     /// Returns the commit that it got, which may be newer than [`Self::remote_tip`] was.

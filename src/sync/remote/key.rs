@@ -8,7 +8,7 @@ use age::secrecy::ExposeSecret;
 use age::{pq, x25519};
 
 use crate::util::error::{Error, IoContext, Result};
-use crate::util::files;
+use crate::util::{files, text_file};
 
 pub struct Key {
     pub path: PathBuf,
@@ -33,7 +33,7 @@ impl Key {
             error
                 .hint("copy the key file from a machine that has it, and name it with `--key FILE`")
         })?;
-        let found = files::decode(&bytes).lines().find_map(|line| Identity::parse(line.trim()));
+        let found = text_file::decode(&bytes).lines().find_map(|line| Identity::parse(line.trim()));
         let identity = found.ok_or_else(|| {
             Error::new("it holds no age key")
                 .in_file(path)

@@ -11,9 +11,9 @@ use tempfile::TempDir;
 
 use super::Address;
 use crate::config::Paths;
-use crate::diag;
 use crate::util::error::{Error, IoContext, Result};
-use crate::util::{files, text};
+use crate::util::files::{self, Care};
+use crate::util::text;
 
 /// The rest of the user's config stays in force: their credentials, proxies and URL rewrites.
 const SETTINGS: &[&str] = &[
@@ -61,7 +61,7 @@ impl Scratch {
         let parent = paths.cache().join("sync");
         if let Err(error) = files::remove_folder(&parent) {
             // The killed sync's git may still be at work in it.
-            diag::warn(error);
+            tracing::warn!("{error}");
         }
         files::create_private_dir(&parent).cannot("create", &parent)?;
         let folder = tempfile::tempdir_in(&parent).cannot("write to", &parent)?;
@@ -76,7 +76,7 @@ impl Scratch {
 
     pub fn write(&self, name: &str, content: &str) -> Result<PathBuf> {
         let path = self.path(name);
-        files::replace_private(&path, content.as_bytes()).cannot("write", &path)?;
+        files::replace(&path, content, Care::Own).cannot("write", &path)?;
         Ok(path)
     }
 

@@ -11,7 +11,7 @@ use super::{Address, Manifest};
 use crate::config::Paths;
 use crate::event::{EventId, PlaceId, Seq};
 use crate::util::error::{Error, IoContext, Result};
-use crate::util::files;
+use crate::util::files::{self, Care};
 
 #[derive(Serialize, Deserialize)]
 pub struct State {
@@ -55,6 +55,6 @@ impl State {
 
     pub fn save(&self, paths: &Paths) -> Result<()> {
         let path = file(paths);
-        files::replace_private(&path, &serde_json::to_vec(self)?).cannot("write", &path)
+        files::replace(&path, serde_json::to_vec(self)?, Care::Own).cannot("write", &path)
     }
 }

@@ -84,13 +84,16 @@ fn any_encoding_gives_the_same_events() {
     let path = sandbox.root.join("t.jsonl");
     for (bytes, count) in [
         (&big[..], "5 events added, 0"),
-        (&little[2..], ", 5 already there."),
+        (&little[..], ", 5 already there."),
         (text.as_bytes(), ", 5 already there."),
     ] {
         write(&path, bytes);
         assert_has(&import(&sandbox, &path), &[count]);
     }
     assert_eq!(summaries(&sandbox, "prompt_submitted"), ["é😀"]);
+    write(&path, &little[2..]);
+    let refusal = sandbox.run(&["import", path.to_str().unwrap()]).failed(1);
+    assert_has(&refusal, &["t.jsonl", "without a byte-order mark", "save it as UTF-8"]);
 }
 
 #[test]

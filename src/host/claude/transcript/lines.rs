@@ -1,16 +1,16 @@
 //! A file's lines as UTF-8, in bounded memory whatever their length and encoding.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead};
 use std::path::Path;
 
 use super::squeeze::{self, Squeezer};
-use crate::util::lines::Utf8;
+use crate::util::lines::{Utf8, utf8};
 
 const BUFFER_BYTES: usize = 64 * 1024;
 
 pub struct Lines {
-    source: Utf8<BufReader<File>>,
+    source: Utf8<File>,
     line: Vec<u8>,
     /// Of the line last read, from 1.
     pub number: u64,
@@ -20,8 +20,7 @@ pub struct Lines {
 
 impl Lines {
     pub fn open(path: &Path) -> io::Result<Self> {
-        let file = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
-        Ok(Self { source: Utf8::new(file)?, line: Vec::new(), number: 0, bytes: 0 })
+        Ok(Self { source: utf8(File::open(path)?), line: Vec::new(), number: 0, bytes: 0 })
     }
 
     /// The next line without the space around it. A very long one has its long values cut.
@@ -43,7 +42,7 @@ impl Lines {
             }
             let used = piece.len() + usize::from(end.is_some());
             self.source.consume(used);
-            self.bytes += used as u64 * self.source.bytes_per_unit();
+            self.bytes += used as u64;
             if end.is_some() || used == 0 {
                 break;
             }
