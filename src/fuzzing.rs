@@ -9,14 +9,14 @@ use crate::briefing::{self, Limit, Situation, Work};
 use crate::command::{checks, shell};
 use crate::config::{Config, Paths};
 use crate::event::{
-    Body, Breadcrumb, Draft, Event, Forgetting, Origin, Phrase, Place, Prompt, StartSource,
+    Body, Breadcrumb, Draft, Event, ForgetOrder, HashedPhrase, Origin, Place, Prompt, StartSource,
 };
 use crate::exchange::formats::{ctx, delta, events, ginko, macf};
-use crate::hook::input::{self, Scan, Scanner};
-use crate::host::claude::transcript::{Assignments, Copies, Outline, Reader};
+use crate::hook::input::{self, JsonEndScanner, Scan};
+use crate::host::claude::transcript::{Assignments, Copies, TranscriptOutline, TranscriptReader};
 use crate::host::{self, Host};
 use crate::redact::Redactor;
-use crate::setup::install::{Document, hooks};
+use crate::setup::install::{JsonDocument, hooks};
 use crate::sync::remote;
 use crate::util::files::{self, Care};
 use crate::util::text_file;
@@ -26,7 +26,7 @@ use crate::{documents, git, search, store};
 /// Where a payload ends, which is found apart from parsing it.
 fn check_end(line: &[u8]) {
     let mut values = serde_json::Deserializer::from_slice(line).into_iter::<Value>();
-    let (scan, value) = (Scanner::default().advance(line), values.next());
+    let (scan, value) = (JsonEndScanner::default().advance(line), values.next());
     if value.is_some_and(|value| value.is_ok_and(|value| value.is_object())) {
         assert!(scan == Scan::Ends(values.byte_offset()) || scan == Scan::TooDeep);
     }
@@ -39,8 +39,12 @@ pub fn hook(input: &[u8]) {
     let drafts = input.split(|&byte| byte == b'\n').zip(0..).filter_map(|(line, second)| {
         check_end(line);
         let payload = host::parse_json::<Value>(line).ok()?;
-        let happening = host.translate(payload.into(), None).ok()?;
-        Some(happening.into_draft(Origin::Hook, Time::from_timestamp(second, 0)?, Place::default()))
+        let host_event = host.translate(payload.into(), None).ok()?;
+        Some(host_event.into_draft(
+            Origin::Hook,
+            Time::from_timestamp(second, 0)?,
+            Place::default(),
+        ))
     });
     brief(drafts, input.len());
 }
@@ -80,13 +84,13 @@ pub fn arguments(input: &[u8]) {
 }
 
 pub fn transcript(input: &[u8]) {
-    let outline = Outline::read(&as_file("transcript.jsonl", input)).unwrap();
-    let mut reader = Reader::open(&outline, Copies::Keep).unwrap();
+    let outline = TranscriptOutline::read(&as_file("transcript.jsonl", input)).unwrap();
+    let mut reader = TranscriptReader::open(&outline, Copies::Keep).unwrap();
     let (mut assignments, mut drafts) = (Assignments::default(), Vec::new());
     while !reader.is_done() {
         let moment = reader.step(&mut assignments).unwrap();
         drafts.extend(
-            moment.map(|it| it.happening.into_draft(Origin::Import, it.time, Place::default())),
+            moment.map(|it| it.host_event.into_draft(Origin::Import, it.time, Place::default())),
         );
     }
     brief(drafts.into_iter(), input.len());
@@ -95,7 +99,8 @@ pub fn transcript(input: &[u8]) {
 /// Every event can be stored, read back and forgotten, and the briefing keeps to the host's cap.
 fn brief(drafts: impl Iterator<Item = Draft>, choice: usize) {
     let (mut work, mut situation) = (Work::default(), Situation::default());
-    let order = Forgetting { phrases: vec![Phrase::new("test", 0)], ..Forgetting::default() };
+    let order =
+        ForgetOrder { phrases: vec![HashedPhrase::new("test", 0)], ..ForgetOrder::default() };
     let mut config = Config::default();
     config.exclude.paths.extend(choice.is_multiple_of(3).then(|| "tests/".into()));
     let (redactor, _) = Redactor::new(&config);
@@ -103,7 +108,7 @@ fn brief(drafts: impl Iterator<Item = Draft>, choice: usize) {
         let draft = Draft::clone(&redactor.draft(draft).unwrap());
         let mut event = Event { seq, ..draft.into_event(situation.place, 1).unwrap() };
         event.body().as_ref().map(Body::summary).unwrap();
-        work.recap.absorb(&event);
+        work.recap.fold_in(&event);
         situation.now = event.header.time;
         order.apply(Time::UNIX_EPOCH, &mut event, false);
         assert!(event.body().is_some());
@@ -177,14 +182,14 @@ pub fn documents(input: &[u8]) {
 
 /// Whatever install accepts stays valid, and uninstall finds all that it added.
 pub fn settings(input: &[u8]) {
-    let Ok(original) = Document::parse(String::from_utf8_lossy(input).into()) else { return };
+    let Ok(original) = JsonDocument::parse(String::from_utf8_lossy(input).into()) else { return };
     let (mut settings, mut wanted) = (original.clone(), hooks::wanted(Host::Claude, None).unwrap());
     wanted.truncate(3);
     if hooks::register(&mut settings, &wanted, "/bin/hookctl hook", Some(&original)).is_ok() {
-        let mut settings = Document::parse(settings.text().into()).unwrap();
+        let mut settings = JsonDocument::parse(settings.text().into()).unwrap();
         assert_eq!(hooks::entries(&settings).len(), wanted.len());
         hooks::unregister(&mut settings, Some(&original)).unwrap();
-        assert!(hooks::entries(&Document::parse(settings.text().into()).unwrap()).is_empty());
+        assert!(hooks::entries(&JsonDocument::parse(settings.text().into()).unwrap()).is_empty());
     }
 }
 

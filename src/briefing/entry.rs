@@ -13,7 +13,7 @@ pub const SPARE: Priority = 0;
 
 /// What an entry is about. A layout puts topics under headings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Topic {
+pub enum EntryTopic {
     Header,
     Rule,
     Request,
@@ -40,10 +40,10 @@ pub enum Topic {
 }
 
 #[derive(Debug, Clone)]
-pub struct Entry {
-    pub topic: Topic,
+pub struct BriefingEntry {
+    pub topic: EntryTopic,
     open: String,
-    pub parts: Vec<Part>,
+    pub parts: Vec<EntryPart>,
     close: String,
     /// A list says how many parts are missing; a quotation shows where.
     is_list: bool,
@@ -52,7 +52,7 @@ pub struct Entry {
 }
 
 #[derive(Debug, Clone)]
-pub struct Part {
+pub struct EntryPart {
     /// What stands between it and the part before.
     joint: String,
     pub text: String,
@@ -69,20 +69,21 @@ pub enum Quoting {
     Block,
 }
 
-impl Entry {
+impl BriefingEntry {
     /// All or nothing. Whatever `line` holds, it stays one line.
-    pub fn line(topic: Topic, priority: Priority, line: impl AsRef<str>) -> Self {
+    pub fn line(topic: EntryTopic, priority: Priority, line: impl AsRef<str>) -> Self {
         Self::list(topic, "", [(line, priority)], "")
     }
 
     pub fn list(
-        topic: Topic,
+        topic: EntryTopic,
         open: impl AsRef<str>,
         items: impl IntoIterator<Item = (impl AsRef<str>, Priority)>,
         close: impl AsRef<str>,
     ) -> Self {
-        let part =
-            |(item, priority): (_, _)| Part::new(", ", flat(AsRef::<str>::as_ref(&item)), priority);
+        let part = |(item, priority): (_, _)| {
+            EntryPart::new(", ", flat(AsRef::<str>::as_ref(&item)), priority)
+        };
         let parts = items.into_iter().map(part).collect();
         Self {
             topic,
@@ -96,7 +97,7 @@ impl Entry {
 
     /// Verbatim sentences of `source`. No line of it can begin a line of the briefing.
     pub fn quote(
-        topic: Topic,
+        topic: EntryTopic,
         quoting: Quoting,
         (open, close): (&str, &str),
         source: &str,
@@ -114,7 +115,7 @@ impl Entry {
             else {
                 continue;
             };
-            parts.push(Part::new(&quoted(joint), quoted(sentence), priority));
+            parts.push(EntryPart::new(&quoted(joint), quoted(sentence), priority));
             end = range.end;
         }
         let rest = quoted(source.get(end..).unwrap_or_default().trim_end());
@@ -134,7 +135,7 @@ impl Entry {
 
     /// A text whose first `lead` bytes or so have `priority`, and the rest of it `lower`.
     pub fn excerpt(
-        topic: Topic,
+        topic: EntryTopic,
         quoting: Quoting,
         frame: (&str, &str),
         source: &str,
@@ -162,7 +163,7 @@ impl Entry {
         self.render_where(|part| part.is_chosen)
     }
 
-    pub fn render_where(&self, is_shown: impl Fn(&Part) -> bool) -> String {
+    pub fn render_where(&self, is_shown: impl Fn(&EntryPart) -> bool) -> String {
         let Some(first) = self.parts.iter().position(&is_shown) else { return String::new() };
         let mut text = self.open.clone();
         if first > 0 && !self.is_list {
@@ -188,7 +189,7 @@ impl Entry {
     }
 }
 
-impl Part {
+impl EntryPart {
     fn new(joint: &str, text: String, priority: Priority) -> Self {
         Self { joint: joint.to_owned(), text, priority, is_withheld: false, is_chosen: false }
     }

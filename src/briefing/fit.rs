@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use serde::Serialize;
 
 use super::Briefing;
-use super::entry::{Entry, Part, SPARE};
+use super::entry::{BriefingEntry, EntryPart, SPARE};
 use super::layout::Layout;
 use crate::host::ContextCap;
 
@@ -47,10 +47,10 @@ impl Size {
     }
 }
 
-pub fn fit(entries: Vec<Entry>, layout: &Layout, limit: Limit, notice: &str) -> Briefing {
+pub fn fit(entries: Vec<BriefingEntry>, layout: &Layout, limit: Limit, notice: &str) -> Briefing {
     let (mut entries, withheld): (Vec<_>, Vec<_>) =
         entries.into_iter().partition(|entry| entry.withheld.is_none());
-    let choose_all = |entries: &mut [Entry], is_chosen| {
+    let choose_all = |entries: &mut [BriefingEntry], is_chosen| {
         entries
             .iter_mut()
             .flat_map(|entry| &mut entry.parts)
@@ -80,7 +80,7 @@ pub fn fit(entries: Vec<Entry>, layout: &Layout, limit: Limit, notice: &str) -> 
     Briefing { text, entries: entries.into_iter().chain(withheld).collect() }
 }
 
-fn fill(entries: &mut [Entry], layout: &Layout, limit: Limit, mut room: Size) {
+fn fill(entries: &mut [BriefingEntry], layout: &Layout, limit: Limit, mut room: Size) {
     let mut queue = Vec::new();
     for (at, entry) in entries.iter().enumerate() {
         let worthy = entry.parts.iter().enumerate().filter(|(_, part)| part.priority > SPARE);
@@ -109,12 +109,15 @@ fn fill(entries: &mut [Entry], layout: &Layout, limit: Limit, mut room: Size) {
     }
 }
 
-fn render(entries: &[Entry], layout: &Layout) -> String {
+fn render(entries: &[BriefingEntry], layout: &Layout) -> String {
     let mut text = String::new();
     for (section, (_, topics)) in layout.sections.iter().enumerate() {
         let of_topic = |&topic| entries.iter().filter(move |entry| entry.topic == topic);
-        let lines =
-            topics.iter().flat_map(of_topic).map(Entry::render).filter(|line| !line.is_empty());
+        let lines = topics
+            .iter()
+            .flat_map(of_topic)
+            .map(BriefingEntry::render)
+            .filter(|line| !line.is_empty());
         for (number, line) in lines.enumerate() {
             text.push_str(&if number == 0 { layout.opening(section) } else { String::new() });
             text.push_str(&line);
@@ -124,8 +127,8 @@ fn render(entries: &[Entry], layout: &Layout) -> String {
     text.trim_matches('\n').to_owned()
 }
 
-pub fn left_out(entry: &Entry) -> Vec<LeftOut> {
-    let group = |why, wanted: &dyn Fn(&Part) -> bool| {
+pub fn left_out(entry: &BriefingEntry) -> Vec<LeftOut> {
+    let group = |why, wanted: &dyn Fn(&EntryPart) -> bool| {
         let text = entry.render_where(|part| !part.is_chosen && wanted(part));
         (!text.is_empty()).then_some(LeftOut { text, why })
     };

@@ -1,12 +1,12 @@
 //! Which topics go under which headings: the usual order, and an outline for each kind of work.
 
-use super::entry::Topic::*;
-use super::entry::{Priority, Topic};
+use super::entry::EntryTopic::*;
+use super::entry::{EntryTopic, Priority};
 use crate::recap::topics::WorkType;
 
-type Outline = &'static [(&'static str, &'static [Topic])];
+type Template = &'static [(&'static str, &'static [EntryTopic])];
 
-const USUAL: Outline = &[
+const USUAL: Template = &[
     ("Pinned", &[Rule]),
     ("Latest request", &[Request]),
     ("Said earlier", &[Said, Plan]),
@@ -23,7 +23,7 @@ const USUAL: Outline = &[
 ];
 
 /// What each kind of work wants to know first. The other topics follow as usual.
-fn lead(work: WorkType) -> Outline {
+fn lead(work: WorkType) -> Template {
     match work {
         WorkType::Troubleshooting => &[
             ("What fails", &[Failure, Blocker]),
@@ -87,13 +87,13 @@ fn lead(work: WorkType) -> Outline {
 const EMPHASIS: Priority = 10;
 
 pub struct Layout {
-    pub sections: Vec<(&'static str, Vec<Topic>)>,
-    leading: Vec<Topic>,
+    pub sections: Vec<(&'static str, Vec<EntryTopic>)>,
+    leading: Vec<EntryTopic>,
 }
 
 pub fn of(template: Option<WorkType>) -> Layout {
     let lead = template.map_or(&[][..], lead);
-    let leading: Vec<Topic> = lead.iter().flat_map(|(_, topics)| *topics).copied().collect();
+    let leading: Vec<EntryTopic> = lead.iter().flat_map(|(_, topics)| *topics).copied().collect();
     let mut sections = vec![("", vec![Header])];
     for (heading, topics) in USUAL {
         sections.push((
@@ -108,7 +108,7 @@ pub fn of(template: Option<WorkType>) -> Layout {
 }
 
 impl Layout {
-    pub fn section_of(&self, topic: Topic) -> Option<usize> {
+    pub fn section_of(&self, topic: EntryTopic) -> Option<usize> {
         self.sections.iter().position(|(_, topics)| topics.contains(&topic))
     }
 
@@ -120,7 +120,7 @@ impl Layout {
         }
     }
 
-    pub fn emphasis(&self, topic: Topic) -> Priority {
+    pub fn emphasis(&self, topic: EntryTopic) -> Priority {
         let stays_first = !self.leading.is_empty() && matches!(topic, Header | Rule);
         if stays_first || self.leading.contains(&topic) { EMPHASIS } else { 0 }
     }

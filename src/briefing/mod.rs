@@ -14,14 +14,14 @@ mod tests;
 
 pub use fit::{LeftOut, Limit};
 pub use json::Synthesis;
-pub use situation::{GitState, Neighbour, Situation, Tier, Work};
+pub use situation::{GitState, OtherSession, Situation, Tier, Work};
 pub use start::at_start;
 
 use crate::recap::topics::WorkType;
 
 pub struct Briefing {
     pub text: String,
-    entries: Vec<entry::Entry>,
+    entries: Vec<entry::BriefingEntry>,
 }
 
 impl Briefing {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::documents::Workspace;
+use crate::documents::ProjectDocuments;
 use crate::event::{Author, Breadcrumb, NoteKind, PlaceId, StartSource};
 use crate::git::{Head, LogEntry, Status};
 use crate::inspect::conflicts::SharedFile;
@@ -22,11 +22,11 @@ pub struct Situation {
     pub work: Option<Work>,
     pub project: ProjectState,
     /// The project's other recent sessions, newest first.
-    pub neighbours: Vec<Neighbour>,
+    pub other_sessions: Vec<OtherSession>,
     /// Oldest first.
     pub shared_files: Vec<SharedFile>,
     pub git: Option<GitState>,
-    pub workspace: Workspace,
+    pub workspace: ProjectDocuments,
     /// What made this briefing poorer.
     pub faults: Vec<String>,
     pub is_log_unreadable: bool,
@@ -45,7 +45,7 @@ pub struct Work {
 }
 
 #[derive(Debug, Clone)]
-pub struct Neighbour {
+pub struct OtherSession {
     pub session: Session,
     pub title: String,
     pub elsewhere: Option<String>,

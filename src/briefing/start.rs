@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use super::gather::{GitQuery, Occasion, gather};
+use super::gather::{BriefingRequest, GitQuery, gather};
 use super::{Limit, Situation, compose};
 use crate::event::{Author, Event, NoteKind, StartSource};
-use crate::host::{Host, Opening};
-use crate::project::{Context, Here, Spot};
+use crate::host::{BriefingPoint, Host};
+use crate::project::{Context, CurrentProject, DiskLocation};
 use crate::record::gaps::{Gap, nothing_is_recorded};
 use crate::record::{self, Outcome, Recorded, Recording};
 use crate::store::Store;
@@ -26,7 +26,7 @@ pub struct StartReply {
 /// `faults` are what is wrong with the config. `git` was started where the hook ran.
 pub fn at_start(
     context: &Context,
-    (host, opening): (Host, &Opening),
+    (host, opening): (Host, &BriefingPoint),
     recording: &Recording,
     git: GitQuery,
     mut faults: Vec<String>,
@@ -51,13 +51,13 @@ pub fn at_start(
     }
     let agent = event.map_or(header, |event| &event.header).agent_id.as_deref();
     let (source, agent) = match opening {
-        Opening::Subagent => (StartSource::Subagent, None),
-        Opening::Session(_) if agent.is_some() => (StartSource::Subagent, agent),
-        Opening::Session(source) => (StartSource::named(source), None),
+        BriefingPoint::Subagent => (StartSource::Subagent, None),
+        BriefingPoint::Session(_) if agent.is_some() => (StartSource::Subagent, agent),
+        BriefingPoint::Session(source) => (StartSource::named(source), None),
     };
-    let here = locate(context, store, recording.spot.clone(), event);
+    let here = locate(context, store, recording.location.clone(), event);
     let session = header.session_id.as_deref();
-    let occasion = Occasion {
+    let occasion = BriefingRequest {
         source,
         session,
         agent,
@@ -65,7 +65,7 @@ pub fn at_start(
         is_past: false,
         pid: host.process_id(),
     };
-    let git = if here.is_as_seen { git } else { GitQuery::start(context, &here.here.spot) };
+    let git = if here.is_as_seen { git } else { GitQuery::start(context, &here.here.location) };
     let mut situation = gather(context, store, &here.here, &occasion, git);
     if event.is_some() && source != StartSource::Subagent {
         faults.extend(gap(context, host, session, &situation));
@@ -108,27 +108,32 @@ fn gap(
 
 fn loss(store: &Store) -> Option<String> {
     // If the store is busy, the next start says so.
-    let lost = store.take_untold_loss().ok().filter(|&lost| lost > 0)?;
+    let lost = store.take_unreported_loss().ok().filter(|&lost| lost > 0)?;
     let lost = text::count(lost, "event");
     Some(format!("The log has lost {lost}, through a power cut, damage or a restored backup."))
 }
 
 struct Located {
-    here: Here,
+    here: CurrentProject,
     /// False if the session has wandered out of its project, which is the one to brief on.
     is_as_seen: bool,
 }
 
-fn locate(context: &Context, store: Option<&Store>, spot: Spot, event: Option<&Event>) -> Located {
-    let home = event.map(|event| event.place).filter(|&place| place != spot.place.id());
+fn locate(
+    context: &Context,
+    store: Option<&Store>,
+    location: DiskLocation,
+    event: Option<&Event>,
+) -> Located {
+    let home = event.map(|event| event.place).filter(|&place| place != location.place.id());
     let found = store.and_then(|store| match home {
-        Some(home) => Here::known(context, store, home).ok(),
-        None => Here::of(store, spot.clone()).ok(),
+        Some(home) => CurrentProject::known(context, store, home).ok(),
+        None => CurrentProject::of(store, location.clone()).ok(),
     });
     // If the store fails here it fails again in a moment, and that is reported.
     Located {
         is_as_seen: home.is_none() || found.is_none(),
-        here: found.unwrap_or_else(|| Here::unrecorded(spot)),
+        here: found.unwrap_or_else(|| CurrentProject::unrecorded(location)),
     }
 }
 
@@ -146,7 +151,7 @@ fn offer_program(host: Host) -> bool {
 
 fn message(
     context: &Context,
-    here: &Here,
+    here: &CurrentProject,
     situation: &Situation,
     briefing: &str,
     faults: &[String],
@@ -164,7 +169,11 @@ fn message(
 }
 
 /// A rule binds every later session, so the user hears once of each that an agent has pinned.
-fn rules_not_yet_told(context: &Context, here: &Here, situation: &Situation) -> Option<String> {
+fn rules_not_yet_told(
+    context: &Context,
+    here: &CurrentProject,
+    situation: &Situation,
+) -> Option<String> {
     let mut rules = situation.project.open();
     rules.retain(|kept| kept.note.kind == NoteKind::Rule && kept.note.author == Author::Agent);
     let newest = rules.iter().map(|kept| kept.mark.seq).max()?;

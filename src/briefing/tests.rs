@@ -74,8 +74,8 @@ fn situation(bodies: impl IntoIterator<Item = Body>, source: StartSource) -> Sit
         let draft =
             Draft::own(Some("s"), Time::from_timestamp(seq, 0).unwrap(), Place::default(), body);
         let event = Event { seq, ..draft.into_event(PlaceId(1), 1).unwrap() };
-        recap.absorb(&event);
-        situation.project.absorb(&event);
+        recap.fold_in(&event);
+        situation.project.fold_in(&event);
     }
     Situation { work: Some(Work { recap, ..Work::default() }), ..situation }
 }

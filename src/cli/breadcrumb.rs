@@ -1,5 +1,5 @@
 use super::output::say;
-use crate::project::{Context, Here, lookup};
+use crate::project::{Context, CurrentProject, lookup};
 use crate::record;
 use crate::util::error::Result;
 use crate::util::time;
@@ -18,10 +18,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let context = Context::load()?;
     let store = record::open_store(&context)?;
-    let mut here = Here::current(&context, &store)?;
+    let mut here = CurrentProject::current(&context, &store)?;
     let session = lookup::current_session(&store, &here, args.session.as_deref())?;
     if let Some(session) = session.as_ref().filter(|_| args.session.is_some()) {
-        here = Here::known(&context, &store, session.place)?;
+        here = CurrentProject::known(&context, &store, session.place)?;
     }
 
     say(here.breadcrumb(session.as_ref(), time::now()).to_string())

@@ -1,7 +1,7 @@
 use serde::Serialize;
 
 use super::output::{Output, say_json};
-use crate::briefing::gather::{Preview, preview};
+use crate::briefing::gather::{PreviewRequest, preview};
 use crate::briefing::{LeftOut, Synthesis};
 use crate::event::StartSource;
 use crate::project::Context;
@@ -58,7 +58,7 @@ pub fn run(args: Args) -> Result<()> {
     let store = record::open_store(&context);
     // The line's end counts too, for a script that measures what was printed.
     let budget = budget.map(|budget| budget.saturating_sub((!json).into()));
-    let asked = Preview { session, source, budget, at, template };
+    let asked = PreviewRequest { session, source, budget, at, template };
     let (situation, briefing) = preview(&context, store.as_ref().map_err(Clone::clone), &asked)?;
     let left_out = explain.then(|| briefing.left_out());
     if json {

@@ -1,6 +1,6 @@
-use super::filters::{self, Scope};
+use super::filters::{self, ProjectScope};
 use super::output::{Output, Table, local_time, short_id};
-use crate::inspect::conflicts::{self, Conflict, Edit};
+use crate::inspect::conflicts::{self, Conflict, SessionEdit};
 use crate::project::Context;
 use crate::record;
 use crate::store::Filter;
@@ -16,7 +16,7 @@ use crate::util::time::{self, Time};
   hookctl conflicts --since 2d --json")]
 pub struct Args {
     #[command(flatten)]
-    scope: Scope,
+    scope: ProjectScope,
     /// Only edits from this time on: 2h, 3d, yesterday, 2026-03-01
     #[arg(long, value_name = "TIME", value_parser = time::start)]
     since: Option<Time>,
@@ -46,7 +46,7 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn row(conflict: &Conflict) -> Vec<String> {
-    let side = |edit: &Edit| format!("{} #{}", short_id(&edit.session_id), edit.seq);
+    let side = |edit: &SessionEdit| format!("{} #{}", short_id(&edit.session_id), edit.seq);
     let why = match (conflict.overlapping, &conflict.same_commit) {
         (true, Some(_)) => "overlap, no commit",
         (true, None) => "overlap",

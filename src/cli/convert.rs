@@ -3,7 +3,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::output::say;
-use crate::exchange::formats::ctx::{self, Version};
+use crate::exchange::formats::ctx::{self, CtxLayout};
 use crate::project::Context;
 use crate::util::error::{Error, IoContext, Result};
 use crate::util::files::{self, Care};
@@ -38,7 +38,7 @@ pub fn run(Args { input, output, force }: Args) -> Result<()> {
         tracing::warn!(target: STDERR_ONLY, "what looks like a secret is masked in the copy");
     }
     let version = wanted_version(&output, read.version);
-    let lost = if version == Version::V2 { ctx.beyond_v2() } else { Vec::new() };
+    let lost = if version == CtxLayout::V2 { ctx.beyond_v2() } else { Vec::new() };
     if !lost.is_empty() {
         tracing::warn!(target: STDERR_ONLY, "V2 has no place for {}; {} still has all",
             lost.join(", "),
@@ -73,11 +73,11 @@ pub fn run(Args { input, output, force }: Args) -> Result<()> {
     ))
 }
 
-fn wanted_version(output: &Path, read: Version) -> Version {
+fn wanted_version(output: &Path, read: CtxLayout) -> CtxLayout {
     let is_v2 = output.as_os_str().as_encoded_bytes().ends_with(b".v2.json");
-    if is_v2 || (read == Version::V1 && !output.ends_with(Version::V1.file_name())) {
-        Version::V2
+    if is_v2 || (read == CtxLayout::V1 && !output.ends_with(CtxLayout::V1.file_name())) {
+        CtxLayout::V2
     } else {
-        Version::V1
+        CtxLayout::V1
     }
 }

@@ -1,4 +1,4 @@
-use super::filters::{self, Scope};
+use super::filters::{self, ProjectScope};
 use super::output::{Output, Table, local_time, short_id};
 use crate::event::Lane;
 use crate::inspect::cycles::{self, Compacted};
@@ -20,7 +20,7 @@ const LOSSES_SHOWN: usize = 6;
   hookctl cycles --session 7c01 --json | jq .lost_sentences")]
 pub struct Args {
     #[command(flatten)]
-    scope: Scope,
+    scope: ProjectScope,
     /// One session, in any project, by any unique prefix of its id
     #[arg(long, value_name = "ID")]
     session: Option<String>,

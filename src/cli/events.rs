@@ -4,7 +4,7 @@ use super::filters::{self, Filters};
 use super::output::{EVENT_COLUMNS, Output, Table, event_row};
 use crate::event::Seq;
 use crate::project::Context;
-use crate::project::listing::{EventJson, Places};
+use crate::project::listing::{EventJson, PlaceLookup};
 use crate::record;
 use crate::store::{Filter, Store};
 use crate::util::error::Result;
@@ -64,7 +64,7 @@ pub fn run(args: Args) -> Result<()> {
 /// Events after `newest` are left for the next round, so that none is printed twice.
 fn print(store: &Store, filter: &Filter, newest: Seq, json: bool, table: &mut Table) -> Result<()> {
     let mut output = Output::new();
-    let mut places = Places::new(store);
+    let mut places = PlaceLookup::new(store);
     store.each(filter, |event| match json {
         _ if event.seq > newest => Ok(()),
         true => output.json(&EventJson::new(&event, &mut places)?),

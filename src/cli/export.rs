@@ -5,11 +5,11 @@ use crate::util::error::Result;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    format: Format,
+    format: ExportFormat,
 }
 
 #[derive(clap::Subcommand)]
-enum Format {
+enum ExportFormat {
     Delta(export_sessions::DeltaArgs),
     SessionCtx(export_sessions::CtxArgs),
     Events(export_events::Args),
@@ -17,8 +17,8 @@ enum Format {
 
 pub fn run(args: Args) -> Result<()> {
     match args.format {
-        Format::Delta(args) => export_sessions::delta(args),
-        Format::SessionCtx(args) => export_sessions::session_ctx(args),
-        Format::Events(args) => export_events::run(args),
+        ExportFormat::Delta(args) => export_sessions::delta(args),
+        ExportFormat::SessionCtx(args) => export_sessions::session_ctx(args),
+        ExportFormat::Events(args) => export_events::run(args),
     }
 }

@@ -2,7 +2,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read};
 use std::path::{Path, PathBuf};
 
-use super::filters::Scope;
+use super::filters::ProjectScope;
 use super::output::say;
 use crate::exchange::formats::events;
 use crate::exchange::log_export;
@@ -21,7 +21,7 @@ pub struct Args {
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    scope: Scope,
+    scope: ProjectScope,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -52,7 +52,7 @@ fn replace(path: &Path, export: impl Fn(&mut dyn io::Write) -> Result<u64>) -> R
     let mut start = Vec::new();
     let read = File::open(path).and_then(|file| file.take(64 * 1024).read_to_end(&mut start));
     files::if_present(read).cannot("read", path)?;
-    if !start.is_empty() && events::likeness(&text_file::decode(&start)).is_none() {
+    if !start.is_empty() && events::line_format(&text_file::decode(&start)).is_none() {
         let error = Error::new("it holds something other than an export").in_file(path);
         return Err(error.hint("choose another name, or remove it first"));
     }

@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::filters::Scope;
+use super::filters::ProjectScope;
 use super::output::say;
-use crate::exchange::export::{self, Outcome};
-use crate::exchange::formats::ctx::Version;
-use crate::project::{Context, Here};
+use crate::exchange::export::{self, ExportOutcome};
+use crate::exchange::formats::ctx::CtxLayout;
+use crate::project::{Context, CurrentProject};
 use crate::record;
 use crate::store::Store;
 use crate::util::STDERR_ONLY;
@@ -26,7 +26,7 @@ pub struct DeltaArgs {
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    scope: Scope,
+    scope: ProjectScope,
 }
 
 /// The project's sessions as minified session-ctx V2
@@ -56,7 +56,7 @@ pub fn delta(args: DeltaArgs) -> Result<()> {
     let projects = if args.scope.all {
         all_projects(&context, &store)?
     } else {
-        vec![Here::current(&context, &store)?]
+        vec![CurrentProject::current(&context, &store)?]
     };
     let mut is_empty = true;
     for here in &projects {
@@ -73,8 +73,8 @@ pub fn delta(args: DeltaArgs) -> Result<()> {
 pub fn session_ctx(args: CtxArgs) -> Result<()> {
     let context = Context::load()?;
     let store = record::open_store(&context)?;
-    let here = Here::current(&context, &store)?;
-    let version = if args.v1 { Version::V1 } else { Version::V2 };
+    let here = CurrentProject::current(&context, &store)?;
+    let version = if args.v1 { CtxLayout::V1 } else { CtxLayout::V2 };
     if args.out.as_deref() == Some(Path::new("-")) {
         let text = export::session_ctx_text(&context, &store, &here, version)?;
         return Ok(io::stdout().write_all(text.as_bytes())?);
@@ -85,20 +85,20 @@ pub fn session_ctx(args: CtxArgs) -> Result<()> {
 }
 
 /// Each in the place where it was last worked on.
-fn all_projects(context: &Context, store: &Store) -> Result<Vec<Here>> {
-    let mut projects: Vec<Here> = Vec::new();
+fn all_projects(context: &Context, store: &Store) -> Result<Vec<CurrentProject>> {
+    let mut projects: Vec<CurrentProject> = Vec::new();
     for session in store.newest_sessions(None, usize::MAX, |session| session.prompts > 0)? {
         if !projects.iter().any(|known| known.places.contains(&session.place)) {
-            projects.push(Here::known(context, store, session.place)?);
+            projects.push(CurrentProject::known(context, store, session.place)?);
         }
     }
     Ok(projects)
 }
 
-fn report(outcome: &Outcome, noun: &str) -> Result<()> {
+fn report(outcome: &ExportOutcome, noun: &str) -> Result<()> {
     for spared in &outcome.spared {
         tracing::warn!(target: STDERR_ONLY, "{spared} was written or changed by someone else, and is left as it is");
     }
-    let Outcome { written, unchanged, path, .. } = outcome;
+    let ExportOutcome { written, unchanged, path, .. } = outcome;
     say(format!("Wrote {} to {}; {unchanged} up to date.", count(*written, noun), path.display()))
 }

@@ -1,7 +1,7 @@
 //! The flags that choose events, shared by every command that lists them.
 
 use crate::event::{Kind, PlaceId};
-use crate::project::{Context, Here, lookup};
+use crate::project::{Context, CurrentProject, lookup};
 use crate::store::{Filter, Store};
 use crate::util::error::Result;
 use crate::util::time::{self, Time};
@@ -10,16 +10,16 @@ pub const GET_STARTED: &str = "Nothing is recorded yet. Run `hookctl install` an
     `hookctl import` brings in your earlier sessions.";
 
 #[derive(clap::Args)]
-pub struct Scope {
+pub struct ProjectScope {
     /// Every project, not just this folder's
     #[arg(long)]
     pub all: bool,
 }
 
-impl Scope {
+impl ProjectScope {
     /// `None` for every place.
     pub fn places(&self, context: &Context, store: &Store) -> Result<Option<Vec<PlaceId>>> {
-        Ok(if self.all { None } else { Some(Here::current(context, store)?.places) })
+        Ok(if self.all { None } else { Some(CurrentProject::current(context, store)?.places) })
     }
 
     /// What to say in place of an empty listing of `things`.
@@ -35,7 +35,7 @@ impl Scope {
 #[derive(clap::Args)]
 pub struct Filters {
     #[command(flatten)]
-    pub scope: Scope,
+    pub scope: ProjectScope,
     /// One session, in any project, by any unique prefix of its id
     #[arg(long, value_name = "ID")]
     session: Option<String>,

@@ -1,12 +1,12 @@
 use std::io::{self, IsTerminal};
 
-use super::filters::Scope;
+use super::filters::ProjectScope;
 use super::output::{EVENT_COLUMNS, Table, confirmed, event_row, say};
-use crate::event::Forgetting;
+use crate::event::ForgetOrder;
 use crate::project::{Context, lookup};
 use crate::record;
 use crate::store::Store;
-use crate::upkeep::forget::{self, Preview};
+use crate::upkeep::forget::{self, ForgetPreview};
 use crate::util::error::{Error, Result};
 use crate::util::{STDERR_ONLY, text};
 
@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(long = "match", value_name = "TEXT", allow_hyphen_values = true)]
     text: Option<String>,
     #[command(flatten)]
-    scope: Scope,
+    scope: ProjectScope,
     /// Erase without asking
     #[arg(long, short)]
     yes: bool,
@@ -66,13 +66,13 @@ pub fn run(args: Args) -> Result<()> {
     say("Files written with `export events --out` or `timeline --out` are not changed.")
 }
 
-fn chosen(args: &Args, context: &Context, store: &Store) -> Result<Forgetting> {
+fn chosen(args: &Args, context: &Context, store: &Store) -> Result<ForgetOrder> {
     if let Some(text) = &args.text {
         return forget::text(text);
     }
     if let Some(prefix) = &args.session {
         let session_ids = vec![lookup::session(store, prefix)?.id];
-        return Ok(Forgetting { session_ids, ..Forgetting::default() });
+        return Ok(ForgetOrder { session_ids, ..ForgetOrder::default() });
     }
     let place_ids = match args.scope.places(context, store)? {
         Some(places) => places,
@@ -82,11 +82,11 @@ fn chosen(args: &Args, context: &Context, store: &Store) -> Result<Forgetting> {
         return Err(Error::new("nothing is recorded for this project")
             .hint("`hookctl project --all` lists the projects"));
     }
-    Ok(Forgetting { place_ids, ..Forgetting::default() })
+    Ok(ForgetOrder { place_ids, ..ForgetOrder::default() })
 }
 
 /// Only a terminal gets the events' words: through a pipe they would enter an agent's transcript.
-fn show(store: &Store, found: &Preview) -> Result<()> {
+fn show(store: &Store, found: &ForgetPreview) -> Result<()> {
     say(format!("This would erase text from {}.", text::count(found.events, "event")))?;
     for (&place, &events) in &found.places {
         let folder = store.place(place)?.map(|known| known.evidence.path).unwrap_or_default();

@@ -1,5 +1,5 @@
 use super::output::say;
-use crate::notes::{self, Desk, handoff};
+use crate::notes::{self, NoteWriter, handoff};
 use crate::project::Context;
 use crate::record;
 use crate::util::error::Result;
@@ -24,9 +24,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let context = Context::load()?;
     let store = record::open_store(&context)?;
-    let desk = Desk::open(&context, &store, args.session.as_deref())?;
+    let note_writer = NoteWriter::open(&context, &store, args.session.as_deref())?;
     let message = args.message.filter(|message| !message.trim().is_empty());
-    let report = handoff::run(desk, message, args.commit, notes::author())?;
+    let report = handoff::run(note_writer, message, args.commit, notes::author())?;
     let mut lines = vec![format!("Archived as #{}: {}.", report.seq, report.handoff.summary)];
     for (title, items) in [
         ("Done", &report.handoff.completed),

@@ -2,7 +2,7 @@ use std::io::{self, Write};
 
 use super::output::say;
 use crate::host::Host;
-use crate::setup::install::{self, Extras, Plan, Scope, Target};
+use crate::setup::install::{self, Extras, InstallPlan, InstallTarget, SettingsScope};
 use crate::util::error::Result;
 use crate::util::text;
 
@@ -18,7 +18,7 @@ use crate::util::text;
   hookctl install --host codex")]
 pub struct Args {
     #[command(flatten)]
-    edit: Edit,
+    edit: SettingsFlags,
 
     /// Let the agent run `hookctl note` without asking
     #[arg(long)]
@@ -35,10 +35,10 @@ pub struct Args {
 
 /// The flags that `install` and `uninstall` share.
 #[derive(clap::Args)]
-pub struct Edit {
+pub struct SettingsFlags {
     /// Whose settings to edit
     #[arg(long, value_enum, default_value = "user")]
-    scope: Scope,
+    scope: SettingsScope,
 
     /// Which program's settings to edit
     #[arg(long, value_enum, default_value = "claude")]
@@ -52,15 +52,15 @@ pub struct Edit {
 pub fn run(args: Args) -> Result<()> {
     let extras =
         Extras { allow_notes: args.allow_notes, mcp: args.mcp, status_line: args.statusline };
-    args.edit.carry_out(&install::install(args.edit.target(), extras)?)
+    args.edit.execute(&install::install(args.edit.target(), extras)?)
 }
 
-impl Edit {
-    pub fn target(&self) -> Target {
-        Target { client: self.host, scope: self.scope }
+impl SettingsFlags {
+    pub fn target(&self) -> InstallTarget {
+        InstallTarget { client: self.host, scope: self.scope }
     }
 
-    pub fn carry_out(&self, plan: &Plan) -> Result<()> {
+    pub fn execute(&self, plan: &InstallPlan) -> Result<()> {
         if self.dry_run {
             let mut out = io::stdout().lock();
             for change in &plan.changes {

@@ -57,11 +57,11 @@ struct Cli {
     folder: Option<PathBuf>,
 
     #[command(subcommand)]
-    command: Command,
+    command: CliCommand,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     #[command(visible_alias = "start")]
     Brief(brief::Args),
     Note(note::Args),
@@ -111,36 +111,36 @@ fn run(cli: Cli) -> Result<()> {
         std::env::set_current_dir(folder).cannot("enter", folder)?;
     }
     match cli.command {
-        Command::Brief(args) => brief::run(args),
-        Command::Note(args) => note::run(args),
-        Command::Notes(args) => notes::run(args),
-        Command::Resolve(args) => resolve::run(args),
-        Command::Handoff(args) => handoff::run(args),
-        Command::Events(args) => events::run(args),
-        Command::Sessions(args) => sessions::run(args),
-        Command::Search(args) => search::run(args),
-        Command::Show(args) => show::run(args),
-        Command::Why(args) => why::run(args),
-        Command::Cycles(args) => cycles::run(args),
-        Command::Conflicts(args) => conflicts::run(args),
-        Command::Mcp(args) => mcp::run(args),
-        Command::Statusline(args) => statusline::run(args),
-        Command::Breadcrumb(args) => breadcrumb::run(args),
-        Command::Timeline(args) => timeline::run(args),
-        Command::Export(args) => export::run(args),
-        Command::Convert(args) => convert::run(args),
-        Command::Validate(args) => validate::run(args),
-        Command::Import(args) => import::run(args),
-        Command::Forget(args) => forget::run(args),
-        Command::Prune(args) => prune::run(args),
-        Command::Reindex(args) => reindex::run(args),
-        Command::Sync(args) => sync::run(args),
-        Command::Project(args) => project::run(args),
-        Command::Hook(args) => hook::run(args),
-        Command::Install(args) => install::run(args),
-        Command::Uninstall(args) => uninstall::run(args),
-        Command::Doctor(args) => doctor::run(args),
-        Command::Completions(args) => completions::run(args),
+        CliCommand::Brief(args) => brief::run(args),
+        CliCommand::Note(args) => note::run(args),
+        CliCommand::Notes(args) => notes::run(args),
+        CliCommand::Resolve(args) => resolve::run(args),
+        CliCommand::Handoff(args) => handoff::run(args),
+        CliCommand::Events(args) => events::run(args),
+        CliCommand::Sessions(args) => sessions::run(args),
+        CliCommand::Search(args) => search::run(args),
+        CliCommand::Show(args) => show::run(args),
+        CliCommand::Why(args) => why::run(args),
+        CliCommand::Cycles(args) => cycles::run(args),
+        CliCommand::Conflicts(args) => conflicts::run(args),
+        CliCommand::Mcp(args) => mcp::run(args),
+        CliCommand::Statusline(args) => statusline::run(args),
+        CliCommand::Breadcrumb(args) => breadcrumb::run(args),
+        CliCommand::Timeline(args) => timeline::run(args),
+        CliCommand::Export(args) => export::run(args),
+        CliCommand::Convert(args) => convert::run(args),
+        CliCommand::Validate(args) => validate::run(args),
+        CliCommand::Import(args) => import::run(args),
+        CliCommand::Forget(args) => forget::run(args),
+        CliCommand::Prune(args) => prune::run(args),
+        CliCommand::Reindex(args) => reindex::run(args),
+        CliCommand::Sync(args) => sync::run(args),
+        CliCommand::Project(args) => project::run(args),
+        CliCommand::Hook(args) => hook::run(args),
+        CliCommand::Install(args) => install::run(args),
+        CliCommand::Uninstall(args) => uninstall::run(args),
+        CliCommand::Doctor(args) => doctor::run(args),
+        CliCommand::Completions(args) => completions::run(args),
     }
 }
 

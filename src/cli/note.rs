@@ -2,7 +2,7 @@ use std::io;
 
 use super::output::say;
 use crate::event::{Note, NoteKind};
-use crate::notes::{self, Desk};
+use crate::notes::{self, NoteWriter};
 use crate::project::Context;
 use crate::record;
 use crate::util::error::Result;
@@ -51,7 +51,7 @@ pub fn run(args: Args) -> Result<()> {
         alternatives: args.alt,
         files: args.file,
     };
-    let seq = Desk::open(&context, &store, args.session.as_deref())?.add(note)?.seq;
+    let seq = NoteWriter::open(&context, &store, args.session.as_deref())?.add(note)?.seq;
     let verb = if args.kind == NoteKind::Rule { "Pinned" } else { "Noted" };
     say(format!("{verb} {} #{seq}. `hookctl resolve {seq}` closes it.", args.kind.name()))
 }

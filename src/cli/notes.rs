@@ -1,6 +1,6 @@
 use serde::Serialize;
 
-use super::filters::Scope;
+use super::filters::ProjectScope;
 use super::output::{Output, Table, local_time};
 use crate::event::{Author, EventId, NoteKind, Seq};
 use crate::project::Context;
@@ -17,7 +17,7 @@ use crate::util::time::{Time, rfc3339};
   hookctl notes --resolved --json")]
 pub struct Args {
     #[command(flatten)]
-    scope: Scope,
+    scope: ProjectScope,
     /// Only these kinds; repeat it or use commas
     #[arg(long, value_delimiter = ',')]
     kind: Vec<NoteKind>,

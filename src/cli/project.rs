@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::output::{Table, say, say_json};
 use crate::event::{Place, ProjectId};
-use crate::project::{Context, Here};
+use crate::project::{Context, CurrentProject};
 use crate::record;
 use crate::util::error::Result;
 
@@ -51,7 +51,7 @@ pub fn run(args: Args) -> Result<()> {
         Some(Mend::Unlink) => record::link_project(&context, &store, None)?,
         None => {}
     }
-    let here = Here::current(&context, &store)?;
+    let here = CurrentProject::current(&context, &store)?;
     let mut known = store.all_places()?;
     known.retain(|place| args.all || place.project == here.project);
     // A place with no evidence is only the address of an order to forget from another machine.
@@ -69,7 +69,7 @@ pub fn run(args: Args) -> Result<()> {
         projects.push(ProjectJson {
             project: here.project,
             cycle: here.cycle,
-            places: vec![here.spot.place],
+            places: vec![here.location.place],
         });
     }
     if args.json { projects.iter().try_for_each(say_json) } else { print_table(&projects) }

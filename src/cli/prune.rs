@@ -1,4 +1,4 @@
-use super::filters::Scope;
+use super::filters::ProjectScope;
 use super::output::say;
 use crate::project::Context;
 use crate::record;
@@ -19,7 +19,7 @@ pub struct Args {
     #[arg(long, value_name = "TIME", default_value = "30d", value_parser = time::start)]
     older_than: Time,
     #[command(flatten)]
-    scope: Scope,
+    scope: ProjectScope,
     /// Say how much would go, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -34,7 +34,7 @@ pub fn run(args: Args) -> Result<()> {
         return say(format!("This would drop {bytes} of output from {events}."));
     }
     let before = text::size(store.bytes());
-    prune::carry_out(&context, &store, &plan)?;
+    prune::execute(&context, &store, &plan)?;
     let after = text::size(store.bytes());
     say(format!(
         "Dropped {bytes} of output from {events}. The store went from {before} to {after}."

@@ -4,7 +4,7 @@ use super::filters::{self, Filters};
 use super::output::{self, Output};
 use crate::event::Event;
 use crate::project::Context;
-use crate::project::listing::{EventJson, Places};
+use crate::project::listing::{EventJson, PlaceLookup};
 use crate::record;
 use crate::search::{self, Query};
 use crate::store::{Filter, Store};
@@ -65,7 +65,7 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn print_json(store: &Store, events: &[Event]) -> Result<()> {
-    let mut places = Places::new(store);
+    let mut places = PlaceLookup::new(store);
     let mut output = Output::new();
     for event in events {
         output.json(&EventJson::new(event, &mut places)?)?;
@@ -79,7 +79,7 @@ fn print_snippets(store: &Store, events: &[Event], query: &Query, with_folder: b
         false => Default::default(),
     };
     let room = output::room().map_or(SNIPPET_LIMIT, |room| room.saturating_sub(INDENT.len()));
-    let mut places = Places::new(store);
+    let mut places = PlaceLookup::new(store);
     let mut output = Output::new();
     for event in events {
         let mut heading = search::heading(event);

@@ -1,12 +1,12 @@
 use serde::Serialize;
 
-use super::filters::{self, Scope};
+use super::filters::{self, ProjectScope};
 use super::output::{Output, Table, local_time, short_id};
 use crate::event::ProjectId;
 use crate::inspect::profiles::Profiles;
 use crate::inspect::sessions::SessionQuery;
 use crate::project::Context;
-use crate::project::listing::Places;
+use crate::project::listing::PlaceLookup;
 use crate::recap::topics::{Profile, WorkType};
 use crate::record;
 use crate::store::{Session, Store};
@@ -21,7 +21,7 @@ use crate::util::time::{Time, rfc3339};
   hookctl sessions --all --json")]
 pub struct Args {
     #[command(flatten)]
-    scope: Scope,
+    scope: ProjectScope,
     /// Only this kind of work
     #[arg(long = "type", value_name = "TYPE", ignore_case = true)]
     work_type: Option<WorkType>,
@@ -78,7 +78,7 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn print_json(store: &Store, profiles: &Profiles, sessions: &[(Session, Profile)]) -> Result<()> {
-    let mut places = Places::new(store);
+    let mut places = PlaceLookup::new(store);
     let mut output = Output::new();
     for (session, profile) in sessions {
         output.json(&SessionJson {
@@ -102,8 +102,8 @@ fn print_json(store: &Store, profiles: &Profiles, sessions: &[(Session, Profile)
     output.flush()
 }
 
-fn print_table(store: &Store, sessions: &[(Session, Profile)], scope: &Scope) -> Result<()> {
-    let mut places = Places::new(store);
+fn print_table(store: &Store, sessions: &[(Session, Profile)], scope: &ProjectScope) -> Result<()> {
+    let mut places = PlaceLookup::new(store);
     let mut table =
         Table::new(&["SESSION", "LAST EVENT", "FOLDER", "PROMPTS", "EDITS", "FIRST PROMPT"]);
     for (session, _) in sessions {

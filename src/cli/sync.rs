@@ -7,7 +7,7 @@ use super::output::{Output, confirmed, say};
 use crate::project::Context;
 use crate::record;
 use crate::sync::remote::{Address, BRANCH};
-use crate::sync::{self, Plan, Request};
+use crate::sync::{self, SendPlan, SyncRequest};
 use crate::util::error::{Error, ErrorKind, Result};
 use crate::util::text::count;
 
@@ -39,7 +39,7 @@ pub fn run(args: Args) -> Result<()> {
     let context = Context::load()?;
     let remote = args.remote.as_deref().map(Address::parse).transpose()?;
     let key = args.key.map(std::path::absolute).transpose()?;
-    let announce = |plan: &Plan| {
+    let announce = |plan: &SendPlan| {
         // A sync that did not happen must not pass for one that did.
         show(plan).map_err(|error| Error { kind: ErrorKind::Failed, ..error })?;
         let must_ask = !args.dry_run && !args.yes && io::stdin().is_terminal();
@@ -51,7 +51,7 @@ pub fn run(args: Args) -> Result<()> {
     let style = ProgressStyle::with_template("{spinner} {human_pos} events");
     let progress = ProgressBar::no_length()
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
-    let request = Request {
+    let request = SyncRequest {
         remote,
         key,
         dry_run: args.dry_run,
@@ -75,7 +75,7 @@ pub fn run(args: Args) -> Result<()> {
     report.advice.iter().try_for_each(say)
 }
 
-fn show(plan: &Plan) -> Result<()> {
+fn show(plan: &SendPlan) -> Result<()> {
     let mut output = Output::new();
     let events = count(plan.projects.iter().map(|(_, events)| events).sum::<u64>(), "event");
     output

@@ -2,7 +2,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use super::filters::Scope;
+use super::filters::ProjectScope;
 use super::output;
 use crate::project::Context;
 use crate::util::error::{Error, IoContext, Result};
@@ -20,7 +20,7 @@ use crate::{record, timeline};
   hookctl timeline --all --out ~/sessions.html")]
 pub struct Args {
     #[command(flatten)]
-    scope: Scope,
+    scope: ProjectScope,
     /// The file to write; - for stdout
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,

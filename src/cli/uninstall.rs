@@ -1,4 +1,4 @@
-use super::install::Edit;
+use super::install::SettingsFlags;
 use crate::setup::install;
 use crate::util::error::Result;
 
@@ -12,9 +12,9 @@ use crate::util::error::Result;
   hookctl uninstall --scope project --dry-run")]
 pub struct Args {
     #[command(flatten)]
-    edit: Edit,
+    edit: SettingsFlags,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    args.edit.carry_out(&install::uninstall(args.edit.target())?)
+    args.edit.execute(&install::uninstall(args.edit.target())?)
 }

@@ -2,9 +2,9 @@ use std::path::PathBuf;
 
 use super::output::Output;
 use crate::exchange::export;
-use crate::exchange::formats::ctx::Version;
+use crate::exchange::formats::ctx::CtxLayout;
 use crate::exchange::validate::Validator;
-use crate::project::{Context, Here};
+use crate::project::{Context, CurrentProject};
 use crate::record;
 use crate::util::error::{Error, Result};
 use crate::util::text::count;
@@ -49,11 +49,11 @@ pub fn run(Args { paths }: Args) -> Result<()> {
 
 fn own_files(context: &Context) -> Result<Vec<PathBuf>> {
     let store = record::open_store(&context)?;
-    let here = Here::current(context, &store)?;
+    let here = CurrentProject::current(context, &store)?;
     let names = [
         ".claude/memory",
-        Version::V1.file_name(),
-        Version::V2.file_name(),
+        CtxLayout::V1.file_name(),
+        CtxLayout::V2.file_name(),
         ".session-ctx.min.json",
     ];
     let mut paths = vec![export::delta_folder(context, &store, &here)?];

@@ -2,7 +2,7 @@ use std::path::Path;
 
 use super::filters;
 use super::output::{say, say_json};
-use crate::inspect::why::{self, Target};
+use crate::inspect::why::{self, WhyTarget};
 use crate::project::Context;
 use crate::record;
 use crate::util::error::{IoContext, Result};
@@ -28,7 +28,7 @@ pub fn run(args: Args) -> Result<()> {
     let context = Context::load()?;
     let store = record::open_store(&context)?;
     let folder = std::env::current_dir().cannot("read", Path::new("the current folder"))?;
-    let target = Target::parse(&context, &store, &folder, &args.target)?;
+    let target = WhyTarget::parse(&context, &store, &folder, &args.target)?;
     let limit = filters::limit(args.limit).unwrap_or(usize::MAX);
     let why = why::explain(&context, &store, target, limit)?;
     if args.json { say_json(&why.json(&store)?) } else { say(why.text()) }

@@ -20,12 +20,12 @@ pub struct Simple<'a> {
     pub redirected: bool,
     /// How many subshells it stands in.
     pub depth: usize,
-    pub then: Link,
+    pub then: Connector,
 }
 
 /// What joins a command to the next.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Link {
+pub enum Connector {
     #[default]
     Sequence,
     And,
@@ -111,12 +111,12 @@ impl<'a> Parser<'a> {
                 all.push(Simple { depth, ..finished });
             }
             let link = match self.next() {
-                Some('&') if self.eat("&") => Link::And,
-                Some('&') => Link::Background,
-                Some('|') if self.eat("|") => Link::Or,
+                Some('&') if self.eat("&") => Connector::And,
+                Some('&') => Connector::Background,
+                Some('|') if self.eat("|") => Connector::Or,
                 Some('|') => {
                     self.eat("&");
-                    Link::Pipe
+                    Connector::Pipe
                 }
                 None => return all,
                 Some(')') if depth == 0 && self.nesting > 0 => return all,
@@ -130,7 +130,7 @@ impl<'a> Parser<'a> {
                     continue;
                 }
             };
-            if let Some(last) = all.last_mut().filter(|last| last.then == Link::Sequence) {
+            if let Some(last) = all.last_mut().filter(|last| last.then == Connector::Sequence) {
                 last.then = link;
             }
         }
@@ -254,7 +254,8 @@ mod tests {
     fn links_and_redirections_are_kept() {
         let all = parse("(cd x && t 2>&1) | tail || u >log 2>&1");
         let seen: Vec<_> = all.iter().map(|c| (c.then, c.depth, c.redirected)).collect();
-        let (and, pipe, or, end) = (Link::And, Link::Pipe, Link::Or, Link::Sequence);
+        let (and, pipe, or, end) =
+            (Connector::And, Connector::Pipe, Connector::Or, Connector::Sequence);
         assert_eq!(seen, [(and, 1, false), (pipe, 1, false), (or, 0, false), (end, 0, true)]);
     }
 

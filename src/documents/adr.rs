@@ -1,7 +1,7 @@
 //! Architecture decision records.
 
-use super::markdown::{self, Document, Kind, line};
-use super::project::Project;
+use super::markdown::{self, BlockKind, Markdown, line};
+use super::project::DocumentReader;
 
 const FOLDER: &str = "docs/adr";
 const NEWEST: usize = 5;
@@ -16,13 +16,13 @@ pub struct Adr {
     pub file: String,
 }
 
-pub fn newest(project: &mut Project) -> Vec<Adr> {
+pub fn newest(project: &mut DocumentReader) -> Vec<Adr> {
     let mut names: Vec<_> =
         project.list(FOLDER).into_iter().filter_map(|name| Some((number(&name)?, name))).collect();
     names.sort();
     let read = |(number, name): (u32, String)| {
         let file = format!("{FOLDER}/{name}");
-        let document = Document::parse(&project.read(&file)?);
+        let document = Markdown::parse(&project.read(&file)?);
         Some(Adr {
             number,
             title: title(&document).unwrap_or_else(|| line(&name)),
@@ -39,8 +39,8 @@ fn number(name: &str) -> Option<u32> {
     stem.strip_prefix("ADR-").unwrap_or(stem).split('-').next()?.parse().ok()
 }
 
-fn title(document: &Document) -> Option<String> {
-    let heading = &document.blocks.iter().find(|block| block.kind == Kind::Heading(1))?.text;
+fn title(document: &Markdown) -> Option<String> {
+    let heading = &document.blocks.iter().find(|block| block.kind == BlockKind::Heading(1))?.text;
     let is_id = |id: &str| {
         id.trim_start_matches("ADR").trim_start_matches(['-', ' ']).parse::<u32>().is_ok()
     };
@@ -48,7 +48,7 @@ fn title(document: &Document) -> Option<String> {
     Some(line(without_id.map_or(heading, |(_, title)| title)))
 }
 
-fn status(document: &Document) -> Option<String> {
+fn status(document: &Markdown) -> Option<String> {
     let section = document.section("Status");
     let status = document
         .front("status")

@@ -2,14 +2,14 @@
 
 use chrono::{DateTime, Utc};
 
-use super::markdown::{Block, Document, Kind, line};
-use super::project::Project;
+use super::markdown::{Block, BlockKind, Markdown, line};
+use super::project::DocumentReader;
 
 const FOLDER: &str = ".ginko/sessions";
 const MAX_USERS: usize = 20;
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Handoff {
+pub struct HandoffFile {
     /// Empty when it was parsed from text.
     pub file: String,
     pub time: Option<DateTime<Utc>>,
@@ -19,7 +19,7 @@ pub struct Handoff {
 }
 
 /// The newest of anyone's: each user has a folder.
-pub fn latest(project: &mut Project) -> Option<Handoff> {
+pub fn latest(project: &mut DocumentReader) -> Option<HandoffFile> {
     let users = project.list(FOLDER).into_iter().take(MAX_USERS);
     let of_user = |user: String| {
         load(project, format!("{FOLDER}/{user}/current.md")).or_else(|| {
@@ -32,14 +32,14 @@ pub fn latest(project: &mut Project) -> Option<Handoff> {
     users.filter_map(of_user).max_by_key(|handoff| handoff.time)
 }
 
-fn load(project: &mut Project, file: String) -> Option<Handoff> {
-    let handoff = Handoff::parse(&project.read(&file)?);
-    (!handoff.is_empty()).then_some(Handoff { file, ..handoff })
+fn load(project: &mut DocumentReader, file: String) -> Option<HandoffFile> {
+    let handoff = HandoffFile::parse(&project.read(&file)?);
+    (!handoff.is_empty()).then_some(HandoffFile { file, ..handoff })
 }
 
-impl Handoff {
+impl HandoffFile {
     pub fn parse(text: &str) -> Self {
-        let document = Document::parse(text);
+        let document = Markdown::parse(text);
         let time =
             ["timestamp", "created"].iter().find_map(|key| document.front(key)?.parse().ok());
         let done = ["completed", "key achievements", "session achievements", "achievements"];
@@ -62,11 +62,12 @@ impl Handoff {
 }
 
 /// What is listed under the headings that begin with one of these titles.
-fn items(document: &Document, titles: &[&str]) -> Vec<String> {
+fn items(document: &Markdown, titles: &[&str]) -> Vec<String> {
     let mut found = Vec::new();
     let mut covered = 0;
     for (at, block) in document.blocks.iter().enumerate() {
-        let Some(title) = block.title().filter(|_| at >= covered && block.kind != Kind::Heading(1))
+        let Some(title) =
+            block.title().filter(|_| at >= covered && block.kind != BlockKind::Heading(1))
         else {
             continue;
         };
@@ -84,14 +85,14 @@ fn items(document: &Document, titles: &[&str]) -> Vec<String> {
 /// A section's subheadings and the bullets before them; its paragraphs if it has neither.
 fn entries(body: &[Block]) -> Vec<String> {
     let level = |block: &Block| match block.kind {
-        Kind::Heading(level) => Some(level),
+        BlockKind::Heading(level) => Some(level),
         _ => None,
     };
-    let top = body.iter().filter_map(level).min().map(Kind::Heading);
+    let top = body.iter().filter_map(level).min().map(BlockKind::Heading);
     let bullets = body
         .iter()
         .take_while(|block| level(block).is_none())
-        .filter(|block| block.kind == Kind::Item(1));
+        .filter(|block| block.kind == BlockKind::Item(1));
     let mut chosen: Vec<_> =
         bullets.chain(body.iter().filter(|block| Some(block.kind) == top)).collect();
     if chosen.is_empty() {

@@ -6,19 +6,19 @@ use crate::util::text;
 
 const LINE_LIMIT: usize = 300;
 
-pub struct Document {
+pub struct Markdown {
     front_matter: String,
     pub blocks: Vec<Block>,
 }
 
 pub struct Block {
-    pub kind: Kind,
+    pub kind: BlockKind,
     /// Without emphasis and link targets. Line breaks and backticks stay.
     pub text: String,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum BlockKind {
     /// With its level, from 1.
     Heading(usize),
     /// With its depth, from 1.
@@ -26,7 +26,7 @@ pub enum Kind {
     Paragraph,
 }
 
-impl Document {
+impl Markdown {
     pub fn parse(text: &str) -> Self {
         let (front_matter, body) = text
             .strip_prefix("---")
@@ -48,10 +48,10 @@ impl Document {
                 other => {
                     match other {
                         Event::Start(Tag::Heading { level, .. }) => {
-                            start(Kind::Heading(level as usize))
+                            start(BlockKind::Heading(level as usize))
                         }
-                        Event::Start(Tag::Paragraph) if depth == 0 => start(Kind::Paragraph),
-                        Event::Start(Tag::Item) => start(Kind::Item(depth)),
+                        Event::Start(Tag::Paragraph) if depth == 0 => start(BlockKind::Paragraph),
+                        Event::Start(Tag::Item) => start(BlockKind::Item(depth)),
                         Event::Start(Tag::List(_)) => depth += 1,
                         Event::End(TagEnd::List(_)) => depth -= 1,
                         Event::Start(Tag::CodeBlock(_)) => in_code = true,
@@ -85,11 +85,12 @@ impl Document {
 
     /// The blocks after the heading at this index, up to the next of its level or above.
     pub fn under(&self, at: usize) -> &[Block] {
-        let Some([Block { kind: Kind::Heading(level), .. }, rest @ ..]) = self.blocks.get(at..)
+        let Some([Block { kind: BlockKind::Heading(level), .. }, rest @ ..]) =
+            self.blocks.get(at..)
         else {
             return &[];
         };
-        let ends = |block: &Block| matches!(block.kind, Kind::Heading(next) if next <= *level);
+        let ends = |block: &Block| matches!(block.kind, BlockKind::Heading(next) if next <= *level);
         rest.split(ends).next().unwrap_or(rest)
     }
 }
@@ -101,12 +102,12 @@ impl Block {
             .text
             .trim_start_matches(|c: char| !c.is_alphanumeric())
             .trim_end_matches([':', ' ']);
-        matches!(self.kind, Kind::Heading(_)).then_some(title)
+        matches!(self.kind, BlockKind::Heading(_)).then_some(title)
     }
 
     /// An item's box, as the `x` of `[x]`, and the rest of it. A tick mark counts as `x`.
     pub fn checkbox(&self) -> Option<(char, &str)> {
-        matches!(self.kind, Kind::Item(_)).then(|| checkbox(&self.text))?
+        matches!(self.kind, BlockKind::Item(_)).then(|| checkbox(&self.text))?
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::fs;
 use std::path::Path;
 
-use super::project::{Project, is_markdown};
+use super::project::{DocumentReader, is_markdown};
 use crate::redact::Redactor;
 
 const MAX_FOLDERS: usize = 2000;
@@ -27,7 +27,7 @@ pub fn docs_mentioning(
     if changed.is_empty() {
         return Vec::new();
     }
-    let mut project = Project::new(root, redactor);
+    let mut project = DocumentReader::new(root, redactor);
     let (docs, whole) = docs(&mut project, root);
     let mut found: Vec<String> = docs
         .into_iter()
@@ -50,7 +50,7 @@ pub fn docs_mentioning(
 }
 
 /// The project's documents, and whether that is all of them.
-fn docs(project: &mut Project, root: &Path) -> (Vec<String>, bool) {
+fn docs(project: &mut DocumentReader, root: &Path) -> (Vec<String>, bool) {
     let mut docs = Vec::new();
     let mut folders = VecDeque::from([String::new()]);
     for _ in 0..MAX_FOLDERS {

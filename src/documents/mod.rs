@@ -12,9 +12,9 @@ mod tests;
 use std::path::Path;
 
 pub use adr::Adr;
-pub use handoff::Handoff;
+pub use handoff::HandoffFile;
 pub use mentions::docs_mentioning;
-use project::Project;
+use project::DocumentReader;
 pub use sprint::Sprint;
 
 use crate::redact::Redactor;
@@ -27,11 +27,11 @@ const WAKE_FILES: [&[&str]; 2] = [
 
 /// Every `file` in it is relative to the project's root.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Workspace {
+pub struct ProjectDocuments {
     pub sprint: Option<Sprint>,
     /// The newest few, newest first.
     pub adrs: Vec<Adr>,
-    pub handoff: Option<Handoff>,
+    pub handoff: Option<HandoffFile>,
     pub wake: Vec<WakeFile>,
     /// Files that are there but were left out or cut. The caller shows and logs these.
     pub warnings: Vec<String>,
@@ -43,9 +43,9 @@ pub struct WakeFile {
     pub text: String,
 }
 
-pub fn read(root: &Path, redactor: &Redactor) -> Workspace {
-    let mut project = Project::new(root, redactor);
-    Workspace {
+pub fn read(root: &Path, redactor: &Redactor) -> ProjectDocuments {
+    let mut project = DocumentReader::new(root, redactor);
+    ProjectDocuments {
         sprint: sprint::current(&mut project),
         adrs: adr::newest(&mut project),
         handoff: handoff::latest(&mut project),
@@ -54,7 +54,7 @@ pub fn read(root: &Path, redactor: &Redactor) -> Workspace {
     }
 }
 
-fn wake_file(project: &mut Project, places: &[&str]) -> Option<WakeFile> {
+fn wake_file(project: &mut DocumentReader, places: &[&str]) -> Option<WakeFile> {
     places.iter().find_map(|&file| {
         let text = project.read(file)?.trim().to_owned();
         (!text.is_empty()).then(|| WakeFile { file: file.to_owned(), text })

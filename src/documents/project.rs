@@ -11,13 +11,13 @@ use crate::util::{text, text_file};
 const MAX_KIB: usize = 256;
 const MAX_ENTRIES: usize = 5000;
 
-pub struct Project<'a> {
+pub struct DocumentReader<'a> {
     root: &'a Path,
     redactor: &'a Redactor,
     pub warnings: Vec<String>,
 }
 
-impl<'a> Project<'a> {
+impl<'a> DocumentReader<'a> {
     pub fn new(root: &'a Path, redactor: &'a Redactor) -> Self {
         Self { root, redactor, warnings: Vec::new() }
     }

@@ -1,7 +1,7 @@
 //! The current sprint: its goal, progress and tasks.
 
-use super::markdown::{self, Block, Document, Kind, line};
-use super::project::Project;
+use super::markdown::{self, Block, BlockKind, Markdown, line};
+use super::project::DocumentReader;
 
 const FOLDER: &str = "docs/sprints";
 const OLDER_NAME: &str = "CURRENT-SPRINT.md";
@@ -18,7 +18,7 @@ pub struct Sprint {
     pub remaining: Vec<String>,
 }
 
-pub fn current(project: &mut Project) -> Option<Sprint> {
+pub fn current(project: &mut DocumentReader) -> Option<Sprint> {
     let names = project.list(FOLDER);
     let last = names.iter().rfind(|name| name.starts_with("SPRINT-") && name.ends_with(".md"));
     let name = last.or_else(|| names.iter().find(|name| *name == OLDER_NAME))?;
@@ -28,7 +28,7 @@ pub fn current(project: &mut Project) -> Option<Sprint> {
 }
 
 pub fn parse(text: &str) -> Sprint {
-    let document = Document::parse(text);
+    let document = Markdown::parse(text);
     let boxes = document.blocks.iter().filter_map(Block::checkbox);
     let boxes: Vec<_> = boxes.map(|(mark, text)| (mark == 'x', line(text))).collect();
     let tasks: Vec<_> = (0..document.blocks.len()).filter_map(|at| task(&document, at)).collect();
@@ -48,9 +48,9 @@ pub fn parse(text: &str) -> Sprint {
     }
 }
 
-fn goal(document: &Document) -> Option<String> {
+fn goal(document: &Markdown) -> Option<String> {
     let paragraph =
-        document.section("Sprint Goal").iter().find(|block| block.kind == Kind::Paragraph);
+        document.section("Sprint Goal").iter().find(|block| block.kind == BlockKind::Paragraph);
     let first_box = || document.section("Success Criteria").iter().find_map(Block::checkbox);
     paragraph
         .map(|block| line(&block.text))
@@ -61,7 +61,7 @@ fn goal(document: &Document) -> Option<String> {
 }
 
 /// Whether the task under a heading such as `TASK-3: title` or `e017_s02_t01: title` is done.
-fn task(document: &Document, at: usize) -> Option<(bool, String)> {
+fn task(document: &Markdown, at: usize) -> Option<(bool, String)> {
     let heading = document.blocks.get(at)?;
     let title = heading.title()?;
     let (id, _) = title.split_once(':')?;

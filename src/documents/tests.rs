@@ -6,7 +6,7 @@ use tempfile::TempDir;
 use super::*;
 use crate::sys::symlink;
 
-fn read(root: &Path) -> Workspace {
+fn read(root: &Path) -> ProjectDocuments {
     super::read(root, &Redactor::default())
 }
 
@@ -22,7 +22,7 @@ fn project(files: &[(&str, &str)]) -> TempDir {
 
 #[test]
 fn a_project_without_documents_has_nothing_to_say() {
-    assert_eq!(read(project(&[("docs", "a file")]).path()), Workspace::default());
+    assert_eq!(read(project(&[("docs", "a file")]).path()), ProjectDocuments::default());
 }
 
 #[test]
@@ -91,7 +91,7 @@ fn the_newest_handoff_is_read() {
         (".ginko/sessions/a/archive/2026-01-02-handoff.md", text),
         (".ginko/sessions/b/current.md", &text.replace("2026", "2025")),
     ]);
-    let expected = Handoff {
+    let expected = HandoffFile {
         file: ".ginko/sessions/a/archive/2026-01-02-handoff.md".into(),
         time: "2026-01-02T03:04:05Z".parse().ok(),
         completed: vec!["Queue".into()],
@@ -108,7 +108,7 @@ fn wake_files_come_in_order_and_capped() {
         (".claude/memory/active-context.md", &long),
         (".claude/ESSENTIAL.md", "Be \x1b[1mbrief.\n"),
     ]);
-    let Workspace { wake, warnings, .. } = read(root.path());
+    let ProjectDocuments { wake, warnings, .. } = read(root.path());
     assert_eq!((&*wake[0].text, wake[1].text.len()), ("Be brief.", 256 * 1024));
     assert_eq!(
         warnings,
@@ -185,7 +185,7 @@ fn ginkos_own_files_are_read() {
         .map(|sprint| (sprint.progress, sprint.completed.len(), sprint.remaining.len()))
         .collect();
     assert_eq!(sprints, [(20, 8, 0), (83, 7, 1), (0, 0, 6)]);
-    let handoffs = texts("handoffs").map(|(_, text)| Handoff::parse(&text));
+    let handoffs = texts("handoffs").map(|(_, text)| HandoffFile::parse(&text));
     let handoffs: Vec<_> = handoffs
         .map(|handoff| (handoff.time.is_some(), handoff.completed.len(), handoff.next.len()))
         .collect();

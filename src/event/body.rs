@@ -44,12 +44,12 @@ pub struct Prompt {
 #[serde(default)]
 pub struct Remark {
     pub text: String,
-    pub occasion: Occasion,
+    pub occasion: RemarkOccasion,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Occasion {
+pub enum RemarkOccasion {
     /// Typed while the agent worked, or added to the approval of a tool call.
     #[default]
     MidTurn,
@@ -221,7 +221,7 @@ pub struct Handoff {
 /// What another tool's file says of a session as a whole. It is nobody's verbatim words.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Account {
+pub struct SessionSummary {
     /// The session's id in that file.
     pub source_id: String,
     /// Its goal or summary.
@@ -258,7 +258,7 @@ pub struct Refusal {
 /// A person's correction of which project a place belongs to.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Link {
+pub struct ProjectLink {
     pub place_id: PlaceId,
     /// A place of the project to join; `None` to stand apart.
     pub joins: Option<PlaceId>,

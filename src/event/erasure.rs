@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::{Event, FieldClass, Kind, Lane, Origin, Phrase, PlaceId, copy_suffix, is_default};
+use super::{
+    Event, FieldClass, HashedPhrase, Kind, Lane, Origin, PlaceId, copy_suffix, is_default,
+};
 use crate::util::time::Time;
 
 /// What stands in a forgotten text's place.
@@ -14,14 +16,14 @@ pub const FORGOTTEN: &str = "[FORGOTTEN]";
 /// every machine, whichever of them arrives first.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Forgetting {
+pub struct ForgetOrder {
     #[serde(skip_serializing_if = "is_default")]
     pub session_ids: Vec<String>,
     /// Each stands for its whole project.
     #[serde(skip_serializing_if = "is_default")]
     pub place_ids: Vec<PlaceId>,
     #[serde(skip_serializing_if = "is_default")]
-    pub phrases: Vec<Phrase>,
+    pub phrases: Vec<HashedPhrase>,
 }
 
 /// Old tool output was dropped from this store.
@@ -33,7 +35,7 @@ pub struct Pruning {
     pub older_than: i64,
 }
 
-impl Forgetting {
+impl ForgetOrder {
     /// Takes out of an event what was forgotten at `time`, and says whether that was anything.
     /// `in_project` tells if the event's place is in a project that `place_ids` names.
     pub fn apply(&self, time: Time, event: &mut Event, in_project: bool) -> bool {
@@ -111,7 +113,7 @@ impl Forgetting {
     }
 }
 
-fn mask(phrase: &Phrase, text: &mut String) -> bool {
+fn mask(phrase: &HashedPhrase, text: &mut String) -> bool {
     let (mut masked, mut rest) = (String::new(), text.as_str());
     while let Some(found) = phrase.find(rest) {
         masked.extend([&rest[..found.start], FORGOTTEN]);
@@ -145,7 +147,8 @@ mod tests {
     use super::*;
 
     fn struck(text: &str, mut data: Value, whole: bool) -> Value {
-        let order = Forgetting { phrases: vec![Phrase::new(text, 1)], ..Forgetting::default() };
+        let order =
+            ForgetOrder { phrases: vec![HashedPhrase::new(text, 1)], ..ForgetOrder::default() };
         order.strike(&mut data, false, whole);
         data
     }

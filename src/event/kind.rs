@@ -68,7 +68,7 @@ kinds! {
     "session_started" => SessionStarted(Start) in Work,
     "session_ended" => SessionEnded(End) in Work,
     "session_linked" => SessionLinked(SessionLink) in Work,
-    "session_imported" => SessionImported(Account) in Work,
+    "session_imported" => SessionImported(SessionSummary) in Work,
     "prompt_submitted" => PromptSubmitted(Prompt) in Talk,
     "user_remarked" => UserRemarked(Remark) in Talk,
     "notice_received" => NoticeReceived(Notice) in Work,
@@ -89,8 +89,8 @@ kinds! {
     "hook_received" => HookReceived(OtherHook) in Routine,
     "input_refused" => InputRefused(Refusal) in Work,
     "place_observed" => PlaceObserved(Place) in Place,
-    "project_linked" => ProjectLinked(Link) in Place,
-    "text_forgotten" => TextForgotten(Forgetting) in Upkeep,
+    "project_linked" => ProjectLinked(ProjectLink) in Place,
+    "text_forgotten" => TextForgotten(ForgetOrder) in Upkeep,
     "output_pruned" => OutputPruned(Pruning) in Upkeep,
 }
 

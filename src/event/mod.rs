@@ -23,7 +23,7 @@ pub use erasure::*;
 pub use fields::FieldClass;
 pub use id::{EventId, PlaceId, ProjectId, copy_suffix, digest, owner_for};
 pub use kind::{Body, Kind, Lane};
-pub use phrase::Phrase;
+pub use phrase::HashedPhrase;
 pub use place::{Place, group_places};
 pub use start_source::StartSource;
 pub use tool::*;

@@ -11,7 +11,7 @@ const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
 /// ASCII letters match in either case. The derivation is part of the store's format.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Phrase {
+pub struct HashedPhrase {
     /// In bytes.
     length: u32,
     salt: String,
@@ -20,7 +20,7 @@ pub struct Phrase {
     digest: String,
 }
 
-impl Phrase {
+impl HashedPhrase {
     pub fn new(text: &str, salt: u64) -> Self {
         let length = text.len().try_into().unwrap_or(u32::MAX);
         let salted = Self { length, salt: format!("{salt:016x}"), ..Self::default() };
@@ -77,15 +77,15 @@ mod tests {
             for &end in &edges[skipped + 1..] {
                 let wanted = &text[start..end];
                 let at = text.to_ascii_lowercase().find(&wanted.to_ascii_lowercase()).unwrap();
-                assert_eq!(Phrase::new(wanted, 7).find(text), Some(at..at + wanted.len()));
+                assert_eq!(HashedPhrase::new(wanted, 7).find(text), Some(at..at + wanted.len()));
             }
         }
-        assert_eq!(Phrase::new("tails", 7).find(text), None);
-        assert_eq!(Phrase::default().find(text), None);
+        assert_eq!(HashedPhrase::new("tails", 7).find(text), None);
+        assert_eq!(HashedPhrase::default().find(text), None);
     }
 
     #[test]
     fn the_salt_changes_the_digest() {
-        assert_ne!(Phrase::new("same", 1).digest, Phrase::new("same", 2).digest);
+        assert_ne!(HashedPhrase::new("same", 1).digest, HashedPhrase::new("same", 2).digest);
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Link, PlaceId, ProjectId, is_default};
+use super::{PlaceId, ProjectId, ProjectLink, is_default};
 
 /// One worktree on one machine, with the evidence of what project it is.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -38,7 +38,7 @@ impl Place {
     }
 
     /// Whether this is another worktree of the same repository, or the same folder.
-    pub fn is_beside(&self, other: &Self) -> bool {
+    pub fn shares_repository(&self, other: &Self) -> bool {
         let same_repository = self.repository.is_some() && self.repository == other.repository;
         self.machine == other.machine && (same_repository || self.path == other.path)
     }
@@ -56,7 +56,10 @@ enum Clue<'a> {
 
 /// Maps places to projects. It depends on the log alone, so every machine comes to the same
 /// answer. `places` are in the order first seen, and `links` oldest first.
-pub fn group_places(places: &[(PlaceId, Place)], links: &[Link]) -> HashMap<PlaceId, ProjectId> {
+pub fn group_places(
+    places: &[(PlaceId, Place)],
+    links: &[ProjectLink],
+) -> HashMap<PlaceId, ProjectId> {
     let mut projects = HashMap::new();
     let mut by_clue: HashMap<Clue, ProjectId> = HashMap::new();
     let mut remotes: HashMap<ProjectId, &str> = HashMap::new();
@@ -100,7 +103,11 @@ fn clues(place: &Place) -> Vec<Clue<'_>> {
 }
 
 /// A link moves the place's whole project into the other; an unlink takes out its repository.
-fn apply(link: &Link, places: &[(PlaceId, Place)], projects: &mut HashMap<PlaceId, ProjectId>) {
+fn apply(
+    link: &ProjectLink,
+    places: &[(PlaceId, Place)],
+    projects: &mut HashMap<PlaceId, ProjectId>,
+) {
     let Some((_, moved)) = places.iter().find(|(id, _)| *id == link.place_id) else { return };
     let from = projects[&link.place_id];
     let members: Vec<_> = places.iter().filter(|(id, _)| projects[id] == from).collect();
@@ -109,7 +116,7 @@ fn apply(link: &Link, places: &[(PlaceId, Place)], projects: &mut HashMap<PlaceI
         projects.extend(members.iter().map(|(id, _)| (*id, target)));
         return;
     }
-    let leaves = |place: &Place| place.is_beside(moved) && place.born == moved.born;
+    let leaves = |place: &Place| place.shares_repository(moved) && place.born == moved.born;
     let (leaving, staying): (Vec<_>, Vec<_>) =
         members.into_iter().partition(|(_, place)| leaves(place));
     for group in [leaving, staying] {
@@ -135,7 +142,7 @@ mod tests {
     }
 
     /// For each place, the index of the first place in its project.
-    fn groups(places: &[Place], links: &[Link]) -> Vec<usize> {
+    fn groups(places: &[Place], links: &[ProjectLink]) -> Vec<usize> {
         let places: Vec<_> = places.iter().map(|place| (place.id(), place.clone())).collect();
         let projects = group_places(&places, links);
         let first = |id| places.iter().position(|(other, _)| projects[other] == projects[id]);
@@ -169,7 +176,7 @@ mod tests {
             repository("/b", 2, None, Some("x")),
             repository("/c", 3, None, Some("y")),
         ];
-        let link = |from: usize, to: Option<usize>| Link {
+        let link = |from: usize, to: Option<usize>| ProjectLink {
             place_id: places[from].id(),
             joins: to.map(|to| places[to].id()),
         };

@@ -10,7 +10,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, OptionalExtension, Params, Transaction, TransactionBehavior};
 
-use crate::store::{FOR_A_WAL, Store};
+use crate::store::{Store, WAL_PRAGMAS};
 use crate::sys;
 use crate::util::error::{Error, ErrorKind, IoContext, Result};
 use crate::util::files;
@@ -25,7 +25,7 @@ pub struct Ledger {
 }
 
 /// A folder of deltas or a session-ctx file that was written.
-pub struct Target {
+pub struct ExportTarget {
     pub path: PathBuf,
     pub is_folder: bool,
     /// hookctl keeps it current, unlike a copy made with `--out`.
@@ -33,28 +33,28 @@ pub struct Target {
 }
 
 /// What the ledger knows of one target.
-pub struct Shelf<'a> {
+pub struct TargetEntries<'a> {
     ledger: &'a Ledger,
     target: i64,
     pub is_new: bool,
 }
 
 impl Ledger {
-    pub fn open(store: &Store, patience: Duration) -> Result<Self> {
+    pub fn open(store: &Store, lock_timeout: Duration) -> Result<Self> {
         let path = store.paths.ledger();
         if !path.exists() {
             files::private_file().open(&path).cannot("create", &path)?;
         }
         let ledger =
             Self { db: Connection::open(&path).map_err(|error| fault(error, &path))?, path };
-        ledger.checked(ledger.db.busy_timeout(patience))?;
+        ledger.checked(ledger.db.busy_timeout(lock_timeout))?;
         // As in the log, a commit seldom waits for the disk.
         ledger
             .checked(ledger.db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true))?;
         ledger.follow_journal_mode(store)?;
         let is_blank = || Ok::<_, Error>(ledger.first("PRAGMA user_version", [])? == Some(0));
         if is_blank()? {
-            ledger.alone(|| match is_blank()? {
+            ledger.transaction(|| match is_blank()? {
                 true => ledger.checked(ledger.db.execute_batch(include_str!("ledger.sql"))),
                 false => Ok(()),
             })?;
@@ -72,7 +72,7 @@ impl Ledger {
         if uses_wal()? != wanted && self.db.execute_batch(change).is_err() {
             tracing::debug!("the ledger of exports keeps its journal mode for now");
         }
-        if uses_wal()? { self.checked(self.db.execute_batch(FOR_A_WAL)) } else { Ok(()) }
+        if uses_wal()? { self.checked(self.db.execute_batch(WAL_PRAGMAS)) } else { Ok(()) }
     }
 
     /// Fails if it is damaged. Reads the whole file.
@@ -85,11 +85,11 @@ impl Ledger {
 
     /// For readers: `None` if nothing was ever exported.
     pub fn if_any(store: &Store) -> Result<Option<Self>> {
-        store.paths.ledger().exists().then(|| Self::open(store, store.patience)).transpose()
+        store.paths.ledger().exists().then(|| Self::open(store, store.lock_timeout)).transpose()
     }
 
     /// Runs `job` in one transaction, while no other process exports.
-    pub fn alone<T>(&self, job: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub fn transaction<T>(&self, job: impl FnOnce() -> Result<T>) -> Result<T> {
         let wal = self.path.with_extension("db-wal").metadata();
         if wal.is_ok_and(|file| file.len() > CHECKPOINT_BYTES) {
             self.checked(self.db.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(())))?;
@@ -131,18 +131,18 @@ impl Ledger {
         )
     }
 
-    pub fn targets(&self) -> Result<Vec<Target>> {
+    pub fn targets(&self) -> Result<Vec<ExportTarget>> {
         let mut query =
             self.checked(self.db.prepare("SELECT path,is_folder,is_kept FROM targets"))?;
         let rows = query.query_map([], |row| {
             let path = sys::path_from_bytes(row.get(0)?);
-            Ok(Target { path, is_folder: row.get(1)?, is_kept: row.get(2)? })
+            Ok(ExportTarget { path, is_folder: row.get(1)?, is_kept: row.get(2)? })
         });
         self.checked(rows.and_then(Iterator::collect))
     }
 
     /// Enters a target, if it is not there yet.
-    pub fn shelf(&self, target: &Target) -> Result<Shelf<'_>> {
+    pub fn entries_of_target(&self, target: &ExportTarget) -> Result<TargetEntries<'_>> {
         let path = target.path.as_os_str().as_encoded_bytes();
         let known = self.first("SELECT id FROM targets WHERE path=?", [path])?;
         match known {
@@ -156,11 +156,11 @@ impl Ledger {
             )?,
         }
         let id = known.unwrap_or(self.db.last_insert_rowid());
-        Ok(Shelf { ledger: self, target: id, is_new: known.is_none() })
+        Ok(TargetEntries { ledger: self, target: id, is_new: known.is_none() })
     }
 
-    pub fn remove(&self, target: &Target) -> Result<()> {
-        let id = self.shelf(target)?.target;
+    pub fn remove(&self, target: &ExportTarget) -> Result<()> {
+        let id = self.entries_of_target(target)?.target;
         for table in ["deltas", "touches", "links"] {
             self.run(&format!("DELETE FROM {table} WHERE target=?"), [id])?;
         }
@@ -207,7 +207,7 @@ fn fault(cause: rusqlite::Error, path: &Path) -> Error {
     }
 }
 
-impl Shelf<'_> {
+impl TargetEntries<'_> {
     /// The id of the session's delta here.
     pub fn id_of(&self, session: &str) -> Result<Option<i64>> {
         let sql = "SELECT id FROM deltas INDEXED BY deltas_by_session WHERE target=? AND session=?";

@@ -6,19 +6,19 @@ use std::io::Write;
 use super::formats::events;
 use crate::event::{Event, PlaceId};
 use crate::project::Context;
-use crate::project::listing::{EventJson, Places};
+use crate::project::listing::{EventJson, PlaceLookup};
 use crate::redact::Redactor;
 use crate::store::Store;
 use crate::util::error::Result;
 
 pub struct LineWriter<'a> {
     redactor: &'a Redactor,
-    places: Places<'a>,
+    places: PlaceLookup<'a>,
 }
 
 impl<'a> LineWriter<'a> {
     pub fn new(context: &'a Context, store: &'a Store) -> Self {
-        Self { redactor: &context.redactor, places: Places::new(store) }
+        Self { redactor: &context.redactor, places: PlaceLookup::new(store) }
     }
 
     /// Redacts once more, as a pattern may have joined the config since the event was recorded.

@@ -7,4 +7,4 @@ pub mod log_export;
 mod source;
 pub mod validate;
 
-pub use source::Source;
+pub use source::InputPath;

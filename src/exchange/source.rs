@@ -10,7 +10,7 @@ use crate::util::text_file;
 const HEAD_BYTES: u64 = 64 * 1024;
 
 /// A file or a folder, as a format sees it before deciding.
-pub struct Source<'a> {
+pub struct InputPath<'a> {
     pub path: &'a Path,
     pub is_folder: bool,
     /// A file's first bytes.
@@ -19,7 +19,7 @@ pub struct Source<'a> {
     pub text: String,
 }
 
-impl<'a> Source<'a> {
+impl<'a> InputPath<'a> {
     pub fn open(path: &'a Path) -> Result<Self> {
         let kind = fs::metadata(path).cannot("read", path)?;
         let mut head = Vec::new();

@@ -5,9 +5,9 @@ use std::fs::{self, File};
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
-use super::Source;
+use super::InputPath;
 use super::formats::delta::{self, DeltaId, index};
-use super::formats::{Fault, ctx, events, ginko, macf};
+use super::formats::{FormatProblem, ctx, events, ginko, macf};
 use crate::event::{Event, Kind};
 use crate::util::error::{IoContext, Result};
 use crate::util::text_file;
@@ -38,7 +38,7 @@ impl<'a> Validator<'a> {
             if path.is_dir() && !deltas.contains(&id) {
                 let message =
                     format!("it refers to session {id}, which has no delta in this folder");
-                self.note(&file, [Fault { line, message, ..Fault::default() }]);
+                self.note(&file, [FormatProblem { line, message, ..FormatProblem::default() }]);
             }
         }
     }
@@ -51,7 +51,7 @@ impl<'a> Validator<'a> {
     }
 
     fn examine(&mut self, path: &Path, was_named: bool) -> Result<()> {
-        let source = Source::open(path)?;
+        let source = InputPath::open(path)?;
         if !self.seen.insert(path.canonicalize().cannot("read", path)?) {
             return Ok(());
         }
@@ -59,7 +59,7 @@ impl<'a> Validator<'a> {
         let (head, whole) = (&source.text, || text_file::read(path));
         let faults = if source.is_folder {
             return self.descend(path);
-        } else if events::likeness(head).is_some() {
+        } else if events::line_format(head).is_some() {
             return self.event_export(path);
         } else if macf::recognises(head) {
             return self.macf_log(path);
@@ -96,12 +96,16 @@ impl<'a> Validator<'a> {
         Ok(())
     }
 
-    fn delta(&mut self, path: &Path, name: &str, text: &str) -> Vec<Fault> {
+    fn delta(&mut self, path: &Path, name: &str, text: &str) -> Vec<FormatProblem> {
         let mut reading = delta::read(text);
         let (own, named) = (reading.value.id, DeltaId::of_file(name));
         if let Some(named) = named.filter(|named| *named != own && own != DeltaId::default()) {
             let message = format!("session_id: it is {own}, but the file's name says {named}");
-            reading.faults.push(Fault { line: reading.value.id_line, message, ..Fault::default() });
+            reading.faults.push(FormatProblem {
+                line: reading.value.id_line,
+                message,
+                ..FormatProblem::default()
+            });
         }
         self.deltas.extend(named.into_iter().chain([own]));
         self.refer(path, reading.value.references);
@@ -118,7 +122,10 @@ impl<'a> Validator<'a> {
         for next in macf::lines(open(path)?).cannot("read", path)? {
             let (number, reading) = next.cannot("read", path)?;
             let line = usize::try_from(number).ok();
-            self.note(path, reading.faults.into_iter().map(|fault| Fault { line, ..fault }));
+            self.note(
+                path,
+                reading.faults.into_iter().map(|fault| FormatProblem { line, ..fault }),
+            );
         }
         Ok(())
     }
@@ -138,12 +145,12 @@ impl<'a> Validator<'a> {
                 Ok(_) => continue,
                 Err(error) => error.message,
             };
-            self.note(path, [Fault::on_line(number as usize, cause)]);
+            self.note(path, [FormatProblem::on_line(number as usize, cause)]);
         }
         Ok(())
     }
 
-    fn note(&mut self, path: &Path, faults: impl IntoIterator<Item = Fault>) {
+    fn note(&mut self, path: &Path, faults: impl IntoIterator<Item = FormatProblem>) {
         for fault in faults {
             self.faults += 1;
             (self.report)(fault.describe(path));

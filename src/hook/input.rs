@@ -32,7 +32,7 @@ pub fn read() -> Result<Input> {
     }
     let deadline = Instant::now() + DEADLINE;
     let mut bytes = Vec::with_capacity(FIRST_READ);
-    let mut scanner = Scanner::default();
+    let mut scanner = JsonEndScanner::default();
     loop {
         if bytes.len() == bytes.capacity() {
             bytes.reserve_exact((bytes.len() * 3).min(MAX_BYTES + 1 - bytes.len()));
@@ -65,7 +65,7 @@ pub fn salvage(start: &[u8], field: &str) -> Option<String> {
 
 /// Finds where the first JSON object ends, looking at each byte once however they arrive.
 #[derive(Default)]
-pub struct Scanner {
+pub struct JsonEndScanner {
     at: usize,
     depth: usize,
     in_string: bool,
@@ -78,7 +78,7 @@ pub enum Scan {
     TooDeep,
 }
 
-impl Scanner {
+impl JsonEndScanner {
     pub fn advance(&mut self, bytes: &[u8]) -> Scan {
         while let Some(rest @ [next, ..]) = bytes.get(self.at..) {
             if self.in_string {
@@ -109,7 +109,7 @@ mod tests {
     #[test]
     fn the_end_is_found_wherever_the_pieces_break() {
         let json = br#"{"a": "}\"\\", "b": [{"c": "]"}]}"#;
-        let mut scanner = Scanner::default();
+        let mut scanner = JsonEndScanner::default();
         for length in 0..json.len() {
             assert_eq!(scanner.advance(&json[..length]), Scan::More);
         }

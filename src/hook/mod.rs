@@ -12,7 +12,7 @@ use clap::ValueEnum;
 use serde_json::Value;
 
 use crate::event::{Body, Refusal};
-use crate::host::{self, Fields, Happening, Host};
+use crate::host::{self, Fields, Host, HostEvent};
 use crate::project::Context;
 use crate::util::error::{Error, Result};
 use crate::util::time;
@@ -71,13 +71,14 @@ pub fn main(args: impl FnOnce() -> Args) {
         let faults: Vec<String> =
             faults.iter().map(warn).inspect(|fault| tracing::warn!("{fault}")).collect();
         let args = args();
-        let Some(mut happening) = translate(input?, &args)? else {
+        let Some(mut host_event) = translate(input?, &args)? else {
             tracing::debug!("passed over a payload of Cursor's");
             return Ok(());
         };
-        let mut response = Response::new(&mut happening, faults);
-        let recording =
-            record::hook_event(&context, happening, time, |spot| response.prepare(&context, spot))?;
+        let mut response = Response::new(&mut host_event, faults);
+        let recording = record::hook_event(&context, host_event, time, |location| {
+            response.prepare(&context, location)
+        })?;
         response.give(&context, &recording)
     });
     if let Err(error) = handled {
@@ -86,7 +87,7 @@ pub fn main(args: impl FnOnce() -> Args) {
 }
 
 /// `None` for a host that is not recorded.
-fn translate(input: Input, args: &Args) -> Result<Option<Happening>> {
+fn translate(input: Input, args: &Args) -> Result<Option<HostEvent>> {
     let hint = "the host should send one JSON object on stdin";
     match input {
         Input::Whole(bytes) if bytes.trim_ascii().is_empty() => {
@@ -98,18 +99,18 @@ fn translate(input: Input, args: &Args) -> Result<Option<Happening>> {
                 .map_err(|cause| Error::new(format!("stdin is not JSON: {cause}")).hint(hint))?;
             drop(bytes);
             let payload = Fields::from(payload);
-            let host = args.host.behind(&payload);
+            let host = args.host.detect(&payload);
             host.map(|host| host.translate(payload, args.event.as_deref())).transpose()
         }
         Input::Refused { reason, start } => {
             let field = |name: &str| Some((name.to_owned(), input::salvage(&start, name)?.into()));
             let names = ["session_id", "cwd", "transcript_path", "cursor_version"];
             let known = Fields(names.into_iter().filter_map(field).collect());
-            let Some(host) = args.host.behind(&known) else { return Ok(None) };
-            let happening =
+            let Some(host) = args.host.detect(&known) else { return Ok(None) };
+            let host_event =
                 host.translate(known, None).map_err(|_| Error::new(&reason).hint(hint))?;
             tracing::warn!("{reason}; only the refusal is recorded");
-            Ok(Some(Happening { body: Body::InputRefused(Refusal { reason }), ..happening }))
+            Ok(Some(HostEvent { body: Body::InputRefused(Refusal { reason }), ..host_event }))
         }
     }
 }

@@ -6,8 +6,8 @@ use super::closing;
 use crate::briefing;
 use crate::briefing::gather::GitQuery;
 use crate::event::Kind;
-use crate::host::{self, Happening, Host, Opening};
-use crate::project::{Context, Spot};
+use crate::host::{self, BriefingPoint, Host, HostEvent};
+use crate::project::{Context, DiskLocation};
 use crate::record::gaps::{Gap, nothing_is_recorded};
 use crate::record::{Outcome, Recording};
 use crate::util::error::Result;
@@ -15,7 +15,7 @@ use crate::util::text;
 
 pub struct Response {
     host: Host,
-    opening: Option<Opening>,
+    opening: Option<BriefingPoint>,
     /// The main thread starts, rather than a subagent.
     opens_session: bool,
     git: GitQuery,
@@ -24,17 +24,17 @@ pub struct Response {
 }
 
 impl Response {
-    pub fn new(happening: &mut Happening, faults: Vec<String>) -> Self {
-        let opening = happening.opening.take();
+    pub fn new(host_event: &mut HostEvent, faults: Vec<String>) -> Self {
+        let opening = host_event.opening.take();
         let opens_session =
-            matches!(opening, Some(Opening::Session(_))) && happening.agent_id.is_none();
-        Self { host: happening.host, opening, opens_session, git: GitQuery::default(), faults }
+            matches!(opening, Some(BriefingPoint::Session(_))) && host_event.agent_id.is_none();
+        Self { host: host_event.host, opening, opens_session, git: GitQuery::default(), faults }
     }
 
     /// Starts git if a briefing will need it, so that it runs while the event is stored.
-    pub fn prepare(&mut self, context: &Context, spot: &Spot) {
+    pub fn prepare(&mut self, context: &Context, location: &DiskLocation) {
         if self.opens_session {
-            self.git = GitQuery::start(context, spot);
+            self.git = GitQuery::start(context, location);
         }
     }
 
@@ -48,7 +48,7 @@ impl Response {
             }
             // A briefing reports the loss anyway. Of the other hooks, only a prompt's has a reader.
             (Outcome::Lost(error), Some(session), _) if self.opens_session || is_prompt => {
-                if Gap::of(&context.paths, session).claim_telling() && is_prompt {
+                if Gap::of(&context.paths, session).claim_report() && is_prompt {
                     tell_user(&[nothing_is_recorded(error)])?;
                 }
             }

@@ -9,17 +9,17 @@ use serde::Deserialize;
 
 use super::input::{self, Input};
 use crate::host;
-use crate::project::{Context, Here, lookup};
+use crate::project::{Context, CurrentProject, lookup};
 use crate::recap::other_runs::OtherRuns;
 use crate::recap::{Recap, load};
 use crate::store::{Session, Store};
 use crate::util::error::{Error, Result};
 use crate::util::{STDERR_ONLY, text};
 
-const PATIENCE: Duration = Duration::from_millis(90);
+const LOCK_TIMEOUT: Duration = Duration::from_millis(90);
 
 #[derive(Default, Deserialize)]
-struct Status {
+struct StatusInput {
     session_id: Option<String>,
     cwd: Option<PathBuf>,
 }
@@ -44,14 +44,14 @@ fn line() -> Result<String> {
     if !context.paths.database().exists() {
         return Ok(describe(1, &Recap::default()));
     }
-    let store = Store::open(&context.paths, &context.config.store, PATIENCE)?;
+    let store = Store::open(&context.paths, &context.config.store, LOCK_TIMEOUT)?;
     let known = status.session_id.as_deref().map(|id| store.session(id)).transpose()?.flatten();
     if let Some(session) = known {
         return of_session(&context, &store, &session);
     }
     let here = match &status.cwd {
-        Some(folder) => Here::at(&context, &store, folder)?,
-        None => Here::current(&context, &store)?,
+        Some(folder) => CurrentProject::at(&context, &store, folder)?,
+        None => CurrentProject::current(&context, &store)?,
     };
     if status.session_id.is_none()
         && let Some(session) = lookup::current_session(&store, &here, None)?
@@ -62,12 +62,12 @@ fn line() -> Result<String> {
 }
 
 /// A person who tries it in a terminal sends nothing.
-fn read() -> Result<Status> {
+fn read() -> Result<StatusInput> {
     if io::stdin().is_terminal() {
-        return Ok(Status::default());
+        return Ok(StatusInput::default());
     }
     match input::read()? {
-        Input::Whole(bytes) if bytes.trim_ascii().is_empty() => Ok(Status::default()),
+        Input::Whole(bytes) if bytes.trim_ascii().is_empty() => Ok(StatusInput::default()),
         Input::Whole(bytes) => host::parse_json(&bytes).map_err(|cause| {
             Error::new(format!("stdin is not the client's status: {cause}"))
                 .hint("send one JSON object with a session_id")

@@ -29,7 +29,7 @@ pub enum Host {
 
 /// One hook call, in words that belong to no host.
 #[derive(Debug, Clone)]
-pub struct Happening {
+pub struct HostEvent {
     pub host: Host,
     pub session_id: String,
     pub agent_id: Option<String>,
@@ -40,12 +40,12 @@ pub struct Happening {
     pub body: Body,
     pub raw: Raw,
     /// Set if the host takes context in reply.
-    pub opening: Option<Opening>,
+    pub opening: Option<BriefingPoint>,
 }
 
 /// A moment at which a conversation can be briefed.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Opening {
+pub enum BriefingPoint {
     /// With the host's `source`.
     Session(String),
     Subagent,
@@ -80,7 +80,7 @@ impl Host {
 
     /// Whose payload it is, if it was given as this host's. `None` for Cursor's, which runs the
     /// hooks in Claude Code's settings and is not recorded.
-    pub fn behind(self, payload: &Fields) -> Option<Self> {
+    pub fn detect(self, payload: &Fields) -> Option<Self> {
         let has = |field| payload.0.contains_key(field);
         if has("cursor_version") || (has("conversation_id") && !has("session_id")) {
             return None;
@@ -89,7 +89,7 @@ impl Host {
     }
 
     /// `event` stands in for a payload that does not name its own.
-    pub fn translate(self, mut payload: Fields, event: Option<&str>) -> Result<Happening> {
+    pub fn translate(self, mut payload: Fields, event: Option<&str>) -> Result<HostEvent> {
         let session_id = payload.id("session_id").ok_or_else(|| {
             Error::new("the payload has no session_id")
                 .hint("`hookctl hook` is for the host to call")
@@ -116,9 +116,9 @@ pub fn is_agent() -> bool {
     codex::session_id().is_some() || claude::is_agent()
 }
 
-impl Happening {
+impl HostEvent {
     /// Adds what the payload does not say: where a command ran, and the branch.
-    pub fn situate(&mut self, cwd: Option<&Path>, branch: Option<&str>) {
+    pub fn add_location(&mut self, cwd: Option<&Path>, branch: Option<&str>) {
         match &mut self.body {
             Body::SessionStarted(start) => start.branch = branch.map(Into::into),
             Body::TurnEnded(turn) => turn.branch = branch.map(Into::into),

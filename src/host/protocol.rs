@@ -2,10 +2,10 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Fields, Happening, Host, Opening, tools};
+use super::{BriefingPoint, Fields, Host, HostEvent, tools};
 use crate::event::*;
 
-pub fn read(host: Host, session_id: String, event: &str, mut payload: Fields) -> Happening {
+pub fn read(host: Host, session_id: String, event: &str, mut payload: Fields) -> HostEvent {
     let agent_id = payload.id("agent_id");
     let prompt_id = payload.id(host.spec().prompt_id_field);
     let cwd = payload.text("cwd").map(Into::into);
@@ -15,12 +15,12 @@ pub fn read(host: Host, session_id: String, event: &str, mut payload: Fields) ->
     }
     let own = (host.spec().body)(event, &mut payload);
     let opening = match event {
-        "SessionStart" => Some(Opening::Session(payload.text_or_empty("source"))),
-        "SubagentStart" => Some(Opening::Subagent),
+        "SessionStart" => Some(BriefingPoint::Session(payload.text_or_empty("source"))),
+        "SubagentStart" => Some(BriefingPoint::Subagent),
         _ => None,
     };
     let body = own.unwrap_or_else(|| match &opening {
-        Some(Opening::Session(source)) => {
+        Some(BriefingPoint::Session(source)) => {
             Body::SessionStarted(Start { source: source.clone(), ..Start::default() })
         }
         _ => body(event, &session_id, &mut payload),
@@ -33,7 +33,7 @@ pub fn read(host: Host, session_id: String, event: &str, mut payload: Fields) ->
         other => other.tool_call().and_then(|call| call.tool_use_id.clone()),
     };
     let raw = payload.0;
-    Happening { host, session_id, agent_id, prompt_id, cwd, key, body, raw, opening }
+    HostEvent { host, session_id, agent_id, prompt_id, cwd, key, body, raw, opening }
 }
 
 fn body(event: &str, session_id: &str, payload: &mut Fields) -> Body {
@@ -92,12 +92,12 @@ fn delegation(session_id: &str, payload: &mut Fields) -> Delegation {
 
 /// What a hook prints: `context` for the model, at an opening, and `message` for the user.
 /// Nothing if both are empty.
-pub fn reply(opening: Option<&Opening>, context: &str, message: &str) -> Option<Value> {
+pub fn reply(opening: Option<&BriefingPoint>, context: &str, message: &str) -> Option<Value> {
     let mut reply = Map::new();
     if let Some(opening) = opening.filter(|_| !context.is_empty()) {
         let event = match opening {
-            Opening::Session(_) => "SessionStart",
-            Opening::Subagent => "SubagentStart",
+            BriefingPoint::Session(_) => "SessionStart",
+            BriefingPoint::Subagent => "SubagentStart",
         };
         let output = json!({"hookEventName": event, "additionalContext": context});
         reply.insert("hookSpecificOutput".into(), output);

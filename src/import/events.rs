@@ -4,16 +4,16 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
-use super::Format;
+use super::ImportFormat;
 use crate::event::Kind;
-use crate::exchange::formats::events::{self, Likeness};
-use crate::project::namesakes;
+use crate::exchange::formats::events::{self, LineFormat};
+use crate::project::same_path;
 use crate::record::Importer;
 use crate::util::error::{Error, IoContext, Result};
 
-pub const FORMAT: Format = Format {
+pub const FORMAT: ImportFormat = ImportFormat {
     name: "event export",
-    recognises: |source| events::likeness(&source.text).is_some(),
+    recognises: |source| events::line_format(&source.text).is_some(),
     import,
 };
 
@@ -40,12 +40,14 @@ fn import(importer: &mut Importer, paths: &[PathBuf]) -> Result<()> {
         }
     }
     importer.flush()?;
-    importer.tally.advice.extend(namesakes::advice(importer.context, importer.store, &places)?);
+    importer.tally.advice.extend(same_path::advice(importer.context, importer.store, &places)?);
     Ok(())
 }
 
 fn open(path: &Path) -> Result<File> {
-    if events::likeness(&crate::exchange::Source::open(path)?.text) == Some(Likeness::Listing) {
+    if events::line_format(&crate::exchange::InputPath::open(path)?.text)
+        == Some(LineFormat::Listing)
+    {
         let error = Error::new("the output of `events --json` leaves out too much to be imported");
         return Err(error.in_file(path).hint("use `hookctl export events`"));
     }

@@ -4,45 +4,45 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::slice;
 
-use super::Format;
+use super::ImportFormat;
 use crate::event::{Author, Body, EventId, Kind, Note, NoteKind};
 use crate::exchange::export;
 use crate::exchange::formats::delta::{self, Delta, DeltaId};
-use crate::exchange::formats::history::{Fate, History};
+use crate::exchange::formats::history::{ImportedSession, NoteOutcome};
 use crate::exchange::formats::{Reading, ctx, ginko};
-use crate::project::Here;
+use crate::project::CurrentProject;
 use crate::record::Importer;
 use crate::store::{Filter, Session};
 use crate::util::error::{IoContext, Result};
 use crate::util::text_file;
 use crate::util::time::Time;
 
-pub const DELTAS: Format = Format {
+pub const DELTAS: ImportFormat = ImportFormat {
     name: "session delta",
     recognises: |source| delta::recognises(&source.text),
     import: deltas,
 };
 
-pub const SESSION_CTX: Format = Format {
+pub const SESSION_CTX: ImportFormat = ImportFormat {
     name: "session-ctx file",
     recognises: |source| ctx::recognises(&source.text),
     import: |importer, paths| each(importer, paths, ctx::read, |ctx| ctx.histories()),
 };
 
-pub const GINKO_LOGS: Format = Format {
+pub const GINKO_LOGS: ImportFormat = ImportFormat {
     name: "ginko log",
     recognises: |source| ginko::recognises_log(&source.text),
     import: |importer, paths| each(importer, paths, ginko::read_log, |history| vec![history]),
 };
 
-pub const GINKO_HANDOFFS: Format = Format {
+pub const GINKO_HANDOFFS: ImportFormat = ImportFormat {
     name: "ginko handoff",
     recognises: |source| ginko::recognises_handoff(&source.text),
     import: |importer, paths| each(importer, paths, ginko::read_handoff, |history| vec![history]),
 };
 
 /// By session: the events that the last file to hold it stands for.
-type Listings = BTreeMap<String, (History, HashSet<EventId>)>;
+type Listings = BTreeMap<String, (ImportedSession, HashSet<EventId>)>;
 
 fn deltas(importer: &mut Importer, paths: &[PathBuf]) -> Result<()> {
     let read = |path: &PathBuf| {
@@ -56,9 +56,9 @@ fn each<T>(
     importer: &mut Importer,
     paths: &[PathBuf],
     read: fn(&str) -> Reading<T>,
-    histories: impl Fn(T) -> Vec<History>,
+    histories: impl Fn(T) -> Vec<ImportedSession>,
 ) -> Result<()> {
-    let here = Here::current(importer.context, importer.store)?;
+    let here = CurrentProject::current(importer.context, importer.store)?;
     let mut listings = Listings::new();
     for path in paths {
         match text_file::read(path)
@@ -81,8 +81,8 @@ fn modified(path: &Path) -> Result<Time> {
 
 fn add(
     importer: &mut Importer,
-    here: &Here,
-    mut history: History,
+    here: &CurrentProject,
+    mut history: ImportedSession,
     fallback: Time,
     listings: &mut Listings,
 ) -> Result<()> {
@@ -98,20 +98,29 @@ fn add(
             return Ok(());
         }
     }
-    let drafts = history.drafts(&here.spot.place, fallback);
+    let drafts = history.drafts(&here.location.place, fallback);
     let ids = drafts.iter().map(|draft| draft.header.id).collect();
     drafts.into_iter().try_for_each(|draft| importer.add(draft))?;
     if history.lists_every_next_step {
-        let History { format, identity, seal, end, .. } = history;
-        let history =
-            History { format, identity, seal, end: end.or(Some(fallback)), ..History::default() };
+        let ImportedSession { format, identity, seal, end, .. } = history;
+        let history = ImportedSession {
+            format,
+            identity,
+            seal,
+            end: end.or(Some(fallback)),
+            ..ImportedSession::default()
+        };
         listings.insert(history.session_id(), (history, ids));
     }
     Ok(())
 }
 
 /// Resolves the next steps that an earlier import brought, and the file no longer lists.
-fn close_unlisted(importer: &mut Importer, here: &Here, listings: Listings) -> Result<()> {
+fn close_unlisted(
+    importer: &mut Importer,
+    here: &CurrentProject,
+    listings: Listings,
+) -> Result<()> {
     importer.flush()?;
     for (session, (history, listed)) in listings {
         let notes = Filter { kinds: vec![Kind::NoteAdded], ..Filter::session(&session) };
@@ -124,9 +133,9 @@ fn close_unlisted(importer: &mut Importer, here: &Here, listings: Listings) -> R
                 let time = history.end.unwrap_or_default().max(event.header.time);
                 importer.add(history.resolution(
                     event.header.id,
-                    Fate::Resolved,
+                    NoteOutcome::Resolved,
                     time,
-                    &here.spot.place,
+                    &here.location.place,
                 ))?;
             }
         }
@@ -135,7 +144,11 @@ fn close_unlisted(importer: &mut Importer, here: &Here, listings: Listings) -> R
 }
 
 /// Every item that an export of this session holds, or held before it was done with.
-fn exported_texts(importer: &Importer, here: &Here, session: &Session) -> Result<HashSet<String>> {
+fn exported_texts(
+    importer: &Importer,
+    here: &CurrentProject,
+    session: &Session,
+) -> Result<HashSet<String>> {
     let mut texts = HashSet::new();
     export::each_record(
         importer.context,
@@ -145,7 +158,7 @@ fn exported_texts(importer: &Importer, here: &Here, session: &Session) -> Result
         |mut record| {
             texts.extend(record.recap.tasks.iter().map(|task| record.line(&task.subject)));
             record.notes.iter_mut().for_each(|(_, resolution)| *resolution = None);
-            let sessions = vec![ctx::Session::of(&record, ctx::Version::V1)];
+            let sessions = vec![ctx::CtxSession::of(&record, ctx::CtxLayout::V1)];
             let mut histories = ctx::Ctx { sessions, ..ctx::Ctx::default() }.histories();
             histories.push(Delta::of(&record, DeltaId::default()).history(false));
             texts.extend(

@@ -5,17 +5,17 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
-use super::Format;
-use crate::exchange::formats::macf::{self, Line, Log};
-use crate::project::Here;
+use super::ImportFormat;
+use crate::exchange::formats::macf::{self, MacfLine, MacfLog};
+use crate::project::CurrentProject;
 use crate::record::Importer;
 use crate::util::error::{IoContext, Result};
 
-pub const FORMAT: Format =
-    Format { name: "MACF log", recognises: |source| macf::recognises(&source.text), import };
+pub const FORMAT: ImportFormat =
+    ImportFormat { name: "MACF log", recognises: |source| macf::recognises(&source.text), import };
 
 fn import(importer: &mut Importer, paths: &[PathBuf]) -> Result<()> {
-    let here = Here::current(importer.context, importer.store)?;
+    let here = CurrentProject::current(importer.context, importer.store)?;
     for path in paths {
         match File::open(path).cannot("read", path) {
             Ok(file) => import_log(importer, &here, path, file)?,
@@ -25,10 +25,15 @@ fn import(importer: &mut Importer, paths: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
-fn import_log(importer: &mut Importer, here: &Here, path: &Path, file: File) -> Result<()> {
+fn import_log(
+    importer: &mut Importer,
+    here: &CurrentProject,
+    path: &Path,
+    file: File,
+) -> Result<()> {
     importer.progress.inc_length(file.metadata().map_or(0, |file| file.len()));
     let source = BufReader::new(importer.progress.wrap_read(file));
-    let mut log = Log::default();
+    let mut log = MacfLog::default();
     let mut recorded = HashMap::new();
     for next in macf::lines(source).cannot("read", path)? {
         let (number, reading) = next.cannot("read", path)?;
@@ -36,7 +41,7 @@ fn import_log(importer: &mut Importer, here: &Here, path: &Path, file: File) -> 
             importer.tally.broken(path, number, fault.cause());
             continue;
         }
-        let line: Line = reading.value;
+        let line: MacfLine = reading.value;
         let session = log.session_of(&line);
         let is_recorded = match &session {
             Some(id) if !recorded.contains_key(id) => {
@@ -46,7 +51,7 @@ fn import_log(importer: &mut Importer, here: &Here, path: &Path, file: File) -> 
             }
             other => other.as_ref().is_some_and(|id| recorded.get(id) == Some(&true)),
         };
-        importer.add(log.draft(line, session.as_deref(), is_recorded, &here.spot.place)?)?;
+        importer.add(log.draft(line, session.as_deref(), is_recorded, &here.location.place)?)?;
     }
     Ok(())
 }

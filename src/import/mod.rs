@@ -8,24 +8,24 @@ mod transcripts;
 
 use std::path::PathBuf;
 
-use crate::exchange::Source;
+use crate::exchange::InputPath;
 use crate::record::Importer;
 use crate::upkeep::forget;
 use crate::util::error::Result;
 
 /// One kind of file, or of folder.
-pub struct Format {
+pub struct ImportFormat {
     /// What one is called in messages, such as "transcript".
     pub name: &'static str,
     /// A folder that no format recognises is searched for what they do.
-    pub recognises: fn(&Source) -> bool,
+    pub recognises: fn(&InputPath) -> bool,
     /// Gets all of its paths at once, and so chooses their order. It returns only the errors that
     /// should end the import; a bad file goes to [`Tally::failed`], a bad line to [`Tally::broken`].
     pub import: fn(&mut Importer, &[PathBuf]) -> Result<()>,
 }
 
 /// The first to recognise a source gets it. They are imported in this order too.
-const FORMATS: &[Format] = &[
+const FORMATS: &[ImportFormat] = &[
     events::FORMAT,
     transcripts::FORMAT,
     macf::FORMAT,
@@ -44,7 +44,7 @@ pub fn transcripts_in(importer: &mut Importer, folder: PathBuf) -> Result<()> {
     run_with(&[transcripts::FORMAT], importer, &[folder])
 }
 
-fn run_with(formats: &[Format], importer: &mut Importer, paths: &[PathBuf]) -> Result<()> {
+fn run_with(formats: &[ImportFormat], importer: &mut Importer, paths: &[PathBuf]) -> Result<()> {
     let found = source::sort_by_format(paths, formats, &mut importer.tally);
     for (format, paths) in formats.iter().zip(found).filter(|(_, paths)| !paths.is_empty()) {
         importer.tally.sources.push((format.name, paths.len()));

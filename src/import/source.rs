@@ -4,19 +4,19 @@ use std::collections::HashSet;
 use std::fs::{self};
 use std::path::{Path, PathBuf};
 
-use super::Format;
-use crate::exchange::Source;
+use super::ImportFormat;
+use crate::exchange::InputPath;
 use crate::record::Tally;
 use crate::util::error::{Error, IoContext, Result};
 
 /// For each format, its paths.
 pub fn sort_by_format(
     paths: &[PathBuf],
-    formats: &[Format],
+    formats: &[ImportFormat],
     tally: &mut Tally,
 ) -> Vec<Vec<PathBuf>> {
     let found = vec![Vec::new(); formats.len()];
-    let mut search = Search { formats, tally, found, seen: HashSet::new() };
+    let mut search = FolderWalk { formats, tally, found, seen: HashSet::new() };
     for path in paths {
         if let Err(error) = search.visit(path, true) {
             search.tally.failed(error);
@@ -25,17 +25,17 @@ pub fn sort_by_format(
     search.found
 }
 
-struct Search<'a> {
-    formats: &'a [Format],
+struct FolderWalk<'a> {
+    formats: &'a [ImportFormat],
     tally: &'a mut Tally,
     found: Vec<Vec<PathBuf>>,
     /// Against a path that is named twice, and links that lead in a circle.
     seen: HashSet<PathBuf>,
 }
 
-impl Search<'_> {
+impl FolderWalk<'_> {
     fn visit(&mut self, path: &Path, was_named: bool) -> Result<()> {
-        let source = Source::open(path)?;
+        let source = InputPath::open(path)?;
         if !self.seen.insert(path.canonicalize().cannot("read", path)?) {
             return Ok(());
         }
@@ -64,7 +64,7 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn unknown(&self, source: &Source) -> Error {
+    fn unknown(&self, source: &InputPath) -> Error {
         let names: Vec<_> = self.formats.iter().map(|format| format.name).collect();
         source.unknown(&format!("import reads: {}", names.join(", ")))
     }

@@ -6,8 +6,8 @@ use chrono::TimeDelta;
 use serde::Serialize;
 
 use crate::event::{Action, Body, Event, Lane, PlaceId, ProjectId, Seq, ToolCall};
-use crate::project::listing::Places;
-use crate::recap::Mark;
+use crate::project::listing::PlaceLookup;
+use crate::recap::EventRef;
 use crate::store::{Filter, Session, Store};
 use crate::util::error::Result;
 use crate::util::time::{Time, rfc3339};
@@ -27,12 +27,12 @@ pub struct Conflict {
     pub overlapping: bool,
     /// The commit that both edits were made on top of, if they were made in one worktree.
     pub same_commit: Option<String>,
-    pub earlier: Edit,
-    pub later: Edit,
+    pub earlier: SessionEdit,
+    pub later: SessionEdit,
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Edit {
+pub struct SessionEdit {
     pub seq: Seq,
     #[serde(serialize_with = "rfc3339")]
     pub time: Time,
@@ -45,13 +45,13 @@ pub struct Edit {
 
 /// Among the edits that pass the filter, oldest first.
 pub fn among(store: &Store, filter: Filter) -> Result<Vec<Conflict>> {
-    Finder::new(store).find(filter)
+    ConflictFinder::new(store).find(filter)
 }
 
 /// The conflicts of a session's lineage among the project's newest edits, oldest first. It costs
 /// the same on a store of any size, and reads no edit unless the sessions' rows allow a conflict.
 pub fn shared_by(store: &Store, places: &[PlaceId], session: &Session) -> Result<Vec<SharedFile>> {
-    let mut finder = Finder::new(store);
+    let mut finder = ConflictFinder::new(store);
     let newest = store.newest_sessions(Some(places), NEWEST_SESSIONS, |_| true)?;
     let known = newest.iter().chain([session]).map(|each| (each.id.clone(), each.clone()));
     finder.sessions.extend(known);
@@ -75,26 +75,26 @@ pub fn shared_by(store: &Store, places: &[PlaceId], session: &Session) -> Result
                 (_, lineage) if lineage == ours => earlier,
                 _ => continue,
             };
-        let mark = Mark { time: theirs.time, seq: theirs.seq };
+        let mark = EventRef { time: theirs.time, seq: theirs.seq };
         shared.push(SharedFile { path, session: theirs.session_id, mark, is_elsewhere });
     }
     Ok(shared)
 }
 
-struct Finder<'a> {
+struct ConflictFinder<'a> {
     store: &'a Store,
     sessions: HashMap<String, Session>,
 }
 
-impl<'a> Finder<'a> {
+impl<'a> ConflictFinder<'a> {
     fn new(store: &'a Store) -> Self {
         Self { store, sessions: HashMap::new() }
     }
 
     fn find(&mut self, filter: Filter) -> Result<Vec<Conflict>> {
-        let mut places = Places::new(self.store);
+        let mut places = PlaceLookup::new(self.store);
         // For each file, its last edit in each worktree.
-        let mut last: HashMap<(ProjectId, String), Vec<Edit>> = HashMap::new();
+        let mut last: HashMap<(ProjectId, String), Vec<SessionEdit>> = HashMap::new();
         let mut found = HashMap::new();
         self.store.each(&Filter { lanes: vec![Lane::Edit], ..filter }, |event| {
             let Some((later, paths)) = edit(&event) else { return Ok(()) };
@@ -124,8 +124,8 @@ impl<'a> Finder<'a> {
         &mut self,
         project: ProjectId,
         path: &str,
-        earlier: &Edit,
-        later: &Edit,
+        earlier: &SessionEdit,
+        later: &SessionEdit,
     ) -> Result<Option<Conflict>> {
         if earlier.session_id == later.session_id {
             return Ok(None);
@@ -163,12 +163,12 @@ impl<'a> Finder<'a> {
     }
 }
 
-fn edit(event: &Event) -> Option<(Edit, Vec<String>)> {
+fn edit(event: &Event) -> Option<(SessionEdit, Vec<String>)> {
     let Body::ToolUsed(ToolCall { action: Action::Edit { files }, .. }) = event.body()? else {
         return None;
     };
     let header = &event.header;
-    let edit = Edit {
+    let edit = SessionEdit {
         seq: event.seq,
         time: header.time,
         session_id: header.session_id.clone()?,
@@ -184,6 +184,6 @@ pub struct SharedFile {
     pub path: String,
     pub session: String,
     /// That session's edit.
-    pub mark: Mark,
+    pub mark: EventRef,
     pub is_elsewhere: bool,
 }

@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use crate::event::{Body, Event, Kind, ProjectId, Seq};
 use crate::language::{Mentions, words};
-use crate::project::listing::Places;
+use crate::project::listing::PlaceLookup;
 use crate::recap::{Recap, load};
-use crate::store::{Filter, Point, Store};
+use crate::store::{Filter, Store, ThreadPosition};
 use crate::util::error::Result;
 use crate::util::text;
 use crate::util::time::{Time, rfc3339};
@@ -51,7 +51,7 @@ impl Compacted {
 
 /// Takes events of `Lane::Cycle`, oldest first. Each session is folded once, however many it has.
 pub fn describe(store: &Store, compactions: &[Event]) -> Result<Vec<Compacted>> {
-    let mut places = Places::new(store);
+    let mut places = PlaceLookup::new(store);
     let mut described = Vec::new();
     let mut sessions: BTreeMap<&str, Vec<&Event>> = BTreeMap::new();
     for event in compactions {
@@ -70,7 +70,7 @@ pub fn describe(store: &Store, compactions: &[Event]) -> Result<Vec<Compacted>> 
                 described.push(compacted(store, &mut places, &event, &recap, began)?);
             }
             first.get_or_insert(event.header.time);
-            recap.absorb(&event);
+            recap.fold_in(&event);
             Ok(())
         })?;
     }
@@ -80,13 +80,13 @@ pub fn describe(store: &Store, compactions: &[Event]) -> Result<Vec<Compacted>> 
 
 fn compacted(
     store: &Store,
-    places: &mut Places,
+    places: &mut PlaceLookup,
     event: &Event,
     recap: &Recap,
     began: Option<Time>,
 ) -> Result<Compacted> {
     let mut steps = vec![event.clone()];
-    if let Some(point) = Point::of(event) {
+    if let Some(point) = ThreadPosition::of(event) {
         // Up to the neighbouring compactions, whose steps are not this one's.
         steps.extend(store.after(
             point,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::event::{Account, Body, PlaceId, Seq};
+use crate::event::{Body, PlaceId, Seq, SessionSummary};
 use crate::exchange::export;
 use crate::exchange::formats::delta::{self, DeltaId};
 use crate::exchange::ledger::Ledger;
@@ -14,26 +14,26 @@ use crate::recap::topics::Profile;
 use crate::store::{Cache, Session, Store};
 use crate::util::error::Result;
 
-const PATIENCE: Duration = Duration::from_secs(2);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Profiles<'a> {
     context: &'a Context,
     store: &'a Store,
     ledger: Option<Ledger>,
-    saved: HashMap<PlaceId, Saved>,
+    saved: HashMap<PlaceId, SavedProfiles>,
     /// The store's newest event at the start.
     seen: Seq,
 }
 
 /// One place's profiles from earlier listings, each with the counts that it was made at.
 #[derive(Default, Serialize, Deserialize)]
-struct Saved {
-    profiles: HashMap<String, (Stamp, Profile)>,
+struct SavedProfiles {
+    profiles: HashMap<String, (SessionCounts, Profile)>,
     #[serde(skip)]
     has_news: bool,
 }
 
-type Stamp = (i64, u32, u32);
+type SessionCounts = (i64, u32, u32);
 
 impl<'a> Profiles<'a> {
     pub fn new(context: &'a Context, store: &'a Store) -> Result<Self> {
@@ -64,7 +64,7 @@ impl<'a> Profiles<'a> {
         Ok(())
     }
 
-    fn saved_at(&mut self, place: PlaceId) -> &mut Saved {
+    fn saved_at(&mut self, place: PlaceId) -> &mut SavedProfiles {
         let read = || Cache::new(&self.context.paths, "profiles", place).read().unwrap_or_default();
         self.saved.entry(place).or_insert_with(read)
     }
@@ -89,8 +89,8 @@ impl<'a> Profiles<'a> {
             return Ok(());
         }
         nameless.sort_by_key(|session| (session.first, &session.id));
-        let ledger = self.ledger.insert(Ledger::open(self.store, PATIENCE)?);
-        ledger.alone(|| {
+        let ledger = self.ledger.insert(Ledger::open(self.store, LOCK_TIMEOUT)?);
+        ledger.transaction(|| {
             let mut last = i64::MIN;
             for session in nameless {
                 if ledger.id_of(&session.id)?.is_none() {
@@ -111,7 +111,7 @@ impl<'a> Profiles<'a> {
     }
 }
 
-pub fn account(store: &Store, session: &Session) -> Result<Option<Account>> {
+pub fn account(store: &Store, session: &Session) -> Result<Option<SessionSummary>> {
     let event = session.account.map(|seq| store.event(seq)).transpose()?.flatten();
     Ok(match event.and_then(|event| event.body()) {
         Some(Body::SessionImported(account)) => Some(account),

@@ -6,7 +6,7 @@ use crate::project::lookup::{event, session_if_any};
 use crate::store::{Filter, Session, Store};
 use crate::util::error::{Error, Result};
 
-pub enum Found {
+pub enum Referent {
     Event(Box<Event>),
     Session(Box<Session>),
     /// The event that a breadcrumb points at.
@@ -15,18 +15,18 @@ pub enum Found {
 
 /// Finds an event by number or id, a session by its delta's id or any unique prefix, or a
 /// breadcrumb's moment.
-pub fn find(store: &Store, reference: &str) -> Result<Found> {
+pub fn find(store: &Store, reference: &str) -> Result<Referent> {
     if let Some(crumb) = Breadcrumb::parse(reference) {
-        return Ok(Found::Moment(moment(store, &crumb)?.into()));
+        return Ok(Referent::Moment(moment(store, &crumb)?.into()));
     }
     if let Some(session) = profiles::session_of_delta(store, reference)? {
-        return Ok(Found::Session(session.into()));
+        return Ok(Referent::Session(session.into()));
     }
     if let Some(event) = event(store, reference)? {
-        return Ok(Found::Event(event.into()));
+        return Ok(Referent::Event(event.into()));
     }
     let found = if reference.starts_with('#') { None } else { session_if_any(store, reference)? };
-    found.map(|session| Found::Session(session.into())).ok_or_else(|| {
+    found.map(|session| Referent::Session(session.into())).ok_or_else(|| {
         Error::new(format!("no event, session or breadcrumb is called {reference:?}"))
             .hint("`hookctl events` and `hookctl sessions` list them")
     })

@@ -5,15 +5,15 @@ use std::time::Duration;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::reference::{self, Found};
+use super::reference::{self, Referent};
 use super::report::{self, Page, SessionRecap, quote_start};
 use super::{cycles, profiles};
-use crate::event::{Account, Breadcrumb, Event, Kind, Lane, ProjectId};
-use crate::project::listing::{EventJson, Places};
-use crate::project::{Context, Here};
+use crate::event::{Breadcrumb, Event, Kind, Lane, ProjectId, SessionSummary};
+use crate::project::listing::{EventJson, PlaceLookup};
+use crate::project::{Context, CurrentProject};
 use crate::recap::load;
 use crate::recap::turn::Turn;
-use crate::store::{Point, Session, Store};
+use crate::store::{Session, Store, ThreadPosition};
 use crate::util::error::Result;
 use crate::util::time::{Time, rfc3339};
 use crate::util::{STDERR_ONLY, text};
@@ -59,16 +59,18 @@ pub struct SessionPage {
     recap: SessionRecap,
     /// What another tool's file said of it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    imported: Option<Account>,
+    imported: Option<SessionSummary>,
     #[serde(skip)]
     session: Session,
 }
 
 pub fn find(context: &Context, store: &Store, reference: &str) -> Result<Shown> {
     Ok(match reference::find(store, reference)? {
-        Found::Session(session) => Shown::Session(session_page(context, store, *session)?.into()),
-        Found::Event(event) => Shown::Event(scene(store, *event)?.into()),
-        Found::Moment(event) => {
+        Referent::Session(session) => {
+            Shown::Session(session_page(context, store, *session)?.into())
+        }
+        Referent::Event(event) => Shown::Event(scene(store, *event)?.into()),
+        Referent::Moment(event) => {
             let mut scene = Scene { is_moment: true, ..scene(store, *event)? };
             // A commit made by hand since the session's last event is in the breadcrumb alone.
             let named = Breadcrumb::parse(reference).and_then(|crumb| crumb.commit);
@@ -86,8 +88,8 @@ fn scene(store: &Store, event: Event) -> Result<Scene> {
     let kinds: Vec<_> =
         Kind::NAMES.iter().map(|name| Kind::named(name)).filter(is_telling).collect();
     let (mut before, mut after) = (Vec::new(), Vec::new());
-    if let Some(point) = Point::of(&event) {
-        let point = Point { agent: event.header.agent_id.as_deref(), ..point };
+    if let Some(point) = ThreadPosition::of(&event) {
+        let point = ThreadPosition { agent: event.header.agent_id.as_deref(), ..point };
         before = store.before(point, &kinds, NEIGHBOURS)?;
         before.reverse();
         after = store.after(point, &kinds, NEIGHBOURS)?;
@@ -103,7 +105,7 @@ fn scene(store: &Store, event: Event) -> Result<Scene> {
 
 /// Only if the repository is still on this disk and has that commit.
 fn subject(context: &Context, store: &Store, event: &Event, sha: &str) -> Result<Option<String>> {
-    let checkout = Here::known(context, store, event.place)?.spot.checkout;
+    let checkout = CurrentProject::known(context, store, event.place)?.location.checkout;
     let Some(git) = checkout.filter(|_| sha.bytes().all(|byte| byte.is_ascii_hexdigit())) else {
         return Ok(None);
     };
@@ -147,7 +149,7 @@ impl Shown {
             Self::Session(session) => return Ok(serde_json::to_value(session)?),
             Self::Event(scene) => scene,
         };
-        let mut places = Places::new(store);
+        let mut places = PlaceLookup::new(store);
         let mut json = |event: &Event| -> Result<Value> {
             Ok(serde_json::to_value(EventJson::new(event, &mut places)?)?)
         };

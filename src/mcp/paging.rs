@@ -10,15 +10,15 @@ const PAGE_BYTES: usize = 12_000;
 
 /// A page's number, from 1.
 #[derive(Clone, Copy, serde::Deserialize)]
-pub struct Page(NonZeroU16);
+pub struct PageRequest(NonZeroU16);
 
-impl Default for Page {
+impl Default for PageRequest {
     fn default() -> Self {
         Self(NonZeroU16::MIN)
     }
 }
 
-impl Page {
+impl PageRequest {
     fn number(self) -> usize {
         self.0.get().into()
     }
@@ -75,7 +75,8 @@ mod tests {
     #[test]
     fn the_pages_add_up_to_the_text() {
         let text = "語".repeat(9000) + &"a line\n".repeat(3000);
-        let pages = (1..).map_while(|number| Page(NonZeroU16::new(number)?).of_text(&text).ok());
+        let pages =
+            (1..).map_while(|number| PageRequest(NonZeroU16::new(number)?).of_text(&text).ok());
         let pages: Vec<_> = pages.collect();
         assert!(pages.iter().all(|page| page.len() < PAGE_BYTES + 40));
         let bare = pages.iter().map(|page| page.split("\n[More").next().unwrap());

@@ -8,13 +8,13 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::caller::Caller;
-use super::paging::Page;
-use crate::briefing::gather::{Preview, preview};
+use super::paging::PageRequest;
+use crate::briefing::gather::{PreviewRequest, preview};
 use crate::event::{Author, Kind, Note, NoteKind, PlaceId, StartSource};
-use crate::inspect::why::Target;
-use crate::notes::{self, Desk};
-use crate::project::listing::Places;
-use crate::project::{Context, Here, lookup};
+use crate::inspect::why::WhyTarget;
+use crate::notes::{self, NoteWriter};
+use crate::project::listing::PlaceLookup;
+use crate::project::{Context, CurrentProject, lookup};
 use crate::search::{self, Query};
 use crate::store::{Filter, Session, Store};
 use crate::util::error::{Error, Result};
@@ -27,14 +27,14 @@ const SESSIONS: usize = 20;
 const TURNS: usize = 20;
 
 /// Opened for each call, as a repair may replace the store while the server runs.
-pub struct Call {
+pub struct ToolRequest {
     context: Context,
     store: Store,
     session: Option<Session>,
     arguments: Value,
 }
 
-pub type Tool = fn(&Call) -> Result<String>;
+pub type Tool = fn(&ToolRequest) -> Result<String>;
 
 pub fn named(name: &str) -> Option<Tool> {
     Some(match name {
@@ -58,10 +58,10 @@ pub fn call(tool: Tool, caller: &Caller, mut arguments: Map<String, Value>) -> R
     let context = Context::load()?;
     let store = record::open_store(&context)?;
     let session = caller.session(&store)?;
-    tool(&Call { context, store, session, arguments: arguments.into() })
+    tool(&ToolRequest { context, store, session, arguments: arguments.into() })
 }
 
-impl Call {
+impl ToolRequest {
     fn arguments<T: DeserializeOwned>(&self) -> Result<T> {
         T::deserialize(&self.arguments)
             .map_err(|cause| Error::new(format!("bad arguments: {cause}")))
@@ -75,16 +75,16 @@ impl Call {
         Ok(if all {
             None
         } else {
-            Some(Here::at(&self.context, &self.store, &self.folder()?)?.places)
+            Some(CurrentProject::at(&self.context, &self.store, &self.folder()?)?.places)
         })
     }
 
     /// Where the server was started, unless the session has moved to another worktree since.
     fn folder(&self) -> Result<PathBuf> {
-        let here = Here::current(&self.context, &self.store)?;
+        let here = CurrentProject::current(&self.context, &self.store)?;
         if let Some(session) = self.session.as_ref().filter(|session| session.place != here.id) {
-            let there = Here::known(&self.context, &self.store, session.place)?;
-            if there.spot.checkout.is_some() {
+            let there = CurrentProject::known(&self.context, &self.store, session.place)?;
+            if there.location.checkout.is_some() {
                 return Ok(there.root().to_owned());
             }
         }
@@ -92,7 +92,7 @@ impl Call {
     }
 }
 
-fn search(call: &Call) -> Result<String> {
+fn search(call: &ToolRequest) -> Result<String> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Arguments {
@@ -103,7 +103,7 @@ fn search(call: &Call) -> Result<String> {
         #[serde(default)]
         all: bool,
         #[serde(default)]
-        page: Page,
+        page: PageRequest,
     }
     let Arguments { query, kind, session, since, all, page } = call.arguments()?;
     let session = session.map(|prefix| lookup::session(&call.store, &prefix)).transpose()?;
@@ -130,32 +130,32 @@ fn search(call: &Call) -> Result<String> {
     Ok(hits.caveat().map_or(String::new(), |caveat| format!("({caveat})\n")) + &listed)
 }
 
-fn show(call: &Call) -> Result<String> {
+fn show(call: &ToolRequest) -> Result<String> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Arguments {
         r#ref: String,
         #[serde(default)]
-        page: Page,
+        page: PageRequest,
     }
     let Arguments { r#ref, page } = call.arguments()?;
     page.of_text(&inspect::show::find(&call.context, &call.store, &r#ref)?.text())
 }
 
-fn why(call: &Call) -> Result<String> {
+fn why(call: &ToolRequest) -> Result<String> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Arguments {
         path: String,
         #[serde(default)]
-        page: Page,
+        page: PageRequest,
     }
     let Arguments { path, page } = call.arguments()?;
-    let target = Target::parse(&call.context, &call.store, &call.folder()?, &path)?;
+    let target = WhyTarget::parse(&call.context, &call.store, &call.folder()?, &path)?;
     page.of_text(&inspect::why::explain(&call.context, &call.store, target, TURNS)?.text())
 }
 
-fn brief(call: &Call) -> Result<String> {
+fn brief(call: &ToolRequest) -> Result<String> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Arguments {
@@ -169,17 +169,17 @@ fn brief(call: &Call) -> Result<String> {
         None => StartSource::Startup,
     };
     let session = session.or(call.session_id().map(Into::into));
-    let asked = Preview { session, source, ..Preview::default() };
+    let asked = PreviewRequest { session, source, ..PreviewRequest::default() };
     let (_, briefing) = preview(&call.context, Ok(&call.store), &asked)?;
     Ok(if briefing.text.is_empty() { "There is nothing to tell.".into() } else { briefing.text })
 }
 
-fn sessions(call: &Call) -> Result<String> {
+fn sessions(call: &ToolRequest) -> Result<String> {
     #[derive(Default, Deserialize)]
     #[serde(default, deny_unknown_fields)]
     struct Arguments {
         all: bool,
-        page: Page,
+        page: PageRequest,
     }
     let Arguments { all, page } = call.arguments()?;
     let places = call.places(all)?;
@@ -188,7 +188,7 @@ fn sessions(call: &Call) -> Result<String> {
     if found.is_empty() {
         return Ok("No sessions are recorded.".into());
     }
-    let mut places = Places::new(&call.store);
+    let mut places = PlaceLookup::new(&call.store);
     page.of_items(&found, SESSIONS, |session| {
         Ok(format!(
             "{}{}  {}  {}, {}, {}: \"{}\"",
@@ -203,7 +203,7 @@ fn sessions(call: &Call) -> Result<String> {
     })
 }
 
-fn note(call: &Call) -> Result<String> {
+fn note(call: &ToolRequest) -> Result<String> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Arguments {
@@ -218,13 +218,14 @@ fn note(call: &Call) -> Result<String> {
     let Arguments { kind, text, why, alternatives, files } = call.arguments()?;
     let folder = call.folder()?;
     let files = files.iter().map(|file| folder.join(file).to_string_lossy().into_owned()).collect();
-    let mut desk = Desk::open(&call.context, &call.store, call.session_id())?;
-    desk.here = Here::at(&call.context, &call.store, &folder)?;
-    let added = desk.add(Note { kind, text, author: Author::Agent, why, alternatives, files })?;
+    let mut note_writer = NoteWriter::open(&call.context, &call.store, call.session_id())?;
+    note_writer.here = CurrentProject::at(&call.context, &call.store, &folder)?;
+    let added =
+        note_writer.add(Note { kind, text, author: Author::Agent, why, alternatives, files })?;
     Ok(format!("Noted {} #{}.", kind.name(), added.seq))
 }
 
-fn resolve(call: &Call) -> Result<String> {
+fn resolve(call: &ToolRequest) -> Result<String> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Arguments {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::process::Stdio;
 use std::time::Duration;
 
-use super::Desk;
+use super::NoteWriter;
 use crate::documents;
 use crate::event::{Author, Body, Handoff, NoteKind, Seq};
 use crate::exchange::export;
@@ -15,7 +15,7 @@ use crate::util::{files, text, time};
 
 const GIT_DEADLINE: Duration = Duration::from_secs(20);
 
-pub struct Report {
+pub struct HandoffReport {
     pub seq: Seq,
     pub handoff: Handoff,
     pub temporary_files: usize,
@@ -28,18 +28,20 @@ pub struct Report {
 }
 
 pub fn run(
-    mut desk: Desk,
+    mut note_writer: NoteWriter,
     message: Option<String>,
     commit: bool,
     author: Author,
-) -> Result<Report> {
-    let recap =
-        desk.session.as_ref().map(|session| load::load(desk.context, desk.store, &session.id));
+) -> Result<HandoffReport> {
+    let recap = note_writer
+        .session
+        .as_ref()
+        .map(|session| load::load(note_writer.context, note_writer.store, &session.id));
     let recap = recap.transpose()?.unwrap_or_default();
     let summary = summary(&recap);
     // First, as it can be refused; the handoff is then not marked.
     let commit = if commit {
-        commit_staged(&mut desk, message.as_deref().unwrap_or(&summary))?
+        commit_staged(&mut note_writer, message.as_deref().unwrap_or(&summary))?
     } else {
         None
     };
@@ -47,25 +49,29 @@ pub fn run(
     let open = recap.tasks.open().map(|task| task.subject.clone()).collect();
     let commits = recap.commands.commits.iter().map(|commit| &commit.subject);
     let finished: Vec<&String> = completed.iter().chain(commits).collect();
-    let mut sprint_items = documents::read(desk.here.root(), &desk.context.redactor)
+    let mut sprint_items = documents::read(note_writer.here.root(), &note_writer.context.redactor)
         .sprint
         .map(|sprint| sprint.remaining)
         .unwrap_or_default();
     sprint_items.retain(|item| finished.iter().any(|done| is_alike(item, done)));
     let changed: Vec<_> = recap.files.all.iter().map(|touch| &touch.path).collect();
-    let state = load::project_state(desk.store, &desk.here.places, None)?;
+    let state = load::project_state(note_writer.store, &note_writer.here.places, None)?;
     let is_reusable =
         |kind| matches!(kind, NoteKind::Insight | NoteKind::Pattern | NoteKind::Gotcha);
     let handoff = Handoff { message, author, summary, completed, open };
-    let seq = desk.record(Body::HandoffMarked(handoff.clone()))?.seq;
-    export::catch_up(desk.context, desk.store, &desk.here);
-    Ok(Report {
+    let seq = note_writer.record(Body::HandoffMarked(handoff.clone()))?.seq;
+    export::catch_up(note_writer.context, note_writer.store, &note_writer.here);
+    Ok(HandoffReport {
         seq,
         handoff,
-        temporary_files: files::remove_leftovers(&desk.context.paths.data),
+        temporary_files: files::remove_leftovers(&note_writer.context.paths.data),
         sprint_items,
         kept_notes: state.open().iter().filter(|kept| is_reusable(kept.note.kind)).count(),
-        docs: documents::docs_mentioning(desk.here.root(), &desk.context.redactor, &changed),
+        docs: documents::docs_mentioning(
+            note_writer.here.root(),
+            &note_writer.context.redactor,
+            &changed,
+        ),
         commit,
     })
 }
@@ -97,17 +103,19 @@ fn is_alike(first: &str, second: &str) -> bool {
     shared * 3 >= shorter * 2 && (shared >= 2 || shared == 1 && first.len() + second.len() <= 3)
 }
 
-fn commit_staged(desk: &mut Desk, message: &str) -> Result<Option<String>> {
-    let checkout: Checkout = desk.here.spot.checkout.clone().ok_or_else(|| {
-        Error::new(format!("{} is not in a git repository", desk.here.root().display()))
+fn commit_staged(note_writer: &mut NoteWriter, message: &str) -> Result<Option<String>> {
+    let checkout: Checkout = note_writer.here.location.checkout.clone().ok_or_else(|| {
+        Error::new(format!("{} is not in a git repository", note_writer.here.root().display()))
             .hint("leave out --commit")
     })?;
     if checkout.run(&["diff", "--cached", "--name-only"], GIT_DEADLINE)?.is_empty() {
         return Ok(None);
     }
-    let trailer =
-        format!("Breadcrumb: {}", desk.here.breadcrumb(desk.session.as_ref(), time::now()));
-    let message = desk.context.redactor.text(message);
+    let trailer = format!(
+        "Breadcrumb: {}",
+        note_writer.here.breadcrumb(note_writer.session.as_ref(), time::now())
+    );
+    let message = note_writer.context.redactor.text(message);
     // No deadline: the user's own commit hooks and signing may take their time.
     let mut git = checkout.git();
     let status = git
@@ -118,6 +126,6 @@ fn commit_staged(desk: &mut Desk, message: &str) -> Result<Option<String>> {
         return Err(Error::new("`git commit` failed, so no handoff was marked")
             .hint("mend what git reported, or leave out --commit"));
     }
-    desk.here.spot.head = checkout.head();
-    Ok(desk.here.spot.head.commit.clone())
+    note_writer.here.location.head = checkout.head();
+    Ok(note_writer.here.location.head.commit.clone())
 }

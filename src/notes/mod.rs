@@ -5,7 +5,7 @@ pub mod handoff;
 use std::path::Path;
 
 use crate::event::{Author, Body, Draft, Event, Kind, Note, Resolution};
-use crate::project::{Context, Here, lookup};
+use crate::project::{Context, CurrentProject, lookup};
 use crate::recap::load;
 use crate::store::{Session, Store};
 use crate::util::error::{Error, ErrorKind, Result};
@@ -18,25 +18,25 @@ pub fn author() -> Author {
 }
 
 /// Where something is filed, and under which session.
-pub struct Desk<'a> {
+pub struct NoteWriter<'a> {
     pub context: &'a Context,
     pub store: &'a Store,
-    pub here: Here,
+    pub here: CurrentProject,
     pub session: Option<Session>,
 }
 
-impl<'a> Desk<'a> {
+impl<'a> NoteWriter<'a> {
     /// The current folder's project, or that of the session which is named.
     pub fn open(context: &'a Context, store: &'a Store, session: Option<&str>) -> Result<Self> {
-        let mut here = Here::current(context, store)?;
+        let mut here = CurrentProject::current(context, store)?;
         let mut found = lookup::current_session(store, &here, session)?;
         if let Some(foreign) = found
             .as_ref()
             .filter(|found| found.place != here.id && !here.places.contains(&found.place))
         {
             // An agent that has wandered into a folder with no history still notes for its own project.
-            match session.is_some() || here.places.is_empty() && here.spot.checkout.is_none() {
-                true => here = Here::known(context, store, foreign.place)?,
+            match session.is_some() || here.places.is_empty() && here.location.checkout.is_none() {
+                true => here = CurrentProject::known(context, store, foreign.place)?,
                 false => found = None,
             }
         }
@@ -48,10 +48,10 @@ impl<'a> Desk<'a> {
         let place = self.store.place(self.here.id)?.map(|known| known.evidence);
         let place = place
             .filter(|known| known.id() == self.here.id)
-            .unwrap_or_else(|| self.here.spot.place.clone());
+            .unwrap_or_else(|| self.here.location.place.clone());
         let mut draft = Draft::own(session, time::now(), place, body);
-        draft.header.head.clone_from(&self.here.spot.head.commit);
-        record::now(self.context, self.store, draft)
+        draft.header.head.clone_from(&self.here.location.head.commit);
+        record::append_own(self.context, self.store, draft)
     }
 
     pub fn add(&self, mut note: Note) -> Result<Event> {
@@ -86,7 +86,7 @@ pub fn resolve(
         Error::new(format!("{reference} is not a note"))
             .hint("`hookctl notes` lists them with their numbers")
     })?;
-    let here = Here::known(context, store, event.place)?;
+    let here = CurrentProject::known(context, store, event.place)?;
     let state = load::project_state(store, &here.places, None)?;
     let named = state
         .notes
@@ -94,12 +94,12 @@ pub fn resolve(
         .find(|kept| kept.id == event.header.id)
         .map(|kept| (kept.note.kind, &kept.note.text));
     let session = session.map(|id| store.session(id)).transpose()?.flatten();
-    let desk = Desk { context, store, here, session };
+    let note_writer = NoteWriter { context, store, here, session };
     let mut was_open = false;
     for kept in state.notes.iter().filter(|kept| {
         Some((kept.note.kind, &kept.note.text)) == named && state.resolution(kept).is_none()
     }) {
-        desk.record(Body::NoteResolved(Resolution { note_id: kept.id, wontfix, author }))?;
+        note_writer.record(Body::NoteResolved(Resolution { note_id: kept.id, wontfix, author }))?;
         was_open = true;
     }
     Ok((event, was_open))

@@ -23,7 +23,7 @@ pub struct Context {
 
 impl Context {
     /// How long a command waits for other processes. A hook waits far less.
-    pub const PATIENCE: Duration = Duration::from_secs(15);
+    pub const LOCK_TIMEOUT: Duration = Duration::from_secs(15);
 
     /// For commands, which stop at a fault in the config.
     pub fn load() -> Result<Self> {
@@ -57,7 +57,7 @@ impl Context {
 
     /// Opens the store and leaves the spool alone. Most commands want `record::open_store`.
     pub fn open_store(&self) -> Result<Store> {
-        Store::open(&self.paths, &self.config.store, Self::PATIENCE)
+        Store::open(&self.paths, &self.config.store, Self::LOCK_TIMEOUT)
     }
 
     /// This data folder's name among the user's machines. Made on first use.

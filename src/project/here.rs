@@ -11,13 +11,13 @@ use crate::util::time::Time;
 
 /// A folder as the disk shows it, before the log has a say.
 #[derive(Debug, Clone)]
-pub struct Spot {
+pub struct DiskLocation {
     pub place: Place,
     pub checkout: Option<Checkout>,
     pub head: Head,
 }
 
-impl Spot {
+impl DiskLocation {
     /// Reads a few files and starts no process.
     pub fn at(folder: &Path, machine: &str) -> Self {
         let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
@@ -30,7 +30,7 @@ impl Spot {
 
     /// Gathers the evidence of which project this is. Git is asked for the root commit only while
     /// that can still change the answer.
-    pub fn survey(&mut self, known: Option<&KnownPlace>) {
+    pub fn read_project_evidence(&mut self, known: Option<&KnownPlace>) {
         let Some(checkout) = &self.checkout else { return };
         self.place.remote = checkout.remote();
         let is_settled = known.is_some_and(|known| {
@@ -52,8 +52,8 @@ fn plain(folder: &Path, machine: &str) -> Place {
 
 /// The place that a command acts on, and its project. The log need not have seen either.
 #[derive(Debug, Clone)]
-pub struct Here {
-    pub spot: Spot,
+pub struct CurrentProject {
+    pub location: DiskLocation,
     pub id: PlaceId,
     pub project: ProjectId,
     /// All of the project's places that the log knows.
@@ -61,38 +61,38 @@ pub struct Here {
     pub cycle: u32,
 }
 
-impl Here {
+impl CurrentProject {
     pub fn current(context: &Context, store: &Store) -> Result<Self> {
         let folder = std::env::current_dir().cannot("read", Path::new("the current folder"))?;
         Self::at(context, store, &folder)
     }
 
     pub fn at(context: &Context, store: &Store, folder: &Path) -> Result<Self> {
-        let mut spot = Spot::at(folder, &context.machine()?);
-        if spot.checkout.is_none() {
+        let mut location = DiskLocation::at(folder, &context.machine()?);
+        if location.checkout.is_none() {
             // Outside git, a subfolder belongs to the nearest folder that a session started in.
-            let start = spot.place.clone();
+            let start = location.place.clone();
             for above in Path::new(&start.path).ancestors() {
                 let candidate = plain(above, &start.machine);
                 if store.place(candidate.id())?.is_some() {
-                    spot.place = candidate;
+                    location.place = candidate;
                     break;
                 }
             }
         }
-        Self::of(store, spot)
+        Self::of(store, location)
     }
 
-    pub fn of(store: &Store, mut spot: Spot) -> Result<Self> {
-        let id = spot.place.id();
+    pub fn of(store: &Store, mut location: DiskLocation) -> Result<Self> {
+        let id = location.place.id();
         let project = match store.place(id)? {
             Some(known) => known.project,
             None => {
-                spot.survey(None);
-                store.project_for(&spot.place)?
+                location.read_project_evidence(None);
+                store.project_for(&location.place)?
             }
         };
-        Self::in_project(store, spot, id, project)
+        Self::in_project(store, location, id, project)
     }
 
     /// A place that the log knows. Its git state is there only if it is still on this disk.
@@ -101,37 +101,42 @@ impl Here {
             Error::new(format!("place {id} is missing from the index"))
                 .hint("run `hookctl reindex`")
         })?;
-        let on_disk = Spot::at(Path::new(&known.evidence.path), &context.machine()?);
-        let spot = match on_disk.place.is_beside(&known.evidence)
+        let on_disk = DiskLocation::at(Path::new(&known.evidence.path), &context.machine()?);
+        let location = match on_disk.place.shares_repository(&known.evidence)
             && on_disk.place.path == known.evidence.path
         {
             true => on_disk,
-            false => Spot { place: known.evidence, checkout: None, head: Head::default() },
+            false => DiskLocation { place: known.evidence, checkout: None, head: Head::default() },
         };
-        Self::in_project(store, spot, id, known.project)
+        Self::in_project(store, location, id, known.project)
     }
 
     /// For when the log cannot be read.
-    pub fn unrecorded(spot: Spot) -> Self {
-        let id = spot.place.id();
-        Self { spot, id, project: ProjectId(id.0), places: Vec::new(), cycle: 1 }
+    pub fn unrecorded(location: DiskLocation) -> Self {
+        let id = location.place.id();
+        Self { location, id, project: ProjectId(id.0), places: Vec::new(), cycle: 1 }
     }
 
-    fn in_project(store: &Store, spot: Spot, id: PlaceId, project: ProjectId) -> Result<Self> {
+    fn in_project(
+        store: &Store,
+        location: DiskLocation,
+        id: PlaceId,
+        project: ProjectId,
+    ) -> Result<Self> {
         let places = store.places_of(project)?;
         let member = places.first().map(|&first| store.place(first)).transpose()?.flatten();
-        Ok(Self { spot, id, project, places, cycle: member.map_or(1, |known| known.cycle) })
+        Ok(Self { location, id, project, places, cycle: member.map_or(1, |known| known.cycle) })
     }
 
     /// Where a session stands in this place.
     pub fn breadcrumb(&self, session: Option<&Session>, time: Time) -> Breadcrumb {
         let recorded_head = session.and_then(|session| session.head.as_deref());
-        let head = self.spot.head.commit.as_deref().or(recorded_head);
+        let head = self.location.head.commit.as_deref().or(recorded_head);
         let prompt = session.and_then(|session| session.prompt_id.as_deref());
         Breadcrumb::new(session.map(|session| session.id.as_str()), self.cycle, head, prompt, time)
     }
 
     pub fn root(&self) -> &Path {
-        Path::new(&self.spot.place.path)
+        Path::new(&self.location.place.path)
     }
 }

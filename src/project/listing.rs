@@ -11,12 +11,12 @@ use crate::util::error::Result;
 use crate::util::time::{Time, rfc3339};
 
 /// Looks places up once each.
-pub struct Places<'a> {
+pub struct PlaceLookup<'a> {
     store: &'a Store,
     seen: HashMap<PlaceId, Option<KnownPlace>>,
 }
 
-impl<'a> Places<'a> {
+impl<'a> PlaceLookup<'a> {
     pub fn new(store: &'a Store) -> Self {
         Self { store, seen: HashMap::new() }
     }
@@ -56,7 +56,7 @@ pub struct EventJson<'a> {
 }
 
 impl<'a> EventJson<'a> {
-    pub fn new(event: &'a Event, places: &mut Places) -> Result<Self> {
+    pub fn new(event: &'a Event, places: &mut PlaceLookup) -> Result<Self> {
         Ok(Self {
             seq: event.seq,
             id: event.header.id,

@@ -1,6 +1,6 @@
 //! From what a person typed to a session or an event.
 
-use super::Here;
+use super::CurrentProject;
 use crate::event::Event;
 use crate::host;
 use crate::store::{Session, Store};
@@ -51,7 +51,11 @@ pub fn session_if_any(store: &Store, prefix: &str) -> Result<Option<Session>> {
 }
 
 /// The session that a command means: the one named, the one it runs in, or the project's newest.
-pub fn current_session(store: &Store, here: &Here, named: Option<&str>) -> Result<Option<Session>> {
+pub fn current_session(
+    store: &Store,
+    here: &CurrentProject,
+    named: Option<&str>,
+) -> Result<Option<Session>> {
     if let Some(prefix) = named {
         return session(store, prefix).map(Some);
     }

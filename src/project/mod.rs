@@ -4,7 +4,7 @@ mod context;
 mod here;
 pub mod listing;
 pub mod lookup;
-pub mod namesakes;
+pub mod same_path;
 
 pub use context::Context;
-pub use here::{Here, Spot};
+pub use here::{CurrentProject, DiskLocation};

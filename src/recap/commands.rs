@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Mark, Marked, push_bounded, take_where};
+use super::{EventRef, EventText, push_bounded, take_where};
 use crate::event::{Action, Body, Command, Event, ToolCall};
 use crate::util::text;
 
@@ -17,28 +17,28 @@ pub struct Commands {
     /// The most recently run is last.
     uses: Vec<Use>,
     /// Task id, and the command or the subagent's task.
-    pub background: Vec<(String, Marked)>,
+    pub background: Vec<(String, EventText)>,
     /// Begun in the main thread, with no result so far.
     pub unfinished: Vec<Unfinished>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct MadeCommit {
-    pub mark: Mark,
+    pub mark: EventRef,
     pub sha: Option<String>,
     pub subject: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 struct Use {
-    line: Marked,
+    line: EventText,
     /// Successes since it last failed; a passing test run counts double.
     proof: u32,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Unfinished {
-    pub line: Marked,
+    pub line: EventText,
     tool_use_id: Option<String>,
     /// The host's process ended while it ran.
     pub is_cut_off: bool,
@@ -48,12 +48,12 @@ pub struct Unfinished {
 
 impl Commands {
     /// Commands worth knowing that succeeded when last run, the most recent first.
-    pub fn proven(&self) -> impl Iterator<Item = &Marked> {
+    pub fn proven(&self) -> impl Iterator<Item = &EventText> {
         self.uses.iter().rev().filter(|each| each.proof >= 2).map(|each| &each.line)
     }
 
-    pub(super) fn absorb(&mut self, body: &Body, event: &Event) {
-        let mark = Mark::of(event);
+    pub(super) fn fold_in(&mut self, body: &Body, event: &Event) {
+        let mark = EventRef::of(event);
         let is_main = event.is_main_thread();
         match body {
             Body::ToolStarted(call) if is_main => self.start(call, mark),
@@ -84,7 +84,7 @@ impl Commands {
         }
     }
 
-    fn start(&mut self, call: &ToolCall, mark: Mark) {
+    fn start(&mut self, call: &ToolCall, mark: EventRef) {
         let Action::Command(command) = &call.action else { return };
         let line = line(&command.command, mark);
         self.unfinished
@@ -95,7 +95,7 @@ impl Commands {
     }
 
     fn finish(&mut self, call: &ToolCall, event: &Event) {
-        let mark = Mark::of(event);
+        let mark = EventRef::of(event);
         match &call.action {
             Action::Command(command) => {
                 let line = line(&command.command, mark);
@@ -141,14 +141,14 @@ impl Commands {
         }
     }
 
-    fn note_use(&mut self, command: &Command, mark: Mark) {
+    fn note_use(&mut self, command: &Command, mark: EventRef) {
         let mut count = |text: &str, proof: u32| {
             let known = take_where(&mut self.uses, |each| each.line.text == text);
             if proof > 0 && text.len() <= LINE_LIMIT && !text.contains('\n') {
                 let proof = known.map_or(0, |each| each.proof) + proof;
                 push_bounded(
                     &mut self.uses,
-                    Use { line: Marked { mark, text: text.into() }, proof },
+                    Use { line: EventText { mark, text: text.into() }, proof },
                     40,
                 );
             }
@@ -176,6 +176,6 @@ impl Commands {
     }
 }
 
-fn line(command: &str, mark: Mark) -> Marked {
-    Marked { mark, text: text::one_line(command, LINE_LIMIT) }
+fn line(command: &str, mark: EventRef) -> EventText {
+    EventText { mark, text: text::one_line(command, LINE_LIMIT) }
 }

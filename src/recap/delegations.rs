@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Mark, Marked, push_bounded};
+use super::{EventRef, EventText, push_bounded};
 use crate::event::{Action, Body, Delegate, Delegation, Event, ToolCall};
 use crate::util::text;
 
@@ -17,7 +17,7 @@ pub struct Delegations {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Delegated {
-    pub mark: Mark,
+    pub mark: EventRef,
     pub subagent_type: String,
     pub task: String,
     /// Kept only while it runs, for its own briefing.
@@ -26,7 +26,7 @@ pub struct Delegated {
     pub agent_id: Option<String>,
     tool_use_id: Option<String>,
     /// How its report begins.
-    pub result: Option<Marked>,
+    pub result: Option<EventText>,
 }
 
 impl Delegations {
@@ -34,8 +34,8 @@ impl Delegations {
         self.all.iter().rfind(|each| each.agent_id.as_deref() == Some(agent))
     }
 
-    pub(super) fn absorb(&mut self, body: &Body, event: &Event) {
-        let mark = Mark::of(event);
+    pub(super) fn fold_in(&mut self, body: &Body, event: &Event) {
+        let mark = EventRef::of(event);
         match (body, body.tool_call()) {
             (Body::DelegationStarted(step) | Body::DelegationCompleted(step), _)
                 if !step.uncertain =>
@@ -49,7 +49,7 @@ impl Delegations {
         }
     }
 
-    fn call(&mut self, call: &ToolCall, delegate: &Delegate, mark: Mark) {
+    fn call(&mut self, call: &ToolCall, delegate: &Delegate, mark: EventRef) {
         let is_same = |each: &Delegated| match &call.tool_use_id {
             Some(_) if each.tool_use_id.is_some() => each.tool_use_id == call.tool_use_id,
             _ => each.task == delegate.task_description,
@@ -72,7 +72,7 @@ impl Delegations {
         }
     }
 
-    fn follow(&mut self, step: &Delegation, agent: Option<&String>, mark: Mark) {
+    fn follow(&mut self, step: &Delegation, agent: Option<&String>, mark: EventRef) {
         let is_same = |each: &&mut Delegated| {
             (agent.is_some() && each.agent_id.as_ref() == agent)
                 || (each.tool_use_id == step.tool_use_id && each.task == step.task_description)
@@ -85,9 +85,10 @@ impl Delegations {
 }
 
 impl Delegated {
-    fn report(&mut self, result: Option<&str>, mark: Mark) {
+    fn report(&mut self, result: Option<&str>, mark: EventRef) {
         if let Some(result) = result.map(str::trim).filter(|result| !result.is_empty()) {
-            self.result = Some(Marked { mark, text: text::shorten(result, RESULT_BYTES).into() });
+            self.result =
+                Some(EventText { mark, text: text::shorten(result, RESULT_BYTES).into() });
             self.instructions.clear();
         }
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Mark, Marked, push_bounded, take_where};
+use super::{EventRef, EventText, push_bounded, take_where};
 use crate::command::checks;
 use crate::event::{Action, CheckRun, Command, Event, FORGOTTEN, PlaceId};
 use crate::util::time::Time;
@@ -16,9 +16,9 @@ pub struct Failures {
     /// Oldest first.
     pub failing: Vec<FailedRun>,
     /// Tests that failed and then passed.
-    pub fixed: Vec<Marked>,
+    pub fixed: Vec<EventText>,
     /// When the work was put aside with `git stash`, until it is back.
-    stashed: Option<Mark>,
+    stashed: Option<EventRef>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -29,9 +29,9 @@ pub struct FailedRun {
     /// It failed in ways that its output does not name, and those still stand.
     pub has_unnamed: bool,
     pub place: PlaceId,
-    pub mark: Mark,
+    pub mark: EventRef,
     /// Since when all of `names` have failed.
-    pub since: Mark,
+    pub since: EventRef,
 }
 
 impl FailedRun {
@@ -61,8 +61,8 @@ impl Failures {
         let Some(command) = command_of(event) else { return };
         for run in &command.checks {
             match adopt {
-                true => self.observe(run, Mark::of(event), event.place),
-                false => self.clear(run, Mark::of(event), event.place),
+                true => self.observe(run, EventRef::of(event), event.place),
+                false => self.clear(run, EventRef::of(event), event.place),
             }
         }
     }
@@ -70,7 +70,9 @@ impl Failures {
     /// Whether the work was put aside at `time`, by these calls that came before it.
     pub fn is_stashed_after<'a>(calls: impl Iterator<Item = &'a Event>, time: Time) -> bool {
         let mut state = Self::default();
-        for (command, mark) in calls.filter_map(|call| Some((command_of(call)?, Mark::of(call)))) {
+        for (command, mark) in
+            calls.filter_map(|call| Some((command_of(call)?, EventRef::of(call))))
+        {
             state.follow_stash(&command, mark);
         }
         state.is_stashed(time)
@@ -81,14 +83,14 @@ impl Failures {
     }
 
     /// A run just after the work was stashed is a look at other code, and tells nothing of this.
-    pub(super) fn follow_command(&mut self, command: &Command, mark: Mark, place: PlaceId) {
+    pub(super) fn follow_command(&mut self, command: &Command, mark: EventRef, place: PlaceId) {
         if !self.is_stashed(mark.time) {
             command.checks.iter().for_each(|run| self.observe(run, mark, place));
         }
         self.follow_stash(command, mark);
     }
 
-    fn follow_stash(&mut self, command: &Command, mark: Mark) {
+    fn follow_stash(&mut self, command: &Command, mark: EventRef) {
         for words in command.git_calls("stash") {
             match words.first().map_or("push", String::as_str) {
                 "pop" | "apply" | "drop" | "clear" => self.stashed = None,
@@ -98,7 +100,7 @@ impl Failures {
         }
     }
 
-    pub(super) fn observe(&mut self, run: &CheckRun, mark: Mark, place: PlaceId) {
+    pub(super) fn observe(&mut self, run: &CheckRun, mark: EventRef, place: PlaceId) {
         let is_earlier = |old: &FailedRun| old.place == place && old.mark <= mark;
         let repeats = |old: &&FailedRun| {
             let has_all = run.failures.iter().all(|name| old.names.contains(name));
@@ -132,7 +134,7 @@ impl Failures {
         push_bounded(&mut self.failing, failed, KEPT_RUNS);
     }
 
-    fn clear(&mut self, later: &CheckRun, mark: Mark, place: PlaceId) {
+    fn clear(&mut self, later: &CheckRun, mark: EventRef, place: PlaceId) {
         let mut fixed = Vec::new();
         for old in self.failing.iter_mut().filter(|old| old.place == place && old.mark <= mark) {
             old.has_unnamed = old.has_unnamed && !checks::clears(later, &old.run, None);
@@ -142,7 +144,7 @@ impl Failures {
         self.failing.retain(FailedRun::stands);
         for text in fixed {
             take_where(&mut self.fixed, |fix| fix.text == text);
-            push_bounded(&mut self.fixed, Marked { mark, text }, KEPT_FIXES);
+            push_bounded(&mut self.fixed, EventText { mark, text }, KEPT_FIXES);
         }
     }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Mark, push_bounded, take_where};
+use super::{EventRef, push_bounded, take_where};
 use crate::command::shell;
 use crate::event::{Change, Command, FileChange};
 
@@ -29,12 +29,12 @@ pub struct FileTouch {
     pub change: Change,
     pub edits: u32,
     /// Its last change.
-    pub mark: Mark,
+    pub mark: EventRef,
 }
 
 impl Files {
     /// Returns the path if this edit takes back an earlier one.
-    pub(super) fn edit(&mut self, file: &FileChange, mark: Mark) -> Option<String> {
+    pub(super) fn edit(&mut self, file: &FileChange, mark: EventRef) -> Option<String> {
         if file.path.is_empty() {
             return None;
         }
@@ -60,7 +60,7 @@ impl Files {
     }
 
     /// Follows `rm`, and git's ways to discard changes. Returns the paths whose edits were discarded.
-    pub(super) fn follow_command(&mut self, command: &Command, mark: Mark) -> Vec<String> {
+    pub(super) fn follow_command(&mut self, command: &Command, mark: EventRef) -> Vec<String> {
         let line = &command.command;
         if command.commit.is_some() {
             self.committed = self.recent.drain(..).map(|(path, ..)| path).collect();

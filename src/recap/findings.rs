@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Mark, Marked, push_bounded};
+use super::{EventRef, EventText, push_bounded};
 use crate::language::words::{self, Cues};
 use crate::util::text;
 
@@ -15,12 +15,12 @@ const ANNOUNCEMENT: usize = 40;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Findings {
     pub dead_ends: Vec<DeadEnd>,
-    pub causes: Vec<Marked>,
+    pub causes: Vec<EventText>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct DeadEnd {
-    pub mark: Mark,
+    pub mark: EventRef,
     /// The files whose edits were seen to be taken back.
     pub reverted: Vec<String>,
     /// What the agent said when the turn ended; `None` until then.
@@ -30,7 +30,7 @@ pub struct DeadEnd {
 }
 
 impl Findings {
-    pub(super) fn note_undo(&mut self, mark: Mark, paths: Vec<String>, through_git: bool) {
+    pub(super) fn note_undo(&mut self, mark: EventRef, paths: Vec<String>, through_git: bool) {
         if paths.is_empty() {
             return;
         }
@@ -44,7 +44,7 @@ impl Findings {
         push_bounded(&mut self.dead_ends, end.clone(), 24);
     }
 
-    pub(super) fn read(&mut self, mark: Mark, message: &str) {
+    pub(super) fn read(&mut self, mark: EventRef, message: &str) {
         let spans = words::split(message);
         let prose =
             spans.iter().filter(|span| !span.is_pasted).map(|span| &message[span.range.clone()]);
@@ -76,7 +76,7 @@ impl Findings {
         {
             let announces = sentences[at].0.len() < ANNOUNCEMENT || sentences[at].0.ends_with(':');
             let text = quote(&sentences, at..at + 1 + usize::from(announces));
-            push_bounded(&mut self.causes, Marked { mark, text }, 12);
+            push_bounded(&mut self.causes, EventText { mark, text }, 12);
         }
     }
 

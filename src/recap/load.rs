@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Mark, ProjectState, Recap};
+use super::{EventRef, ProjectState, Recap};
 use crate::event::{Event, EventId, Lane, PlaceId, Seq};
 use crate::project::Context;
 use crate::store::{Cache, Filter, Store};
@@ -15,12 +15,12 @@ const WORTH_SAVING: usize = 24;
 pub const LANES: [Lane; 5] = [Lane::Work, Lane::Talk, Lane::Edit, Lane::Check, Lane::Cycle];
 
 #[derive(Default, Serialize, Deserialize)]
-struct Saved {
+struct SavedRecap {
     /// The store's newest event then. Its id shows that this is still the same store.
     seen: Seq,
     seen_id: Option<EventId>,
     /// The last event folded.
-    end: Mark,
+    end: EventRef,
     recap: Recap,
 }
 
@@ -34,15 +34,15 @@ pub fn load(context: &Context, store: &Store, session: &str) -> Result<Recap> {
     let mut saved = found.unwrap_or_default();
     // An import or a sync can add to the session's past.
     let first_new = new.first().map(|&seq| store.event(seq)).transpose()?.flatten();
-    if saved.seen > 0 && first_new.is_some_and(|event| Mark::of(&event) < saved.end) {
-        saved = Saved::default();
+    if saved.seen > 0 && first_new.is_some_and(|event| EventRef::of(&event) < saved.end) {
+        saved = SavedRecap::default();
         new = store.find(&filter(None))?;
     }
     new.retain(|&seq| seq <= seen);
     for batch in new.chunks(256) {
         for event in store.fetch(batch)? {
-            saved.recap.absorb(&event);
-            saved.end = Mark::of(&event);
+            saved.recap.fold_in(&event);
+            saved.end = EventRef::of(&event);
         }
     }
     if new.len() >= WORTH_SAVING {
@@ -56,7 +56,7 @@ pub fn load(context: &Context, store: &Store, session: &str) -> Result<Recap> {
 pub fn load_until(store: &Store, session: &str, until: Time) -> Result<Recap> {
     let mut recap = Recap::default();
     let filter = Filter { lanes: LANES.to_vec(), until: Some(until), ..Filter::session(session) };
-    fold(store, &filter, |event| recap.absorb(event))?;
+    fold(store, &filter, |event| recap.fold_in(event))?;
     Ok(recap)
 }
 
@@ -68,14 +68,14 @@ pub fn project_state(
 ) -> Result<ProjectState> {
     let mut state = ProjectState::default();
     fold(store, &Filter { until, ..Filter::lanes_in(places, &[Lane::Note]) }, |event| {
-        state.absorb(event)
+        state.fold_in(event)
     })?;
     Ok(state)
 }
 
-fn fold(store: &Store, filter: &Filter, mut absorb: impl FnMut(&Event)) -> Result<()> {
+fn fold(store: &Store, filter: &Filter, mut fold_in: impl FnMut(&Event)) -> Result<()> {
     store.each(filter, |event| {
-        absorb(&event);
+        fold_in(&event);
         Ok(())
     })
 }
@@ -85,8 +85,8 @@ fn cache_of(context: &Context, session: &str) -> Cache {
     Cache::new(&context.paths, "recaps", format_args!("{name:032x}"))
 }
 
-fn read_saved(cache: &Cache, store: &Store) -> Result<Option<Saved>> {
-    match cache.read::<Saved>() {
+fn read_saved(cache: &Cache, store: &Store) -> Result<Option<SavedRecap>> {
+    match cache.read::<SavedRecap>() {
         Some(saved) if saved.seen_id == id_of(store, saved.seen)? => {
             Ok((!store.has_forgotten_since(saved.seen)?).then_some(saved))
         }

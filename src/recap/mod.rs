@@ -35,14 +35,14 @@ const CLOSING_BYTES: usize = 4096;
 
 /// When something happened, and the event that tells. Orders as the log does.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Mark {
+pub struct EventRef {
     #[serde(rename = "t", with = "chrono::serde::ts_microseconds")]
     pub time: Time,
     #[serde(rename = "n")]
     pub seq: Seq,
 }
 
-impl Mark {
+impl EventRef {
     pub fn of(event: &Event) -> Self {
         Self { time: event.header.time, seq: event.seq }
     }
@@ -50,8 +50,8 @@ impl Mark {
 
 /// A text, and where it comes from.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Marked {
-    pub mark: Mark,
+pub struct EventText {
+    pub mark: EventRef,
     pub text: String,
 }
 
@@ -69,14 +69,14 @@ pub struct Recap {
     pub delegations: Delegations,
     pub findings: Findings,
     /// The agent's last closing message.
-    pub closing: Option<Marked>,
+    pub closing: Option<EventText>,
     /// That of the last turn that changed or tested anything, if only talk has followed.
-    pub closing_of_work: Option<Marked>,
+    pub closing_of_work: Option<EventText>,
     has_turn_worked: bool,
     /// What ended the last turn, if that was an error of the host's.
-    pub turn_error: Option<Marked>,
+    pub turn_error: Option<EventText>,
     /// The main thread's latest compactions.
-    pub compactions: Vec<Mark>,
+    pub compactions: Vec<EventRef>,
     /// The host's summary, while the conversation holds nothing newer.
     pub fresh_summary: Option<String>,
     /// False if the hooks came in after the session had begun.
@@ -84,7 +84,7 @@ pub struct Recap {
     /// It began with a copy of the conversation that it continues.
     pub is_fork: bool,
     /// The last event of work, and git's state then.
-    pub last: Mark,
+    pub last: EventRef,
     pub place: PlaceId,
     pub branch: Option<String>,
     pub head: Option<String>,
@@ -92,13 +92,13 @@ pub struct Recap {
 
 impl Recap {
     /// Takes a session's events by time, then by number. `Lane::Routine` may be left out.
-    pub fn absorb(&mut self, event: &Event) {
+    pub fn fold_in(&mut self, event: &Event) {
         let Some(body) = event.body() else { return };
-        let mark = Mark::of(event);
+        let mark = EventRef::of(event);
         self.is_whole |= event.header.origin == Origin::Import;
         self.absorb_background_result(&body, event);
-        self.commands.absorb(&body, event);
-        self.delegations.absorb(&body, event);
+        self.commands.fold_in(&body, event);
+        self.delegations.fold_in(&body, event);
         if let Some(call) = body.tool_call().filter(|_| !matches!(body, Body::ToolStarted(_))) {
             self.absorb_tool(call, matches!(body, Body::ToolUsed(_)), event);
         }
@@ -132,14 +132,14 @@ impl Recap {
                 self.requests.answer(mark, &turn.message);
                 self.findings.read(mark, &turn.message);
                 let text = text::head_and_tail(&turn.message, CLOSING_BYTES).into();
-                self.closing = Some(Marked { mark, text });
+                self.closing = Some(EventText { mark, text });
                 if std::mem::take(&mut self.has_turn_worked) {
                     self.closing_of_work.clone_from(&self.closing);
                 }
                 self.stand_at(event, turn.branch);
             }
             Body::TurnFailed(failure) => {
-                self.turn_error = Some(Marked { mark, text: failure.error })
+                self.turn_error = Some(EventText { mark, text: failure.error })
             }
             Body::CompactionRequested(_) => self.fresh_summary = None,
             Body::CompactionDetected(_) => push_bounded(&mut self.compactions, mark, 200),
@@ -149,7 +149,7 @@ impl Recap {
     }
 
     fn absorb_tool(&mut self, call: &ToolCall, succeeded: bool, event: &Event) {
-        let mark = Mark::of(event);
+        let mark = EventRef::of(event);
         let is_main = event.is_main_thread();
         let mut undone = Vec::new();
         match &call.action {
@@ -197,7 +197,7 @@ impl Recap {
             started.filter(|(_, line)| code.is_some() && !line.text.ends_with('…'))
         {
             for run in checks::read(&line.text, "", code) {
-                self.failures.observe(&run, Mark::of(event), event.place);
+                self.failures.observe(&run, EventRef::of(event), event.place);
             }
         }
     }
@@ -205,7 +205,7 @@ impl Recap {
     fn stand_at(&mut self, event: &Event, branch: Option<String>) {
         let kept_branch = self.branch.take().filter(|_| self.place == event.place);
         self.branch = branch.or(kept_branch);
-        self.last = Mark::of(event);
+        self.last = EventRef::of(event);
         self.place = event.place;
         self.head.clone_from(&event.header.head);
         self.fresh_summary = None;

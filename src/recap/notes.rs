@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use chrono::TimeDelta;
 
-use super::Mark;
+use super::EventRef;
 use crate::event::{Body, Event, EventId, Handoff, Note, NoteKind, PlaceId, Resolution};
 use crate::util::time::Time;
 
@@ -17,7 +17,7 @@ pub struct ProjectState {
     /// Oldest first.
     pub notes: Vec<KeptNote>,
     /// A sync can bring a resolution before its note.
-    resolutions: HashMap<EventId, (Mark, Resolution)>,
+    resolutions: HashMap<EventId, (EventRef, Resolution)>,
     /// Each place's latest.
     pub handoffs: HashMap<PlaceId, KeptHandoff>,
 }
@@ -25,22 +25,22 @@ pub struct ProjectState {
 #[derive(Debug, Clone)]
 pub struct KeptNote {
     pub id: EventId,
-    pub mark: Mark,
+    pub mark: EventRef,
     pub session_id: Option<String>,
     pub note: Note,
 }
 
 #[derive(Debug, Clone)]
 pub struct KeptHandoff {
-    pub mark: Mark,
+    pub mark: EventRef,
     pub head: Option<String>,
     pub handoff: Handoff,
 }
 
 impl ProjectState {
     /// Takes the project's events in `Lane::Note`, oldest first.
-    pub fn absorb(&mut self, event: &Event) {
-        let mark = Mark::of(event);
+    pub fn fold_in(&mut self, event: &Event) {
+        let mark = EventRef::of(event);
         match event.body() {
             Some(Body::NoteAdded(note)) => {
                 let (id, session_id) = (event.header.id, event.header.session_id.clone());
@@ -59,7 +59,7 @@ impl ProjectState {
         }
     }
 
-    pub fn resolution(&self, note: &KeptNote) -> Option<&(Mark, Resolution)> {
+    pub fn resolution(&self, note: &KeptNote) -> Option<&(EventRef, Resolution)> {
         self.resolutions.get(&note.id)
     }
 

@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 
 use super::Failures;
 use crate::event::{Event, Kind, Lane, PlaceId};
-use crate::store::{Filter, Point, Session, Store};
+use crate::store::{Filter, Session, Store, ThreadPosition};
 use crate::util::error::Result;
 use crate::util::time::Time;
 
@@ -57,8 +57,8 @@ impl OtherRuns {
 }
 
 fn ran_on_stashed_work(store: &Store, run: &Event) -> Result<bool> {
-    let Some(point) = Point::of(run) else { return Ok(false) };
-    let point = Point { agent: run.header.agent_id.as_deref(), ..point };
+    let Some(point) = ThreadPosition::of(run) else { return Ok(false) };
+    let point = ThreadPosition { agent: run.header.agent_id.as_deref(), ..point };
     let calls = store.before(point, &[Kind::ToolUsed, Kind::ToolFailed], CALLS_BEFORE)?;
     Ok(Failures::is_stashed_after(calls.iter().rev(), run.header.time))
 }

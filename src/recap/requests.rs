@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Mark, Marked, push_bounded};
+use super::{EventRef, EventText, push_bounded};
 use crate::event::Answer;
 use crate::language::words::{self, Sentence, Weight};
 use crate::util::text;
@@ -23,20 +23,20 @@ pub struct Requests {
     pub all: Vec<Request>,
     /// How many more the log has.
     pub omitted: usize,
-    pub answers: Vec<(Mark, Answer)>,
-    pub plan: Option<Marked>,
+    pub answers: Vec<(EventRef, Answer)>,
+    pub plan: Option<EventText>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Request {
-    pub mark: Mark,
+    pub mark: EventRef,
     /// Verbatim. In a very long session, `…` stands for sentences that were let go.
     pub text: String,
     pub sentences: Vec<Sentence>,
     /// For a short reply, the agent's question before it.
     pub question: Option<String>,
     /// How the agent's closing message began.
-    pub reply: Option<Marked>,
+    pub reply: Option<EventText>,
     pub led_to_edits: bool,
     /// It is terse, and answers a question or breaks into a turn: part of the request before it.
     is_follow_up: bool,
@@ -76,11 +76,11 @@ impl Requests {
         self.all.iter().rposition(stands_alone).or_else(|| self.all.iter().rposition(is_real))
     }
 
-    pub(super) fn last_mark(&self) -> Mark {
+    pub(super) fn last_mark(&self) -> EventRef {
         self.all.last().map(|request| request.mark).unwrap_or_default()
     }
 
-    pub(super) fn add(&mut self, mark: Mark, text: String, closing: Option<&str>) {
+    pub(super) fn add(&mut self, mark: EventRef, text: String, closing: Option<&str>) {
         let question =
             closing.filter(|_| text.chars().count() <= SHORT_REPLY && !words::is_question(&text));
         let sentences = words::weigh(&text);
@@ -102,9 +102,9 @@ impl Requests {
         }
     }
 
-    pub(super) fn answer(&mut self, mark: Mark, message: &str) {
+    pub(super) fn answer(&mut self, mark: EventRef, message: &str) {
         if let Some(request) = self.all.last_mut() {
-            request.reply = Some(Marked { mark, text: text::one_line(message, 200) });
+            request.reply = Some(EventText { mark, text: text::one_line(message, 200) });
         }
     }
 
@@ -116,14 +116,14 @@ impl Requests {
         }
     }
 
-    pub(super) fn approve(&mut self, mark: Mark, plan: &str) {
+    pub(super) fn approve(&mut self, mark: EventRef, plan: &str) {
         if !plan.trim().is_empty() {
             self.plan =
-                Some(Marked { mark, text: text::head_and_tail(plan.trim(), PLAN_BYTES).into() });
+                Some(EventText { mark, text: text::head_and_tail(plan.trim(), PLAN_BYTES).into() });
         }
     }
 
-    pub(super) fn add_answers(&mut self, mark: Mark, answers: &[Answer]) {
+    pub(super) fn add_answers(&mut self, mark: EventRef, answers: &[Answer]) {
         answers
             .iter()
             .for_each(|answer| push_bounded(&mut self.answers, (mark, answer.clone()), 60));

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Mark, take_where};
+use super::{EventRef, take_where};
 use crate::event::{TaskChange, TaskStatus};
 
 const KEPT_CLOSED: usize = 60;
@@ -21,7 +21,7 @@ pub struct Task {
     pub subject: String,
     pub status: TaskStatus,
     /// Its last change.
-    pub mark: Mark,
+    pub mark: EventRef,
 }
 
 impl Task {
@@ -43,7 +43,7 @@ impl Tasks {
         self.iter().filter(|task| task.status == TaskStatus::Completed)
     }
 
-    pub(super) fn change(&mut self, change: &TaskChange, mark: Mark) {
+    pub(super) fn change(&mut self, change: &TaskChange, mark: EventRef) {
         let Some(id) = &change.task_id else { return };
         // Ids start again once a list is finished, so a closed task's id may name a new one.
         let is_new = change.subject.is_some() && change.status == Some(TaskStatus::Pending);
@@ -60,7 +60,7 @@ impl Tasks {
     }
 
     /// An item that leaves the list unfinished was dropped or reworded: either way it is not open.
-    pub(super) fn replace_list(&mut self, list: &[TaskChange], mark: Mark) {
+    pub(super) fn replace_list(&mut self, list: &[TaskChange], mark: EventRef) {
         let mut tasks: Vec<Task> = list.iter().map(|item| new_task(item, mark)).collect();
         for task in &mut tasks {
             let known = take_where(&mut self.all, |known| {
@@ -97,7 +97,7 @@ impl Tasks {
     }
 }
 
-fn new_task(change: &TaskChange, mark: Mark) -> Task {
+fn new_task(change: &TaskChange, mark: EventRef) -> Task {
     Task {
         id: change.task_id.clone(),
         subject: change.subject.clone().unwrap_or_default(),

@@ -2,7 +2,7 @@
 
 use crate::event::{Body, Event, Kind};
 use crate::language::words;
-use crate::store::{Point, Store};
+use crate::store::{Store, ThreadPosition};
 use crate::util::error::Result;
 
 /// How many times in a row a person may say "go on".
@@ -18,18 +18,21 @@ pub struct Turn {
 
 impl Turn {
     pub fn of(store: &Store, event: &Event) -> Result<Self> {
-        let Some(point) = Point::of(event) else { return Ok(Self::default()) };
-        let up_to = Point { seq: point.seq + 1, ..point };
+        let Some(point) = ThreadPosition::of(event) else { return Ok(Self::default()) };
+        let up_to = ThreadPosition { seq: point.seq + 1, ..point };
         let prompt = store.before(up_to, &[Kind::PromptSubmitted], 1)?.pop();
         let says_little = |prompt: &Event| words::is_acknowledgement(&said(prompt));
-        let request = match prompt.as_ref().filter(|prompt| says_little(prompt)).and_then(Point::of)
-        {
-            Some(start) => store.before(start, &[Kind::PromptSubmitted], FOLLOW_UPS)?,
-            None => Vec::new(),
-        };
+        let request =
+            match prompt.as_ref().filter(|prompt| says_little(prompt)).and_then(ThreadPosition::of)
+            {
+                Some(start) => store.before(start, &[Kind::PromptSubmitted], FOLLOW_UPS)?,
+                None => Vec::new(),
+            };
         let request = request.into_iter().find(|earlier| !says_little(earlier));
-        let from =
-            Point { seq: prompt.as_ref().map_or(point.seq - 1, |prompt| prompt.seq), ..point };
+        let from = ThreadPosition {
+            seq: prompt.as_ref().map_or(point.seq - 1, |prompt| prompt.seq),
+            ..point
+        };
         let ends = [Kind::TurnEnded, Kind::TurnFailed, Kind::PromptSubmitted, Kind::SessionStarted];
         let end = store.after(from, &ends, 1)?.pop();
         Ok(Self { prompt, request, answer: end.filter(|end| end.kind == Kind::TurnEnded) })

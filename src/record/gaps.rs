@@ -32,7 +32,7 @@ impl Gap {
     }
 
     /// True for one caller only.
-    pub fn claim_telling(&self) -> bool {
+    pub fn claim_report(&self) -> bool {
         files::private_file().create_new(true).open(&self.told).is_ok()
     }
 

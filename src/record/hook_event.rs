@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::gaps::Gap;
-use super::{Recorded, in_turn, is_excluded};
+use super::{Recorded, append_after_spool, is_excluded};
 use crate::event::{Body, Draft, Event, Header, Kind, Origin};
-use crate::host::{Happening, Host};
-use crate::project::{Context, Spot};
+use crate::host::{Host, HostEvent};
+use crate::project::{Context, DiskLocation};
 use crate::store::{Store, spool};
 use crate::util::error::{Error, ErrorKind, Result};
 use crate::util::time::Time;
@@ -31,7 +31,7 @@ pub struct Recording {
     pub outcome: Outcome,
     pub kind: Kind,
     pub header: Header,
-    pub spot: Spot,
+    pub location: DiskLocation,
     /// `None` if it could not be opened.
     pub store: Option<Store>,
 }
@@ -49,21 +49,22 @@ impl Recording {
 /// `on_located` is called before the store is opened, so that the caller can start git meanwhile.
 pub fn hook_event(
     context: &Context,
-    mut happening: Happening,
+    mut host_event: HostEvent,
     time: Time,
-    on_located: impl FnOnce(&Spot),
+    on_located: impl FnOnce(&DiskLocation),
 ) -> Result<Recording> {
     let is_usable = |cwd: &PathBuf| cwd.is_absolute() && cwd.as_os_str().len() <= MAX_PATH_BYTES;
-    let cwd = happening.cwd.take().filter(is_usable).or_else(|| std::env::current_dir().ok());
+    let cwd = host_event.cwd.take().filter(is_usable).or_else(|| std::env::current_dir().ok());
     let cwd = cwd.unwrap_or_else(|| "/".into());
-    let (host, machine) = (happening.host, context.machine());
-    let mut spot = locate(host, &cwd, machine.as_deref().unwrap_or_default());
-    on_located(&spot);
+    let (host, machine) = (host_event.host, context.machine());
+    let mut location = locate(host, &cwd, machine.as_deref().unwrap_or_default());
+    on_located(&location);
     let store = Store::open(&context.paths, &context.config.store, LOCK_TIMEOUT);
-    if let (Body::SessionStarted(_), Ok(store)) = (&happening.body, &store) {
-        spot.survey(store.place(spot.place.id()).unwrap_or_default().as_ref());
+    if let (Body::SessionStarted(_), Ok(store)) = (&host_event.body, &store) {
+        location
+            .read_project_evidence(store.place(location.place.id()).unwrap_or_default().as_ref());
     }
-    let draft = draft(happening, &spot, cwd.clone(), time);
+    let draft = draft(host_event, &location, cwd.clone(), time);
     let (header, kind) = (draft.header.clone(), draft.body.kind());
     let folders = [&*cwd, &host.project_folder().unwrap_or_default()];
     let outcome = match machine {
@@ -80,30 +81,30 @@ pub fn hook_event(
             header.session_id.iter().for_each(|session| Gap::of(&context.paths, session).open());
         }
     }
-    Ok(Recording { outcome, kind, header, spot, store: store.ok() })
+    Ok(Recording { outcome, kind, header, location, store: store.ok() })
 }
 
 /// Outside git, the place is the folder that the session started in, if the host tells.
-fn locate(host: Host, cwd: &Path, machine: &str) -> Spot {
-    let spot = Spot::at(cwd, machine);
+fn locate(host: Host, cwd: &Path, machine: &str) -> DiskLocation {
+    let location = DiskLocation::at(cwd, machine);
     match host.project_folder() {
-        Some(start) if spot.checkout.is_none() && cwd.starts_with(&start) => {
-            Spot::at(&start, machine)
+        Some(start) if location.checkout.is_none() && cwd.starts_with(&start) => {
+            DiskLocation::at(&start, machine)
         }
-        _ => spot,
+        _ => location,
     }
 }
 
 /// Adds what the payload does not say, but the process and the disk do.
-fn draft(mut happening: Happening, spot: &Spot, cwd: PathBuf, time: Time) -> Draft {
-    happening.situate(Some(&cwd), spot.head.branch.as_deref());
-    match &mut happening.body {
-        Body::SessionStarted(start) => start.pid = happening.host.process_id(),
-        Body::SessionEnded(end) => end.pid = happening.host.process_id(),
+fn draft(mut host_event: HostEvent, location: &DiskLocation, cwd: PathBuf, time: Time) -> Draft {
+    host_event.add_location(Some(&cwd), location.head.branch.as_deref());
+    match &mut host_event.body {
+        Body::SessionStarted(start) => start.pid = host_event.host.process_id(),
+        Body::SessionEnded(end) => end.pid = host_event.host.process_id(),
         _ => {}
     }
-    let mut draft = happening.into_draft(Origin::Hook, time, spot.place.clone());
-    draft.header.head.clone_from(&spot.head.commit);
+    let mut draft = host_event.into_draft(Origin::Hook, time, location.place.clone());
+    draft.header.head.clone_from(&location.head.commit);
     draft
 }
 
@@ -113,8 +114,9 @@ fn store_or_spool(
     draft: Draft,
 ) -> Result<Outcome> {
     let draft = context.redactor.draft(draft)?;
-    let stored =
-        store.map_err(Error::clone).and_then(|store| in_turn(context, store, draft.clone()));
+    let stored = store
+        .map_err(Error::clone)
+        .and_then(|store| append_after_spool(context, store, draft.clone()));
     let obstacle = match stored {
         Ok(Some(recorded)) => return Ok(Outcome::Stored(recorded)),
         Ok(None) => Error::of(ErrorKind::Busy, "older events come first"),

@@ -12,7 +12,7 @@ use crate::event::{Body, Draft, Event, Lane, Place, PlaceId};
 use crate::project::Context;
 use crate::record;
 use crate::redact::Redacted;
-use crate::store::{BETWEEN_TURNS, Store, Writer};
+use crate::store::{BATCH_PAUSE, Store, Writer};
 use crate::util::error::Result;
 
 /// A hook waits 90 ms for the lock, and the commit comes on top of this.
@@ -20,7 +20,7 @@ const TURN: Duration = Duration::from_millis(35);
 /// An event is at most about 150 KB, so this bounds the memory too.
 const QUEUE: usize = 512;
 
-enum Entry {
+enum Queued {
     Draft(Box<Redacted<Draft>>),
     Event(Box<Redacted<Event>>),
 }
@@ -32,7 +32,7 @@ pub struct Importer<'a> {
     pub tally: Tally,
     /// In bytes. A format that can take long adds to its length, and then to its position.
     pub progress: ProgressBar,
-    queue: VecDeque<Entry>,
+    queue: VecDeque<Queued>,
     /// Those of other stores' events, while the config excludes anything.
     places: HashMap<PlaceId, Place>,
     rested_at: Instant,
@@ -40,7 +40,7 @@ pub struct Importer<'a> {
 
 impl<'a> Importer<'a> {
     pub fn new(context: &'a Context, store: &'a Store, progress: ProgressBar) -> Self {
-        store.widen_cache();
+        store.enlarge_page_cache();
         let (tally, queue, places) = Default::default();
         Self { context, store, tally, progress, queue, places, rested_at: Instant::now() }
     }
@@ -60,7 +60,7 @@ impl<'a> Importer<'a> {
             self.tally.count(false);
             return Ok(());
         }
-        self.enqueue(Entry::Draft(self.context.redactor.draft(draft)?.into()))
+        self.enqueue(Queued::Draft(self.context.redactor.draft(draft)?.into()))
     }
 
     /// Queues an event of another store, which keeps its place and stamps.
@@ -75,7 +75,7 @@ impl<'a> Importer<'a> {
             }
             event = redactor.without_excluded(event, Path::new(&place.path))?;
         }
-        self.enqueue(Entry::Event(redactor.event(event)?.into()))
+        self.enqueue(Queued::Event(redactor.event(event)?.into()))
     }
 
     /// Where the event happened. Once a place is excluded, later evidence does not change that.
@@ -96,7 +96,7 @@ impl<'a> Importer<'a> {
         Ok(place)
     }
 
-    fn enqueue(&mut self, entry: Entry) -> Result<()> {
+    fn enqueue(&mut self, entry: Queued) -> Result<()> {
         self.queue.push_back(entry);
         if self.queue.len() < QUEUE { Ok(()) } else { self.write_some() }
     }
@@ -122,18 +122,18 @@ impl<'a> Importer<'a> {
             }
             Ok(())
         })?;
-        self.rested_at = Instant::now() + BETWEEN_TURNS;
+        self.rested_at = Instant::now() + BATCH_PAUSE;
         outcomes.into_iter().for_each(|was_added| self.tally.count(was_added));
         Ok(())
     }
 
-    fn write(&self, writer: &Writer, entry: Entry) -> Result<bool> {
+    fn write(&self, writer: &Writer, entry: Queued) -> Result<bool> {
         Ok(match entry {
-            Entry::Draft(draft) => {
+            Queued::Draft(draft) => {
                 let recorded = record::append(writer, &self.context.redactor, *draft)?;
                 matches!(recorded, Recorded::Added(_))
             }
-            Entry::Event(event) => writer.insert(&event)?.is_some(),
+            Queued::Event(event) => writer.insert(&event)?.is_some(),
         })
     }
 }

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::event::{Body, Draft, Link, PlaceId};
-use crate::project::{Context, Here};
+use crate::event::{Body, Draft, PlaceId, ProjectLink};
+use crate::project::{Context, CurrentProject};
 use crate::store::Store;
 use crate::util::error::{Error, Result};
 use crate::util::time;
@@ -11,13 +11,19 @@ use crate::util::time;
 /// Joins the current folder's project to `other`, a folder or a project's id. With `None`, the
 /// current repository becomes a project of its own.
 pub fn link_project(context: &Context, store: &Store, other: Option<&Path>) -> Result<()> {
-    let here = Here::current(context, store)?;
+    let here = CurrentProject::current(context, store)?;
     let joins = other.map(|other| find_place(context, store, &here, other)).transpose()?;
-    let link = Body::ProjectLinked(Link { place_id: here.id, joins });
-    super::now(context, store, Draft::own(None, time::now(), here.spot.place, link)).map(drop)
+    let link = Body::ProjectLinked(ProjectLink { place_id: here.id, joins });
+    super::append_own(context, store, Draft::own(None, time::now(), here.location.place, link))
+        .map(drop)
 }
 
-fn find_place(context: &Context, store: &Store, here: &Here, other: &Path) -> Result<PlaceId> {
+fn find_place(
+    context: &Context,
+    store: &Store,
+    here: &CurrentProject,
+    other: &Path,
+) -> Result<PlaceId> {
     let (name, path) = (other.to_string_lossy(), std::path::absolute(other)?);
     let named = store.all_places()?.into_iter().find(|known| {
         let is_id = name.len() >= 4 && known.project.to_string().starts_with(&*name);
@@ -26,9 +32,9 @@ fn find_place(context: &Context, store: &Store, here: &Here, other: &Path) -> Re
     match named {
         Some(known) => Ok(known.id),
         None if path.is_dir() => {
-            let there = Here::at(context, store, &path)?;
+            let there = CurrentProject::at(context, store, &path)?;
             let observed = store.write(|writer| {
-                super::observe(writer, &context.redactor, &there.spot.place, time::now())
+                super::observe(writer, &context.redactor, &there.location.place, time::now())
             });
             Ok(observed?.id)
         }

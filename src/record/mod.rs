@@ -40,7 +40,7 @@ pub enum Recorded {
 
 /// Records one draft after whatever waits in the spool. `None` if more waits than one batch, so
 /// that it is not this draft's turn yet.
-pub fn in_turn(
+pub fn append_after_spool(
     context: &Context,
     store: &Store,
     draft: Redacted<Draft>,
@@ -54,7 +54,7 @@ pub fn in_turn(
 }
 
 /// Records what a command made, such as a note.
-pub fn now(context: &Context, store: &Store, draft: Draft) -> Result<Event> {
+pub fn append_own(context: &Context, store: &Store, draft: Draft) -> Result<Event> {
     if is_excluded(context, &draft, &[]) {
         return Err(Error::new("the config excludes this project, so nothing is recorded for it")
             .hint(format!("see [exclude] in {}", context.paths.config.display())));
@@ -91,7 +91,7 @@ pub fn open_store(context: &Context) -> Result<Store> {
 
 /// For a reader that stays open: takes in the spool, or warns that it could not.
 pub fn catch_up(context: &Context, store: &Store) {
-    if let Err(error) = store.take_back_dropped() {
+    if let Err(error) = store.recover_dropped() {
         tracing::warn!("the newest events may be missing: {error}");
     }
     if let Err(error) = drain_spool(context, store) {

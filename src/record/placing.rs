@@ -27,7 +27,7 @@ pub fn place(
         return observe(writer, redactor, &draft.place, time);
     };
     let is_resumed = matches!(draft.body, Body::SessionStarted(_));
-    let there = match is_resumed || draft.place.is_beside(&home.evidence) {
+    let there = match is_resumed || draft.place.shares_repository(&home.evidence) {
         true => Some(observe(writer, redactor, &draft.place, time)?),
         false => writer.place(draft.place.id())?,
     };

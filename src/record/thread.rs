@@ -101,11 +101,11 @@ pub fn attribute_compaction(store: &Store, draft: &mut Draft) -> Result<()> {
         | Body::CompactionSummarized(step) => step.trigger.clone(),
         _ => return Ok(()),
     };
-    let mut suspect: Option<String> = None;
+    let mut candidate_agent: Option<String> = None;
     let mut ended = Vec::new();
     let mut answered = Vec::new();
     let (mut has_started, mut is_waiting) = (false, false);
-    let is_innocent = store.look_back(session, SUBAGENT_REACH, |event| {
+    let is_main_threads = store.look_back(session, SUBAGENT_REACH, |event| {
         let Some(body) = event.body() else { return Continue(()) };
         let thread = event.header.agent_id;
         match body {
@@ -122,14 +122,14 @@ pub fn attribute_compaction(store: &Store, draft: &mut Draft) -> Result<()> {
             | Body::SessionStarted(_) => {
                 return Break(false);
             }
-            _ if suspect.is_none() && thread.is_none() => return Break(true),
-            _ if suspect.is_none() => {
-                suspect = thread.filter(|agent| !ended.contains(&Some(agent.clone())))
+            _ if candidate_agent.is_none() && thread.is_none() => return Break(true),
+            _ if candidate_agent.is_none() => {
+                candidate_agent = thread.filter(|agent| !ended.contains(&Some(agent.clone())))
             }
-            Body::DelegationStarted(_) => has_started |= thread == suspect,
+            Body::DelegationStarted(_) => has_started |= thread == candidate_agent,
             // In the background, the main thread runs on and may well be the one that compacts.
             Body::ToolUsed(ToolCall { action: Action::Delegate(call), .. })
-                if call.subagent_id == suspect =>
+                if call.subagent_id == candidate_agent =>
             {
                 return Break(true);
             }
@@ -146,9 +146,12 @@ pub fn attribute_compaction(store: &Store, draft: &mut Draft) -> Result<()> {
         }
         Continue(())
     })?;
-    if has_started && is_waiting && is_innocent != Some(true) && trigger.as_deref() == Some("auto")
+    if has_started
+        && is_waiting
+        && is_main_threads != Some(true)
+        && trigger.as_deref() == Some("auto")
     {
-        header.agent_id = suspect;
+        header.agent_id = candidate_agent;
     }
     Ok(())
 }

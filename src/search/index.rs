@@ -32,22 +32,22 @@ const BATCH: u32 = 500;
 /// Work is committed this often, so that an interrupted build is not lost.
 const BATCHES_AT_ONCE: usize = 40;
 /// Long enough for another search to build the index of a very large log.
-const PATIENCE: Duration = Duration::from_secs(600);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(600);
 
-pub struct Index {
+pub struct SearchIndex {
     db: Connection,
     /// The newest event in it.
     pub last: Seq,
 }
 
-pub enum Fault {
+pub enum IndexError {
     /// Building it afresh will help, for this reason.
     Unfit(String),
     Index(rusqlite::Error),
     Other(Error),
 }
 
-impl From<rusqlite::Error> for Fault {
+impl From<rusqlite::Error> for IndexError {
     fn from(cause: rusqlite::Error) -> Self {
         use ErrorCode::*;
         match cause.sqlite_error_code() {
@@ -59,7 +59,7 @@ impl From<rusqlite::Error> for Fault {
     }
 }
 
-impl From<Error> for Fault {
+impl From<Error> for IndexError {
     fn from(error: Error) -> Self {
         Self::Other(error)
     }
@@ -69,7 +69,7 @@ impl From<Error> for Fault {
 pub fn with<T>(
     paths: &Paths,
     store: &Store,
-    job: impl Fn(&Index) -> Result<T, Fault>,
+    job: impl Fn(&SearchIndex) -> Result<T, IndexError>,
 ) -> Result<T> {
     let scratch = (!sys::is_writable(&paths.data)).then(tempfile::tempdir).transpose()?;
     if scratch.is_some() {
@@ -79,9 +79,9 @@ pub fn with<T>(
     let path = folder.join("search.db");
     files::create_private_dir(&folder).cannot("create", &folder)?;
     let _lock = lock(&path.with_extension("lock"))?;
-    let attempt = || job(&Index::open(&path, store)?);
+    let attempt = || job(&SearchIndex::open(&path, store)?);
     let outcome = match attempt() {
-        Err(Fault::Unfit(why)) => {
+        Err(IndexError::Unfit(why)) => {
             tracing::warn!("rebuilding the search index: {why}");
             for file in [&path.with_extension("db-journal"), &path] {
                 files::if_present(fs::remove_file(file)).cannot("remove", file)?;
@@ -91,9 +91,9 @@ pub fn with<T>(
         outcome => outcome,
     };
     outcome.map_err(|fault| match fault {
-        Fault::Unfit(why) => Error::new(why).in_file(&path).hint("run `hookctl reindex`"),
-        Fault::Index(cause) => Error::from(cause).in_file(&path),
-        Fault::Other(error) => error,
+        IndexError::Unfit(why) => Error::new(why).in_file(&path).hint("run `hookctl reindex`"),
+        IndexError::Index(cause) => Error::from(cause).in_file(&path),
+        IndexError::Other(error) => error,
     })
 }
 
@@ -101,14 +101,14 @@ fn lock(path: &Path) -> Result<Lock> {
     match lock_file(path, Instant::now() + Duration::from_secs(3)) {
         Err(error) if error.kind == ErrorKind::Busy => {
             tracing::warn!(target: STDERR_ONLY, "waiting for another hookctl to finish with the search index");
-            lock_file(path, Instant::now() + PATIENCE)
+            lock_file(path, Instant::now() + LOCK_TIMEOUT)
         }
         taken => taken,
     }
 }
 
-impl Index {
-    fn open(path: &Path, store: &Store) -> Result<Self, Fault> {
+impl SearchIndex {
+    fn open(path: &Path, store: &Store) -> Result<Self, IndexError> {
         files::private_file().open(path).cannot("create", path)?;
         let db = Connection::open(path)?;
         // The journal guards against a killed process; after a power cut the index can be rebuilt.
@@ -120,12 +120,12 @@ impl Index {
                 "{SCHEMA} INSERT INTO cursor VALUES(0,NULL,{newest}); \
                  PRAGMA user_version={FORMAT}; COMMIT"
             ))?,
-            _ => return Err(Fault::Unfit("another version of hookctl made it".into())),
+            _ => return Err(IndexError::Unfit("another version of hookctl made it".into())),
         }
         let (last, id, begun_at): (Seq, Option<EventId>, Seq) =
             db.query_row("SELECT seq,id,begun_at FROM cursor", [], |row| row.try_into())?;
         if store.event(last)?.map(|event| event.header.id) != id {
-            return Err(Fault::Unfit("the log was replaced".into()));
+            return Err(IndexError::Unfit("the log was replaced".into()));
         }
         let mut index = Self { db, last };
         if last < newest {
@@ -134,7 +134,7 @@ impl Index {
         Ok(index)
     }
 
-    fn catch_up(&mut self, store: &Store, newest: Seq, begun_at: Seq) -> Result<(), Fault> {
+    fn catch_up(&mut self, store: &Store, newest: Seq, begun_at: Seq) -> Result<(), IndexError> {
         let start = self.last;
         let bar = progress::bar("Indexing events", (newest - start).unsigned_abs());
         while self.last < newest {
@@ -143,7 +143,7 @@ impl Index {
                 let events = store.events_after(self.last, BATCH)?;
                 let Some(last) = events.last() else { break };
                 if events.iter().any(|event| event.lane == Lane::Upkeep && event.seq > begun_at) {
-                    return Err(Fault::Unfit("text was erased from the log".into()));
+                    return Err(IndexError::Unfit("text was erased from the log".into()));
                 }
                 self.add(store, &events)?;
                 self.db.execute("UPDATE cursor SET seq=?,id=?", (last.seq, last.header.id))?;
@@ -159,7 +159,7 @@ impl Index {
         Ok(())
     }
 
-    fn add(&self, store: &Store, events: &[Event]) -> Result<(), Fault> {
+    fn add(&self, store: &Store, events: &[Event]) -> Result<(), IndexError> {
         let mut insert = self.db.prepare_cached("INSERT INTO terms(rowid,body) VALUES(?,?)")?;
         for event in events.iter().filter(|event| event.lane != Lane::Place) {
             insert.execute((event.seq, document::terms(store, event)?))?;
@@ -181,7 +181,7 @@ impl Index {
         expression: &str,
         seqs: &RangeInclusive<Seq>,
         limit: usize,
-    ) -> Result<Vec<Seq>, Fault> {
+    ) -> Result<Vec<Seq>, IndexError> {
         let mut query = self.db.prepare_cached(
             "SELECT rowid FROM terms(?) WHERE rowid BETWEEN ? AND ? ORDER BY rowid DESC",
         )?;
@@ -194,7 +194,7 @@ impl Index {
         &self,
         since: Option<Time>,
         until: Option<Time>,
-    ) -> Result<RangeInclusive<Seq>, Fault> {
+    ) -> Result<RangeInclusive<Seq>, IndexError> {
         if since.or(until).is_none() {
             return Ok(1..=self.last);
         }

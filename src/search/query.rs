@@ -16,19 +16,19 @@ const MOST_ASKED: usize = 24;
 
 #[derive(Debug, Clone)]
 pub struct Query {
-    pub(super) phrases: Vec<Phrase>,
+    pub(super) phrases: Vec<QueryPhrase>,
     pub(super) typed: String,
 }
 
 /// Words that must stand together: `"a quotation"`, `a/path.rs`, `an_identifier`, or just one.
 #[derive(Debug, Clone)]
-pub(super) struct Phrase {
+pub(super) struct QueryPhrase {
     words: Vec<Word>,
     /// Its last word may go on.
     is_prefix: bool,
     is_quoted: bool,
     /// It also stands for the events whose breadcrumb has one of these sets of parts.
-    crumbs: Vec<Vec<Part>>,
+    crumbs: Vec<Vec<QueryPart>>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -38,7 +38,7 @@ struct Word {
 }
 
 #[derive(Debug, Clone)]
-enum Part {
+enum QueryPart {
     Session(String),
     Cycle(u32),
     Commit(String),
@@ -48,11 +48,11 @@ enum Part {
 
 impl Query {
     pub fn parse(typed: &str) -> Self {
-        let mut phrases: Vec<Phrase> = Vec::new();
+        let mut phrases: Vec<QueryPhrase> = Vec::new();
         let pieces = typed.split(['"', '“', '”']).zip([false, true].into_iter().cycle());
         for (piece, is_quoted) in pieces {
             let texts = if is_quoted { vec![piece] } else { piece.split_whitespace().collect() };
-            for phrase in texts.into_iter().map(|text| Phrase::parse(text, is_quoted)) {
+            for phrase in texts.into_iter().map(|text| QueryPhrase::parse(text, is_quoted)) {
                 let is_new = phrases.iter().all(|known| known.words != phrase.words);
                 if is_new && !phrase.words.is_empty() && phrases.len() < MOST_PHRASES {
                     phrases.push(phrase);
@@ -65,17 +65,17 @@ impl Query {
     /// The same query with its words taken as beginnings, unless that changes nothing.
     pub(super) fn as_prefixes(&self) -> Option<Self> {
         let mut wider = self.clone();
-        let can_widen = |phrase: &&mut Phrase| {
+        let can_widen = |phrase: &&mut QueryPhrase| {
             let is_long = phrase.words.last().is_some_and(|word| word.whole.chars().count() >= 3);
             is_long && !phrase.is_prefix && !phrase.is_quoted && phrase.crumbs.is_empty()
         };
-        let widen = |phrase: &mut Phrase| phrase.is_prefix = true;
+        let widen = |phrase: &mut QueryPhrase| phrase.is_prefix = true;
         let widened = wider.phrases.iter_mut().filter(can_widen).map(widen).count();
         (widened > 0).then_some(wider)
     }
 }
 
-impl Phrase {
+impl QueryPhrase {
     fn parse(text: &str, is_quoted: bool) -> Self {
         let split = Words::of(text);
         let (mut words, mut at) = (Vec::new(), 0);
@@ -108,8 +108,8 @@ impl Phrase {
 
     /// For FTS5: those, and the events with its breadcrumb.
     pub fn expression(&self) -> String {
-        let facets = |parts: &Vec<Part>| {
-            let facets: Vec<_> = parts.iter().filter_map(Part::expression).collect();
+        let facets = |parts: &Vec<QueryPart>| {
+            let facets: Vec<_> = parts.iter().filter_map(QueryPart::expression).collect();
             (!facets.is_empty()).then(|| facets.join(" AND "))
         };
         let mut ways: Vec<_> = self.crumbs.iter().filter_map(facets).collect();
@@ -120,7 +120,7 @@ impl Phrase {
     /// The second that it names, if it is a `t_` part alone. The index has no term for that.
     pub fn second(&self) -> Option<(Time, Time)> {
         match self.crumbs.first()?.as_slice() {
-            [Part::Second(time)] => {
+            [QueryPart::Second(time)] => {
                 Some((*time, time.checked_add_signed(TimeDelta::microseconds(999_999))?))
             }
             _ => None,
@@ -162,30 +162,33 @@ impl Word {
     }
 }
 
-fn crumbs(text: &str) -> Vec<Vec<Part>> {
+fn crumbs(text: &str) -> Vec<Vec<QueryPart>> {
     let text = text.trim_matches(['[', ']', '`', '(', ')', ',', '.']);
     let is_id = text.len() >= 7 && text.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
     if is_id {
-        let ways = [Part::Session, Part::Commit, Part::Prompt];
+        let ways = [QueryPart::Session, QueryPart::Commit, QueryPart::Prompt];
         return ways.map(|part| vec![part(text.into())]).into();
     }
-    let mut parts: Vec<Part> = match Breadcrumb::parse(text) {
+    let mut parts: Vec<QueryPart> = match Breadcrumb::parse(text) {
         // Like `show`: a prompt settles it, whatever the cycle and commit had become by then.
         Some(Breadcrumb { session: Some(session), prompt: Some(prompt), .. }) => {
-            vec![Part::Session(session), Part::Prompt(prompt)]
+            vec![QueryPart::Session(session), QueryPart::Prompt(prompt)]
         }
         Some(Breadcrumb { session, cycle, commit, .. }) => {
-            let parts =
-                [session.map(Part::Session), Some(Part::Cycle(cycle)), commit.map(Part::Commit)];
+            let parts = [
+                session.map(QueryPart::Session),
+                Some(QueryPart::Cycle(cycle)),
+                commit.map(QueryPart::Commit),
+            ];
             parts.into_iter().flatten().collect()
         }
-        None => text.split('/').map(Part::parse).collect::<Option<_>>().unwrap_or_default(),
+        None => text.split('/').map(QueryPart::parse).collect::<Option<_>>().unwrap_or_default(),
     };
     parts.truncate(5);
     if parts.is_empty() { Vec::new() } else { vec![parts] }
 }
 
-impl Part {
+impl QueryPart {
     fn parse(text: &str) -> Option<Self> {
         Some(match text.split_once('_').filter(|(_, value)| !value.is_empty())? {
             ("s", id) => Self::Session(id.into()),

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 
 use super::document;
-use super::index::{self, Fault, Index, any_of};
+use super::index::{self, IndexError, SearchIndex, any_of};
 use super::query::Query;
 use crate::config::Paths;
 use crate::event::{Event, Seq};
@@ -80,7 +80,7 @@ fn scope(filter: &Filter) -> String {
 }
 
 struct Search<'a> {
-    index: &'a Index,
+    index: &'a SearchIndex,
     store: &'a Store,
     filter: &'a Filter,
     scope: String,
@@ -89,7 +89,7 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn all_words(&self, query: &Query) -> Result<Vec<Event>, Fault> {
+    fn all_words(&self, query: &Query) -> Result<Vec<Event>, IndexError> {
         let (timed, plain): (Vec<_>, Vec<_>) =
             query.phrases.iter().partition(|phrase| phrase.second().is_some());
         let wanted: Vec<_> = plain.iter().map(|phrase| phrase.expression()).collect();
@@ -128,7 +128,7 @@ impl Search<'_> {
     }
 
     /// For a question in other words than the log's: the events with its rarest words.
-    fn some_words(&self, query: &Query) -> Result<Vec<Event>, Fault> {
+    fn some_words(&self, query: &Query) -> Result<Vec<Event>, IndexError> {
         let mut sums: HashMap<Seq, f64> = HashMap::new();
         let mut rarities = Vec::new();
         for phrase in &query.phrases {
@@ -144,7 +144,7 @@ impl Search<'_> {
         Ok(self.rank(query, &seqs, &rarities, 2)?)
     }
 
-    fn find(&self, expression: &str, limit: usize) -> Result<Vec<Seq>, Fault> {
+    fn find(&self, expression: &str, limit: usize) -> Result<Vec<Seq>, IndexError> {
         self.index.newest(&format!("{expression}{}", self.scope), &self.seqs, limit)
     }
 

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashSet};
 use rusqlite::config::DbConfig;
 
 use super::{Filter, Session, Store, Writer};
-use crate::event::{Body, Event, Forgetting, Kind, PlaceId, Seq};
+use crate::event::{Body, Event, ForgetOrder, Kind, PlaceId, Seq};
 use crate::util::error::Result;
 use crate::util::time::Time;
 
@@ -23,7 +23,7 @@ pub(super) enum Forgets {
 /// One order, ready for use.
 pub(super) struct Order {
     time: Time,
-    what: Forgetting,
+    what: ForgetOrder,
     /// The places of its projects, once an event was old enough for them to matter.
     places: Option<HashSet<PlaceId>>,
 }
@@ -84,7 +84,7 @@ impl Store {
     }
 
     /// Whether text was erased and [`Store::sweep`] has not finished since.
-    pub fn is_unswept(&self) -> Result<bool> {
+    pub fn has_unfinished_forget(&self) -> Result<bool> {
         Ok(self.forgets()? == Forgets::Unswept)
     }
 
@@ -105,7 +105,7 @@ impl Store {
     /// Visits each event that an order given at `time` would change, as it is now.
     pub fn each_to_forget(
         &self,
-        what: &Forgetting,
+        what: &ForgetOrder,
         time: Time,
         mut visit: impl FnMut(Event),
     ) -> Result<()> {
@@ -163,7 +163,7 @@ impl Writer<'_> {
     pub(super) fn take_order(&self, order: Order) -> Result<()> {
         let is_same = |known: &Order| known.time == order.time && known.what == order.what;
         let is_known = self.orders.take().is_some_and(|orders| orders.iter().any(is_same));
-        if is_known { Ok(()) } else { self.carry_out(order) }
+        if is_known { Ok(()) } else { self.execute(order) }
     }
 
     /// A forgotten project may have gained a place. Its events can be here already, if they came
@@ -178,13 +178,13 @@ impl Writer<'_> {
                 .find(&Filter { places, until, limit: Some(1), ..Filter::default() })?
                 .is_empty()
             {
-                self.carry_out(Order { places: Some(now), ..order })?;
+                self.execute(Order { places: Some(now), ..order })?;
             }
         }
         Ok(())
     }
 
-    pub(super) fn carry_out(&self, mut order: Order) -> Result<()> {
+    pub(super) fn execute(&self, mut order: Order) -> Result<()> {
         let mut sessions = BTreeSet::new();
         self.without_triggers(|| {
             self.each_covered(&mut order, |_, left| {

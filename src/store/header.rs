@@ -4,14 +4,14 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-pub struct Header {
+pub struct DatabaseHeader {
     /// It may be out of date while a change of format waits in the WAL.
     pub format: u32,
     /// For writing and for reading: 1 with a rollback journal, 2 with a WAL.
     journal: [u8; 2],
 }
 
-impl Header {
+impl DatabaseHeader {
     /// `None` if there is no sound header to read. Closing the file drops every lock that this
     /// process has on it, so SQLite must not have it open.
     pub fn read(path: &Path) -> Option<Self> {

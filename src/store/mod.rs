@@ -35,13 +35,13 @@ pub use cache::Cache;
 pub use filter::Filter;
 pub use forget::Forgotten;
 pub use lock::{Lock, lock_file};
-pub use neighbours::Point;
+pub use neighbours::ThreadPosition;
 pub use places::KnownPlace;
 #[cfg(fuzzing)]
 pub use repair::pages::Pages;
 pub use repair::salvage::{Salvage, salvage};
 pub use sessions::Session;
-pub use write::{BETWEEN_TURNS, FOR_A_WAL, Writer};
+pub use write::{BATCH_PAUSE, WAL_PRAGMAS, Writer};
 
 use crate::config::Paths;
 use crate::util::error::{Error, ErrorKind};
@@ -50,7 +50,7 @@ pub struct Store {
     db: Connection,
     pub paths: Paths,
     /// How long to wait for another process.
-    pub patience: Duration,
+    pub lock_timeout: Duration,
 }
 
 fn wal_of(database: &Path) -> PathBuf {

@@ -9,7 +9,7 @@ use crate::util::time::Time;
 /// A point in a session. An import may store a subagent's events apart from those of their time,
 /// so both the number and the time bound what lies to either side.
 #[derive(Debug, Clone, Copy)]
-pub struct Point<'a> {
+pub struct ThreadPosition<'a> {
     pub session: &'a str,
     /// A subagent whose events count, besides the main thread's.
     pub agent: Option<&'a str>,
@@ -17,7 +17,7 @@ pub struct Point<'a> {
     pub time: Time,
 }
 
-impl<'a> Point<'a> {
+impl<'a> ThreadPosition<'a> {
     /// In the event's main thread. `None` if it has no session.
     pub fn of(event: &'a Event) -> Option<Self> {
         let session = event.header.session_id.as_deref()?;
@@ -27,22 +27,28 @@ impl<'a> Point<'a> {
 
 impl Store {
     /// Up to `limit` events of these kinds, the nearest first.
-    pub fn before(&self, point: Point, kinds: &[Kind], limit: u32) -> Result<Vec<Event>> {
+    pub fn before(&self, point: ThreadPosition, kinds: &[Kind], limit: u32) -> Result<Vec<Event>> {
         self.beside(point, kinds, limit, "seq<? AND time<=? ORDER BY seq DESC")
     }
 
-    pub fn after(&self, point: Point, kinds: &[Kind], limit: u32) -> Result<Vec<Event>> {
+    pub fn after(&self, point: ThreadPosition, kinds: &[Kind], limit: u32) -> Result<Vec<Event>> {
         self.beside(point, kinds, limit, "seq>? AND time>=? ORDER BY seq")
     }
 
-    fn beside(&self, point: Point, kinds: &[Kind], limit: u32, side: &str) -> Result<Vec<Event>> {
+    fn beside(
+        &self,
+        point: ThreadPosition,
+        kinds: &[Kind],
+        limit: u32,
+        side: &str,
+    ) -> Result<Vec<Event>> {
         let names: Vec<_> = kinds.iter().map(Kind::name).collect();
         let names = format!(" {} ", names.join(" "));
         let mut query = self.db.prepare_cached(&format!(
             "{SELECT_EVENTS} WHERE session=? AND (agent IS NULL OR agent=?) AND instr(?,' '||kind||' ') \
              AND {side} LIMIT ?"
         ))?;
-        let Point { session, agent, seq, time } = point;
+        let ThreadPosition { session, agent, seq, time } = point;
         let values = (session, agent, names, seq, time.timestamp_micros(), limit);
         Ok(query.query_map(values, row::event)?.collect::<Result<_, _>>()?)
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
-use super::header::Header;
+use super::header::DatabaseHeader;
 use super::repair::highwater::Highwater;
 use super::{Store, damaged, schema, wal_of};
 use crate::config::{Paths, StoreConfig};
@@ -19,19 +19,19 @@ static HAS_CONNECTED: AtomicBool = AtomicBool::new(false);
 
 impl Store {
     /// Opens the store, creating or migrating it if need be.
-    pub fn open(paths: &Paths, config: &StoreConfig, patience: Duration) -> Result<Self> {
+    pub fn open(paths: &Paths, config: &StoreConfig, lock_timeout: Duration) -> Result<Self> {
         let path = paths.database();
-        look_before_opening(paths, patience)?;
+        look_before_opening(paths, lock_timeout)?;
         let connect = |name: &Path, access: OpenFlags| {
             let db = Connection::open_with_flags(name, access | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
             // A checkpoint on close would cost each hook four fsyncs: see `write`.
             db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-            db.busy_timeout(patience)?;
+            db.busy_timeout(lock_timeout)?;
             if access == OpenFlags::SQLITE_OPEN_READ_ONLY {
                 // Keeps the WAL's index in memory.
                 db.execute_batch("PRAGMA locking_mode=EXCLUSIVE")?;
             }
-            let store = Self { db, paths: paths.clone(), patience };
+            let store = Self { db, paths: paths.clone(), lock_timeout };
             store.bring_up_to_date(config)?;
             Ok(store)
         };
@@ -48,15 +48,15 @@ impl Store {
 }
 
 /// Creates the file, and refuses one that SQLite would write to or start afresh when it should not.
-fn look_before_opening(paths: &Paths, patience: Duration) -> Result<()> {
+fn look_before_opening(paths: &Paths, lock_timeout: Duration) -> Result<()> {
     let path = paths.database();
     let is_first = !HAS_CONNECTED.swap(true, Ordering::Relaxed);
-    let refusal = match is_first.then(|| Header::read(&path)).flatten() {
+    let refusal = match is_first.then(|| DatabaseHeader::read(&path)).flatten() {
         Some(header) if header.is_garbled() => damaged("its header is garbled"),
         Some(header) => {
             return schema::known(header.format).map(drop).map_err(|e| e.in_file(&path));
         }
-        None if !path.exists() => return schema::create_file(paths, patience),
+        None if !path.exists() => return schema::create_file(paths, lock_timeout),
         // In this order: a store that is being created has its first page before its first event.
         None if Highwater::glance(paths).stored > 0 && is_blank(&path) => damaged("it is empty"),
         None => return Ok(()),

@@ -5,13 +5,13 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use rusqlite::OptionalExtension;
 
 use super::{Filter, Store, Writer, row};
-use crate::event::{Body, Event, Lane, Link, Place, PlaceId, ProjectId, group_places};
+use crate::event::{Body, Event, Lane, Place, PlaceId, ProjectId, ProjectLink, group_places};
 use crate::util::error::Result;
 use crate::util::time::Time;
 
 const SELECT_PLACES: &str = "SELECT id,project,cycle,top_stamp,evidence FROM places";
 
-type Evidence = (Vec<(PlaceId, Place)>, Vec<Link>);
+type PlaceEvidence = (Vec<(PlaceId, Place)>, Vec<ProjectLink>);
 
 #[derive(Debug, Clone)]
 pub struct KnownPlace {
@@ -82,7 +82,7 @@ impl Store {
     }
 
     /// Each place's latest evidence in the order first seen, and the links made by then.
-    fn place_evidence(&self, until: Time) -> Result<Evidence> {
+    fn place_evidence(&self, until: Time) -> Result<PlaceEvidence> {
         let mut events = self.list(&Filter { lanes: vec![Lane::Place], ..Filter::default() })?;
         // By id rather than by number, which differs from machine to machine.
         events.sort_by_key(|event| (event.header.time, event.header.id));

@@ -3,12 +3,12 @@
 use rusqlite::ffi;
 
 use super::{Filter, Store};
-use crate::briefing::gather::{self, GitQuery, Occasion};
+use crate::briefing::gather::{self, BriefingRequest, GitQuery};
 use crate::config::{Config, Paths};
 use crate::event::{
     Body, Compaction, Draft, Identity, Origin, Prompt, Raw, Start, StartSource, TurnEnd,
 };
-use crate::project::{Context, Here, Spot};
+use crate::project::{Context, CurrentProject, DiskLocation};
 use crate::record;
 use crate::redact::Redactor;
 use crate::util::time;
@@ -44,13 +44,20 @@ fn no_hot_query_scans_a_table() {
     let folder = tempfile::tempdir().unwrap();
     let paths = Paths::under(folder.path().join("data"));
     let context = Context { paths, config: Config::default(), redactor: Redactor::default() };
-    let spot = Spot::at(folder.path(), "machine");
+    let location = DiskLocation::at(folder.path(), "machine");
     let send = |store: &Store, session, body| {
         let identity =
             Identity { host: "claude", session_id: Some(session), agent_id: None, key: None };
-        let draft =
-            Draft::new(identity, Origin::Hook, time::now(), spot.place.clone(), body, Raw::new());
-        record::in_turn(&context, store, context.redactor.draft(draft).unwrap()).unwrap();
+        let draft = Draft::new(
+            identity,
+            Origin::Hook,
+            time::now(),
+            location.place.clone(),
+            body,
+            Raw::new(),
+        );
+        record::append_after_spool(&context, store, context.redactor.draft(draft).unwrap())
+            .unwrap();
     };
     let prompt = || Body::PromptSubmitted(Prompt { prompt: "Add a search box.".into() });
     // The first sight of a place regroups all places, once.
@@ -62,9 +69,9 @@ fn no_hot_query_scans_a_table() {
     send(&store, "s", prompt());
     send(&store, "s", Body::TurnEnded(TurnEnd::default()));
     send(&store, "s", Body::CompactionDetected(Compaction::default()));
-    let here = Here::of(&store, spot.clone()).unwrap();
+    let here = CurrentProject::of(&store, location.clone()).unwrap();
     for source in [StartSource::Compact, StartSource::Startup] {
-        let occasion = Occasion {
+        let occasion = BriefingRequest {
             source,
             session: Some("s"),
             agent: None,

@@ -19,10 +19,10 @@ pub(super) const PAGE_BYTES: u32 = 2048;
 pub(super) const PAGE: usize = PAGE_BYTES as usize;
 
 /// SQLite gives its WAL the database's mode, so the file is made private before SQLite sees it.
-pub(super) fn create_file(paths: &Paths, patience: Duration) -> Result<()> {
+pub(super) fn create_file(paths: &Paths, lock_timeout: Duration) -> Result<()> {
     let path = paths.database();
     files::create_private_dir(&paths.data).cannot("create", &paths.data)?;
-    let lock = lock::acquire(paths, Instant::now() + patience)?;
+    let lock = lock::acquire(paths, Instant::now() + lock_timeout)?;
     // Whoever deletes the store means to start afresh.
     if !path.exists() && Highwater::read(&lock.file) != Highwater::default() {
         tracing::warn!("{} was deleted, so a new log begins", path.display());
@@ -71,7 +71,7 @@ impl Store {
 
     /// Under the lock: a busy timeout does not cover the switch to WAL, which fails at once.
     fn migrate(&self, mode: JournalMode) -> Result<()> {
-        let _lock = lock::acquire(&self.paths, Instant::now() + self.patience)?;
+        let _lock = lock::acquire(&self.paths, Instant::now() + self.lock_timeout)?;
         let format = self.format()?;
         if format == 0 {
             self.db.pragma_update(None, "page_size", PAGE_BYTES)?;

@@ -51,7 +51,7 @@ impl Session {
     }
 
     /// Imports and syncs bring events out of order, so only the newest sets the current state.
-    fn absorb(&mut self, event: &Event, seq: Seq) {
+    fn fold_in(&mut self, event: &Event, seq: Seq) {
         let header = &event.header;
         // What was forgotten is no work to list or to brief from.
         let is_kept = event.data.is_some();
@@ -203,7 +203,7 @@ impl Writer<'_> {
                 }
             }
         };
-        session.absorb(event, seq);
+        session.fold_in(event, seq);
         let state = serde_json::to_string(&session)?;
         let values = (id, session.place, session.last.timestamp_micros(), state);
         self.db.prepare_cached("REPLACE INTO sessions VALUES(?,?,?,?)")?.execute(values)?;

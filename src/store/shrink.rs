@@ -20,18 +20,18 @@ impl Store {
 
     /// Gives unused space back to the disk. Hooks spool meanwhile.
     pub fn shrink(&self) -> Result<()> {
-        self.take_back_dropped()?;
-        let _lock = lock::acquire(&self.paths, Instant::now() + self.patience)?;
+        self.recover_dropped()?;
+        let _lock = lock::acquire(&self.paths, Instant::now() + self.lock_timeout)?;
         self.rewrite()
     }
 
     /// Leaves no trace of erased text in the database or its WAL, then runs `elsewhere` to see to
     /// other files. Hooks spool meanwhile.
     pub fn sweep(&self, elsewhere: impl FnOnce() -> Result<()>) -> Result<()> {
-        let _lock = lock::acquire(&self.paths, Instant::now() + self.patience)?;
+        let _lock = lock::acquire(&self.paths, Instant::now() + self.lock_timeout)?;
         // Both are tried, so that a full disk or a stubborn reader leaves as little as may be.
         self.rewrite().and(elsewhere())?;
-        if self.is_unswept()? { self.set_forgets(Forgets::Something) } else { Ok(()) }
+        if self.has_unfinished_forget()? { self.set_forgets(Forgets::Something) } else { Ok(()) }
     }
 
     /// `secure_delete` would not do: SQLite leaves copies of rows behind when it splits a page.

@@ -17,11 +17,11 @@ use crate::util::error::Result;
 /// A lone process rereads the whole WAL when it opens, so the WAL is kept short.
 const CHECKPOINT_BYTES: u64 = 256 * 1024;
 
-pub const FOR_A_WAL: &str =
+pub const WAL_PRAGMAS: &str =
     "PRAGMA synchronous=NORMAL; PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit=0";
 
 /// How long work in batches lets go of the lock: longer than a hook sleeps between two tries.
-pub const BETWEEN_TURNS: Duration = Duration::from_millis(6);
+pub const BATCH_PAUSE: Duration = Duration::from_millis(6);
 
 /// The store, while its write lock is held and a transaction is open.
 pub struct Writer<'a> {
@@ -41,7 +41,7 @@ impl Deref for Writer<'_> {
 
 impl Store {
     /// Keeps more of the indexes in memory, for a process that will write many events.
-    pub fn widen_cache(&self) {
+    pub fn enlarge_page_cache(&self) {
         if let Err(error) = self.db.execute_batch("PRAGMA cache_size=-24000") {
             tracing::debug!("the page cache stays small: {error}");
         }
@@ -49,12 +49,12 @@ impl Store {
 
     /// Runs `job` in one transaction. Hooks wait while it runs, so long work comes in batches.
     pub fn write<T>(&self, job: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
-        let end = Instant::now() + self.patience;
+        let end = Instant::now() + self.lock_timeout;
         let lock = lock::acquire(&self.paths, end)?;
         let wal = fs::metadata(wal_of(&self.paths.database()));
         // A rollback journal keeps SQLite's default, as with less a power cut could damage it.
         if wal.is_ok() {
-            self.db.execute_batch(FOR_A_WAL)?;
+            self.db.execute_batch(WAL_PRAGMAS)?;
         }
         // Before the insert, which then starts the WAL afresh. PASSIVE never waits for a reader.
         if wal.is_ok_and(|file| file.len() > CHECKPOINT_BYTES) {
@@ -62,7 +62,7 @@ impl Store {
         }
         self.db.busy_timeout(end.saturating_duration_since(Instant::now()))?;
         let begun = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate);
-        self.db.busy_timeout(self.patience)?;
+        self.db.busy_timeout(self.lock_timeout)?;
         let transaction = begun?;
         let (noted, last) = (Highwater::read(&lock.file), self.last_seq()?);
         let given = last.max(noted.stored).max(noted.lost);

@@ -10,14 +10,14 @@ use crate::redact::Exclusions;
 use crate::store::{KnownPlace, Store};
 use crate::util::error::{Error, Result};
 
-pub struct LeftOut<'a> {
+pub struct Unsent<'a> {
     /// Every place of every project that an entry touches.
     pub places: HashSet<PlaceId>,
     /// The entries of `exclude.sync` that touch none, which may be misspelt.
     pub idle: Vec<&'a str>,
 }
 
-pub fn find<'a>(context: &'a Context, store: &Store) -> Result<LeftOut<'a>> {
+pub fn find<'a>(context: &'a Context, store: &Store) -> Result<Unsent<'a>> {
     let known = store.all_places()?;
     // What is no longer recorded may have been before, and is as private.
     let is_unrecorded = |place: &&KnownPlace| {
@@ -43,5 +43,5 @@ pub fn find<'a>(context: &'a Context, store: &Store) -> Result<LeftOut<'a>> {
         projects.extend(covered.map(|place| place.project));
     }
     let places = known.iter().filter(|place| projects.contains(&place.project));
-    Ok(LeftOut { places: places.map(|place| place.id).collect(), idle })
+    Ok(Unsent { places: places.map(|place| place.id).collect(), idle })
 }

@@ -15,10 +15,10 @@ use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
 
-pub use send::Plan;
+pub use send::SendPlan;
 
 use crate::event::PlaceId;
-use crate::project::{Context, namesakes};
+use crate::project::{Context, same_path};
 use crate::store::{self, Store};
 use crate::upkeep::forget;
 use crate::util::error::{Error, IoContext, Result};
@@ -26,23 +26,23 @@ use crate::util::{STDERR_ONLY, files};
 use remote::{Address, Key, Progress, Push, State};
 
 /// How long to wait for another sync of this data folder.
-const PATIENCE: Duration = Duration::from_secs(30);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 const ROUNDS: u32 = 10;
 /// A remote that rejects us this often without having moved has some other reason.
 const ROUNDS_ON_ONE_TIP: usize = 3;
 
-pub struct Request<'a> {
+pub struct SyncRequest<'a> {
     pub remote: Option<Address>,
     pub key: Option<PathBuf>,
     pub dry_run: bool,
     /// Shown what would be sent, on a dry run or before the first push. An error stops the sync.
-    pub announce: &'a dyn Fn(&Plan) -> Result<()>,
+    pub announce: &'a dyn Fn(&SendPlan) -> Result<()>,
     /// Counts events.
     pub progress: ProgressBar,
 }
 
 #[derive(Default)]
-pub struct Report {
+pub struct SyncReport {
     pub remote: String,
     pub sent: u64,
     pub received: u64,
@@ -50,33 +50,33 @@ pub struct Report {
     pub advice: Vec<String>,
 }
 
-struct Job<'a> {
+struct SyncJob<'a> {
     context: &'a Context,
     store: &'a Store,
-    request: Request<'a>,
+    request: SyncRequest<'a>,
     state: State,
     /// `None` while a key that was asked for is still to be made.
     key: Option<Key>,
     /// The remote is not remembered until the user has been told what goes there.
     is_announced: bool,
     arrived: Vec<PlaceId>,
-    report: Report,
+    report: SyncReport,
 }
 
-pub fn run(context: &Context, store: &Store, request: Request) -> Result<Report> {
+pub fn run(context: &Context, store: &Store, request: SyncRequest) -> Result<SyncReport> {
     let folder = context.paths.sync();
     files::create_private_dir(&folder).cannot("create", &folder)?;
-    let _lock = store::lock_file(&folder.join("lock"), Instant::now() + PATIENCE)?;
-    let mut job = Job::new(context, store, request)?;
+    let _lock = store::lock_file(&folder.join("lock"), Instant::now() + LOCK_TIMEOUT)?;
+    let mut job = SyncJob::new(context, store, request)?;
     let outcome = job.check_progress().and_then(|()| job.rounds());
     // An order to forget may have come in, even if the push then failed.
     forget::finish(context, store).and(outcome)?;
-    job.report.advice.extend(namesakes::advice(context, store, &job.arrived)?);
+    job.report.advice.extend(same_path::advice(context, store, &job.arrived)?);
     Ok(job.report)
 }
 
-impl<'a> Job<'a> {
-    fn new(context: &'a Context, store: &'a Store, request: Request<'a>) -> Result<Self> {
+impl<'a> SyncJob<'a> {
+    fn new(context: &'a Context, store: &'a Store, request: SyncRequest<'a>) -> Result<Self> {
         let (mut state, is_announced) = match (State::load(&context.paths)?, &request.remote) {
             (Some(saved), None) => (saved, true),
             (Some(saved), Some(remote)) if saved.remote.is_same_repository(remote) => {
@@ -96,7 +96,7 @@ impl<'a> Job<'a> {
         let is_announced = is_announced && !is_to_be_made;
         state.key = request.key.clone().or(state.key);
         let key = state.key.as_deref().filter(|_| !is_to_be_made).map(Key::load).transpose()?;
-        let report = Report { remote: state.remote.to_string(), ..Report::default() };
+        let report = SyncReport { remote: state.remote.to_string(), ..SyncReport::default() };
         Ok(Self { context, store, request, state, key, is_announced, arrived: Vec::new(), report })
     }
 

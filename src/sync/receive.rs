@@ -1,7 +1,7 @@
 //! Takes in the segments that are new on the remote, and notes which of our events it has.
 
-use super::Job;
-use super::remote::{BRANCH, Branch, File, Key, MANIFEST, Manifest, Progress, segment};
+use super::SyncJob;
+use super::remote::{BRANCH, Branch, Key, MANIFEST, Manifest, Progress, RemoteFile, segment};
 use crate::event::{EventId, Kind};
 use crate::exchange::formats::events;
 use crate::record::Importer;
@@ -12,9 +12,9 @@ use crate::util::text::count;
 const UNSETTLED: usize = 4096;
 
 /// A commit, and the files on it that are still to be read.
-type News = (String, Vec<File>);
+type News = (String, Vec<RemoteFile>);
 
-impl Job<'_> {
+impl SyncJob<'_> {
     /// Returns the branch, ready for a commit on the tip that the progress now names.
     pub(super) fn receive(&mut self) -> Result<Branch> {
         let open = || Branch::open(&self.context.paths, &self.state.remote);
@@ -74,7 +74,7 @@ impl Job<'_> {
         manifest.map_or(Ok(()), |manifest| manifest.admit(self.key.as_ref()))
     }
 
-    fn take_in(&mut self, branch: &Branch, files: &[File]) -> Result<()> {
+    fn take_in(&mut self, branch: &Branch, files: &[RemoteFile]) -> Result<()> {
         let mut importer = Importer::new(self.context, self.store, self.request.progress.clone());
         let mut ids = Vec::new();
         branch.read(files, |file, content| {
@@ -152,8 +152,9 @@ fn additions(branch: &Branch, known: &str, tip: String) -> Option<News> {
         let files = branch.changes(Some(known), &tip)?;
         Ok((tip, files))
     });
-    let is_rewritten =
-        |file: &&File| !file.is_new && (file.path == MANIFEST || segment::is_named(&file.path));
+    let is_rewritten = |file: &&RemoteFile| {
+        !file.is_new && (file.path == MANIFEST || segment::is_named(&file.path))
+    };
     let why = match fetched {
         Ok(news) => match news.1.iter().find(is_rewritten) {
             Some(file) => format!("{} was changed or removed on the remote", file.path),

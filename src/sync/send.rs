@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::remote::{Branch, Commit, Key, MANIFEST, Manifest, Push, segment};
-use super::{Job, left_out};
+use super::remote::{Branch, CommitBuilder, Key, MANIFEST, Manifest, Push, segment};
+use super::{SyncJob, left_out};
 use crate::event::{Event, Kind, PlaceId, ProjectId, Seq};
 use crate::exchange::log_export::LineWriter;
 use crate::util::error::Result;
 use crate::util::time;
 
 /// What is about to leave the machine.
-pub struct Plan {
+pub struct SendPlan {
     pub remote: String,
     pub is_encrypted: bool,
     /// The file that a new key is to be written to.
@@ -26,7 +26,7 @@ struct Due {
     left_out: HashSet<PlaceId>,
 }
 
-impl Job<'_> {
+impl SyncJob<'_> {
     pub(super) fn send(&mut self, branch: &Branch) -> Result<Push> {
         // In this order, so that no event is due whose place was not there to be left out.
         let last = self.store.last_seq()?;
@@ -52,7 +52,7 @@ impl Job<'_> {
     fn push(&mut self, branch: &Branch, due: &Due) -> Result<Push> {
         let manifest = Manifest::new(self.key.as_ref());
         let (machine, parent) = (self.context.machine()?, self.state.progress.tip.as_deref());
-        let mut commit = Commit::new(branch, parent, &machine, time::now());
+        let mut commit = CommitBuilder::new(branch, parent, &machine, time::now());
         if parent.is_none() {
             commit.add(MANIFEST, &manifest.to_bytes()?)?;
         }
@@ -109,7 +109,7 @@ impl Job<'_> {
         Ok(held)
     }
 
-    fn plan(&self, due: &Due) -> Result<Plan> {
+    fn plan(&self, due: &Due) -> Result<SendPlan> {
         let mut counts = BTreeMap::<PlaceId, u64>::new();
         self.each_due(due, |event| {
             *counts.entry(event.place).or_default() += 1;
@@ -127,7 +127,7 @@ impl Job<'_> {
         projects.sort();
         let (staying, leaving): (Vec<_>, Vec<_>) = projects.into_iter().partition(|each| each.0);
         let leaving = leaving.into_iter().map(|(_, folder, events)| (folder, events));
-        Ok(Plan {
+        Ok(SendPlan {
             remote: self.state.remote.to_string(),
             is_encrypted: self.state.key.is_some(),
             new_key: self.state.key.clone().filter(|_| self.key.is_none()),

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use crate::event::{Account, Seq, TaskStatus};
+use crate::event::{Seq, SessionSummary, TaskStatus};
 use crate::recap::topics::{Profile, WorkType};
-use crate::recap::{KeptNote, Mark, Marked, Recap, Task};
+use crate::recap::{EventRef, EventText, KeptNote, Recap, Task};
 use crate::store::Session;
 use crate::util::text;
 use crate::util::time::Time;
@@ -18,7 +18,7 @@ const TITLE_LIMIT: usize = 120;
 const TEXT_LIMIT: usize = 600;
 const ANSWER_LIMIT: usize = 1500;
 
-pub struct Source<'a> {
+pub struct CardInput<'a> {
     pub session: &'a Session,
     pub recap: &'a Recap,
     /// The project's name: the same for all its places, and different from any other's.
@@ -27,7 +27,7 @@ pub struct Source<'a> {
     pub times: &'a [Time],
     pub profile: Profile,
     /// For a session imported from another tool's file: all that is known of it.
-    pub account: Option<Account>,
+    pub account: Option<SessionSummary>,
     /// Its notes, and whether each is resolved.
     pub notes: Vec<(&'a KeptNote, bool)>,
 }
@@ -54,42 +54,42 @@ pub struct Card {
     pub(super) related: Vec<(usize, usize)>,
     prompts: u32,
     tool_calls: u32,
-    marks: Vec<Line>,
-    requests: Vec<Line>,
+    marks: Vec<CardLine>,
+    requests: Vec<CardLine>,
     omitted_requests: usize,
-    answer: Option<Line>,
-    open: Vec<Line>,
-    done: Vec<Line>,
-    learned: Vec<Line>,
-    pub(super) files: Vec<Line>,
+    answer: Option<CardLine>,
+    open: Vec<CardLine>,
+    done: Vec<CardLine>,
+    learned: Vec<CardLine>,
+    pub(super) files: Vec<CardLine>,
 }
 
 #[derive(Serialize)]
-pub(super) struct Line {
+pub(super) struct CardLine {
     kind: String,
     pub(super) text: String,
     time: i64,
     seq: Seq,
 }
 
-impl Line {
-    fn new(kind: &str, text: &str, mark: Mark) -> Self {
+impl CardLine {
+    fn new(kind: &str, text: &str, mark: EventRef) -> Self {
         Self::within(TEXT_LIMIT, kind, text, mark)
     }
 
-    fn within(limit: usize, kind: &str, text: &str, mark: Mark) -> Self {
+    fn within(limit: usize, kind: &str, text: &str, mark: EventRef) -> Self {
         let text = text::shorten(text::printable(text).trim(), limit).into_owned();
         Self { kind: kind.into(), text, time: mark.time.timestamp_millis(), seq: mark.seq }
     }
 }
 
 impl Card {
-    pub fn new(source: Source) -> Self {
-        let Source { session, recap, .. } = source;
+    pub fn new(source: CardInput) -> Self {
+        let CardInput { session, recap, .. } = source;
         let requests = &recap.requests.all;
         let first = requests.iter().find(|each| !each.is_acknowledgement()).or(requests.first());
         let title = first.map(|request| text::one_line(&request.text, TITLE_LIMIT));
-        let answer = |said: &Marked| Line::within(ANSWER_LIMIT, "", &said.text, said.mark);
+        let answer = |said: &EventText| CardLine::within(ANSWER_LIMIT, "", &said.text, said.mark);
         let files = recap.files.all.iter().rev();
         let Profile { topics, keywords, .. } = source.profile;
         let mut card = Self {
@@ -106,31 +106,36 @@ impl Card {
             prompts: session.prompts,
             tool_calls: session.tool_calls,
             marks: marks(recap),
-            requests: requests.iter().map(|each| Line::new("", &each.text, each.mark)).collect(),
+            requests: requests
+                .iter()
+                .map(|each| CardLine::new("", &each.text, each.mark))
+                .collect(),
             omitted_requests: recap.requests.omitted,
             answer: recap.closing.as_ref().filter(|said| !said.text.is_empty()).map(answer),
             open: open(recap),
             done: done(recap),
             learned: learned(recap, &source.notes),
-            files: files.map(|file| Line::new(&name(file.change), &file.path, file.mark)).collect(),
+            files: files
+                .map(|file| CardLine::new(&name(file.change), &file.path, file.mark))
+                .collect(),
             keywords: keywords.into_iter().take(KEYWORDS).chain(topics.clone()).collect(),
             topics,
             ..Self::default()
         };
         if let Some((account, seq)) = source.account.zip(session.account) {
-            card.add_account(&account, Mark { time: session.first, seq });
+            card.add_account(&account, EventRef { time: session.first, seq });
         }
         card
     }
 
-    fn add_account(&mut self, account: &Account, mark: Mark) {
+    fn add_account(&mut self, account: &SessionSummary, mark: EventRef) {
         if !account.summary.trim().is_empty() {
             self.title = text::one_line(&account.summary, TITLE_LIMIT);
-            self.learned.push(Line::new("summary", &account.summary, mark));
+            self.learned.push(CardLine::new("summary", &account.summary, mark));
         }
-        self.open.extend(account.open.iter().map(|item| Line::new("to do", item, mark)));
-        self.done.extend(account.completed.iter().map(|item| Line::new("done", item, mark)));
-        self.files.extend(account.files.iter().map(|path| Line::new("listed", path, mark)));
+        self.open.extend(account.open.iter().map(|item| CardLine::new("to do", item, mark)));
+        self.done.extend(account.completed.iter().map(|item| CardLine::new("done", item, mark)));
+        self.files.extend(account.files.iter().map(|path| CardLine::new("listed", path, mark)));
     }
 
     pub(super) fn start(&self) -> Option<i64> {
@@ -145,58 +150,61 @@ fn spans(times: &[Time], otherwise: Time) -> Vec<[i64; 2]> {
     runs.filter_map(|run| Some([*run.first()?, *run.last()?])).collect()
 }
 
-fn marks(recap: &Recap) -> Vec<Line> {
-    let compactions = recap.compactions.iter().map(|&mark| Line::new("compaction", "", mark));
+fn marks(recap: &Recap) -> Vec<CardLine> {
+    let compactions = recap.compactions.iter().map(|&mark| CardLine::new("compaction", "", mark));
     let commits = recap.commands.commits.iter().map(|made| {
         let sha = text::prefix(made.sha.as_deref().unwrap_or_default(), 7);
-        Line::new("commit", &format!("{sha} {}", made.subject), made.mark)
+        CardLine::new("commit", &format!("{sha} {}", made.subject), made.mark)
     });
     let delegations = recap.delegations.all.iter().map(|each| {
-        Line::new("delegation", &format!("{} ({})", each.task, each.subagent_type), each.mark)
+        CardLine::new("delegation", &format!("{} ({})", each.task, each.subagent_type), each.mark)
     });
-    let mut marks: Vec<Line> = compactions.chain(commits).chain(delegations).collect();
+    let mut marks: Vec<CardLine> = compactions.chain(commits).chain(delegations).collect();
     marks.sort_by_key(|line| (line.time, line.seq));
     marks
 }
 
-fn task(task: &Task) -> Option<Line> {
+fn task(task: &Task) -> Option<CardLine> {
     let kind = match task.status {
         TaskStatus::InProgress => "doing",
         TaskStatus::Completed => "done",
         _ => "to do",
     };
-    (!task.subject.is_empty()).then(|| Line::new(kind, &task.subject, task.mark))
+    (!task.subject.is_empty()).then(|| CardLine::new(kind, &task.subject, task.mark))
 }
 
-fn open(recap: &Recap) -> Vec<Line> {
+fn open(recap: &Recap) -> Vec<CardLine> {
     let failing = recap.failures.failing.iter().map(|failed| {
         let names = failed.names.join(", ");
         let joint = if names.is_empty() { "" } else { ": " };
-        Line::new("failing", &format!("{}{joint}{names}", failed.run.rerun), failed.mark)
+        CardLine::new("failing", &format!("{}{joint}{names}", failed.run.rerun), failed.mark)
     });
-    let error = recap.turn_error.iter().map(|error| Line::new("error", &error.text, error.mark));
+    let error =
+        recap.turn_error.iter().map(|error| CardLine::new("error", &error.text, error.mark));
     failing.chain(error).chain(recap.tasks.open().filter_map(task)).collect()
 }
 
-fn done(recap: &Recap) -> Vec<Line> {
-    let fixed = recap.failures.fixed.iter().map(|test| Line::new("fixed", &test.text, test.mark));
+fn done(recap: &Recap) -> Vec<CardLine> {
+    let fixed =
+        recap.failures.fixed.iter().map(|test| CardLine::new("fixed", &test.text, test.mark));
     recap.tasks.completed().filter_map(task).chain(fixed).collect()
 }
 
-fn learned(recap: &Recap, notes: &[(&KeptNote, bool)]) -> Vec<Line> {
+fn learned(recap: &Recap, notes: &[(&KeptNote, bool)]) -> Vec<CardLine> {
     let notes = notes.iter().map(|(KeptNote { note, mark, .. }, is_resolved)| {
         let state = if *is_resolved { ", resolved" } else { "" };
-        Line::new(
+        CardLine::new(
             note.kind.name(),
             &format!("{} ({}{state})", note.text, note.author.name()),
             *mark,
         )
     });
     let findings = &recap.findings;
-    let causes = findings.causes.iter().map(|cause| Line::new("agent", &cause.text, cause.mark));
+    let causes =
+        findings.causes.iter().map(|cause| CardLine::new("agent", &cause.text, cause.mark));
     let dead_ends = findings.dead_ends.iter();
     let dead_ends =
-        dead_ends.filter_map(|end| Some(Line::new("agent", end.quote.as_ref()?, end.mark)));
+        dead_ends.filter_map(|end| Some(CardLine::new("agent", end.quote.as_ref()?, end.mark)));
     notes.chain(causes).chain(dead_ends).collect()
 }
 

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{Card, Source};
+use super::{Card, CardInput};
 use crate::event::{Lane, PlaceId, ProjectId};
 use crate::exchange::export;
 use crate::inspect::profiles;
 use crate::project::Context;
-use crate::project::listing::Places;
+use crate::project::listing::PlaceLookup;
 use crate::recap::topics::Profile;
 use crate::recap::{KeptNote, ProjectState};
 use crate::store::{Filter, Session, Store};
@@ -18,17 +18,17 @@ use crate::util::{progress, text};
 pub fn cards(context: &Context, store: &Store, places: Option<&[PlaceId]>) -> Result<Vec<Card>> {
     let sessions = store.newest_sessions(places, usize::MAX, Session::has_work)?;
     let bar = progress::slow_bar("Reading sessions", sessions.len() as u64);
-    let mut known = Places::new(store);
+    let mut known = PlaceLookup::new(store);
     let mut projects: BTreeMap<ProjectId, Vec<Session>> = BTreeMap::new();
     for session in sessions.into_iter().rev() {
         projects.entry(known.project(session.place)?).or_default().push(session);
     }
-    let mut namesakes: HashMap<String, u32> = HashMap::new();
+    let mut same_path: HashMap<String, u32> = HashMap::new();
     let mut cards = Vec::new();
     for (project, sessions) in projects {
         // A project's id is that of its first place.
         let name = text::one_line(&known.name(PlaceId(project.0))?, 60);
-        let name = match *namesakes.entry(name.clone()).and_modify(|seen| *seen += 1).or_insert(1) {
+        let name = match *same_path.entry(name.clone()).and_modify(|seen| *seen += 1).or_insert(1) {
             1 => name,
             number => format!("{name} ({number})"),
         };
@@ -38,7 +38,7 @@ pub fn cards(context: &Context, store: &Store, places: Option<&[PlaceId]>) -> Re
             let account = profiles::account(store, session)?;
             let is_own = |note: &&KeptNote| note.session_id.as_ref() == Some(&session.id);
             let notes = state.notes.iter().filter(is_own);
-            cards.push(Card::new(Source {
+            cards.push(Card::new(CardInput {
                 session,
                 recap: &recap,
                 project: &name,
@@ -60,7 +60,7 @@ pub fn cards(context: &Context, store: &Store, places: Option<&[PlaceId]>) -> Re
 fn redacted_notes(context: &Context, store: &Store, project: ProjectId) -> Result<ProjectState> {
     let mut state = ProjectState::default();
     for event in store.list(&Filter::lanes_in(&store.places_of(project)?, &[Lane::Note]))? {
-        state.absorb(&*context.redactor.event(event)?);
+        state.fold_in(&*context.redactor.event(event)?);
     }
     Ok(state)
 }

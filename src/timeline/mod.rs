@@ -8,7 +8,7 @@ use std::hash::{BuildHasher, RandomState};
 
 use serde::Serialize;
 
-pub use card::{Card, Source};
+pub use card::{Card, CardInput};
 
 use crate::util::error::Result;
 

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
 
-use crate::event::{Body, Event, FORGOTTEN, Forgetting, Phrase, PlaceId};
+use crate::event::{Body, Event, FORGOTTEN, ForgetOrder, HashedPhrase, PlaceId};
 use crate::exchange::export;
 use crate::project::Context;
 use crate::record;
@@ -20,7 +20,7 @@ const SAMPLES: usize = 10;
 
 /// What an order would erase.
 #[derive(Default)]
-pub struct Preview {
+pub struct ForgetPreview {
     pub events: usize,
     /// How many of them are in each place.
     pub places: BTreeMap<PlaceId, usize>,
@@ -31,7 +31,7 @@ pub struct Preview {
     pub has_damaged_copies: bool,
 }
 
-pub fn text(text: &str) -> Result<Forgetting> {
+pub fn text(text: &str) -> Result<ForgetOrder> {
     if text.trim().len() < SHORTEST_BYTES || FORGOTTEN.contains(&text.to_ascii_uppercase()) {
         let message = "that text is too short to tell from ordinary words";
         return Err(Error::of(ErrorKind::Usage, message).hint("give more of it"));
@@ -42,8 +42,8 @@ pub fn text(text: &str) -> Result<Forgetting> {
         let quoted = serde_json::to_string(&form)?;
         forms.extend([&form, &quoted[1..quoted.len() - 1]].map(str::to_ascii_lowercase));
     }
-    let phrases = forms.iter().map(|form| Phrase::new(form, RandomState::new().hash_one(0)));
-    Ok(Forgetting { phrases: phrases.collect(), ..Forgetting::default() })
+    let phrases = forms.iter().map(|form| HashedPhrase::new(form, RandomState::new().hash_one(0)));
+    Ok(ForgetOrder { phrases: phrases.collect(), ..ForgetOrder::default() })
 }
 
 /// As typed, and in lower, upper and title case, since a phrase ignores the case of ASCII alone.
@@ -66,8 +66,8 @@ fn letter_cases(text: &str) -> [String; 4] {
     [text.to_owned(), all(false), all(true), title.collect()]
 }
 
-pub fn preview(context: &Context, store: &Store, what: &Forgetting) -> Result<Preview> {
-    let mut preview = Preview::default();
+pub fn preview(context: &Context, store: &Store, what: &ForgetOrder) -> Result<ForgetPreview> {
+    let mut preview = ForgetPreview::default();
     store.each_to_forget(what, time::now(), |event| {
         preview.events += 1;
         *preview.places.entry(event.place).or_default() += 1;
@@ -84,7 +84,12 @@ pub fn preview(context: &Context, store: &Store, what: &Forgetting) -> Result<Pr
 }
 
 /// Files the order under each project that it touches, so that it travels with any of them.
-pub fn erase(context: &Context, store: &Store, what: &Forgetting, found: &Preview) -> Result<()> {
+pub fn erase(
+    context: &Context,
+    store: &Store,
+    what: &ForgetOrder,
+    found: &ForgetPreview,
+) -> Result<()> {
     let time = time::now();
     let mut homes = store.all_places()?;
     let is_touched = |known: &KnownPlace| {
@@ -106,7 +111,7 @@ pub fn erase(context: &Context, store: &Store, what: &Forgetting, found: &Previe
             let place_ids: Vec<_> = ids.collect();
             let parts = place_ids.chunks(crate::redact::MAX_ITEMS);
             for part in parts.chain(place_ids.is_empty().then_some(&[][..])) {
-                let order = Forgetting { place_ids: part.to_vec(), ..what.clone() };
+                let order = ForgetOrder { place_ids: part.to_vec(), ..what.clone() };
                 let body = Body::TextForgotten(order);
                 record::upkeep(writer, &context.redactor, &project[0], time, body)?;
             }
@@ -118,7 +123,7 @@ pub fn erase(context: &Context, store: &Store, what: &Forgetting, found: &Previe
 
 /// Sweeps, if an order has been carried out since the last sweep.
 pub fn finish(context: &Context, store: &Store) -> Result<()> {
-    if store.is_unswept()? { sweep(context, store) } else { Ok(()) }
+    if store.has_unfinished_forget()? { sweep(context, store) } else { Ok(()) }
 }
 
 fn sweep(context: &Context, store: &Store) -> Result<()> {

@@ -5,7 +5,7 @@ use std::thread;
 use crate::event::{Body, Kind, PlaceId, Pruning, Seq};
 use crate::project::Context;
 use crate::record;
-use crate::store::{BETWEEN_TURNS, Filter, Store};
+use crate::store::{BATCH_PAUSE, Filter, Store};
 use crate::util::error::Result;
 use crate::util::files;
 use crate::util::time::{self, Time};
@@ -14,17 +14,17 @@ const BATCH: usize = 200;
 
 /// What there is to drop.
 #[derive(Default)]
-pub struct Plan {
+pub struct PrunePlan {
     pub seqs: Vec<Seq>,
     pub bytes: u64,
     older_than: Time,
 }
 
 /// `places` is `None` for all.
-pub fn plan(store: &Store, places: Option<Vec<PlaceId>>, older_than: Time) -> Result<Plan> {
+pub fn plan(store: &Store, places: Option<Vec<PlaceId>>, older_than: Time) -> Result<PrunePlan> {
     let kinds = vec![Kind::ToolStarted, Kind::ToolUsed, Kind::ToolFailed, Kind::HookReceived];
     let filter = Filter { places, kinds, until: Some(older_than), ..Filter::default() };
-    let mut plan = Plan { older_than, ..Plan::default() };
+    let mut plan = PrunePlan { older_than, ..PrunePlan::default() };
     for batch in store.find(&filter)?.chunks(BATCH) {
         for (seq, bytes) in store.prunable(batch)? {
             plan.seqs.push(seq);
@@ -34,7 +34,7 @@ pub fn plan(store: &Store, places: Option<Vec<PlaceId>>, older_than: Time) -> Re
     Ok(plan)
 }
 
-pub fn carry_out(context: &Context, store: &Store, plan: &Plan) -> Result<()> {
+pub fn execute(context: &Context, store: &Store, plan: &PrunePlan) -> Result<()> {
     let newest = plan.seqs.last().map(|&seq| store.event(seq)).transpose()?.flatten();
     if let Some(home) = newest.map(|event| store.place(event.place)).transpose()?.flatten() {
         // First, so that output is never missing without a word in the log.
@@ -45,7 +45,7 @@ pub fn carry_out(context: &Context, store: &Store, plan: &Plan) -> Result<()> {
     }
     for batch in plan.seqs.chunks(BATCH) {
         store.write(|writer| writer.prune(batch))?;
-        thread::sleep(BETWEEN_TURNS);
+        thread::sleep(BATCH_PAUSE);
     }
     // The search index holds the output too.
     if !plan.seqs.is_empty() {

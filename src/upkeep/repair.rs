@@ -32,7 +32,7 @@ pub fn repair(context: &Context) -> Result<String> {
         Ok(context.open_store()?.damage()?.is_none().then(|| SOUND.into()))
     })?;
     let store = context.open_store()?;
-    store.take_back_dropped()?;
+    store.recover_dropped()?;
     record::drain_spool(context, &store)?;
     forget::finish(context, &store)?;
     Ok(report)
@@ -48,7 +48,7 @@ fn unless_damaged(
         Err(error) if error.kind != ErrorKind::Damaged => return Err(error),
         _ => {}
     }
-    let salvage = store::salvage(&context.paths, &context.config.store, Context::PATIENCE)?;
+    let salvage = store::salvage(&context.paths, &context.config.store, Context::LOCK_TIMEOUT)?;
     files::remove_folder(&context.paths.cache())?;
     Ok(describe(&salvage))
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::briefing::GitState;
 use crate::git::{LogEntry, Status};
-use crate::project::{Context, Spot};
+use crate::project::{Context, DiskLocation};
 use crate::store::{Cache, Store};
 use crate::util::process::Running;
 
@@ -24,18 +24,18 @@ struct Asked {
 }
 
 impl GitQuery {
-    pub fn start(context: &Context, spot: &Spot) -> Self {
-        Self(spot.checkout.as_ref().map(|checkout| {
+    pub fn start(context: &Context, location: &DiskLocation) -> Self {
+        Self(location.checkout.as_ref().map(|checkout| {
             let status = checkout.start(Status::ARGS);
-            let saved_log = Cache::new(&context.paths, "commits", spot.place.id());
+            let saved_log = Cache::new(&context.paths, "commits", location.place.id());
             // A commit's history never changes, so the same HEAD needs no second process.
             let saved = saved_log.read::<Vec<LogEntry>>().filter(|log| {
-                log.first().map(|newest| &newest.commit) == spot.head.commit.as_ref()
+                log.first().map(|newest| &newest.commit) == location.head.commit.as_ref()
             });
-            let log = (saved.is_none() && spot.head.commit.is_some())
+            let log = (saved.is_none() && location.head.commit.is_some())
                 .then(|| checkout.start(LogEntry::ARGS));
             let state = GitState {
-                head: spot.head.clone(),
+                head: location.head.clone(),
                 status: None,
                 log: saved.unwrap_or_default(),
                 operation: checkout.operation(),

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use chrono::TimeDelta;
 
-use super::Occasion;
-use crate::briefing::{Neighbour, Work};
+use super::BriefingRequest;
+use crate::briefing::{OtherSession, Work};
 use crate::event::{Place, PlaceId, StartSource};
-use crate::project::{Context, Here};
+use crate::project::{Context, CurrentProject};
 use crate::recap::other_runs::OtherRuns;
 use crate::recap::{Recap, Request, load};
 use crate::store::{Session, Store};
@@ -23,11 +23,11 @@ const LINEAGE_DEPTH: usize = 64;
 const SILENCE: TimeDelta = TimeDelta::minutes(20);
 const SILENCE_WITH_PROCESS: TimeDelta = TimeDelta::hours(8);
 
-pub struct History<'a> {
+pub struct SessionFinder<'a> {
     context: &'a Context,
     store: &'a Store,
-    here: &'a Here,
-    occasion: &'a Occasion<'a>,
+    here: &'a CurrentProject,
+    occasion: &'a BriefingRequest<'a>,
     /// The project's other places.
     places: HashMap<PlaceId, Place>,
     /// The project's newest sessions with work in them.
@@ -40,12 +40,12 @@ fn is_real_work(session: &Session) -> bool {
     session.edits + session.steps > 0 || (session.compactions > 0 && session.has_work()) || is_long
 }
 
-impl<'a> History<'a> {
+impl<'a> SessionFinder<'a> {
     pub fn new(
         context: &'a Context,
         store: &'a Store,
-        here: &'a Here,
-        occasion: &'a Occasion,
+        here: &'a CurrentProject,
+        occasion: &'a BriefingRequest,
     ) -> Result<Self> {
         let mut places = HashMap::new();
         for &id in here.places.iter().filter(|&&id| id != here.id) {
@@ -86,7 +86,7 @@ impl<'a> History<'a> {
     /// Another worktree on this machine has unfinished work of its own. Another machine's, or that
     /// of a checkout that was moved here, can only be carried on from here.
     fn last_real_work(&self) -> Result<Option<Session>> {
-        let ours = &self.here.spot.place;
+        let ours = &self.here.location.place;
         let was_moved =
             |place: &Place| place.repository != ours.repository && !Path::new(&place.path).exists();
         let leads_here = |place: &Place| {
@@ -172,14 +172,14 @@ impl<'a> History<'a> {
         Ok(Work { elsewhere: self.elsewhere(session.place), session, recap, lineage })
     }
 
-    pub fn neighbours(&self, work: Option<&Work>) -> Result<Vec<Neighbour>> {
+    pub fn other_sessions(&self, work: Option<&Work>) -> Result<Vec<OtherSession>> {
         let is_told = |id: &String| {
             work.is_some_and(|work| work.session.id == *id || work.lineage.contains(id))
         };
         let others =
             self.recent.iter().filter(|other| Some(other.id.as_str()) != self.occasion.session);
         let neighbour = |session: &Session| {
-            Ok(Neighbour {
+            Ok(OtherSession {
                 title: self.store.session_title(session)?,
                 elsewhere: self.elsewhere(session.place),
                 is_live: self.is_live(session, is_told(&session.id)),
@@ -207,7 +207,7 @@ impl<'a> History<'a> {
     }
 
     fn elsewhere(&self, place: PlaceId) -> Option<String> {
-        let (theirs, ours) = (self.places.get(&place)?, &self.here.spot.place);
+        let (theirs, ours) = (self.places.get(&place)?, &self.here.location.place);
         match theirs.machine == ours.machine {
             true => (theirs.path != ours.path).then(|| format!("in {}", theirs.path)),
             false => Some(format!("on {} in {}", theirs.machine, theirs.path)),

@@ -7,20 +7,20 @@ mod preview;
 use std::path::Path;
 
 pub use git_state::GitQuery;
-pub use preview::{Preview, preview};
+pub use preview::{PreviewRequest, preview};
 
 use super::{Situation, Work};
 use crate::documents;
 use crate::event::StartSource;
 use crate::inspect::conflicts;
-use crate::project::{Context, Here};
+use crate::project::{Context, CurrentProject};
 use crate::recap::load;
 use crate::store::Store;
 use crate::util::error::Result;
 use crate::util::time::Time;
 
 /// Who is briefed, and when.
-pub struct Occasion<'a> {
+pub struct BriefingRequest<'a> {
     pub source: StartSource,
     pub session: Option<&'a str>,
     pub agent: Option<&'a str>,
@@ -35,8 +35,8 @@ pub struct Occasion<'a> {
 pub fn gather(
     context: &Context,
     store: Option<&Store>,
-    here: &Here,
-    occasion: &Occasion,
+    here: &CurrentProject,
+    occasion: &BriefingRequest,
     git: GitQuery,
 ) -> Situation {
     let blank = || Situation {
@@ -61,7 +61,7 @@ pub fn gather(
         .iter()
         .map(|error| format!("The log cannot be read: {error}"))
         .collect();
-    let is_on_disk = here.spot.checkout.is_some() || here.spot.place.repository.is_none();
+    let is_on_disk = here.location.checkout.is_some() || here.location.place.repository.is_none();
     if is_on_disk && (situation.source == StartSource::Startup || situation.is_log_unreadable) {
         situation.workspace = documents::read(here.root(), &context.redactor);
         situation.workspace.warnings.iter().for_each(|text| tracing::warn!("{text}"));
@@ -75,8 +75,8 @@ pub fn gather(
 fn read_log(
     context: &Context,
     store: &Store,
-    here: &Here,
-    occasion: &Occasion,
+    here: &CurrentProject,
+    occasion: &BriefingRequest,
     situation: &mut Situation,
 ) -> Result<()> {
     let own = occasion.session.map(|id| store.session(id)).transpose()?.flatten();
@@ -86,13 +86,13 @@ fn read_log(
     if occasion.source == StartSource::Subagent && occasion.agent.is_none() {
         return Ok(());
     }
-    let history = history::History::new(context, store, here, occasion)?;
+    let history = history::SessionFinder::new(context, store, here, occasion)?;
     situation.work = history.work(own.as_ref(), occasion.source)?;
     if occasion.source == StartSource::Clear && situation.handoff().is_some() {
         situation.source = StartSource::Startup;
     }
     if occasion.source != StartSource::Subagent {
-        situation.neighbours = history.neighbours(situation.work.as_ref())?;
+        situation.other_sessions = history.other_sessions(situation.work.as_ref())?;
         let has_edits = |work: &&Work| !work.recap.files.all.is_empty() && !occasion.is_past;
         if let Some(work) = situation.work.as_ref().filter(has_edits) {
             situation.shared_files = conflicts::shared_by(store, &here.places, &work.session)?;

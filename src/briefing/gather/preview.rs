@@ -1,17 +1,17 @@
 //! The briefing that a start would get. It records nothing.
 
-use super::{GitQuery, Occasion, gather};
+use super::{BriefingRequest, GitQuery, gather};
 use crate::briefing::{self, Briefing, Limit, Situation};
 use crate::event::StartSource;
 use crate::host::{self, Host};
-use crate::project::{Context, Here, Spot, lookup};
+use crate::project::{Context, CurrentProject, DiskLocation, lookup};
 use crate::recap::topics::WorkType;
 use crate::store::Store;
 use crate::util::error::Result;
 use crate::util::time::{self, Time};
 
 #[derive(Debug, Clone, Default)]
-pub struct Preview {
+pub struct PreviewRequest {
     /// Any unique prefix.
     pub session: Option<String>,
     pub source: StartSource,
@@ -23,14 +23,16 @@ pub struct Preview {
 pub fn preview(
     context: &Context,
     store: Result<&Store>,
-    asked: &Preview,
+    asked: &PreviewRequest,
 ) -> Result<(Situation, Briefing)> {
     let (here, session) = match &store {
         Ok(store) => whom(context, store, asked)?,
-        Err(_) => (Here::unrecorded(Spot::at(&std::env::current_dir()?, "")), None),
+        Err(_) => {
+            (CurrentProject::unrecorded(DiskLocation::at(&std::env::current_dir()?, "")), None)
+        }
     };
     let now = time::now();
-    let occasion = Occasion {
+    let occasion = BriefingRequest {
         source: asked.source,
         session: session.as_deref(),
         agent: None,
@@ -43,7 +45,7 @@ pub fn preview(
         store.as_ref().ok().copied(),
         &here,
         &occasion,
-        GitQuery::start(context, &here.spot),
+        GitQuery::start(context, &here.location),
     );
     situation.faults.extend(
         store.err().map(|error| error.to_string()).inspect(|fault| tracing::warn!("{fault}")),
@@ -57,15 +59,19 @@ pub fn preview(
     Ok((situation, briefing))
 }
 
-fn whom(context: &Context, store: &Store, asked: &Preview) -> Result<(Here, Option<String>)> {
-    let here = Here::current(context, store)?;
+fn whom(
+    context: &Context,
+    store: &Store,
+    asked: &PreviewRequest,
+) -> Result<(CurrentProject, Option<String>)> {
+    let here = CurrentProject::current(context, store)?;
     match (&asked.session, asked.source) {
         (Some(prefix), _) => {
             let session = lookup::session(store, prefix)?;
             let here = if session.place == here.id {
                 here
             } else {
-                Here::known(context, store, session.place)?
+                CurrentProject::known(context, store, session.place)?
             };
             Ok((here, Some(session.id)))
         }

@@ -36,13 +36,13 @@ struct WorkPerformed {
 
 #[derive(Debug, Serialize)]
 struct Discoveries {
-    decisions: Vec<LogEntry>,
-    insights: Vec<LogEntry>,
+    decisions: Vec<LogEntryJson>,
+    insights: Vec<LogEntryJson>,
     gotchas: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
-struct LogEntry {
+struct LogEntryJson {
     timestamp: Time,
     category: &'static str,
     description: String,
@@ -134,8 +134,8 @@ fn completed(recap: &Recap) -> Vec<String> {
 }
 
 fn discoveries(situation: &Situation) -> Discoveries {
-    let noted = |kind, category| -> Vec<LogEntry> {
-        let entry = |kept: &KeptNote| LogEntry {
+    let noted = |kind, category| -> Vec<LogEntryJson> {
+        let entry = |kept: &KeptNote| LogEntryJson {
             timestamp: kept.mark.time,
             category,
             description: kept.note.text.clone(),
@@ -144,7 +144,7 @@ fn discoveries(situation: &Situation) -> Discoveries {
         };
         situation.open_notes(kind).into_iter().map(entry).collect()
     };
-    let observed = |timestamp, category, description| LogEntry {
+    let observed = |timestamp, category, description| LogEntryJson {
         timestamp,
         category,
         description,

@@ -1,7 +1,7 @@
 //! Finished and dropped work, so that it is not done again.
 
 use super::{first, last};
-use crate::briefing::entry::{Entry, Topic};
+use crate::briefing::entry::{BriefingEntry, EntryTopic};
 use crate::briefing::{Situation, Tier};
 use crate::event::TaskStatus;
 use crate::recap::Recap;
@@ -10,7 +10,7 @@ use crate::util::text;
 const SHOWN: usize = 16;
 const FIXES_SHOWN: usize = 3;
 
-pub fn of(situation: &Situation) -> Vec<Entry> {
+pub fn of(situation: &Situation) -> Vec<BriefingEntry> {
     let lines: Vec<String> =
         match (situation.recap(), situation.tier(), &situation.workspace.handoff) {
             (Some(recap), Tier::Rich, _) => return from_log(recap),
@@ -31,11 +31,11 @@ pub fn of(situation: &Situation) -> Vec<Entry> {
         .into_iter()
         .take(SHOWN)
         .zip(first(5, 55, 35))
-        .map(|(line, priority)| Entry::line(Topic::Done, priority, line))
+        .map(|(line, priority)| BriefingEntry::line(EntryTopic::Done, priority, line))
         .collect()
 }
 
-fn from_log(recap: &Recap) -> Vec<Entry> {
+fn from_log(recap: &Recap) -> Vec<BriefingEntry> {
     let tasks = recap.tasks.iter().filter(|task| !task.is_open()).map(|task| {
         let label = if task.status == TaskStatus::Dropped { "dropped: " } else { "" };
         (task.mark, format!("{label}{}", text::one_line(&task.subject, 160)))
@@ -50,13 +50,13 @@ fn from_log(recap: &Recap) -> Vec<Entry> {
     let ranked = done.iter().zip(last(5, done.len(), 53, 38)).enumerate();
     let mut entries: Vec<_> = ranked
         .map(|(at, ((mark, line), priority))| {
-            Entry::line(Topic::Done, priority, format!("- {line} #{}", mark.seq))
+            BriefingEntry::line(EntryTopic::Done, priority, format!("- {line} #{}", mark.seq))
                 .withheld_if(at < older, "finished long ago")
         })
         .collect();
     let fixes = recap.failures.fixed.iter().rev().take(FIXES_SHOWN);
     let fixes =
         fixes.map(|fix| (format!("`{}`", text::one_line(&fix.text, 100).replace('`', "'")), 25));
-    entries.push(Entry::list(Topic::Done, "- No longer failing: ", fixes, ""));
+    entries.push(BriefingEntry::list(EntryTopic::Done, "- No longer failing: ", fixes, ""));
     entries
 }

@@ -1,7 +1,7 @@
 //! What this text is, and how to get at the rest.
 
 use crate::briefing::Situation;
-use crate::briefing::entry::{Entry, Topic};
+use crate::briefing::entry::{BriefingEntry, EntryTopic};
 use crate::briefing::json::flow::Flow;
 use crate::event::StartSource;
 use crate::util::text;
@@ -9,19 +9,25 @@ use crate::util::text;
 const SHOW: &str = "`hookctl show N` prints #N in full.";
 
 /// `is_bare` if there is nothing else to tell.
-pub fn of(situation: &Situation, is_bare: bool) -> Vec<Entry> {
+pub fn of(situation: &Situation, is_bare: bool) -> Vec<BriefingEntry> {
     if situation.source == StartSource::Subagent {
-        let title = Entry::line(Topic::Header, 100, "hookctl: from this project's record.");
+        let title =
+            BriefingEntry::line(EntryTopic::Header, 100, "hookctl: from this project's record.");
         return if is_bare { Vec::new() } else { vec![title] };
     }
-    let title = Entry::line(Topic::Header, 100, format!("hookctl: {}", title(situation, is_bare)));
-    let mut entries = vec![title, Entry::line(Topic::Header, 99, situation.breadcrumb.to_string())];
+    let title = BriefingEntry::line(
+        EntryTopic::Header,
+        100,
+        format!("hookctl: {}", title(situation, is_bare)),
+    );
+    let mut entries =
+        vec![title, BriefingEntry::line(EntryTopic::Header, 99, situation.breadcrumb.to_string())];
     if !matches!(situation.source, StartSource::Resume | StartSource::Fork) {
         let program = &situation.program;
         let hint = format!(
             "To keep something for later briefings: `{program} note decision 'TEXT'` (or rule, gotcha, next)."
         );
-        entries.push(Entry::line(Topic::Hint, 64, hint));
+        entries.push(BriefingEntry::line(EntryTopic::Hint, 64, hint));
     }
     entries
 }

@@ -2,7 +2,7 @@
 
 use super::{first, last};
 use crate::briefing::Situation;
-use crate::briefing::entry::{Entry, Quoting, SPARE, Topic};
+use crate::briefing::entry::{BriefingEntry, EntryTopic, Quoting, SPARE};
 use crate::recap::Recap;
 use crate::util::text;
 
@@ -11,7 +11,7 @@ const CAUSES_SHOWN: usize = 4;
 const RESULTS_SHOWN: usize = 6;
 const COMMANDS_SHOWN: usize = 4;
 
-pub fn of(situation: &Situation, recap: &Recap) -> Vec<Entry> {
+pub fn of(situation: &Situation, recap: &Recap) -> Vec<BriefingEntry> {
     let mut entries = Vec::new();
     let dead_ends = &recap.findings.dead_ends;
     let mut sure = last(3, dead_ends.iter().filter(|end| end.is_sure).count(), 77, 55);
@@ -31,7 +31,7 @@ pub fn of(situation: &Situation, recap: &Recap) -> Vec<Entry> {
             ),
             None => (format!("- {when}: an edit to {files} was undone #{seq}"), priority - 30),
         };
-        entries.push(Entry::line(Topic::DeadEnd, priority, line));
+        entries.push(BriefingEntry::line(EntryTopic::DeadEnd, priority, line));
     }
     let resumes_from =
         |mark| situation.handoff().is_none() && recap.is_answered() && mark == recap.last;
@@ -43,7 +43,7 @@ pub fn of(situation: &Situation, recap: &Recap) -> Vec<Entry> {
             cause.mark.seq
         );
         entries.push(
-            Entry::line(Topic::Finding, 52, line)
+            BriefingEntry::line(EntryTopic::Finding, 52, line)
                 .withheld_if(resumes_from(cause.mark), "its message is quoted under Resume"),
         );
     }
@@ -55,8 +55,8 @@ pub fn of(situation: &Situation, recap: &Recap) -> Vec<Entry> {
             situation.when(result.mark.time)
         );
         let close = format!("\" #{}", result.mark.seq);
-        let entry = Entry::excerpt(
-            Topic::Finding,
+        let entry = BriefingEntry::excerpt(
+            EntryTopic::Finding,
             Quoting::Inline,
             (&open, &close),
             &result.text,
@@ -69,7 +69,7 @@ pub fn of(situation: &Situation, recap: &Recap) -> Vec<Entry> {
     let proven =
         recap.commands.proven().filter(|line| !is_failing(&line.text)).take(COMMANDS_SHOWN);
     let proven = proven.map(|line| format!("`{}`", line.text)).zip(first(1, 58, 42));
-    entries.push(Entry::list(Topic::Command, "- Worked when last run: ", proven, ""));
+    entries.push(BriefingEntry::list(EntryTopic::Command, "- Worked when last run: ", proven, ""));
     entries
 }
 

@@ -23,12 +23,12 @@ pub mod warnings;
 use chrono::{Datelike, Local};
 
 use super::Situation;
-use super::entry::{Entry, Priority, Topic};
+use super::entry::{BriefingEntry, EntryTopic, Priority};
 use crate::event::StartSource;
-use crate::recap::Mark;
+use crate::recap::EventRef;
 use crate::util::time::Time;
 
-pub fn entries(situation: &Situation, budget: usize) -> Vec<Entry> {
+pub fn entries(situation: &Situation, budget: usize) -> Vec<BriefingEntry> {
     let (current, archived) = situation.notes();
     let mut entries = notes::rules(situation, &current, budget);
     match (situation.source, situation.recap()) {
@@ -63,7 +63,9 @@ pub fn entries(situation: &Situation, budget: usize) -> Vec<Entry> {
         entries.extend(project::sessions(situation));
     }
     if situation.source != StartSource::Subagent {
-        let warning = |(text, priority)| Entry::line(Topic::Warning, priority, format!("- {text}"));
+        let warning = |(text, priority)| {
+            BriefingEntry::line(EntryTopic::Warning, priority, format!("- {text}"))
+        };
         entries.extend(warnings::of(situation).into_iter().map(warning));
     }
     entries.extend(header::of(situation, entries.is_empty()));
@@ -103,7 +105,7 @@ impl Situation {
     }
 
     /// `14:51 #903`.
-    fn cite(&self, mark: Mark) -> String {
+    fn cite(&self, mark: EventRef) -> String {
         format!("{} #{}", self.when(mark.time), mark.seq)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::last;
 use crate::briefing::Situation;
-use crate::briefing::entry::{Entry, Priority, Quoting, Topic};
+use crate::briefing::entry::{BriefingEntry, EntryTopic, Priority, Quoting};
 use crate::event::{Author, NoteKind};
 use crate::recap::KeptNote;
 use crate::util::text;
@@ -13,7 +13,7 @@ const ARCHIVED_SHOWN: usize = 6;
 const CANDIDATES: usize = 150;
 
 /// Rules come first, but past half the budget they leave room for what is under way.
-pub fn rules(situation: &Situation, notes: &[&KeptNote], budget: usize) -> Vec<Entry> {
+pub fn rules(situation: &Situation, notes: &[&KeptNote], budget: usize) -> Vec<BriefingEntry> {
     let mut size = 0;
     let rule = |kept: &&KeptNote| {
         size += kept.note.text.chars().count() + 30;
@@ -22,7 +22,7 @@ pub fn rules(situation: &Situation, notes: &[&KeptNote], budget: usize) -> Vec<E
     notes.iter().filter(|kept| kept.note.kind == NoteKind::Rule).map(rule).collect()
 }
 
-pub fn open_items(situation: &Situation, notes: &[&KeptNote]) -> Vec<Entry> {
+pub fn open_items(situation: &Situation, notes: &[&KeptNote]) -> Vec<BriefingEntry> {
     let (blockers, others): (Vec<_>, Vec<_>) = notes
         .iter()
         .copied()
@@ -37,7 +37,7 @@ pub fn knowledge(
     situation: &Situation,
     current: &[&KeptNote],
     archived: &[&KeptNote],
-) -> Vec<Entry> {
+) -> Vec<BriefingEntry> {
     let (folded, shown) = archived.split_at(archived.len().saturating_sub(ARCHIVED_SHOWN));
     let is_knowledge =
         |kept: &&KeptNote| !kept.note.kind.is_work() && kept.note.kind != NoteKind::Rule;
@@ -47,8 +47,8 @@ pub fn knowledge(
     if let (Some(oldest), Some(newest)) = (folded.first(), folded.last()) {
         let (from, to) = (situation.day(oldest.mark.time), situation.day(newest.mark.time));
         let count = text::count(folded.len(), "archived note");
-        entries.push(Entry::line(
-            Topic::Session,
+        entries.push(BriefingEntry::line(
+            EntryTopic::Session,
             65,
             format!("- {count}, {from} to {to}: `hookctl notes`"),
         ));
@@ -56,7 +56,7 @@ pub fn knowledge(
     entries
 }
 
-pub fn added_while_away(situation: &Situation, notes: &[&KeptNote]) -> Vec<Entry> {
+pub fn added_while_away(situation: &Situation, notes: &[&KeptNote]) -> Vec<BriefingEntry> {
     let Some(work) = &situation.work else { return Vec::new() };
     let is_new = |kept: &&KeptNote| kept.mark > work.recap.last && kept.note.kind != NoteKind::Rule;
     newest_first(situation, &notes.iter().copied().filter(is_new).collect::<Vec<_>>(), (5, 80, 50))
@@ -67,7 +67,7 @@ fn newest_first(
     situation: &Situation,
     notes: &[&KeptNote],
     (count, priority, rest): (usize, Priority, Priority),
-) -> Vec<Entry> {
+) -> Vec<BriefingEntry> {
     let notes = &notes[notes.len().saturating_sub(CANDIDATES)..];
     notes
         .iter()
@@ -76,15 +76,15 @@ fn newest_first(
         .collect()
 }
 
-fn entry(situation: &Situation, kept: &KeptNote, priority: Priority) -> Entry {
+fn entry(situation: &Situation, kept: &KeptNote, priority: Priority) -> BriefingEntry {
     let note = &kept.note;
     let topic = match note.kind {
-        NoteKind::Rule => Topic::Rule,
-        NoteKind::Decision => Topic::Decision,
-        NoteKind::Blocker => Topic::Blocker,
-        NoteKind::Question => Topic::Question,
-        NoteKind::Next => Topic::Next,
-        NoteKind::Insight | NoteKind::Gotcha | NoteKind::Pattern => Topic::Finding,
+        NoteKind::Rule => EntryTopic::Rule,
+        NoteKind::Decision => EntryTopic::Decision,
+        NoteKind::Blocker => EntryTopic::Blocker,
+        NoteKind::Question => EntryTopic::Question,
+        NoteKind::Next => EntryTopic::Next,
+        NoteKind::Insight | NoteKind::Gotcha | NoteKind::Pattern => EntryTopic::Finding,
     };
     let mut text = note.text.clone();
     text.extend(note.why.iter().map(|why| format!("\nWhy: {why}")));
@@ -109,7 +109,7 @@ fn entry(situation: &Situation, kept: &KeptNote, priority: Priority) -> Entry {
         if is_dusty && note.kind != NoteKind::Rule { priority.min(35) } else { priority };
     // Part of a rule can say the opposite of the whole.
     let lead = if note.kind == NoteKind::Rule { note.text.len() } else { 300 };
-    Entry::excerpt(
+    BriefingEntry::excerpt(
         topic,
         Quoting::Inline,
         ("- ", &close),

@@ -1,18 +1,18 @@
 //! What is still to do, as observed: tasks, failing checks, and commands without an end.
 
 use super::first;
-use crate::briefing::entry::{Entry, Topic};
+use crate::briefing::entry::{BriefingEntry, EntryTopic};
 use crate::briefing::{Situation, Tier};
 use crate::event::{StartSource, TaskStatus};
 use crate::recap::FailedRun;
 use crate::util::text;
 
-pub fn tasks_and_failures(situation: &Situation) -> Vec<Entry> {
+pub fn tasks_and_failures(situation: &Situation) -> Vec<BriefingEntry> {
     if let (Tier::Medium, Some(handoff)) = (situation.tier(), &situation.workspace.handoff) {
-        let doing = handoff.in_progress.iter().map(|item| (Topic::Task, "in progress", item));
-        let items = doing.chain(handoff.next.iter().map(|item| (Topic::Next, "next", item)));
+        let doing = handoff.in_progress.iter().map(|item| (EntryTopic::Task, "in progress", item));
+        let items = doing.chain(handoff.next.iter().map(|item| (EntryTopic::Next, "next", item)));
         let entry = |((topic, label, item), priority): ((_, _, &String), _)| {
-            Entry::line(
+            BriefingEntry::line(
                 topic,
                 priority,
                 format!("- {label}, by the handoff file: {}", text::one_line(item, 240)),
@@ -28,7 +28,7 @@ pub fn tasks_and_failures(situation: &Situation) -> Vec<Entry> {
         let (label, priority) =
             if task.status == TaskStatus::InProgress { ("doing", 90) } else { ("to do", priority) };
         let line = format!("- {label}: {} #{}", text::one_line(&task.subject, 200), task.mark.seq);
-        entries.push(Entry::line(Topic::Task, priority, line));
+        entries.push(BriefingEntry::line(EntryTopic::Task, priority, line));
     }
     let failing = recap.failures.failing.iter().rev().zip(first(2, 90, 66));
     entries.extend(failing.map(|(failed, priority)| failure(situation, failed, priority)));
@@ -36,7 +36,7 @@ pub fn tasks_and_failures(situation: &Situation) -> Vec<Entry> {
 }
 
 /// Names come from a tool's output, so they are short, and quoted as code.
-fn failure(situation: &Situation, failed: &FailedRun, priority: u8) -> Entry {
+fn failure(situation: &Situation, failed: &FailedRun, priority: u8) -> BriefingEntry {
     let rerun = text::one_line(&failed.run.rerun, 200);
     let open = format!("- failing since {}: `{rerun}`", situation.when(failed.since.time));
     let unnamed = failed.unnamed();
@@ -44,16 +44,16 @@ fn failure(situation: &Situation, failed: &FailedRun, priority: u8) -> Entry {
         if unnamed > 0 { format!(" ({unnamed} not named in the output)") } else { String::new() };
     let close = format!("{unnamed} #{}", failed.mark.seq);
     if failed.names.is_empty() {
-        return Entry::line(Topic::Failure, priority, open + &close);
+        return BriefingEntry::line(EntryTopic::Failure, priority, open + &close);
     }
     let names = failed
         .names
         .iter()
         .map(|name| format!("`{}`", text::one_line(name, 160).replace('`', "'")));
-    Entry::list(Topic::Failure, open + ": ", names.zip(first(4, priority, 48)), close)
+    BriefingEntry::list(EntryTopic::Failure, open + ": ", names.zip(first(4, priority, 48)), close)
 }
 
-pub fn processes(situation: &Situation) -> Vec<Entry> {
+pub fn processes(situation: &Situation) -> Vec<BriefingEntry> {
     let Some(work) = situation.work.as_ref().filter(|_| situation.handoff().is_none()) else {
         return Vec::new();
     };
@@ -79,6 +79,6 @@ pub fn processes(situation: &Situation) -> Vec<Entry> {
     running
         .chain(cut_off)
         .zip(first(4, 80, 50))
-        .map(|(line, priority)| Entry::line(Topic::Process, priority, line))
+        .map(|(line, priority)| BriefingEntry::line(EntryTopic::Process, priority, line))
         .collect()
 }

@@ -1,14 +1,14 @@
 //! The project beyond one session: its own documents, and its other sessions.
 
 use super::first;
-use crate::briefing::entry::{Entry, Quoting, SPARE, Topic};
-use crate::briefing::{Neighbour, Situation};
+use crate::briefing::entry::{BriefingEntry, EntryTopic, Quoting, SPARE};
+use crate::briefing::{OtherSession, Situation};
 use crate::event::StartSource;
 use crate::util::text;
 
 const SPRINT_ITEMS_SHOWN: usize = 8;
 
-pub fn documents(situation: &Situation) -> Vec<Entry> {
+pub fn documents(situation: &Situation) -> Vec<BriefingEntry> {
     let workspace = &situation.workspace;
     let mut entries = Vec::new();
     if let Some(sprint) = &workspace.sprint {
@@ -18,12 +18,17 @@ pub fn documents(situation: &Situation) -> Vec<Entry> {
             "\"{goal}\": {done} of {items} done, {}% of the boxes ticked ({})",
             sprint.progress, sprint.file
         );
-        entries.push(Entry::line(Topic::Sprint, 69, line));
+        entries.push(BriefingEntry::line(EntryTopic::Sprint, 69, line));
         let remaining = sprint.remaining.iter().map(|task| text::one_line(task, 100));
         let priorities = first(3, 54, 34).take(SPRINT_ITEMS_SHOWN).chain(std::iter::repeat(SPARE));
         entries.push(
-            Entry::list(Topic::Sprint, "Unticked there: ", remaining.zip(priorities), "")
-                .without_spare_parts(),
+            BriefingEntry::list(
+                EntryTopic::Sprint,
+                "Unticked there: ",
+                remaining.zip(priorities),
+                "",
+            )
+            .without_spare_parts(),
         );
     }
     for (adr, priority) in workspace.adrs.iter().zip(first(2, 49, 33)) {
@@ -35,12 +40,12 @@ pub fn documents(situation: &Situation) -> Vec<Entry> {
             text::one_line(&adr.title, 120),
             adr.file
         );
-        entries.push(Entry::line(Topic::Decision, priority, line));
+        entries.push(BriefingEntry::line(EntryTopic::Decision, priority, line));
     }
     for wake in &workspace.wake {
         let open = format!("From {}:", wake.file);
-        entries.push(Entry::excerpt(
-            Topic::Document,
+        entries.push(BriefingEntry::excerpt(
+            EntryTopic::Document,
             Quoting::Block,
             (&open, ""),
             &wake.text,
@@ -50,8 +55,8 @@ pub fn documents(situation: &Situation) -> Vec<Entry> {
     if let Some(handoff) = &workspace.handoff {
         let day =
             handoff.time.map(|time| format!(", of {}", situation.day(time))).unwrap_or_default();
-        entries.push(Entry::line(
-            Topic::Document,
+        entries.push(BriefingEntry::line(
+            EntryTopic::Document,
             60,
             format!("Handoff file: {}{day}", handoff.file),
         ));
@@ -60,16 +65,16 @@ pub fn documents(situation: &Situation) -> Vec<Entry> {
 }
 
 /// At a fresh start an index; for a conversation that is intact, only what came after it.
-pub fn sessions(situation: &Situation) -> Vec<Entry> {
+pub fn sessions(situation: &Situation) -> Vec<BriefingEntry> {
     let left = situation
         .recap()
         .map(|recap| recap.last.time)
         .filter(|_| situation.source != StartSource::Startup);
     let others = situation
-        .neighbours
+        .other_sessions
         .iter()
         .filter(|other| !other.is_told && Some(other.session.last) > left);
-    let entry = |(other, priority): (&Neighbour, _)| {
+    let entry = |(other, priority): (&OtherSession, _)| {
         let session = &other.session;
         let place = other.elsewhere.as_ref().map(|place| format!(", {place}")).unwrap_or_default();
         let size = format!(
@@ -81,7 +86,7 @@ pub fn sessions(situation: &Situation) -> Vec<Entry> {
         let title = text::one_line(&other.title, 90);
         let size = if session.account.is_some() { format!("from {}", session.host) } else { size };
         let line = format!("- {when} {id}: \"{title}\" ({size}{place})");
-        Entry::line(Topic::Session, priority, line)
+        BriefingEntry::line(EntryTopic::Session, priority, line)
             .withheld_if(title.is_empty(), "it has no prompt")
     };
     others.zip(first(2, 51, 31)).map(entry).collect()

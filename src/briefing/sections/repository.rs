@@ -1,7 +1,7 @@
 //! What git says now, and the files that the work touched.
 
 use super::first;
-use crate::briefing::entry::{Entry, SPARE, Topic};
+use crate::briefing::entry::{BriefingEntry, EntryTopic, SPARE};
 use crate::briefing::{GitState, Situation};
 use crate::event::Change;
 use crate::util::text;
@@ -9,7 +9,7 @@ use crate::util::text;
 const UNCOMMITTED_SHOWN: usize = 30;
 const EDITED_SHOWN: usize = 60;
 
-pub fn state(situation: &Situation) -> Vec<Entry> {
+pub fn state(situation: &Situation) -> Vec<BriefingEntry> {
     let mut entries: Vec<_> = situation.git.iter().map(head).collect();
     let mut listed = Vec::new();
     if let Some(status) = situation.status() {
@@ -27,8 +27,10 @@ pub fn state(situation: &Situation) -> Vec<Entry> {
         let paths = paths.enumerate().map(|(at, (path, priority))| {
             (path, if at < UNCOMMITTED_SHOWN.max(listed.len()) { priority } else { SPARE })
         });
-        entries
-            .push(Entry::list(Topic::Repository, "Uncommitted: ", paths, "").without_spare_parts());
+        entries.push(
+            BriefingEntry::list(EntryTopic::Repository, "Uncommitted: ", paths, "")
+                .without_spare_parts(),
+        );
     }
     let touched = situation.recap().into_iter().flat_map(|recap| recap.files.all.iter().rev());
     let edited = touched
@@ -37,12 +39,13 @@ pub fn state(situation: &Situation) -> Vec<Entry> {
     let open =
         if listed.is_empty() { "Edited along the way: " } else { "Also edited along the way: " };
     let edited = edited.map(|touch| &touch.path).zip(priorities);
-    entries.push(Entry::list(Topic::Repository, open, edited, "").without_spare_parts());
+    entries
+        .push(BriefingEntry::list(EntryTopic::Repository, open, edited, "").without_spare_parts());
     entries
 }
 
 /// For a conversation that is intact: git's state only if that has moved, with the new commits.
-pub fn changes(situation: &Situation) -> Vec<Entry> {
+pub fn changes(situation: &Situation) -> Vec<BriefingEntry> {
     let left_at = situation.recap().and_then(|recap| recap.head.as_ref());
     let Some((git, left_at)) = situation.git.as_ref().zip(left_at) else { return Vec::new() };
     if git.head.commit.as_ref() == Some(left_at) {
@@ -53,11 +56,16 @@ pub fn changes(situation: &Situation) -> Vec<Entry> {
         git.log[..new].iter().map(|commit| format!("\"{}\"", text::one_line(&commit.subject, 100)));
     vec![
         head(git),
-        Entry::list(Topic::Repository, "New commits: ", subjects.zip(first(3, 75, 50)), ""),
+        BriefingEntry::list(
+            EntryTopic::Repository,
+            "New commits: ",
+            subjects.zip(first(3, 75, 50)),
+            "",
+        ),
     ]
 }
 
-fn head(git: &GitState) -> Entry {
+fn head(git: &GitState) -> BriefingEntry {
     let branch = git.head.branch.as_deref().unwrap_or("Detached HEAD");
     let subject = git
         .log
@@ -70,8 +78,8 @@ fn head(git: &GitState) -> Entry {
         .as_ref()
         .map_or(", with no commits".into(), |commit| format!(" at {commit}{subject}"));
     let is_clean = git.status.as_ref().is_some_and(|status| status.uncommitted.is_empty());
-    Entry::line(
-        Topic::Repository,
+    BriefingEntry::line(
+        EntryTopic::Repository,
         82,
         format!("{branch}{commit}.{}", if is_clean { " Nothing is uncommitted." } else { "" }),
     )

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::first;
 use crate::briefing::Situation;
-use crate::briefing::entry::{Entry, Quoting, SPARE, Topic};
+use crate::briefing::entry::{BriefingEntry, EntryTopic, Quoting, SPARE};
 use crate::event::StartSource;
 use crate::language::words::{self, Span};
-use crate::recap::{KeptHandoff, Marked, Recap, Request};
+use crate::recap::{EventText, KeptHandoff, Recap, Request};
 
 /// A closing message ends with what comes next and begins with where things stand.
 const END_BYTES: usize = 260;
@@ -15,13 +15,13 @@ const START_BYTES: usize = 160;
 const MIDDLE_BYTES: usize = 900;
 const FILES_SHOWN: usize = 6;
 
-pub fn of(situation: &Situation) -> Vec<Entry> {
+pub fn of(situation: &Situation) -> Vec<BriefingEntry> {
     if let Some(KeptHandoff { mark, handoff, .. }) = situation.handoff() {
         let open =
             format!("Handoff by the {}, {}: \"", handoff.author.name(), situation.when(mark.time));
         let message = handoff.message.as_ref().unwrap_or(&handoff.summary);
-        return vec![Entry::excerpt(
-            Topic::Resume,
+        return vec![BriefingEntry::excerpt(
+            EntryTopic::Resume,
             Quoting::Inline,
             (&open, &format!("\" #{}", mark.seq)),
             message,
@@ -51,15 +51,15 @@ pub fn of(situation: &Situation) -> Vec<Entry> {
             error.text,
             situation.cite(error.mark)
         );
-        entries.push(Entry::line(Topic::Resume, 74, line));
+        entries.push(BriefingEntry::line(EntryTopic::Resume, 74, line));
     } else if !recap.is_answered() {
         let state = if situation.source == StartSource::Compact {
             "was under way"
         } else {
             "has no closing message"
         };
-        entries.push(Entry::line(
-            Topic::Resume,
+        entries.push(BriefingEntry::line(
+            EntryTopic::Resume,
             68,
             format!("The last turn {state}; its last step was at {}.", situation.cite(recap.last)),
         ));
@@ -69,11 +69,16 @@ pub fn of(situation: &Situation) -> Vec<Entry> {
             format!(". Try: `{}`", crate::util::text::one_line(&failed.run.rerun, 200))
         });
     let files = situation.files_in_hand().into_iter().take(FILES_SHOWN).zip(first(3, 60, 44));
-    entries.push(Entry::list(Topic::Resume, "Files: ", files, rerun.unwrap_or_default()));
+    entries.push(BriefingEntry::list(
+        EntryTopic::Resume,
+        "Files: ",
+        files,
+        rerun.unwrap_or_default(),
+    ));
     entries
 }
 
-fn message(situation: &Situation, recap: &Recap, closing: &Marked) -> Entry {
+fn message(situation: &Situation, recap: &Recap, closing: &EventText) -> BriefingEntry {
     let text = &closing.text;
     // Only this section and the one before offer work, so nothing finished is named here.
     let tasks = recap.tasks.iter().filter(|task| !task.is_open()).map(|task| task.subject.as_str());
@@ -97,8 +102,8 @@ fn message(situation: &Situation, recap: &Recap, closing: &Marked) -> Entry {
             .map(move |part| (part.clone(), if names_finished(&part) { SPARE } else { priority }))
     });
     let open = format!("Agent, {}: \"", situation.when(closing.mark.time));
-    Entry::quote(
-        Topic::Resume,
+    BriefingEntry::quote(
+        EntryTopic::Resume,
         Quoting::Inline,
         (&open, &format!("\" #{}", closing.mark.seq)),
         text,

@@ -4,17 +4,17 @@ use std::cmp::Reverse;
 
 use super::ranking::{FINISHED, STATEMENT, priorities};
 use crate::briefing::Situation;
-use crate::briefing::entry::{Entry, Priority, Quoting, SPARE, Topic};
+use crate::briefing::entry::{BriefingEntry, EntryTopic, Priority, Quoting, SPARE};
 use crate::event::Answer;
 use crate::language::words::{self, CUED, Cues, PASTED, PLAIN};
-use crate::recap::{Mark, Recap, Request};
+use crate::recap::{EventRef, Recap, Request};
 use crate::util::text;
 
 const HEART: Priority = 92;
 /// The rest of the latest request outranks an earlier sentence of the same weight by this much.
 const RECENCY: Priority = 12;
 
-pub fn all(situation: &Situation, recap: &Recap, budget: usize) -> Vec<Entry> {
+pub fn all(situation: &Situation, recap: &Recap, budget: usize) -> Vec<BriefingEntry> {
     let requests = &recap.requests.all;
     // A handoff closes the request before it.
     let latest = recap.requests.latest().filter(|_| situation.handoff().is_none());
@@ -29,22 +29,25 @@ pub fn all(situation: &Situation, recap: &Recap, budget: usize) -> Vec<Entry> {
             entries.push(latest_request(situation, recap, request, priorities, budget));
         } else if latest.is_some_and(|latest| at > latest) {
             priorities.fill(if request.is_acknowledgement() { PLAIN - 10 } else { HEART });
-            entries.push(earlier(situation, Topic::Request, "Then, ", request, priorities));
+            entries.push(earlier(situation, EntryTopic::Request, "Then, ", request, priorities));
         } else {
             let bonus = if Some(at) == worked_on { FINISHED + RECENCY } else { 0 };
             priorities
                 .iter_mut()
                 .filter(|priority| (STATEMENT..CUED).contains(priority))
                 .for_each(|priority| *priority += bonus);
-            said.push((request.mark, earlier(situation, Topic::Said, "- ", request, priorities)));
+            said.push((
+                request.mark,
+                earlier(situation, EntryTopic::Said, "- ", request, priorities),
+            ));
         }
     }
     said.sort_by_key(|(mark, _)| *mark);
     entries.extend(said.into_iter().map(|(_, entry)| entry));
     if recap.requests.omitted > 0 {
         let more = text::count(recap.requests.omitted, "more prompt");
-        entries.push(Entry::line(
-            Topic::Said,
+        entries.push(BriefingEntry::line(
+            EntryTopic::Said,
             80,
             format!("- {more}: `hookctl events --kind prompt_submitted --limit 0`"),
         ));
@@ -52,14 +55,20 @@ pub fn all(situation: &Situation, recap: &Recap, budget: usize) -> Vec<Entry> {
     let handed_off = situation.project.handoffs.get(&situation.place).map(|kept| kept.mark);
     entries.extend(recap.requests.plan.iter().map(|plan| {
         let open = format!("The plan that the user approved, {}:", situation.cite(plan.mark));
-        Entry::excerpt(Topic::Plan, Quoting::Block, (&open, ""), &plan.text, (72, budget / 6, 46))
-            .withheld_if(handed_off > Some(plan.mark), "it was approved before the handoff")
+        BriefingEntry::excerpt(
+            EntryTopic::Plan,
+            Quoting::Block,
+            (&open, ""),
+            &plan.text,
+            (72, budget / 6, 46),
+        )
+        .withheld_if(handed_off > Some(plan.mark), "it was approved before the handoff")
     }));
     entries
 }
 
 /// After `/clear`: what may still bind, and not what was asked for.
-pub fn constraints(situation: &Situation, recap: &Recap) -> Vec<Entry> {
+pub fn constraints(situation: &Situation, recap: &Recap) -> Vec<BriefingEntry> {
     let mut said = answers(situation, recap);
     for (at, (request, mut priorities)) in
         recap.requests.all.iter().zip(priorities(recap)).enumerate()
@@ -71,14 +80,14 @@ pub fn constraints(situation: &Situation, recap: &Recap) -> Vec<Entry> {
             .filter(|priority| **priority < floor)
             .for_each(|priority| *priority = SPARE);
         let entry =
-            earlier(situation, Topic::Said, "- ", request, &priorities).without_spare_parts();
+            earlier(situation, EntryTopic::Said, "- ", request, &priorities).without_spare_parts();
         said.push((request.mark, entry));
     }
     said.sort_by_key(|(mark, _)| *mark);
     said.into_iter().map(|(_, entry)| entry).collect()
 }
 
-pub fn subagents_task(situation: &Situation) -> Option<Entry> {
+pub fn subagents_task(situation: &Situation) -> Option<BriefingEntry> {
     let task = situation.recap()?.delegations.of_agent(situation.agent.as_ref()?)?;
     let open = format!(
         "This subagent's task, \"{}\", from the main agent, {}:",
@@ -86,8 +95,8 @@ pub fn subagents_task(situation: &Situation) -> Option<Entry> {
         situation.cite(task.mark)
     );
     let instructions = if task.instructions.is_empty() { &task.task } else { &task.instructions };
-    Some(Entry::excerpt(
-        Topic::Request,
+    Some(BriefingEntry::excerpt(
+        EntryTopic::Request,
         Quoting::Block,
         (&open, ""),
         instructions,
@@ -95,9 +104,9 @@ pub fn subagents_task(situation: &Situation) -> Option<Entry> {
     ))
 }
 
-fn answers(situation: &Situation, recap: &Recap) -> Vec<(Mark, Entry)> {
+fn answers(situation: &Situation, recap: &Recap) -> Vec<(EventRef, BriefingEntry)> {
     let entry = |(mark, given): &(_, Answer)| {
-        let Mark { time, seq } = *mark;
+        let EventRef { time, seq } = *mark;
         let open = format!(
             "- {} asked \"{}\", the user answered \"",
             situation.when(time),
@@ -106,8 +115,8 @@ fn answers(situation: &Situation, recap: &Recap) -> Vec<(Mark, Entry)> {
         let close = format!("\" #{seq}");
         (
             *mark,
-            Entry::excerpt(
-                Topic::Said,
+            BriefingEntry::excerpt(
+                EntryTopic::Said,
                 Quoting::Inline,
                 (&open, &close),
                 &given.answer,
@@ -120,11 +129,11 @@ fn answers(situation: &Situation, recap: &Recap) -> Vec<(Mark, Entry)> {
 
 fn earlier(
     situation: &Situation,
-    topic: Topic,
+    topic: EntryTopic,
     lead: &str,
     request: &Request,
     priorities: &[Priority],
-) -> Entry {
+) -> BriefingEntry {
     let is_filler = request.is_acknowledgement()
         && (request.question.is_none() || Cues::of(&request.text).is_filler);
     // "Yes" or "leave that one" says nothing without its question; a full constraint does.
@@ -135,7 +144,7 @@ fn earlier(
     let close = format!("\"{question} #{}", request.mark.seq);
     let sentences =
         request.sentences.iter().map(|sentence| sentence.range()).zip(priorities.iter().copied());
-    Entry::quote(topic, Quoting::Inline, (&open, &close), &request.text, sentences)
+    BriefingEntry::quote(topic, Quoting::Inline, (&open, &close), &request.text, sentences)
         .withheld_if(is_filler, "says only to go on")
 }
 
@@ -150,7 +159,7 @@ fn latest_request(
     request: &Request,
     priorities: &mut [Priority],
     budget: usize,
-) -> Entry {
+) -> BriefingEntry {
     let mut order: Vec<usize> = (0..priorities.len()).collect();
     // What is set out as a list is what is being asked for.
     let is_item = |at: usize| {
@@ -182,5 +191,5 @@ fn latest_request(
     let open = situation.cite(request.mark) + &answered + &after_question(request);
     let sentences =
         request.sentences.iter().map(|sentence| sentence.range()).zip(priorities.iter().copied());
-    Entry::quote(Topic::Request, Quoting::Block, (&open, ""), &request.text, sentences)
+    BriefingEntry::quote(EntryTopic::Request, Quoting::Block, (&open, ""), &request.text, sentences)
 }

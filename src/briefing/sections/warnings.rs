@@ -14,7 +14,7 @@ pub fn of(situation: &Situation) -> Vec<(String, Priority)> {
     warnings.extend(situation.missing().filter(|_| is_fresh).map(|missing| (missing, 85)));
     warnings.extend(unfinished_git(situation).map(|warning| (warning, 91)));
     warnings.extend(moved(situation).map(|warning| (warning, 83)));
-    for other in situation.neighbours.iter().filter(|other| other.is_live).take(3) {
+    for other in situation.other_sessions.iter().filter(|other| other.is_live).take(3) {
         let (id, ago) =
             (text::prefix(&other.session.id, 8), ago(situation.now - other.session.last));
         warnings.push((

@@ -1,7 +1,7 @@
 //! Whether a later run shows that an earlier failure is gone.
 
 use super::path;
-use super::runners::{self, Paths, cargo};
+use super::runners::{self, PathArguments, cargo};
 use super::selection::Selection;
 use super::steps::split_cd;
 use crate::event::CheckRun;
@@ -60,8 +60,9 @@ impl Case<'_> {
         let file = path::join(&then.folder, self.suite);
         // JavaScript packages inside one another have suites of their own.
         let descends = now.roams
-            || !matches!(now.runner.paths, Paths::Patterns) && !now.runner.name.is_empty();
-        let named = now.runner.paths == Paths::Files || now.runner.paths == Paths::Patterns;
+            || !matches!(now.runner.paths, PathArguments::Patterns) && !now.runner.name.is_empty();
+        let named =
+            now.runner.paths == PathArguments::Files || now.runner.paths == PathArguments::Patterns;
         now.folder == then.folder
             || descends && path::below(&then.folder, &now.folder).is_some()
             || named
@@ -73,7 +74,7 @@ impl Case<'_> {
     }
 
     fn saw_package(&self) -> bool {
-        self.now.runner.paths == Paths::Packages
+        self.now.runner.paths == PathArguments::Packages
             && self.later.seen.iter().any(|seen| seen == self.suite)
     }
 
@@ -101,7 +102,7 @@ impl Case<'_> {
     }
 
     fn within_paths(&self) -> bool {
-        let located = !self.suite.is_empty() && self.now.runner.paths != Paths::Modules;
+        let located = !self.suite.is_empty() && self.now.runner.paths != PathArguments::Modules;
         self.now.includes(&self.then.folder, self.name, self.suite)
             || self.now.includes_all(&self.then, !located)
     }
@@ -133,8 +134,9 @@ impl Case<'_> {
         let same_filter = !then.filters.is_empty()
             && then.filters.iter().all(|filter| now.filters.contains(filter));
         // A file that could not be loaded has no test's name to match.
-        let unloaded =
-            !self.name.is_empty() && self.name == self.suite && now.runner.paths != Paths::Modules;
+        let unloaded = !self.name.is_empty()
+            && self.name == self.suite
+            && now.runner.paths != PathArguments::Modules;
         let filtered_in = now.filters.is_empty()
             || same_filter
             || unloaded
@@ -149,7 +151,7 @@ impl Case<'_> {
         }
         // A summary that lacks its line on files still shows when no test went missing.
         let all_there = later.passed
-            && now.runner.paths == Paths::Patterns
+            && now.runner.paths == PathArguments::Patterns
             && (1..=later.total).contains(&self.earlier.total);
         // Failures without names give way to any newer failure of the same tests.
         let replaced = self.name.is_empty() && !later.passed;

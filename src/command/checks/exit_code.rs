@@ -2,13 +2,14 @@
 
 use super::steps::{Step, View};
 use super::verdict::Check;
-use crate::command::shell::Link;
+use crate::command::shell::Connector;
 
 pub fn apply(code: i32, steps: &[Step], checks: &mut [Check], output: &str) {
     // The steps that the exit code speaks for: the last, and those joined to it by `&&`.
-    let start = steps.iter().rev().skip(1).take_while(|step| step.then == Link::And).count();
+    let start = steps.iter().rev().skip(1).take_while(|step| step.then == Connector::And).count();
     let start = steps.len().saturating_sub(start + 1);
-    let optional = |index: usize| steps[..index].last().is_some_and(|step| step.then == Link::Or);
+    let optional =
+        |index: usize| steps[..index].last().is_some_and(|step| step.then == Connector::Or);
     let last_heard = checks
         .iter()
         .rev()
@@ -17,7 +18,7 @@ pub fn apply(code: i32, steps: &[Step], checks: &mut [Check], output: &str) {
     for check in checks.iter_mut().filter(|check| check.runs.is_empty() && !check.heard) {
         let index = check.index;
         let led_on = last_heard.is_some_and(|last| {
-            index < last && steps[index..last].iter().all(|step| step.then == Link::And)
+            index < last && steps[index..last].iter().all(|step| step.then == Connector::And)
         });
         let succeeded = !check.step.piped && (led_on || code == 0 && index >= start);
         let whole_end = matches!(check.view, View::Whole | View::Tail(_));
@@ -44,12 +45,14 @@ pub fn apply(code: i32, steps: &[Step], checks: &mut [Check], output: &str) {
     let from = last_heard.unwrap_or(0).max(start);
     let mut suspects =
         (from..steps.len()).filter(|&index| !steps[index].harmless && !steps[index].piped);
-    let (Some(suspect), None) =
+    let (Some(candidate_agent), None) =
         (suspects.next_back(), suspects.find(|&index| Some(index) != last_heard))
     else {
         return;
     };
-    let Some(check) = checks.iter_mut().find(|check| check.index == suspect) else { return };
+    let Some(check) = checks.iter_mut().find(|check| check.index == candidate_agent) else {
+        return;
+    };
     let nothing_ran = check.heard && check.runs.iter().all(|run| run.build);
     if !nothing_ran {
         check.fail_silently();

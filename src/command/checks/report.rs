@@ -8,7 +8,7 @@ const MAX_SEEN: usize = 40;
 const NAME_LIMIT: usize = 200;
 
 #[derive(Clone, Default)]
-pub struct Report {
+pub struct RunnerReport {
     /// Failing tests, each with its file, package or target where that is shown.
     pub failures: Vec<(String, String)>,
     /// Errors that kept tests from being built, likewise.
@@ -25,7 +25,7 @@ pub struct Report {
     pub partial: bool,
 }
 
-impl Report {
+impl RunnerReport {
     pub fn fail(&mut self, name: &str, suite: &str) {
         self.partial |= !add(&mut self.failures, MAX_FAILURES, name, suite);
     }

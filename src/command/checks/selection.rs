@@ -1,7 +1,7 @@
 //! Which tests a run was asked for, read from its command.
 
 use super::program::{Program, listed};
-use super::runners::{self, Paths, Runner};
+use super::runners::{self, PathArguments, Runner};
 use super::{path, steps};
 use crate::command::shell::is_assignment;
 use crate::event::CheckRun;
@@ -71,7 +71,7 @@ impl Selection {
                     chosen.option(option, || Some(value))
                 }
                 _ if arg.starts_with('-') => chosen.option(arg, || args.next()),
-                _ if runner.paths == Paths::None => chosen.filters.push(arg.to_owned()),
+                _ if runner.paths == PathArguments::None => chosen.filters.push(arg.to_owned()),
                 _ => chosen.paths.push(arg.to_owned()),
             }
         }
@@ -120,7 +120,7 @@ impl Selection {
 
     fn takes_every_path(&self) -> bool {
         match self.runner.paths {
-            Paths::Packages => {
+            PathArguments::Packages => {
                 self.paths.iter().any(|path| path == "./...") || self.roams && self.paths.is_empty()
             }
             _ => self.paths.is_empty() || self.paths.iter().any(|path| path == "." || path == "./"),
@@ -134,7 +134,7 @@ impl Selection {
             let (given, inner) = given.split_once("::").unwrap_or((given, ""));
             let within = path::below(&file, &path::join(&self.folder, given)).is_some();
             match self.runner.paths {
-                Paths::Files => {
+                PathArguments::Files => {
                     let rest = name.split_once("::").and_then(|(_, test)| test.strip_prefix(inner));
                     within
                         && (inner.is_empty()
@@ -142,22 +142,22 @@ impl Selection {
                                 rest.is_empty() || rest.starts_with([':', '['])
                             }))
                 }
-                Paths::Patterns => {
+                PathArguments::Patterns => {
                     within || runners::is_match(given.trim_start_matches("./"), &file)
                 }
-                Paths::Modules => {
+                PathArguments::Modules => {
                     let module = given
                         .trim_start_matches("./")
                         .trim_end_matches(".py")
                         .trim_end_matches('/');
                     format!(".{name}.").contains(&format!(".{}.", module.replace('/', ".")))
                 }
-                Paths::Packages => {
+                PathArguments::Packages => {
                     let tree =
                         given.strip_suffix("/...").map(|tree| path::join(&self.folder, tree));
                     tree.is_some_and(|tree| format!("/{suite}/").contains(&format!("/{tree}/")))
                 }
-                Paths::None => true,
+                PathArguments::None => true,
             }
         };
         self.takes_every_path() || !suite.is_empty() && self.paths.iter().any(covers)
@@ -174,8 +174,8 @@ impl Selection {
             }
         };
         let within = |inner: &String, outer: &String| match self.runner.paths {
-            Paths::Packages if !outer.ends_with("...") => inner == outer,
-            Paths::Modules => {
+            PathArguments::Packages if !outer.ends_with("...") => inner == outer,
+            PathArguments::Modules => {
                 path::below(&inner.replace('.', "/"), &outer.replace('.', "/")).is_some()
             }
             _ => path::below(inner, outer.trim_end_matches("...").trim_end_matches('/')).is_some(),

@@ -2,7 +2,7 @@
 
 use super::path;
 use super::program::Program;
-use crate::command::shell::{self, Link, Simple};
+use crate::command::shell::{self, Connector, Simple};
 
 pub struct Step {
     /// The check that it runs, if it is one.
@@ -15,7 +15,7 @@ pub struct Step {
     pub piped: bool,
     /// It is never the reason that a line failed, or says so when it is.
     pub harmless: bool,
-    pub then: Link,
+    pub then: Connector,
 }
 
 /// Which part of a command's output was let through.
@@ -58,7 +58,7 @@ fn within(line: &str, start: &str, enter_shells: bool) -> Vec<Step> {
     // The folder of the shell, and of each subshell that is open.
     let mut folders = vec![start.to_owned()];
     let (mut stashed, mut done) = (false, 0);
-    for pipeline in commands.split_inclusive(|command| command.then != Link::Pipe) {
+    for pipeline in commands.split_inclusive(|command| command.then != Connector::Pipe) {
         done += pipeline.len();
         let [first, filters @ ..] = pipeline else { continue };
         folders.resize(first.depth.min(8) + 1, folders.last().cloned().unwrap_or_default());
@@ -91,7 +91,7 @@ fn within(line: &str, start: &str, enter_shells: bool) -> Vec<Step> {
             _ => {}
         }
         steps.push(Step {
-            program: Program::of(&words).filter(|_| !stashed && then != Link::Background),
+            program: Program::of(&words).filter(|_| !stashed && then != Connector::Background),
             folder: folder.clone(),
             command: [&first.env[..], &first.typed[..]].concat().join(" "),
             view,

@@ -10,7 +10,7 @@ use super::*;
 const ROOT: &str = "/home/dev/project";
 const TOOLS: &str = "cargo nextest go tsc pytest unittest jest vitest node mocha bun rspec mix";
 
-struct Record {
+struct CapturedRun {
     /// "STATE COMMAND"
     title: String,
     command: String,
@@ -18,7 +18,7 @@ struct Record {
     output: String,
 }
 
-fn records(tool: &str) -> Vec<Record> {
+fn records(tool: &str) -> Vec<CapturedRun> {
     let file = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/checks/{tool}.txt"));
     let text = format!("\n{}", std::fs::read_to_string(file).unwrap());
     let records = text.split("\n@@ ").skip(1).map(|record| {
@@ -26,7 +26,7 @@ fn records(tool: &str) -> Vec<Record> {
         let [state, exit_code, command] = head.splitn(3, ' ').collect::<Vec<_>>()[..] else {
             panic!("{head}")
         };
-        Record {
+        CapturedRun {
             title: format!("{state} {command}"),
             command: command.into(),
             exit_code: exit_code.parse().unwrap(),
@@ -36,7 +36,7 @@ fn records(tool: &str) -> Vec<Record> {
     records.collect()
 }
 
-fn record(tool: &str, title: &str) -> Record {
+fn record(tool: &str, title: &str) -> CapturedRun {
     records(tool).into_iter().find(|record| record.title == title).expect(title)
 }
 
@@ -213,7 +213,7 @@ fn an_output_cut_anywhere_never_turns_a_failure_into_a_pass() {
 
 #[test]
 fn shuffled_lines_and_words_never_panic() {
-    let all: Vec<Record> = TOOLS.split(' ').flat_map(records).collect();
+    let all: Vec<CapturedRun> = TOOLS.split(' ').flat_map(records).collect();
     let lines: Vec<&str> = all.iter().flat_map(|record| record.output.lines()).collect();
     let mut seed = 7_usize;
     let mut pick = |count: usize| {

@@ -2,8 +2,8 @@
 
 use super::exit_code;
 use super::program::Program;
-use super::report::Report;
-use super::runners::{ALL, LINT, Paths, Runner};
+use super::report::RunnerReport;
+use super::runners::{ALL, LINT, PathArguments, Runner};
 use super::selection::Selection;
 use super::steps::{self, Step, View};
 use crate::event::CheckRun;
@@ -85,11 +85,11 @@ impl Check<'_> {
         }
     }
 
-    fn tests(&self, runner: &Runner, report: &Report, passed: bool) -> CheckRun {
+    fn tests(&self, runner: &Runner, report: &RunnerReport, passed: bool) -> CheckRun {
         let (failures, suites) = report.failures.iter().filter(|_| !passed).cloned().unzip();
         let mut run = CheckRun { failures, suites, ..self.run(runner.name, passed, false) };
         run.failed = if passed { 0 } else { report.failed.max(run.failures.len()) };
-        run.total = if runner.paths == Paths::Packages {
+        run.total = if runner.paths == PathArguments::Packages {
             0
         } else {
             report.passed.saturating_add(report.failed)
@@ -104,7 +104,7 @@ impl Check<'_> {
         run
     }
 
-    fn selects(&self, runner: &Runner, report: &Report) -> bool {
+    fn selects(&self, runner: &Runner, report: &RunnerReport) -> bool {
         let (name, suite) = report.failures.first().cloned().unwrap_or_default();
         let chosen = Selection::of(&self.run(runner.name, false, false));
         chosen.is_some_and(|chosen| chosen.selects(&name, &suite))
@@ -133,7 +133,7 @@ impl Check<'_> {
 }
 
 /// Gives a runner's report to the steps that may have printed it.
-fn share(runner: &Runner, report: &Report, checks: &mut [Check]) {
+fn share(runner: &Runner, report: &RunnerReport, checks: &mut [Check]) {
     if report.is_empty() {
         return;
     }
@@ -179,7 +179,7 @@ fn share(runner: &Runner, report: &Report, checks: &mut [Check]) {
 /// Which step a failed build belongs to, and whose errors those are: the compiler's or the linter's.
 fn broken_step(
     runner: &Runner,
-    report: &Report,
+    report: &RunnerReport,
     checks: &[&mut Check],
     has_tests: bool,
 ) -> Option<(usize, &'static str)> {

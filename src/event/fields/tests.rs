@@ -29,7 +29,7 @@ fn string_fields() -> BTreeSet<String> {
         for (field, inner) in pairs(r"(?m)^ +(?:pub )?(\w+): .*?(\w+)[>)]*,$", definition) {
             let is_number = inner.ends_with(|c: char| c.is_ascii_digit()) || inner == "usize";
             if types.get(&inner).is_some_and(|inner| inner.contains(": ") && inner.contains("pub "))
-                || ["Action", "Phrase"].contains(&&*inner)
+                || ["Action", "HashedPhrase"].contains(&&*inner)
             {
                 waiting.push(inner);
             } else if !is_number && inner != "bool" {

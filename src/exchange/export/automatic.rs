@@ -7,8 +7,8 @@ use super::folder::Folder;
 use super::{Exporter, ctx, notes_since, oldest_first};
 use crate::config::{CtxVersion, DeltaHome};
 use crate::event::{Body, Kind};
-use crate::exchange::formats::ctx::Version;
-use crate::project::{Context, Here};
+use crate::exchange::formats::ctx::CtxLayout;
+use crate::project::{Context, CurrentProject};
 use crate::recap::ProjectState;
 use crate::store::{Filter, Session, Store};
 use crate::util::error::Result;
@@ -16,42 +16,47 @@ use crate::util::error::Result;
 /// How far back a session that missed its end is looked for.
 const REACH: usize = 64;
 /// At SessionEnd: how long to wait for another export, and to spend on earlier sessions.
-const PATIENCE: Duration = Duration::from_millis(300);
+const LOCK_TIMEOUT: Duration = Duration::from_millis(300);
 const CATCHING_UP: Duration = Duration::from_millis(250);
 
 /// Writes the session that has just ended, and then those that ended without a word.
 pub fn at_session_end(context: &Context, store: &Store, session: &str) -> Result<()> {
     let Some(session) = store.session(session)? else { return Ok(()) };
-    let here = Here::known(context, store, session.place)?;
+    let here = CurrentProject::known(context, store, session.place)?;
     update(context, store, &here, Some(session))
 }
 
 /// For commands, whose own work matters more: a failure here is only a warning.
-pub fn catch_up(context: &Context, store: &Store, here: &Here) {
+pub fn catch_up(context: &Context, store: &Store, here: &CurrentProject) {
     if let Err(error) = update(context, store, here, None) {
         tracing::warn!("the automatic exports are behind: {error}");
     }
 }
 
-fn update(context: &Context, store: &Store, here: &Here, ending: Option<Session>) -> Result<()> {
+fn update(
+    context: &Context,
+    store: &Store,
+    here: &CurrentProject,
+    ending: Option<Session>,
+) -> Result<()> {
     let config = &context.config.export;
     let version = match config.session_ctx {
         CtxVersion::Off if config.deltas == DeltaHome::Off => return Ok(()),
         CtxVersion::Off => None,
-        CtxVersion::V1 => Some(Version::V1),
-        CtxVersion::V2 => Some(Version::V2),
+        CtxVersion::V1 => Some(CtxLayout::V1),
+        CtxVersion::V2 => Some(CtxLayout::V2),
     };
     let mut recent = store.newest_sessions(Some(&here.places), REACH, |_| true)?;
     recent.retain(|session| session.prompts > 0);
     if recent.is_empty() {
         return Ok(());
     }
-    let patience = if ending.is_some() { PATIENCE } else { super::PATIENCE };
+    let lock_timeout = if ending.is_some() { LOCK_TIMEOUT } else { super::LOCK_TIMEOUT };
     let end = ending.is_some().then(|| Instant::now() + CATCHING_UP);
     let resolved =
         ending.as_ref().map(|ending| with_notes_resolved(store, here, ending)).transpose()?;
-    let job = Job {
-        exporter: &Exporter::new(context, store, patience)?,
+    let job = AutomaticExport {
+        exporter: &Exporter::new(context, store, lock_timeout)?,
         here,
         ending: ending.filter(|session| session.prompts > 0),
         notes: notes_since(store, &recent, &here.places)?,
@@ -63,7 +68,11 @@ fn update(context: &Context, store: &Store, here: &Here, ending: Option<Session>
 }
 
 /// The earlier sessions whose notes were resolved while this one ran.
-fn with_notes_resolved(store: &Store, here: &Here, ending: &Session) -> Result<Vec<Session>> {
+fn with_notes_resolved(
+    store: &Store,
+    here: &CurrentProject,
+    ending: &Session,
+) -> Result<Vec<Session>> {
     let filter = Filter {
         places: Some(here.places.clone()),
         kinds: vec![Kind::NoteResolved],
@@ -82,22 +91,22 @@ fn with_notes_resolved(store: &Store, here: &Here, ending: &Session) -> Result<V
     Ok(sessions)
 }
 
-struct Job<'a> {
+struct AutomaticExport<'a> {
     exporter: &'a Exporter<'a>,
-    here: &'a Here,
+    here: &'a CurrentProject,
     ending: Option<Session>,
     recent: Vec<Session>,
     notes: ProjectState,
     resolved: Vec<Session>,
 }
 
-impl Job<'_> {
+impl AutomaticExport<'_> {
     /// The ending session has a transaction of its own, so that no long one before it holds it up.
     fn deltas(&self, end: Option<Instant>) -> Result<()> {
         let (exporter, places) = (self.exporter, &self.here.places);
         let target = exporter.delta_home(self.here)?;
-        let mut behind = self.resolved.clone();
-        exporter.ledger.alone(|| {
+        let mut detect = self.resolved.clone();
+        exporter.ledger.transaction(|| {
             let mut folder = Folder::open(exporter, &target)?;
             let is_ending = |session: &Session| {
                 self.ending.as_ref().is_some_and(|ending| ending.id == session.id)
@@ -105,7 +114,7 @@ impl Job<'_> {
             for session in &self.recent {
                 // Named now, so that ids follow the order in which sessions began.
                 folder.name(session)?;
-                behind.extend(
+                detect.extend(
                     (!is_ending(session) && folder.is_behind(session, &self.notes)?)
                         .then(|| session.clone()),
                 );
@@ -113,27 +122,27 @@ impl Job<'_> {
             folder.write(self.ending.as_slice(), places, None)?;
             folder.close()
         })?;
-        if behind.is_empty() {
+        if detect.is_empty() {
             return Ok(());
         }
-        exporter.ledger.alone(|| {
+        exporter.ledger.transaction(|| {
             let mut folder = Folder::open(exporter, &target)?;
-            folder.write(&oldest_first(behind), places, end)?;
+            folder.write(&oldest_first(detect), places, end)?;
             // Again, as it may build on them.
             folder.write(self.ending.as_slice(), places, None)?;
             folder.close().map(drop)
         })
     }
 
-    fn session_ctx(&self, version: Version) -> Result<()> {
+    fn session_ctx(&self, version: CtxLayout) -> Result<()> {
         let target = super::ctx_home(self.here, version)?;
-        self.exporter.ledger.alone(|| {
-            let mut file = ctx::File::open(self.exporter, &target, version)?;
-            let behind = self.recent.iter().filter(|session| file.is_behind(session, &self.notes));
+        self.exporter.ledger.transaction(|| {
+            let mut file = ctx::CtxFile::open(self.exporter, &target, version)?;
+            let detect = self.recent.iter().filter(|session| file.is_behind(session, &self.notes));
             let resolved = self.resolved.iter().filter(|session| file.holds(session));
-            let sessions = behind.chain(resolved).chain(&self.ending).cloned().collect();
+            let sessions = detect.chain(resolved).chain(&self.ending).cloned().collect();
             file.update(&oldest_first(sessions), &self.here.places)?;
-            file.save(self.here.spot.place.name()).map(drop)
+            file.save(self.here.location.place.name()).map(drop)
         })
     }
 }

@@ -4,17 +4,17 @@ use std::collections::{HashMap, HashSet};
 
 use chrono::SubsecRound;
 
-use super::{Exporter, Outcome};
+use super::{ExportOutcome, Exporter};
 use crate::event::{self, PlaceId};
-use crate::exchange::formats::ctx::{self, Ctx, Tables, Version};
-use crate::exchange::ledger::Target;
+use crate::exchange::formats::ctx::{self, Ctx, CtxLayout, Tables};
+use crate::exchange::ledger::ExportTarget;
 use crate::recap::ProjectState;
 use crate::store::Session;
 use crate::util::error::{Error, IoContext, Result};
 use crate::util::files::{self, Care};
 use crate::util::{text_file, time};
 
-pub struct File<'a> {
+pub struct CtxFile<'a> {
     exporter: &'a Exporter<'a>,
     ctx: Ctx,
     /// For V2: the rows as they stand.
@@ -22,11 +22,15 @@ pub struct File<'a> {
     /// Where each of our sessions is, by its seal's owner.
     positions: HashMap<String, usize>,
     must_save: bool,
-    outcome: Outcome,
+    outcome: ExportOutcome,
 }
 
-impl<'a> File<'a> {
-    pub fn open(exporter: &'a Exporter<'a>, target: &Target, version: Version) -> Result<Self> {
+impl<'a> CtxFile<'a> {
+    pub fn open(
+        exporter: &'a Exporter<'a>,
+        target: &ExportTarget,
+        version: CtxLayout,
+    ) -> Result<Self> {
         let path = &target.path;
         let text = text_file::read_if_present(path)?.filter(|text| !text.trim().is_empty());
         let ctx = text.as_deref().map(|text| ctx::read(text).accept(path)).transpose()?;
@@ -35,8 +39,8 @@ impl<'a> File<'a> {
             let error = Error::new(format!("it is {:?}, not {version:?}", ctx.version));
             return Err(error.in_file(path).hint("choose another name, or use `hookctl convert`"));
         }
-        exporter.ledger.shelf(target)?;
-        let outcome = Outcome { path: path.clone(), ..Outcome::default() };
+        exporter.ledger.entries_of_target(target)?;
+        let outcome = ExportOutcome { path: path.clone(), ..ExportOutcome::default() };
         Ok(Self { outcome, ..Self::new(exporter, ctx, text.as_deref()) })
     }
 
@@ -45,14 +49,14 @@ impl<'a> File<'a> {
         let sealed = ctx.sessions.iter().enumerate();
         Self {
             exporter,
-            tables: (ctx.version == Version::V2)
+            tables: (ctx.version == CtxLayout::V2)
                 .then(|| text.map(Tables::parse).unwrap_or_default()),
             positions: sealed
                 .filter_map(|(at, each)| Some((each.seal()?.owner().to_owned(), at)))
                 .collect(),
             must_save: text.is_none(),
             ctx,
-            outcome: Outcome::default(),
+            outcome: ExportOutcome::default(),
         }
     }
 
@@ -60,7 +64,7 @@ impl<'a> File<'a> {
         self.positions.get(&event::owner_for(&session.id)).copied()
     }
 
-    fn written(&self, session: &Session) -> Option<&ctx::Session> {
+    fn written(&self, session: &Session) -> Option<&ctx::CtxSession> {
         self.ctx.sessions.get(self.position(session)?)
     }
 
@@ -72,7 +76,7 @@ impl<'a> File<'a> {
     pub fn text_of(&self, session: &Session) -> String {
         let written = self.written(session);
         Ctx { sessions: written.cloned().into_iter().collect(), ..Ctx::default() }
-            .write(Version::V1)
+            .write(CtxLayout::V1)
     }
 
     pub fn is_behind(&self, session: &Session, state: &ProjectState) -> bool {
@@ -87,7 +91,7 @@ impl<'a> File<'a> {
         let mut names: HashSet<_> =
             self.ctx.sessions.iter().map(|session| session.id.clone()).collect();
         super::each_record(self.exporter.context, self.exporter.store, sessions, places, |record| {
-            let mut new = ctx::Session::of(&record, self.ctx.version);
+            let mut new = ctx::CtxSession::of(&record, self.ctx.version);
             let count = self.ctx.sessions.len();
             let at = self.position(record.session).unwrap_or(count);
             match self.ctx.sessions.get_mut(at) {
@@ -138,10 +142,10 @@ impl<'a> File<'a> {
         let first_start = self.ctx.sessions.first().and_then(|first| first.start);
         self.ctx.created = self.ctx.created.or(first_start).or(Some(now));
         self.ctx.updated = Some(now);
-        self.tables.map_or_else(|| self.ctx.write(Version::V1), |tables| tables.write(&self.ctx))
+        self.tables.map_or_else(|| self.ctx.write(CtxLayout::V1), |tables| tables.write(&self.ctx))
     }
 
-    pub fn save(mut self, project: &str) -> Result<Outcome> {
+    pub fn save(mut self, project: &str) -> Result<ExportOutcome> {
         // A pattern may have joined the config since those rows were written.
         let redactor = &self.exporter.context.redactor;
         self.erase_unused(|text| redactor.text(text) != text);

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::folder::Folder;
 use crate::event::PlaceId;
-use crate::exchange::formats::Record;
+use crate::exchange::formats::SessionRecord;
 use crate::exchange::formats::delta::{self, Delta, DeltaId};
 use crate::recap::ProjectState;
 use crate::store::Session;
@@ -30,7 +30,7 @@ fn stamp(session: &Session, notes: impl Iterator<Item = bool>) -> i64 {
 impl Folder<'_> {
     pub fn is_behind(&self, session: &Session, state: &ProjectState) -> Result<bool> {
         let notes = super::notes_of(state, session).map(|kept| state.resolution(kept).is_some());
-        Ok(self.shelf.stamp_of(&session.id)? != Some(stamp(session, notes)))
+        Ok(self.entries_of_target.stamp_of(&session.id)? != Some(stamp(session, notes)))
     }
 
     /// `sessions` are oldest first. Those that are not reached by `end` stay behind.
@@ -50,10 +50,18 @@ impl Folder<'_> {
             self.link(&mut delta, &record, &ids)?;
             let earlier: Vec<_> = delta.builds_on.iter().map(|(id, _)| id.0).collect();
             neighbours.extend(
-                self.shelf.set_links(delta.id.0, &earlier)?.into_iter().chain(earlier).map(DeltaId),
+                self.entries_of_target
+                    .set_links(delta.id.0, &earlier)?
+                    .into_iter()
+                    .chain(earlier)
+                    .map(DeltaId),
             );
             let notes = record.notes.iter().map(|(_, resolution)| resolution.is_some());
-            self.shelf.put(delta.id.0, Some(&session.id), Some(stamp(session, notes)))?;
+            self.entries_of_target.put(
+                delta.id.0,
+                Some(&session.id),
+                Some(stamp(session, notes)),
+            )?;
             ids.insert(delta.id);
             made.push((delta, session.id.clone()));
             Ok(end.is_none_or(|end| Instant::now() < end))
@@ -72,14 +80,23 @@ impl Folder<'_> {
 
     /// Removes the delta of a session that has no prompt any more. Its id stays given.
     pub fn remove(&mut self, id: DeltaId, session: &str) -> Result<()> {
-        self.shelf.set_touches(id.0, 0, &[])?;
-        self.shelf.set_links(id.0, &[])?;
-        if self.put(&self.file(id), session, None)? { self.shelf.remove(id.0) } else { Ok(()) }
+        self.entries_of_target.set_touches(id.0, 0, &[])?;
+        self.entries_of_target.set_links(id.0, &[])?;
+        if self.put(&self.file(id), session, None)? {
+            self.entries_of_target.remove(id.0)
+        } else {
+            Ok(())
+        }
     }
 
     /// A session builds on the one that it continues, and on the last to change each of its files.
     /// It names only deltas that are in this folder, or `coming`.
-    fn link(&self, delta: &mut Delta, record: &Record, coming: &BTreeSet<DeltaId>) -> Result<()> {
+    fn link(
+        &self,
+        delta: &mut Delta,
+        record: &SessionRecord,
+        coming: &BTreeSet<DeltaId>,
+    ) -> Result<()> {
         let own = delta.id;
         let exists = |id: &DeltaId| {
             *id != own && (coming.contains(id) || text_file::is_present(&self.file(*id)))
@@ -103,7 +120,8 @@ impl Folder<'_> {
             if delta.builds_on.len() == LINKS {
                 break;
             }
-            let earlier = self.shelf.last_touch(digest(&touch.path), start)?.map(DeltaId);
+            let earlier =
+                self.entries_of_target.last_touch(digest(&touch.path), start)?.map(DeltaId);
             let is_new = |id: &DeltaId| delta.builds_on.iter().all(|(known, _)| known != id);
             if let Some(id) = earlier.filter(is_new).filter(exists) {
                 delta
@@ -112,7 +130,7 @@ impl Folder<'_> {
             }
         }
         let paths: Vec<_> = touched.iter().map(|touch| digest(&touch.path)).collect();
-        self.shelf.set_touches(own.0, start, &paths)
+        self.entries_of_target.set_touches(own.0, start, &paths)
     }
 
     fn continued(&self, session: &Session) -> Result<Option<DeltaId>> {
@@ -120,7 +138,9 @@ impl Folder<'_> {
         for _ in 0..LINEAGE_REACH {
             match next.map(|id| self.exporter.store.session(&id)).transpose()?.flatten() {
                 Some(earlier) if earlier.prompts == 0 => next = earlier.continues,
-                Some(earlier) => return Ok(self.shelf.id_of(&earlier.id)?.map(DeltaId)),
+                Some(earlier) => {
+                    return Ok(self.entries_of_target.id_of(&earlier.id)?.map(DeltaId));
+                }
                 None => break,
             }
         }
@@ -128,7 +148,7 @@ impl Folder<'_> {
     }
 
     fn referrers(&self, id: DeltaId) -> Result<Vec<DeltaId>> {
-        Ok(self.shelf.referrers(id.0)?.into_iter().map(DeltaId).collect())
+        Ok(self.entries_of_target.referrers(id.0)?.into_iter().map(DeltaId).collect())
     }
 
     /// Without rendering that session again, which may be a long one.

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use chrono::TimeDelta;
 
-use super::{Exporter, Outcome};
-use crate::exchange::formats::delta::index::{self, Entry, Index, Status};
+use super::{ExportOutcome, Exporter};
+use crate::exchange::formats::delta::index::{self, DeltaIndex, DeltaStatus, IndexEntry};
 use crate::exchange::formats::delta::{self, Delta, DeltaId};
 use crate::exchange::formats::seal::{self, Seal};
-use crate::exchange::ledger::{Shelf, Target};
+use crate::exchange::ledger::{ExportTarget, TargetEntries};
 use crate::store::Session;
 use crate::sys;
 use crate::util::error::{IoContext, Result};
@@ -21,18 +21,22 @@ const IDLE: TimeDelta = TimeDelta::hours(24);
 
 pub struct Folder<'a> {
     pub exporter: &'a Exporter<'a>,
-    pub shelf: Shelf<'a>,
-    pub outcome: Outcome,
+    pub entries_of_target: TargetEntries<'a>,
+    pub outcome: ExportOutcome,
     /// Every id from the first up to the second is taken.
     taken: (i64, i64),
 }
 
 impl<'a> Folder<'a> {
-    pub fn open(exporter: &'a Exporter<'a>, target: &Target) -> Result<Self> {
-        let outcome = Outcome { path: target.path.clone(), ..Outcome::default() };
-        let mut folder =
-            Self { exporter, shelf: exporter.ledger.shelf(target)?, outcome, taken: (0, 0) };
-        if folder.shelf.is_new {
+    pub fn open(exporter: &'a Exporter<'a>, target: &ExportTarget) -> Result<Self> {
+        let outcome = ExportOutcome { path: target.path.clone(), ..ExportOutcome::default() };
+        let mut folder = Self {
+            exporter,
+            entries_of_target: exporter.ledger.entries_of_target(target)?,
+            outcome,
+            taken: (0, 0),
+        };
+        if folder.entries_of_target.is_new {
             folder.take_stock()?;
         }
         Ok(folder)
@@ -49,18 +53,18 @@ impl<'a> Folder<'a> {
         for entry in entries.into_iter().flatten() {
             let name = entry.cannot("read", &path)?.file_name();
             let Some(id) = name.to_str().and_then(DeltaId::of_file) else { continue };
-            if self.shelf.session_of(id.0)?.is_some() {
+            if self.entries_of_target.session_of(id.0)?.is_some() {
                 continue;
             }
             let owner =
                 seal_of(&self.file(id)).map(|seal| self.exporter.store.session(seal.owner()));
             let owner = owner.transpose()?.flatten().map(|session| session.id);
-            self.shelf.put(id.0, owner.as_deref(), None)?;
+            self.entries_of_target.put(id.0, owner.as_deref(), None)?;
             owner.map_or(Ok(()), |owner| self.exporter.ledger.give_id(id.0, &owner))?;
         }
-        for id in self.shelf.newest(usize::MAX)? {
+        for id in self.entries_of_target.newest(usize::MAX)? {
             if !text_file::is_present(&self.file(DeltaId(id))) {
-                self.shelf.remove(id)?;
+                self.entries_of_target.remove(id)?;
             }
         }
         Ok(())
@@ -70,7 +74,7 @@ impl<'a> Folder<'a> {
     /// only in a folder where someone else's file has that name.
     pub fn name(&mut self, session: &Session) -> Result<DeltaId> {
         let ledger = &self.exporter.ledger;
-        if let Some(id) = self.shelf.id_of(&session.id)? {
+        if let Some(id) = self.entries_of_target.id_of(&session.id)? {
             return Ok(DeltaId(id));
         }
         let fits = |id: i64| {
@@ -93,7 +97,7 @@ impl<'a> Folder<'a> {
                 id
             }
         };
-        self.shelf.put(id, Some(&session.id), None)?;
+        self.entries_of_target.put(id, Some(&session.id), None)?;
         Ok(DeltaId(id))
     }
 
@@ -120,17 +124,17 @@ impl<'a> Folder<'a> {
     }
 
     /// Writes the index from the newest deltas, whoever wrote them.
-    pub fn close(mut self) -> Result<Outcome> {
+    pub fn close(mut self) -> Result<ExportOutcome> {
         let mut entries = Vec::new();
-        for id in self.shelf.newest(index::REACH)?.into_iter().map(DeltaId) {
+        for id in self.entries_of_target.newest(index::REACH)?.into_iter().map(DeltaId) {
             let path = self.file(id);
             if !text_file::is_present(&path) {
-                self.shelf.remove(id.0)?;
+                self.entries_of_target.remove(id.0)?;
                 continue;
             }
             let read = text_file::read(&path).map(|text| delta::read(&text));
             match read.ok().filter(|reading| reading.first_serious().is_none()) {
-                Some(reading) => entries.push(Entry {
+                Some(reading) => entries.push(IndexEntry {
                     delta: self.redacted(Delta { id, ..reading.value }),
                     status: self.status(id)?,
                 }),
@@ -140,10 +144,10 @@ impl<'a> Folder<'a> {
                 ),
             }
         }
-        let index = Index {
+        let index = DeltaIndex {
             entries,
-            total: self.shelf.count()?,
-            oldest: self.shelf.oldest()?.map(DeltaId),
+            total: self.entries_of_target.count()?,
+            oldest: self.entries_of_target.oldest()?.map(DeltaId),
         };
         let text = (index.total > 0).then(|| index.write());
         self.put(&self.outcome.path.join(index::FILE), index::OWNER, text.as_deref())?;
@@ -164,16 +168,17 @@ impl<'a> Folder<'a> {
         delta
     }
 
-    fn status(&self, id: DeltaId) -> Result<Status> {
-        let session = self.shelf.session_of(id.0)?.map(|id| self.exporter.store.session(&id));
+    fn status(&self, id: DeltaId) -> Result<DeltaStatus> {
+        let session =
+            self.entries_of_target.session_of(id.0)?.map(|id| self.exporter.store.session(&id));
         Ok(match session.transpose()?.flatten().filter(|session| session.ended.is_none()) {
-            None => Status::Complete,
+            None => DeltaStatus::Complete,
             Some(open)
                 if time::now() - open.last < IDLE && open.pid.is_none_or(sys::process_exists) =>
             {
-                Status::Active
+                DeltaStatus::Active
             }
-            Some(_) => Status::Unfinished,
+            Some(_) => DeltaStatus::Unfinished,
         })
     }
 }

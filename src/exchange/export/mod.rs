@@ -13,22 +13,22 @@ use std::time::Duration;
 pub use automatic::{at_session_end, catch_up};
 pub use rewrite::rewrite_generated;
 
-use super::formats::Record;
-use super::formats::ctx::{Ctx, Version};
-use super::ledger::{Ledger, Target};
+use super::formats::SessionRecord;
+use super::formats::ctx::{Ctx, CtxLayout};
+use super::ledger::{ExportTarget, Ledger};
 use crate::config::DeltaHome;
 use crate::event::{Lane, PlaceId};
-use crate::project::{Context, Here};
+use crate::project::{Context, CurrentProject};
 use crate::recap::{KeptNote, ProjectState, Recap, load};
 use crate::store::{Filter, Session, Store};
 use crate::util::error::{Error, IoContext, Result};
 use crate::util::files;
 
-const PATIENCE: Duration = Duration::from_secs(15);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// What an export did.
 #[derive(Debug, Default)]
-pub struct Outcome {
+pub struct ExportOutcome {
     pub path: PathBuf,
     pub written: usize,
     pub unchanged: usize,
@@ -46,14 +46,14 @@ struct Exporter<'a> {
 pub fn deltas(
     context: &Context,
     store: &Store,
-    here: &Here,
+    here: &CurrentProject,
     out: Option<&Path>,
-) -> Result<Outcome> {
-    let exporter = Exporter::new(context, store, PATIENCE)?;
+) -> Result<ExportOutcome> {
+    let exporter = Exporter::new(context, store, LOCK_TIMEOUT)?;
     let target = match out {
         Some(out) => {
             files::create_private_dir(out).cannot("create", out)?;
-            Target {
+            ExportTarget {
                 path: out.canonicalize().cannot("read", out)?,
                 is_folder: true,
                 is_kept: false,
@@ -62,8 +62,8 @@ pub fn deltas(
         None => exporter.delta_home(here)?,
     };
     let sessions = prompted(store, &here.places)?;
-    exporter.ledger.alone(|| {
-        let is_gone = |target: &&Target| !target.is_kept && !target.path.exists();
+    exporter.ledger.transaction(|| {
+        let is_gone = |target: &&ExportTarget| !target.is_kept && !target.path.exists();
         exporter
             .ledger
             .targets()?
@@ -81,11 +81,11 @@ pub fn deltas(
 pub fn session_ctx(
     context: &Context,
     store: &Store,
-    here: &Here,
-    version: Version,
+    here: &CurrentProject,
+    version: CtxLayout,
     out: Option<&Path>,
-) -> Result<Outcome> {
-    let exporter = Exporter::new(context, store, PATIENCE)?;
+) -> Result<ExportOutcome> {
+    let exporter = Exporter::new(context, store, LOCK_TIMEOUT)?;
     let target = match out {
         Some(out) => {
             let is_folder = out.is_dir() || out.as_os_str().as_encoded_bytes().ends_with(b"/");
@@ -94,15 +94,15 @@ pub fn session_ctx(
                 .canonicalize()
                 .or_else(|_| std::path::absolute(&file))
                 .cannot("read", &file)?;
-            Target { path, is_folder: false, is_kept: false }
+            ExportTarget { path, is_folder: false, is_kept: false }
         }
         None => ctx_home(here, version)?,
     };
     let sessions = prompted(store, &here.places)?;
-    exporter.ledger.alone(|| {
-        let mut file = ctx::File::open(&exporter, &target, version)?;
+    exporter.ledger.transaction(|| {
+        let mut file = ctx::CtxFile::open(&exporter, &target, version)?;
         file.update(&sessions, &here.places)?;
-        file.save(here.spot.place.name())
+        file.save(here.location.place.name())
     })
 }
 
@@ -110,19 +110,19 @@ pub fn session_ctx(
 pub fn session_ctx_text(
     context: &Context,
     store: &Store,
-    here: &Here,
-    version: Version,
+    here: &CurrentProject,
+    version: CtxLayout,
 ) -> Result<String> {
-    let exporter = Exporter::new(context, store, PATIENCE)?;
-    let mut file = ctx::File::new(&exporter, Ctx { version, ..Ctx::default() }, None);
+    let exporter = Exporter::new(context, store, LOCK_TIMEOUT)?;
+    let mut file = ctx::CtxFile::new(&exporter, Ctx { version, ..Ctx::default() }, None);
     file.update(&prompted(store, &here.places)?, &here.places)?;
-    Ok(file.into_text(here.spot.place.name()))
+    Ok(file.into_text(here.location.place.name()))
 }
 
 /// The folder where the project's deltas are kept.
-pub fn delta_folder(context: &Context, store: &Store, here: &Here) -> Result<PathBuf> {
+pub fn delta_folder(context: &Context, store: &Store, here: &CurrentProject) -> Result<PathBuf> {
     if context.config.export.deltas == DeltaHome::Repository {
-        if here.spot.place.machine == context.machine()? && here.root().is_dir() {
+        if here.location.place.machine == context.machine()? && here.root().is_dir() {
             return inside_project(here, ".claude/memory");
         }
         tracing::warn!(
@@ -131,17 +131,21 @@ pub fn delta_folder(context: &Context, store: &Store, here: &Here) -> Result<Pat
         );
     }
     let first = store.place(PlaceId(here.project.0))?;
-    let name = first.as_ref().map_or(here.spot.place.name(), |first| first.evidence.name());
+    let name = first.as_ref().map_or(here.location.place.name(), |first| first.evidence.name());
     let name = crate::util::text::prefix(name, 40).replace(|c: char| !c.is_alphanumeric(), "-");
     Ok(context.paths.memory().join(format!("{name}-{}", here.project)))
 }
 
-fn ctx_home(here: &Here, version: Version) -> Result<Target> {
-    Ok(Target { path: inside_project(here, version.file_name())?, is_folder: false, is_kept: true })
+fn ctx_home(here: &CurrentProject, version: CtxLayout) -> Result<ExportTarget> {
+    Ok(ExportTarget {
+        path: inside_project(here, version.file_name())?,
+        is_folder: false,
+        is_kept: true,
+    })
 }
 
 /// A cloned repository must not be able to send our writing elsewhere with a link.
-fn inside_project(here: &Here, relative: &str) -> Result<PathBuf> {
+fn inside_project(here: &CurrentProject, relative: &str) -> Result<PathBuf> {
     let path = here.root().join(relative);
     let deepest = path.join(crate::exchange::formats::delta::FOLDER);
     let real = deepest.ancestors().find_map(|part| part.canonicalize().ok());
@@ -173,7 +177,7 @@ pub fn redacted_recap(context: &Context, store: &Store, session: &str) -> Result
     }
     let mut recap = Recap::default();
     store.each(&Filter { lanes: load::LANES.to_vec(), ..Filter::session(session) }, |event| {
-        recap.absorb(&*context.redactor.event(event)?);
+        recap.fold_in(&*context.redactor.event(event)?);
         Ok(())
     })?;
     Ok(recap)
@@ -186,7 +190,7 @@ fn notes_since(store: &Store, sessions: &[Session], places: &[PlaceId]) -> Resul
     store.each(
         &Filter { since: Some(since), ..Filter::lanes_in(places, &[Lane::Note]) },
         |event| {
-            state.absorb(&event);
+            state.fold_in(&event);
             Ok(())
         },
     )?;
@@ -206,7 +210,7 @@ pub fn each_record(
     store: &Store,
     sessions: &[Session],
     places: &[PlaceId],
-    mut visit: impl FnMut(Record) -> Result<bool>,
+    mut visit: impl FnMut(SessionRecord) -> Result<bool>,
 ) -> Result<()> {
     let state = notes_since(store, sessions, places)?;
     let mut notes: HashMap<_, Vec<_>> = HashMap::new();
@@ -217,7 +221,7 @@ pub fn each_record(
     for session in sessions {
         let recap = redacted_recap(context, store, &session.id)?;
         let notes = notes.remove(&Some(session.id.as_str())).unwrap_or_default();
-        if !visit(Record { session, recap, notes, redactor: &context.redactor })? {
+        if !visit(SessionRecord { session, recap, notes, redactor: &context.redactor })? {
             break;
         }
     }
@@ -225,14 +229,14 @@ pub fn each_record(
 }
 
 impl<'a> Exporter<'a> {
-    fn new(context: &'a Context, store: &'a Store, patience: Duration) -> Result<Self> {
-        Ok(Self { context, store, ledger: Ledger::open(store, patience)? })
+    fn new(context: &'a Context, store: &'a Store, lock_timeout: Duration) -> Result<Self> {
+        Ok(Self { context, store, ledger: Ledger::open(store, lock_timeout)? })
     }
 
-    fn delta_home(&self, here: &Here) -> Result<Target> {
+    fn delta_home(&self, here: &CurrentProject) -> Result<ExportTarget> {
         let path = delta_folder(self.context, self.store, here)?;
         files::create_private_dir(&path).cannot("create", &path)?;
-        Ok(Target {
+        Ok(ExportTarget {
             path: path.canonicalize().cannot("read", &path)?,
             is_folder: true,
             is_kept: true,

@@ -8,7 +8,7 @@ use super::{Exporter, ctx, oldest_first};
 use crate::event::PlaceId;
 use crate::exchange::formats::ctx as format;
 use crate::exchange::formats::delta::{self, DeltaId};
-use crate::exchange::ledger::Target;
+use crate::exchange::ledger::ExportTarget;
 use crate::project::Context;
 use crate::store::{Forgotten, Session, Store};
 use crate::util::error::{IoContext, Result};
@@ -21,17 +21,17 @@ pub fn rewrite_generated(context: &Context, store: &Store) -> Result<()> {
     if !context.paths.ledger().exists() && !memory.exists() {
         return Ok(());
     }
-    let exporter = Exporter::new(context, store, super::PATIENCE)?;
+    let exporter = Exporter::new(context, store, super::LOCK_TIMEOUT)?;
     let places: Vec<_> = store.all_places()?.iter().map(|known| known.id).collect();
     let forgotten = store.forgotten()?;
-    exporter.ledger.alone(|| {
+    exporter.ledger.transaction(|| {
         // The ledger may have been deleted since these were written.
         for entry in
             files::if_present(fs::read_dir(&memory)).cannot("read", &memory)?.into_iter().flatten()
         {
             let path =
                 entry.and_then(|entry| entry.path().canonicalize()).cannot("read", &memory)?;
-            exporter.ledger.shelf(&Target { is_folder: path.is_dir(), path, is_kept: true })?;
+            exporter.ledger.entries_of_target(&ExportTarget { is_folder: path.is_dir(), path, is_kept: true })?;
         }
         let mut failure = Ok(());
         for target in exporter.ledger.targets()?.iter().filter(|target| target.path.exists()) {
@@ -59,7 +59,7 @@ pub fn rewrite_generated(context: &Context, store: &Store) -> Result<()> {
 /// Each method returns what it left alone.
 struct Rewrite<'a> {
     exporter: &'a Exporter<'a>,
-    target: &'a Target,
+    target: &'a ExportTarget,
     places: &'a [PlaceId],
     forgotten: &'a Forgotten,
 }
@@ -89,10 +89,10 @@ impl Rewrite<'_> {
         let mut folder = Folder::open(exporter, target)?;
         folder.take_stock()?;
         let (mut sessions, mut is_changed) = (Vec::new(), target.is_kept);
-        for id in folder.shelf.newest(usize::MAX)? {
+        for id in folder.entries_of_target.newest(usize::MAX)? {
             let file = folder.file(DeltaId(id));
             let text = || text_file::read(&file).unwrap_or_default();
-            let owner = folder.shelf.session_of(id)?;
+            let owner = folder.entries_of_target.session_of(id)?;
             let session = owner.as_ref().map(|id| exporter.store.session(id)).transpose()?;
             match (owner, session.flatten()) {
                 (_, Some(session)) if !self.is_due(&session, &file, text) => continue,
@@ -131,7 +131,7 @@ impl Rewrite<'_> {
         let Some(reading) = reading.filter(|reading| reading.first_serious().is_none()) else {
             return Ok(vec![path.display().to_string()]);
         };
-        let mut file = ctx::File::open(exporter, target, reading.value.version)?;
+        let mut file = ctx::CtxFile::open(exporter, target, reading.value.version)?;
         let mut due = exporter.store.newest_sessions(None, usize::MAX, |it| file.holds(it))?;
         let others = (due.len() < reading.value.sessions.len())
             .then(|| format!("part of {}", path.display()));

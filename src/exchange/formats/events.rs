@@ -142,13 +142,13 @@ fn explain(error: &serde_json::Error) -> Error {
 
 /// What the start of a file shows it to be.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Likeness {
+pub enum LineFormat {
     Export,
     /// The output of `events --json`, which does not say enough to be imported.
     Listing,
 }
 
-pub fn likeness(start: &str) -> Option<Likeness> {
+pub fn line_format(start: &str) -> Option<LineFormat> {
     #[derive(Deserialize)]
     struct Marks {
         #[serde(rename = "seq")]
@@ -160,10 +160,10 @@ pub fn likeness(start: &str) -> Option<Likeness> {
         place: Option<PlaceId>,
     }
     match start.lines().find_map(|line| serde_json::from_str::<Marks>(line).ok()) {
-        Some(Marks { place: Some(_), .. }) => Some(Likeness::Export),
-        Some(_) => Some(Likeness::Listing),
+        Some(Marks { place: Some(_), .. }) => Some(LineFormat::Export),
+        Some(_) => Some(LineFormat::Listing),
         // One long event can be more than all that is looked at.
         None => (start.starts_with("{\"seq\":") && start.contains(",\"breadcrumb\":\"s_"))
-            .then_some(Likeness::Export),
+            .then_some(LineFormat::Export),
     }
 }

@@ -12,7 +12,7 @@ use crate::util::text;
 use crate::util::time::Time;
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Fault {
+pub struct FormatProblem {
     pub line: Option<usize>,
     /// The way to the value, such as `sessions[2].state`; empty for the whole document.
     pub key: String,
@@ -21,7 +21,7 @@ pub struct Fault {
     pub is_minor: bool,
 }
 
-impl Fault {
+impl FormatProblem {
     pub fn on_line(line: usize, message: impl Display) -> Self {
         Self { line: Some(line), message: message.to_string(), ..Self::default() }
     }
@@ -43,11 +43,11 @@ impl Fault {
 #[derive(Debug)]
 pub struct Reading<T> {
     pub value: T,
-    pub faults: Vec<Fault>,
+    pub faults: Vec<FormatProblem>,
 }
 
 impl<T: Default> Reading<T> {
-    pub(super) fn failed(fault: Fault) -> Self {
+    pub(super) fn failed(fault: FormatProblem) -> Self {
         Self { value: T::default(), faults: vec![fault] }
     }
 }
@@ -59,7 +59,7 @@ impl<T> Reading<T> {
         Self { value, faults: faults.into_inner() }
     }
 
-    pub fn first_serious(&self) -> Option<&Fault> {
+    pub fn first_serious(&self) -> Option<&FormatProblem> {
         self.faults.iter().find(|fault| !fault.is_minor)
     }
 
@@ -74,11 +74,14 @@ impl<T> Reading<T> {
     }
 }
 
-pub(super) fn json(text: &str) -> Result<Value, Fault> {
+pub(super) fn json(text: &str) -> Result<Value, FormatProblem> {
     host::parse_json(text.as_bytes()).map_err(|error| {
         let whole = error.to_string();
         let cause = whole.split(" at line ").next().unwrap_or_default();
-        Fault::on_line(error.line(), format!("not JSON: {cause} at column {}", error.column()))
+        FormatProblem::on_line(
+            error.line(),
+            format!("not JSON: {cause} at column {}", error.column()),
+        )
     })
 }
 
@@ -87,7 +90,7 @@ pub(super) fn json(text: &str) -> Result<Value, Fault> {
 pub(super) struct Field<'a> {
     pub value: &'a Value,
     key: String,
-    faults: &'a RefCell<Vec<Fault>>,
+    faults: &'a RefCell<Vec<FormatProblem>>,
 }
 
 impl<'a> Field<'a> {
@@ -101,7 +104,7 @@ impl<'a> Field<'a> {
 
     fn note(&self, message: impl Display, is_minor: bool) {
         let (key, message) = (self.key.clone(), message.to_string());
-        self.faults.borrow_mut().push(Fault { line: None, key, message, is_minor });
+        self.faults.borrow_mut().push(FormatProblem { line: None, key, message, is_minor });
     }
 
     pub fn expected(&self, what: impl Display) {

@@ -2,11 +2,11 @@
 
 use chrono::{Days, Local, NaiveDate, NaiveTime};
 
-use super::history::{History, Item};
-use super::{Fault, Reading, time};
-use crate::documents::Handoff;
-use crate::documents::markdown::Document;
-use crate::event::{Account, NoteKind};
+use super::history::{ImportedNote, ImportedSession};
+use super::{FormatProblem, Reading, time};
+use crate::documents::HandoffFile;
+use crate::documents::markdown::Markdown;
+use crate::event::{NoteKind, SessionSummary};
 use crate::util::time::Time;
 
 const FORMAT: &str = "ginko";
@@ -21,19 +21,19 @@ pub fn recognises_log(head: &str) -> bool {
     let is_titled = has_heading(head, |heading| {
         heading.starts_with("# session log") || heading.starts_with("## timeline")
     });
-    is_titled && Document::parse(head.trim_start()).front("session_id").is_some()
+    is_titled && Markdown::parse(head.trim_start()).front("session_id").is_some()
 }
 
 pub fn recognises_handoff(head: &str) -> bool {
     let is_titled =
         has_heading(head, |heading| heading.starts_with("# ") && heading.contains("handoff"));
-    (is_titled || Document::parse(head.trim_start()).front("session_id").is_some())
-        && !Handoff::parse(head.trim_start()).is_empty()
+    (is_titled || Markdown::parse(head.trim_start()).front("session_id").is_some())
+        && !HandoffFile::parse(head.trim_start()).is_empty()
 }
 
-pub fn read_handoff(text: &str) -> Reading<History> {
-    let document = Document::parse(text.trim_start());
-    let handoff = Handoff::parse(text.trim_start());
+pub fn read_handoff(text: &str) -> Reading<ImportedSession> {
+    let document = Markdown::parse(text.trim_start());
+    let handoff = HandoffFile::parse(text.trim_start());
     let mut faults = Vec::new();
     let time = front_time(text, &document, &["timestamp", "created"], &mut faults);
     let summary =
@@ -47,19 +47,19 @@ pub fn read_handoff(text: &str) -> Reading<History> {
             format!("{} {}", id.unwrap_or_default(), time.unwrap_or_default().timestamp())
         }
     };
-    let mut history = History {
+    let mut history = ImportedSession {
         format: FORMAT,
         identity: format!("handoff {mark}"),
         start: time,
         end: time,
         branch: document.front("branch"),
-        account: Account {
+        account: SessionSummary {
             source_id: document.front("session_id").unwrap_or_default(),
             summary: summary.unwrap_or_default(),
             completed: handoff.completed,
-            ..Account::default()
+            ..SessionSummary::default()
         },
-        ..History::default()
+        ..ImportedSession::default()
     };
     history.add(NoteKind::Next, &handoff.in_progress);
     history.add(NoteKind::Next, &handoff.next);
@@ -68,9 +68,9 @@ pub fn read_handoff(text: &str) -> Reading<History> {
 
 fn front_time(
     text: &str,
-    document: &Document,
+    document: &Markdown,
     keys: &[&str],
-    faults: &mut Vec<Fault>,
+    faults: &mut Vec<FormatProblem>,
 ) -> Option<Time> {
     let (key, written) = keys.iter().find_map(|key| Some((key, document.front(key)?)))?;
     let time = time::parse(&written);
@@ -79,13 +79,13 @@ fn front_time(
             text.lines().position(|line| line.to_lowercase().starts_with(key)).unwrap_or(0) + 1;
         let message =
             format!("{key}: expected a time such as 2026-03-01T14:30:00Z, found {written:?}");
-        faults.push(Fault::on_line(line, message));
+        faults.push(FormatProblem::on_line(line, message));
     }
     time
 }
 
 #[derive(Debug, Clone, Default)]
-struct Entry {
+struct GinkoEntry {
     clock: NaiveTime,
     time: Option<Time>,
     is_dated: bool,
@@ -94,25 +94,25 @@ struct Entry {
     files: Vec<String>,
 }
 
-pub fn read_log(text: &str) -> Reading<History> {
-    let document = Document::parse(text.trim_start());
+pub fn read_log(text: &str) -> Reading<ImportedSession> {
+    let document = Markdown::parse(text.trim_start());
     let mut faults = Vec::new();
     let start = front_time(text, &document, &["started"], &mut faults);
     if start.is_none() && faults.is_empty() {
-        faults.push(Fault::on_line(
+        faults.push(FormatProblem::on_line(
             1,
             "started: it is missing, and the entries have no dates without it",
         ));
     }
     let first_day = start.unwrap_or_default().with_timezone(&Local).date_naive();
-    let entries = distinct(Scanner::scan(text, first_day, &mut faults));
-    let mut history = History {
+    let entries = distinct(GinkoScanner::scan(text, first_day, &mut faults));
+    let mut history = ImportedSession {
         format: FORMAT,
         identity: format!("log {}", document.front("session_id").unwrap_or_default()),
         start,
         end: entries.iter().filter_map(|entry| entry.time).max(),
         branch: document.front("branch"),
-        ..History::default()
+        ..ImportedSession::default()
     };
     for (at, entry) in entries.iter().enumerate() {
         let lower = entry.text.to_lowercase();
@@ -140,7 +140,7 @@ pub fn read_log(text: &str) -> Reading<History> {
             }
             _ => NoteKind::Insight,
         };
-        let mut item = Item { time: entry.time, ..Item::new(kind, &entry.text) };
+        let mut item = ImportedNote { time: entry.time, ..ImportedNote::new(kind, &entry.text) };
         item.note.files.clone_from(&entry.files);
         history.items.push(item);
     }
@@ -151,8 +151,8 @@ pub fn read_log(text: &str) -> Reading<History> {
 }
 
 /// Each entry once, oldest first, with the best date that any of its copies has.
-fn distinct(entries: Vec<Entry>) -> Vec<Entry> {
-    let mut kept: Vec<Entry> = Vec::new();
+fn distinct(entries: Vec<GinkoEntry>) -> Vec<GinkoEntry> {
+    let mut kept: Vec<GinkoEntry> = Vec::new();
     let mut positions = std::collections::HashMap::new();
     for entry in entries.into_iter().filter(|entry| !entry.text.is_empty()) {
         let at = *positions.entry((entry.clock, entry.text.clone())).or_insert(kept.len());
@@ -168,24 +168,24 @@ fn distinct(entries: Vec<Entry>) -> Vec<Entry> {
 
 /// Goes through a log's lines. Each section's clock starts on the log's first day.
 #[derive(Default)]
-struct Scanner {
-    entries: Vec<Entry>,
+struct GinkoScanner {
+    entries: Vec<GinkoEntry>,
     day: NaiveDate,
     clock: NaiveTime,
     section_category: &'static str,
-    part: Part,
+    part: GinkoPart,
 }
 
 #[derive(Default, PartialEq)]
-enum Part {
+enum GinkoPart {
     #[default]
     Outside,
     Description,
     Fields,
 }
 
-impl Scanner {
-    fn scan(text: &str, first_day: NaiveDate, faults: &mut Vec<Fault>) -> Vec<Entry> {
+impl GinkoScanner {
+    fn scan(text: &str, first_day: NaiveDate, faults: &mut Vec<FormatProblem>) -> Vec<GinkoEntry> {
         let mut scanner = Self { day: first_day, ..Self::default() };
         let mut in_comment = false;
         for (number, line) in (1..).zip(text.lines().map(str::trim)) {
@@ -197,9 +197,12 @@ impl Scanner {
                 scanner.section_category =
                     kinds.into_iter().find(|kind| title.contains(kind)).unwrap_or("insight");
                 (scanner.day, scanner.clock, scanner.part) =
-                    (first_day, NaiveTime::MIN, Part::Outside);
+                    (first_day, NaiveTime::MIN, GinkoPart::Outside);
             } else if let Err(cause) = scanner.line(line) {
-                faults.push(Fault { is_minor: true, ..Fault::on_line(number, cause) });
+                faults.push(FormatProblem {
+                    is_minor: true,
+                    ..FormatProblem::on_line(number, cause)
+                });
             }
         }
         scanner.entries
@@ -213,10 +216,11 @@ impl Scanner {
             .is_some_and(|rest| rest.contains(':'))
             || line.starts_with("# [")
         {
-            self.part = Part::Outside;
+            self.part = GinkoPart::Outside;
             return self.begin(line).ok_or("an entry's heading has no time of the form HH:MM");
         }
-        let Some(entry) = self.entries.last_mut().filter(|_| self.part != Part::Outside) else {
+        let Some(entry) = self.entries.last_mut().filter(|_| self.part != GinkoPart::Outside)
+        else {
             return Ok(());
         };
         let (label, value) = line.split_once(':').unwrap_or_default();
@@ -228,7 +232,7 @@ impl Scanner {
                 entry.time = Some(time::parse(value).ok_or("an entry's Timestamp is not a time")?);
                 entry.is_dated = true;
             }
-            _ if self.part == Part::Description => {
+            _ if self.part == GinkoPart::Description => {
                 entry.text = format!("{} {line}", entry.text).trim().to_owned();
                 return Ok(());
             }
@@ -236,7 +240,7 @@ impl Scanner {
         }
         let mut seen = std::collections::HashSet::new();
         entry.files.retain(|file| !file.is_empty() && seen.insert(file.clone()));
-        self.part = Part::Fields;
+        self.part = GinkoPart::Fields;
         Ok(())
     }
 
@@ -249,19 +253,19 @@ impl Scanner {
         if clock < self.clock {
             self.day = self.day.checked_add_days(Days::new(1))?;
         }
-        (self.clock, self.part) = (clock, Part::Description);
+        (self.clock, self.part) = (clock, GinkoPart::Description);
         let category = heading.split_once('[').and_then(|(_, rest)| rest.split_once(']'));
         let local = self.day.and_time(clock);
         let time = local
             .and_local_timezone(Local)
             .earliest()
             .map_or(local.and_utc(), |time| time.to_utc());
-        self.entries.push(Entry {
+        self.entries.push(GinkoEntry {
             clock,
             time: Some(time),
             category: category
                 .map_or(self.section_category.into(), |(name, _)| name.to_lowercase()),
-            ..Entry::default()
+            ..GinkoEntry::default()
         });
         Some(())
     }

@@ -10,7 +10,7 @@ use crate::util::time::Time;
 const ITEMS_PER_EVENT: usize = 50;
 
 #[derive(Debug, Clone, Default)]
-pub struct History {
+pub struct ImportedSession {
     /// The format, which the log shows as the session's host.
     pub format: &'static str,
     /// Tells it from every other session of that format, and stays as its file grows.
@@ -20,8 +20,8 @@ pub struct History {
     pub start: Option<Time>,
     pub end: Option<Time>,
     pub branch: Option<String>,
-    pub account: Account,
-    pub items: Vec<Item>,
+    pub account: SessionSummary,
+    pub items: Vec<ImportedNote>,
     /// Its file is kept current, so a next step that the file no longer lists is over.
     pub lists_every_next_step: bool,
     /// Whatever else the file says.
@@ -29,28 +29,28 @@ pub struct History {
 }
 
 #[derive(Debug, Clone)]
-pub struct Item {
+pub struct ImportedNote {
     pub note: Note,
     pub time: Option<Time>,
-    pub fate: Fate,
+    pub fate: NoteOutcome,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Fate {
+pub enum NoteOutcome {
     Open,
     Resolved,
     Wontfix,
 }
 
-impl Item {
+impl ImportedNote {
     pub fn new(kind: NoteKind, text: &str) -> Self {
         let note =
             Note { kind, text: text.trim().into(), author: Author::Imported, ..Note::default() };
-        Self { note, time: None, fate: Fate::Open }
+        Self { note, time: None, fate: NoteOutcome::Open }
     }
 }
 
-impl History {
+impl ImportedSession {
     pub fn session_id(&self) -> String {
         let own = xxh3_64(format!("{}\0{}", self.format, self.identity).as_bytes());
         let suffix = self.seal.as_ref().map(|seal| copy_suffix(seal.owner()));
@@ -58,7 +58,7 @@ impl History {
     }
 
     pub fn add(&mut self, kind: NoteKind, texts: &[String]) {
-        self.items.extend(texts.iter().map(|text| Item::new(kind, text)));
+        self.items.extend(texts.iter().map(|text| ImportedNote::new(kind, text)));
     }
 
     /// Every key comes from the content, so that a second import adds only what changed.
@@ -71,12 +71,13 @@ impl History {
         let begun =
             Start { source: "import".into(), branch: self.branch.clone(), ..Start::default() };
         let mut drafts = vec![draft("", start, Body::SessionStarted(begun))];
-        for Item { note, time, fate } in self.items.iter().filter(|item| !item.note.text.is_empty())
+        for ImportedNote { note, time, fate } in
+            self.items.iter().filter(|item| !item.note.text.is_empty())
         {
             let key = format!("{}\0{}\0{:?}", note.kind.name(), note.text, note.why);
             let added = draft(&key, time.unwrap_or(last), Body::NoteAdded(note.clone()));
-            let closing =
-                (*fate != Fate::Open).then(|| self.resolution(added.header.id, *fate, last, place));
+            let closing = (*fate != NoteOutcome::Open)
+                .then(|| self.resolution(added.header.id, *fate, last, place));
             drafts.push(added);
             drafts.extend(closing);
         }
@@ -94,19 +95,25 @@ impl History {
         drafts
     }
 
-    fn accounts(&self) -> impl Iterator<Item = Account> {
-        let Account { completed, open, .. } = &self.account;
+    fn accounts(&self) -> impl Iterator<Item = SessionSummary> {
+        let SessionSummary { completed, open, .. } = &self.account;
         let parts = completed.len().max(open.len()).div_ceil(ITEMS_PER_EVENT).max(1);
         (0..parts).map(|at| {
             let part =
                 |list: &[String]| list.chunks(ITEMS_PER_EVENT).nth(at).unwrap_or_default().to_vec();
-            Account { completed: part(completed), open: part(open), ..self.account.clone() }
+            SessionSummary { completed: part(completed), open: part(open), ..self.account.clone() }
         })
     }
 
-    pub fn resolution(&self, note_id: EventId, fate: Fate, time: Time, place: &Place) -> Draft {
+    pub fn resolution(
+        &self,
+        note_id: EventId,
+        fate: NoteOutcome,
+        time: Time,
+        place: &Place,
+    ) -> Draft {
         let resolution =
-            Resolution { note_id, wontfix: fate == Fate::Wontfix, author: Author::Imported };
+            Resolution { note_id, wontfix: fate == NoteOutcome::Wontfix, author: Author::Imported };
         self.draft(&note_id.to_string(), time, place, Body::NoteResolved(resolution))
     }
 

@@ -6,7 +6,7 @@ use std::io::{self, BufRead};
 use serde_json::{Map, Value};
 
 use super::field::{self, Field};
-use super::{Fault, Reading};
+use super::{FormatProblem, Reading};
 use crate::event::{Body, Breadcrumb, Draft, Identity, Origin, OtherHook, Place, digest};
 use crate::host::{Fields, Host};
 use crate::util::error::Result;
@@ -19,7 +19,7 @@ const PREVIEW: usize = 200;
 const LINE_BYTES: usize = 16 << 20;
 
 #[derive(Debug, Default)]
-pub struct Line {
+pub struct MacfLine {
     time: Time,
     event: String,
     breadcrumb: Option<Breadcrumb>,
@@ -42,10 +42,10 @@ pub fn recognises(head: &str) -> bool {
 /// Each line with its number. The numbers in its faults count within it.
 pub fn lines(
     source: impl BufRead,
-) -> io::Result<impl Iterator<Item = io::Result<(u64, Reading<Line>)>>> {
+) -> io::Result<impl Iterator<Item = io::Result<(u64, Reading<MacfLine>)>>> {
     let read = |line: Option<String>| {
         let document = line
-            .ok_or_else(|| Fault::on_line(1, "it is too long"))
+            .ok_or_else(|| FormatProblem::on_line(1, "it is too long"))
             .and_then(|line| field::json(&line));
         document.map_or_else(Reading::failed, |document| Reading::of(&document, fields))
     };
@@ -53,7 +53,7 @@ pub fn lines(
         .map(move |next| next.map(|(number, line)| (number, read(line)))))
 }
 
-fn fields(top: &Field) -> Line {
+fn fields(top: &Field) -> MacfLine {
     let [time, event, written] = ["timestamp", "event", "breadcrumb"].map(|key| top.get(key));
     for required in
         [&time, &event].into_iter().filter(|field| field.value.is_null() || field.value == "")
@@ -64,7 +64,7 @@ fn fields(top: &Field) -> Line {
     if breadcrumb.is_none() && !written.value.is_null() {
         written.flaw(written.mismatch("a breadcrumb such as s_7c01d2aa/c_3"));
     }
-    Line {
+    MacfLine {
         time: time.time().unwrap_or_default(),
         event: event.text().trim().to_lowercase(),
         breadcrumb,
@@ -74,7 +74,7 @@ fn fields(top: &Field) -> Line {
     }
 }
 
-impl Line {
+impl MacfLine {
     fn text(&self, key: &str) -> Option<&str> {
         self.data.get(key)?.as_str().filter(|text| !matches!(*text, "" | "unknown"))
     }
@@ -146,7 +146,7 @@ impl Line {
 
 /// Turns one log's lines into drafts, in order.
 #[derive(Default)]
-pub struct Log {
+pub struct MacfLog {
     cycle: u32,
     highest: u32,
     compactions: u32,
@@ -154,10 +154,10 @@ pub struct Log {
     sessions: HashMap<String, String>,
 }
 
-impl Log {
+impl MacfLog {
     /// A breadcrumb gives only the beginning of an id, which stands for all of it if no earlier
     /// line had more.
-    pub fn session_of(&mut self, line: &Line) -> Option<String> {
+    pub fn session_of(&mut self, line: &MacfLine) -> Option<String> {
         let Some(id) = line.session() else {
             let prefix = crate::util::text::one_line(line.session_prefix()?, 64);
             return Some(self.sessions.get(&prefix).cloned().unwrap_or(prefix));
@@ -168,7 +168,7 @@ impl Log {
 
     /// Logged cycles repeat and fall. A line counts as a compaction only if it raises the cycle,
     /// and the count stays below the highest number logged.
-    fn counts_as_compaction(&mut self, line: &Line) -> bool {
+    fn counts_as_compaction(&mut self, line: &MacfLine) -> bool {
         let before = line.breadcrumb.as_ref().map_or(self.cycle.max(1), |crumb| crumb.cycle);
         let is_claimed = line.event == "compaction_detected";
         let Some(logged) = line.new_cycle().or(is_claimed.then(|| before.saturating_add(1))) else {
@@ -185,7 +185,7 @@ impl Log {
     /// compaction: its lines are kept as they came, as those of unknown events are.
     pub fn draft(
         &mut self,
-        line: Line,
+        line: MacfLine,
         session: Option<&str>,
         is_recorded: bool,
         place: &Place,
@@ -205,8 +205,8 @@ impl Log {
         }
         payload.insert("hook_event_name".into(), event.into());
         payload.insert("session_id".into(), session.unwrap_or("unknown").into());
-        let mut happening = Host::Claude.translate(Fields(payload), None)?;
-        match &mut happening.body {
+        let mut host_event = Host::Claude.translate(Fields(payload), None)?;
+        match &mut host_event.body {
             Body::HookReceived(hook) => *hook = OtherHook { event: line.event.clone() },
             Body::DelegationStarted(delegation) => {
                 let task = line.text("description").or(line.text("task_description"));
@@ -226,19 +226,19 @@ impl Log {
         let identity = Identity {
             host: Host::Claude.name(),
             session_id: session,
-            agent_id: happening.agent_id.as_deref(),
-            key: Some(happening.key.as_deref().unwrap_or(&own_key)),
+            agent_id: host_event.agent_id.as_deref(),
+            key: Some(host_event.key.as_deref().unwrap_or(&own_key)),
         };
         let mut raw = line.extra.clone();
         raw.insert("data".into(), data);
-        raw.extend(happening.raw);
+        raw.extend(host_event.raw);
         let mut draft =
-            Draft::new(identity, Origin::Import, line.time, place.clone(), happening.body, raw);
+            Draft::new(identity, Origin::Import, line.time, place.clone(), host_event.body, raw);
         let crumb = line.breadcrumb.as_ref();
         let id = |id: &str| crate::util::text::one_line(id, 64);
         let prompt = line.text("prompt_uuid").or_else(|| crumb?.prompt.as_deref());
         draft.header.host = FORMAT.into();
-        draft.header.prompt_id = happening.prompt_id.or(prompt.map(id));
+        draft.header.prompt_id = host_event.prompt_id.or(prompt.map(id));
         draft.header.head = crumb.and_then(|crumb| crumb.commit.as_deref()).map(id);
         let sets_cycle = is_compaction || line.new_cycle().is_some();
         draft.cycle =

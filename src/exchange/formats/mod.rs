@@ -12,5 +12,5 @@ pub mod seal;
 mod time;
 mod yaml;
 
-pub use field::{Fault, Reading};
-pub use record::Record;
+pub use field::{FormatProblem, Reading};
+pub use record::SessionRecord;

@@ -9,7 +9,7 @@ use crate::util::time::Time;
 
 const LINE: usize = 400;
 
-pub struct Record<'a> {
+pub struct SessionRecord<'a> {
     pub session: &'a Session,
     pub recap: Recap,
     /// The notes taken in it, each with how it was resolved, if it was.
@@ -17,7 +17,7 @@ pub struct Record<'a> {
     pub redactor: &'a Redactor,
 }
 
-impl Record<'_> {
+impl SessionRecord<'_> {
     /// Redacted before it is cut, so that no cut hides a secret from the patterns.
     pub(super) fn cut(&self, text: &str, limit: usize) -> String {
         text::one_line(&self.redactor.text(text), limit)

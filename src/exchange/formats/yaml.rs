@@ -5,21 +5,21 @@ use std::collections::HashMap;
 use serde_json::{Map, Value};
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, ScanError, Span};
 
-use super::Fault;
+use super::FormatProblem;
 
 const MAX_DEPTH: usize = 32;
 /// For all that anchors and aliases copy, in bytes of memory, roughly.
 const COPY_BYTES: usize = 8 << 20;
 const NODE_BYTES: usize = 128;
 
-pub struct Document {
+pub struct YamlDocument {
     pub value: Value,
     /// The line of each value, by the way to it.
     pub lines: HashMap<String, usize>,
 }
 
 /// `first_line` is the number in its file of the text's first line.
-pub fn read(text: &str, first_line: usize) -> Result<Document, Fault> {
+pub fn read(text: &str, first_line: usize) -> Result<YamlDocument, FormatProblem> {
     let mut builder = Builder {
         events: &mut Parser::new_from_str(text),
         first_line,
@@ -32,7 +32,7 @@ pub fn read(text: &str, first_line: usize) -> Result<Document, Fault> {
     let value = builder.node("", 0)?.unwrap_or_default();
     // A fault may lie after the last value.
     while builder.node("", 0)?.is_some() {}
-    Ok(Document { value, lines: builder.lines })
+    Ok(YamlDocument { value, lines: builder.lines })
 }
 
 struct Builder<'a, 'text> {
@@ -48,7 +48,7 @@ struct Builder<'a, 'text> {
 
 impl Builder<'_, '_> {
     /// `None` at the end of a list, a map or the text.
-    fn node(&mut self, way: &str, depth: usize) -> Result<Option<Value>, Fault> {
+    fn node(&mut self, way: &str, depth: usize) -> Result<Option<Value>, FormatProblem> {
         let before = self.built;
         let (value, anchor) = loop {
             let Some(event) = self.next()? else { return Ok(None) };
@@ -78,7 +78,7 @@ impl Builder<'_, '_> {
         Ok(Some(value))
     }
 
-    fn list(&mut self, way: &str, depth: usize) -> Result<Value, Fault> {
+    fn list(&mut self, way: &str, depth: usize) -> Result<Value, FormatProblem> {
         let mut items = Vec::new();
         while let Some(item) = self.node(&format!("{way}[{}]", items.len()), depth + 1)? {
             items.push(item);
@@ -86,7 +86,7 @@ impl Builder<'_, '_> {
         Ok(items.into())
     }
 
-    fn map(&mut self, way: &str, depth: usize) -> Result<Value, Fault> {
+    fn map(&mut self, way: &str, depth: usize) -> Result<Value, FormatProblem> {
         let mut entries = Map::new();
         while let Some(key) = self.node("?", depth + 1)? {
             let key = key.as_str().map_or_else(|| key.to_string(), str::to_owned);
@@ -100,7 +100,7 @@ impl Builder<'_, '_> {
         Ok(entries.into())
     }
 
-    fn alias(&mut self, anchor: usize) -> Result<Value, Fault> {
+    fn alias(&mut self, anchor: usize) -> Result<Value, FormatProblem> {
         let size = self.anchors.get(&anchor).map(|(_, size)| *size);
         let size = size.ok_or_else(|| self.fault("an alias refers to what contains it"))?;
         self.copy(size)?;
@@ -108,7 +108,7 @@ impl Builder<'_, '_> {
         Ok(self.anchors.get(&anchor).map(|(value, _)| value.clone()).unwrap_or_default())
     }
 
-    fn copy(&mut self, size: usize) -> Result<(), Fault> {
+    fn copy(&mut self, size: usize) -> Result<(), FormatProblem> {
         self.copied += size;
         match self.copied > COPY_BYTES {
             true => Err(self.fault("its aliases expand to too much")),
@@ -116,16 +116,19 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn fault(&self, message: impl std::fmt::Display) -> Fault {
-        Fault::on_line(self.line, message)
+    fn fault(&self, message: impl std::fmt::Display) -> FormatProblem {
+        FormatProblem::on_line(self.line, message)
     }
 }
 
 impl<'text> Builder<'_, 'text> {
-    fn next(&mut self) -> Result<Option<Event<'text>>, Fault> {
+    fn next(&mut self) -> Result<Option<Event<'text>>, FormatProblem> {
         let in_file = |line: usize| line.saturating_sub(1) + self.first_line;
         let next = self.events.next().transpose().map_err(|error| {
-            Fault::on_line(in_file(error.marker().line()), format!("not YAML: {}", error.info()))
+            FormatProblem::on_line(
+                in_file(error.marker().line()),
+                format!("not YAML: {}", error.info()),
+            )
         })?;
         self.line = next.as_ref().map_or(self.line, |(_, span)| in_file(span.start.line()));
         Ok(next.map(|(event, _)| event))

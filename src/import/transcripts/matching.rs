@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::ControlFlow::Continue;
 
-use super::twins::{self, Digest, Mark};
+use super::twins::{self, Digest, MatchKey};
 use crate::event::{Action, Body, EventId, Header, Kind, Origin, Place, StartSource};
-use crate::host::claude::transcript::{Assignments, Copies, Outline, Reader};
+use crate::host::claude::transcript::{Assignments, Copies, TranscriptOutline, TranscriptReader};
 use crate::record::Importer;
 use crate::redact::Redactor;
 use crate::util::error::Result;
@@ -18,7 +18,7 @@ const GIST_CHARS: usize = 200;
 /// The ids that the transcript's events would get, for those that the hooks have recorded.
 pub fn recorded_by_hooks(
     importer: &Importer,
-    outline: &Outline,
+    outline: &TranscriptOutline,
     copies: Copies,
 ) -> Result<HashSet<EventId>> {
     let redactor = &importer.context.redactor;
@@ -32,7 +32,7 @@ pub fn recorded_by_hooks(
         }
         importer.store.look_back::<()>(session, usize::MAX, |event| {
             if event.header.origin == Origin::Hook && event.kind != Kind::HookReceived {
-                recorded.push(Mark::new(
+                recorded.push(MatchKey::new(
                     &event.header,
                     &event.kind,
                     event.body().as_ref(),
@@ -55,14 +55,19 @@ pub fn recorded_by_hooks(
     Ok(twins::find(&recorded, &written))
 }
 
-fn written(outline: &Outline, copies: Copies, redactor: &Redactor) -> Result<Vec<Mark>> {
-    let (mut reader, mut assignments) = (Reader::open(outline, copies)?, Assignments::default());
+fn written(
+    outline: &TranscriptOutline,
+    copies: Copies,
+    redactor: &Redactor,
+) -> Result<Vec<MatchKey>> {
+    let (mut reader, mut assignments) =
+        (TranscriptReader::open(outline, copies)?, Assignments::default());
     let mut marks = Vec::new();
     while !reader.is_done() {
         reader.broken.clear();
         let Some(moment) = reader.step(&mut assignments)? else { continue };
-        let draft = moment.happening.into_draft(Origin::Import, moment.time, Place::default());
-        marks.push(Mark::new(&draft.header, &draft.body.kind(), Some(&draft.body), redactor));
+        let draft = moment.host_event.into_draft(Origin::Import, moment.time, Place::default());
+        marks.push(MatchKey::new(&draft.header, &draft.body.kind(), Some(&draft.body), redactor));
     }
     Ok(marks)
 }
@@ -73,7 +78,7 @@ fn hash(value: impl Hash) -> Digest {
     Digest::new(hasher.finish()).unwrap_or(Digest::MIN)
 }
 
-impl Mark {
+impl MatchKey {
     /// `body` is `None` if it was erased.
     fn new(header: &Header, kind: &Kind, body: Option<&Body>, redactor: &Redactor) -> Self {
         let variant = match (kind, body) {

@@ -9,17 +9,17 @@ mod twins;
 
 use std::path::PathBuf;
 
-use super::Format;
+use super::ImportFormat;
 use crate::host::claude::transcript::{self, Assignments};
 use crate::record::Importer;
 use crate::util::error::Result;
-use places::Places;
+use places::TranscriptPlaces;
 use stream::Stream;
 
 /// Each open transcript takes a file handle and some memory.
 const MAX_OPEN: usize = 48;
 
-pub const FORMAT: Format = Format {
+pub const FORMAT: ImportFormat = ImportFormat {
     name: "transcript",
     // What a tool printed is kept beside the transcripts, and may quote one.
     recognises: |source| {
@@ -33,7 +33,7 @@ fn import(importer: &mut Importer, paths: &[PathBuf]) -> Result<()> {
     let plan = plan::make(importer, paths)?;
     importer.progress.inc_length(plan.iter().map(|(outline, _)| outline.bytes).sum());
     let mut waiting = plan.into_iter().peekable();
-    let mut places = Places::new(importer.context.machine()?);
+    let mut places = TranscriptPlaces::new(importer.context.machine()?);
     let mut assignments = Assignments::default();
     let mut open: Vec<Stream> = Vec::new();
     loop {

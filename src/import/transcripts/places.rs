@@ -4,34 +4,34 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::event::Place;
-use crate::host::Happening;
-use crate::project::Spot;
+use crate::host::HostEvent;
+use crate::project::DiskLocation;
 use crate::store::Store;
 use crate::util::error::Result;
 
-pub struct Places {
+pub struct TranscriptPlaces {
     machine: String,
     by_folder: HashMap<PathBuf, Place>,
     /// The folder that each session started in.
     starts: HashMap<String, PathBuf>,
 }
 
-impl Places {
+impl TranscriptPlaces {
     pub fn new(machine: String) -> Self {
         Self { machine, by_folder: HashMap::new(), starts: HashMap::new() }
     }
 
     /// As for a hook: outside git, the place is the folder that the session started in.
-    pub fn of(&mut self, store: &Store, happening: &Happening) -> Result<Place> {
-        let cwd = happening.cwd.as_deref().unwrap_or(Path::new("(unknown)"));
+    pub fn of(&mut self, store: &Store, host_event: &HostEvent) -> Result<Place> {
+        let cwd = host_event.cwd.as_deref().unwrap_or(Path::new("(unknown)"));
         let place = self.at(store, cwd)?;
-        match self.starts.get(&happening.session_id) {
+        match self.starts.get(&host_event.session_id) {
             Some(start) if place.repository.is_none() && cwd != start && cwd.starts_with(start) => {
                 self.at(store, &start.clone())
             }
             Some(_) => Ok(place),
             None => {
-                self.starts.insert(happening.session_id.clone(), cwd.to_owned());
+                self.starts.insert(host_event.session_id.clone(), cwd.to_owned());
                 Ok(place)
             }
         }
@@ -42,13 +42,13 @@ impl Places {
             return Ok(place.clone());
         }
         let place = if folder.is_absolute() {
-            let mut spot = Spot::at(folder, &self.machine);
-            let id = spot.place.id();
+            let mut location = DiskLocation::at(folder, &self.machine);
+            let id = location.place.id();
             match self.by_folder.values().find(|surveyed| surveyed.id() == id) {
-                Some(surveyed) => spot.place = surveyed.clone(),
-                None => spot.survey(store.place(id)?.as_ref()),
+                Some(surveyed) => location.place = surveyed.clone(),
+                None => location.read_project_evidence(store.place(id)?.as_ref()),
             }
-            spot.place
+            location.place
         } else {
             // A Windows path must not be taken for one below the current folder.
             let path = folder.to_string_lossy().into_owned();

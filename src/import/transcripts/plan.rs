@@ -3,16 +3,19 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use crate::host::claude::transcript::{self, Copies, Outline};
+use crate::host::claude::transcript::{self, Copies, TranscriptOutline};
 use crate::record::Importer;
 use crate::store::Store;
 use crate::util::error::{IoContext, Result};
 
 /// By their start.
-pub fn make(importer: &mut Importer, paths: &[PathBuf]) -> Result<Vec<(Outline, Copies)>> {
+pub fn make(
+    importer: &mut Importer,
+    paths: &[PathBuf],
+) -> Result<Vec<(TranscriptOutline, Copies)>> {
     let mut outlines = Vec::new();
     for path in paths {
-        match Outline::read(path).cannot("read", path) {
+        match TranscriptOutline::read(path).cannot("read", path) {
             Ok(outline) => outlines.push(outline),
             Err(error) => importer.tally.failed(error),
         }
@@ -28,7 +31,7 @@ pub fn make(importer: &mut Importer, paths: &[PathBuf]) -> Result<Vec<(Outline, 
 
 /// Of two transcripts that begin alike, the original is the one that the log knows as such, or
 /// else the one that was left first.
-fn find_unmarked_copies(importer: &mut Importer, outlines: &mut [Outline]) -> Result<()> {
+fn find_unmarked_copies(importer: &mut Importer, outlines: &mut [TranscriptOutline]) -> Result<()> {
     let mut ranks = HashMap::new();
     for outline in outlines.iter() {
         let known = importer.store.session(&outline.session)?;
@@ -56,7 +59,7 @@ fn find_unmarked_copies(importer: &mut Importer, outlines: &mut [Outline]) -> Re
 }
 
 /// A session that began with `/clear` continues the one before it in the same process.
-fn link_clears(outlines: &mut [Outline]) {
+fn link_clears(outlines: &mut [TranscriptOutline]) {
     let mut latest: HashMap<String, String> = HashMap::new();
     for outline in outlines.iter_mut().filter(|outline| !outline.is_subagent) {
         let Some(process) = outline.process.clone() else { continue };
@@ -65,7 +68,7 @@ fn link_clears(outlines: &mut [Outline]) {
     }
 }
 
-fn copies(store: &Store, outline: &Outline, at_hand: &HashSet<String>) -> Result<Copies> {
+fn copies(store: &Store, outline: &TranscriptOutline, at_hand: &HashSet<String>) -> Result<Copies> {
     let imported =
         |id| Ok::<_, crate::util::error::Error>(store.session(id)?.filter(|known| known.imported));
     Ok(match &outline.copied {

@@ -3,17 +3,19 @@
 use std::collections::HashSet;
 
 use super::matching;
-use super::places::Places;
+use super::places::TranscriptPlaces;
 use crate::event::{Body, Draft, EventId, Origin, SessionLink};
-use crate::host::claude::transcript::{Assignments, Copies, Moment, Outline, Reader};
+use crate::host::claude::transcript::{
+    Assignments, Copies, TimedEvent, TranscriptOutline, TranscriptReader,
+};
 use crate::record::Importer;
 use crate::util::error::{IoContext, Result};
 use crate::util::time::Time;
 
 pub struct Stream {
-    outline: Outline,
-    reader: Reader,
-    next: Option<Moment>,
+    outline: TranscriptOutline,
+    reader: TranscriptReader,
+    next: Option<TimedEvent>,
     /// Its events that the hooks recorded under another id.
     recorded: HashSet<EventId>,
     bytes_shown: u64,
@@ -23,11 +25,11 @@ impl Stream {
     /// `None` if the file cannot be read, which the tally is told.
     pub fn open(
         importer: &mut Importer,
-        outline: Outline,
+        outline: TranscriptOutline,
         copies: Copies,
         assignments: &mut Assignments,
     ) -> Result<Option<Self>> {
-        let reader = match Reader::open(&outline, copies).cannot("read", &outline.path) {
+        let reader = match TranscriptReader::open(&outline, copies).cannot("read", &outline.path) {
             Ok(reader) => reader,
             Err(error) => {
                 importer.tally.failed(error);
@@ -48,13 +50,13 @@ impl Stream {
     pub fn advance(
         &mut self,
         importer: &mut Importer,
-        places: &mut Places,
+        places: &mut TranscriptPlaces,
         assignments: &mut Assignments,
     ) -> Result<()> {
-        let Some(Moment { time, mut happening }) = self.next.take() else { return Ok(()) };
-        let place = places.of(importer.store, &happening)?;
-        let cwd = happening.cwd.take();
-        let draft = happening.into_draft(Origin::Import, time, place);
+        let Some(TimedEvent { time, mut host_event }) = self.next.take() else { return Ok(()) };
+        let place = places.of(importer.store, &host_event)?;
+        let cwd = host_event.cwd.take();
+        let draft = host_event.into_draft(Origin::Import, time, place);
         if self.recorded.contains(&draft.header.id) {
             importer.tally.count(false);
             add_missing_link(importer, draft)?;

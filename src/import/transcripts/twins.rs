@@ -19,7 +19,7 @@ pub type Digest = NonZeroU64;
 
 /// What tells one event from another. In a recorded event, `None` is unknown and so fits any.
 #[derive(Debug, Clone)]
-pub struct Mark {
+pub struct MatchKey {
     pub id: EventId,
     pub time: Time,
     /// The session and the kind.
@@ -33,7 +33,7 @@ pub struct Mark {
 }
 
 /// The ids of the written events that were recorded under another. Both lists are in order.
-pub fn find(recorded: &[Mark], written: &[Mark]) -> HashSet<EventId> {
+pub fn find(recorded: &[MatchKey], written: &[MatchKey]) -> HashSet<EventId> {
     let mut pairs = Pairs::new(recorded, written);
     let all = 0..recorded.len();
     all.clone().for_each(|ours| pairs.by_being_unique(ours));
@@ -45,8 +45,8 @@ pub fn find(recorded: &[Mark], written: &[Mark]) -> HashSet<EventId> {
 
 /// `ours` is a position in `recorded`, and `theirs` one in `written`.
 struct Pairs<'a> {
-    recorded: &'a [Mark],
-    written: &'a [Mark],
+    recorded: &'a [MatchKey],
+    written: &'a [MatchKey],
     twins: Vec<Option<usize>>,
     taken: HashSet<usize>,
     /// By class and gist, and by class alone.
@@ -55,7 +55,7 @@ struct Pairs<'a> {
 }
 
 impl<'a> Pairs<'a> {
-    fn new(recorded: &'a [Mark], written: &'a [Mark]) -> Self {
+    fn new(recorded: &'a [MatchKey], written: &'a [MatchKey]) -> Self {
         let mut by_id = HashMap::new();
         let mut alike: HashMap<_, Vec<_>> = HashMap::new();
         for (theirs, mark) in written.iter().enumerate() {
@@ -90,7 +90,7 @@ impl<'a> Pairs<'a> {
         self.recorded[ours].prompt.filter(|prompt| self.prompts.contains(prompt))
     }
 
-    fn in_turn(&self, ours: usize) -> impl DoubleEndedIterator<Item = usize> {
+    fn append_after_spool(&self, ours: usize) -> impl DoubleEndedIterator<Item = usize> {
         let prompt = self.prompt(ours);
         self.candidates(ours).filter(move |&theirs| {
             prompt.zip(self.written[theirs].prompt).is_none_or(|(one, other)| one == other)
@@ -105,7 +105,7 @@ impl<'a> Pairs<'a> {
     /// Nothing else says the same.
     fn by_being_unique(&mut self, ours: usize) {
         let mark = &self.recorded[ours];
-        let first_two: Vec<_> = self.in_turn(ours).take(2).collect();
+        let first_two: Vec<_> = self.append_after_spool(ours).take(2).collect();
         if let (&[only], Some(_)) = (first_two.as_slice(), mark.gist.or(mark.call)) {
             self.join(ours, Some(only));
         }
@@ -124,14 +124,14 @@ impl<'a> Pairs<'a> {
         let mut ends = vec![usize::MAX; self.twins.len() + 1];
         for ours in (0..self.twins.len()).rev() {
             if ours < first {
-                let last = self.in_turn(ours).rfind(|&theirs| theirs < ends[ours + 1]);
+                let last = self.append_after_spool(ours).rfind(|&theirs| theirs < ends[ours + 1]);
                 self.join(ours, last);
             }
             ends[ours] = self.twins[ours].unwrap_or(ends[ours + 1]);
         }
         let mut start = 0;
         for (ours, &end) in ends.iter().enumerate().take(self.twins.len()).skip(first) {
-            let next = self.in_turn(ours).find(|theirs| (start..end).contains(theirs));
+            let next = self.append_after_spool(ours).find(|theirs| (start..end).contains(theirs));
             self.join(ours, next);
             start = self.twins[ours].unwrap_or(start);
         }
@@ -144,7 +144,7 @@ impl<'a> Pairs<'a> {
             let (before, after) = self.twins.split_at(ours);
             let landmark = before.iter().rev().chain(after).find_map(|twin| *twin);
             let distance = |theirs: &usize| theirs.abs_diff(landmark.unwrap_or(usize::MAX));
-            let nearest = self.in_turn(ours).min_by_key(distance);
+            let nearest = self.append_after_spool(ours).min_by_key(distance);
             self.join(ours, nearest);
         }
     }

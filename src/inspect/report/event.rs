@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{Page, stamp};
 use crate::event::{Action, Body, Event};
-use crate::recap::{Mark, turn};
+use crate::recap::{EventRef, turn};
 use crate::util::text;
 
 /// An event on one line of a list.
@@ -73,7 +73,7 @@ fn field(page: &mut Page, name: &str, value: &Value) {
 pub fn quote_start(page: &mut Page, label: &str, event: &Event, limit: usize) {
     let whole = turn::said(event);
     let start = text::shorten(&whole, limit);
-    page.line(format!("{label}, {}:", stamp(Mark::of(event))));
+    page.line(format!("{label}, {}:", stamp(EventRef::of(event))));
     page.quote(&start);
     if start != whole {
         page.line(format!("(`hookctl show {}` prints the rest.)", event.seq));

@@ -6,7 +6,7 @@ mod session;
 pub use event::{event_in_full, event_line, quote_start};
 pub use session::{SessionRecap, session_recap};
 
-use crate::recap::Mark;
+use crate::recap::EventRef;
 use crate::util::text;
 
 /// A page being written.
@@ -53,6 +53,6 @@ impl Page {
 }
 
 /// "Mar 01 14:30:00 #412".
-pub fn stamp(mark: Mark) -> String {
+pub fn stamp(mark: EventRef) -> String {
     format!("{} #{}", text::local_time(mark.time), mark.seq)
 }

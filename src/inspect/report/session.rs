@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Page;
 use crate::event::Seq;
-use crate::recap::{KeptNote, Mark, Marked, Recap};
+use crate::recap::{EventRef, EventText, KeptNote, Recap};
 use crate::util::text;
 use crate::util::time::Time;
 
@@ -14,21 +14,21 @@ const ITEM_LIMIT: usize = 400;
 /// Each list is oldest first. These field names are public.
 #[derive(Serialize)]
 pub struct SessionRecap {
-    requests: Vec<Item>,
+    requests: Vec<RecapItem>,
     /// How many more requests the log has.
     omitted_requests: usize,
-    notes: Vec<Item>,
-    open: Vec<Item>,
-    learned: Vec<Item>,
-    done: Vec<Item>,
-    delegations: Vec<Item>,
-    files: Vec<Item>,
-    compactions: Vec<Item>,
-    last_answer: Option<Item>,
+    notes: Vec<RecapItem>,
+    open: Vec<RecapItem>,
+    learned: Vec<RecapItem>,
+    done: Vec<RecapItem>,
+    delegations: Vec<RecapItem>,
+    files: Vec<RecapItem>,
+    compactions: Vec<RecapItem>,
+    last_answer: Option<RecapItem>,
 }
 
 #[derive(Serialize)]
-pub struct Item {
+pub struct RecapItem {
     pub seq: Seq,
     #[serde(serialize_with = "crate::util::time::rfc3339")]
     pub time: Time,
@@ -36,15 +36,15 @@ pub struct Item {
     pub text: String,
 }
 
-fn item(mark: Mark, text: impl AsRef<str>) -> Item {
-    Item { seq: mark.seq, time: mark.time, text: text::one_line(text.as_ref(), ITEM_LIMIT) }
+fn item(mark: EventRef, text: impl AsRef<str>) -> RecapItem {
+    RecapItem { seq: mark.seq, time: mark.time, text: text::one_line(text.as_ref(), ITEM_LIMIT) }
 }
 
-fn labelled(label: &str, marked: &Marked) -> Item {
+fn labelled(label: &str, marked: &EventText) -> RecapItem {
     item(marked.mark, format!("{label}: {}", marked.text))
 }
 
-fn in_order(items: impl Iterator<Item = Item>) -> Vec<Item> {
+fn in_order(items: impl Iterator<Item = RecapItem>) -> Vec<RecapItem> {
     let mut items: Vec<_> = items.collect();
     items.sort_by_key(|item| (item.time, item.seq));
     items
@@ -84,7 +84,7 @@ pub fn session_recap(recap: &Recap, notes: &[&KeptNote]) -> SessionRecap {
     }
 }
 
-fn open(recap: &Recap) -> Vec<Item> {
+fn open(recap: &Recap) -> Vec<RecapItem> {
     let tasks = recap.tasks.open();
     let tasks =
         tasks.map(|task| item(task.mark, format!("{}: {}", task.status.name(), task.subject)));
@@ -97,7 +97,7 @@ fn open(recap: &Recap) -> Vec<Item> {
     in_order(tasks.chain(failing).chain(running).chain(error))
 }
 
-fn learned(recap: &Recap) -> Vec<Item> {
+fn learned(recap: &Recap) -> Vec<RecapItem> {
     let dead_ends = recap.findings.dead_ends.iter().map(|end| match &end.quote {
         Some(quote) => item(end.mark, format!("agent: {quote}")),
         None => item(end.mark, format!("reverted: {}", end.reverted.join(", "))),
@@ -105,7 +105,7 @@ fn learned(recap: &Recap) -> Vec<Item> {
     in_order(dead_ends.chain(recap.findings.causes.iter().map(|cause| labelled("agent", cause))))
 }
 
-fn done(recap: &Recap) -> Vec<Item> {
+fn done(recap: &Recap) -> Vec<RecapItem> {
     let tasks = recap.tasks.completed().map(|task| item(task.mark, &task.subject));
     let commits = recap.commands.commits.iter().map(|commit| {
         let sha = commit.sha.as_deref().unwrap_or("(id unknown)");
@@ -117,8 +117,8 @@ fn done(recap: &Recap) -> Vec<Item> {
 
 impl SessionRecap {
     /// The lists that are not empty, with their titles.
-    pub fn sections(&self) -> impl Iterator<Item = (&'static str, &[Item])> {
-        let sections: [(_, &[Item]); 9] = [
+    pub fn sections(&self) -> impl Iterator<Item = (&'static str, &[RecapItem])> {
+        let sections: [(_, &[RecapItem]); 9] = [
             ("Requests", &self.requests),
             ("Notes", &self.notes),
             ("Left open", &self.open),
@@ -134,7 +134,7 @@ impl SessionRecap {
 
     pub fn write(&self, page: &mut Page) {
         for (title, items) in self.sections() {
-            let line = |item: &Item| {
+            let line = |item: &RecapItem| {
                 format!("{} {} #{}", text::local_time(item.time), item.text, item.seq)
             };
             page.list(title, items.iter().map(line));

@@ -1,13 +1,13 @@
 //! From a line to the edit that wrote it: git names the commit, and the log the edits that went
 //! into that commit.
 
-use super::{COMMITS, Edit, Evidence, Inquiry};
+use super::{COMMITS, Inquiry, LineEvidence, RecordedEdit};
 use crate::event::{Change, Event, FileChange};
 use crate::git::{Blame, Checkout, Revision};
 use crate::search;
 use crate::util::error::Result;
 
-type Traced = (Option<Revision>, Vec<(Evidence, Event)>);
+type Traced = (Option<Revision>, Vec<(LineEvidence, Event)>);
 
 /// What lies between a file's previous commit and the state that is asked about.
 #[derive(Default)]
@@ -23,7 +23,12 @@ struct Stretch {
 
 impl Inquiry<'_> {
     pub(super) fn trace_line(&self, path: &str, line: u32) -> Result<Traced> {
-        let git = self.here.spot.checkout.as_ref().filter(|_| self.here.spot.head.commit.is_some());
+        let git = self
+            .here
+            .location
+            .checkout
+            .as_ref()
+            .filter(|_| self.here.location.head.commit.is_some());
         let uncommitted = Blame { sha: None, path: path.into(), line };
         let (blame, commit, stretch) = match git.filter(|_| !path.starts_with('/')) {
             Some(git) => ask_git(git, uncommitted)?,
@@ -42,7 +47,7 @@ impl Inquiry<'_> {
             edits.retain(|edit| stretch.has_head(&edit.event) || edit.event.header.head.is_none());
         }
         edits.sort_by_key(|edit| std::cmp::Reverse((edit.event.header.time, edit.event.seq)));
-        let changes: Vec<_> = edits.iter().map(|Edit { change, .. }| change).collect();
+        let changes: Vec<_> = edits.iter().map(|RecordedEdit { change, .. }| change).collect();
         let (evidence, chosen) = authors(&changes, blame.line);
         let mut found: Vec<_> =
             chosen.iter().map(|&at| (evidence, edits[at].event.clone())).collect();
@@ -53,7 +58,7 @@ impl Inquiry<'_> {
                 &self.here.places,
                 &commit.sha,
             )?;
-            found.extend(self.store.fetch(&made)?.pop().map(|event| (Evidence::Commit, event)));
+            found.extend(self.store.fetch(&made)?.pop().map(|event| (LineEvidence::Commit, event)));
         }
         Ok((commit, found))
     }
@@ -103,13 +108,13 @@ impl Stretch {
 
 /// Which of a file's edits, given newest first, can have written a line. The log has the lines
 /// that each edit left but not how many it replaced, so a later edit further up leaves doubt.
-fn authors(edits: &[&FileChange], line: u32) -> (Evidence, Vec<usize>) {
+fn authors(edits: &[&FileChange], line: u32) -> (LineEvidence, Vec<usize>) {
     let (mut possible, mut has_moved) = (Vec::new(), false);
     for (at, edit) in edits.iter().enumerate() {
         let is_whole = edit.change == Change::Created;
         let covers = edit.lines.iter().any(|&(first, last)| (first..=last).contains(&line));
         if covers && !has_moved || is_whole && possible.is_empty() {
-            return (Evidence::Line, vec![at]);
+            return (LineEvidence::Line, vec![at]);
         }
         if edit.change != Change::Deleted && (has_moved || is_whole || edit.lines.is_empty()) {
             possible.push(at);
@@ -119,7 +124,7 @@ fn authors(edits: &[&FileChange], line: u32) -> (Evidence, Vec<usize>) {
         }
         has_moved |= edit.lines.first().is_none_or(|&(first, _)| first < line);
     }
-    (Evidence::File, possible)
+    (LineEvidence::File, possible)
 }
 
 #[cfg(test)]
@@ -133,10 +138,10 @@ mod tests {
         let (above, on, below, unknown) =
             (edit(&[(1, 2)]), edit(&[(9, 11)]), edit(&[(30, 31)]), edit(&[]));
         let created = FileChange { change: Change::Created, ..FileChange::default() };
-        assert_eq!(authors(&[&below, &on, &above], 10), (Evidence::Line, vec![1]));
-        assert_eq!(authors(&[&above, &created], 10), (Evidence::Line, vec![1]));
-        assert_eq!(authors(&[&above, &on, &created, &on], 10), (Evidence::File, vec![1, 2]));
-        assert_eq!(authors(&[&unknown, &on], 10), (Evidence::File, vec![0, 1]));
-        assert_eq!(authors(&[&below, &above], 10), (Evidence::File, vec![]));
+        assert_eq!(authors(&[&below, &on, &above], 10), (LineEvidence::Line, vec![1]));
+        assert_eq!(authors(&[&above, &created], 10), (LineEvidence::Line, vec![1]));
+        assert_eq!(authors(&[&above, &on, &created, &on], 10), (LineEvidence::File, vec![1, 2]));
+        assert_eq!(authors(&[&unknown, &on], 10), (LineEvidence::File, vec![0, 1]));
+        assert_eq!(authors(&[&below, &above], 10), (LineEvidence::File, vec![]));
     }
 }

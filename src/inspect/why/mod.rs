@@ -6,11 +6,11 @@ mod target;
 
 use serde::Serialize;
 
-pub use target::Target;
+pub use target::WhyTarget;
 
 use crate::event::{Action, Body, Event, FileChange, Kind, Lane, NoteKind, Seq};
 use crate::git::Revision;
-use crate::project::{Context, Here};
+use crate::project::{Context, CurrentProject};
 use crate::recap::turn::Turn;
 use crate::search;
 use crate::store::{Filter, Store};
@@ -21,7 +21,7 @@ use crate::util::error::Result;
 const COMMITS: usize = 200;
 
 pub struct Why {
-    target: Target,
+    target: WhyTarget,
     /// For a line, the commit that last changed it.
     blamed: Option<Revision>,
     /// The newest first.
@@ -34,7 +34,7 @@ pub struct Why {
 
 /// One turn that changed the file.
 struct Reason {
-    evidence: Evidence,
+    evidence: LineEvidence,
     /// Its last edit of the file, or the command that committed.
     event: Event,
     turn: Turn,
@@ -45,7 +45,7 @@ struct Reason {
 /// What ties a turn to what was asked about. The names are public.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Evidence {
+enum LineEvidence {
     /// It edited that very line.
     Line,
     /// It edited the file.
@@ -55,7 +55,7 @@ enum Evidence {
 }
 
 /// An event that changed the file, and how.
-struct Edit {
+struct RecordedEdit {
     event: Event,
     change: FileChange,
 }
@@ -63,20 +63,20 @@ struct Edit {
 struct Inquiry<'a> {
     context: &'a Context,
     store: &'a Store,
-    here: &'a Here,
+    here: &'a CurrentProject,
 }
 
 /// Explains by at most `limit` turns.
-pub fn explain(context: &Context, store: &Store, target: Target, limit: usize) -> Result<Why> {
+pub fn explain(context: &Context, store: &Store, target: WhyTarget, limit: usize) -> Result<Why> {
     let inquiry = Inquiry { context, store, here: &target.here };
     let (blamed, events) = match target.line {
         Some(line) => inquiry.trace_line(&target.path, line)?,
         None => (None, Vec::new()),
     };
-    let candidates: Box<dyn Iterator<Item = Result<(Evidence, Event)>>> = match target.line {
+    let candidates: Box<dyn Iterator<Item = Result<(LineEvidence, Event)>>> = match target.line {
         Some(_) => Box::new(events.into_iter().map(Ok)),
         None => {
-            Box::new(inquiry.edits(&target.path)?.map(|edit| Ok((Evidence::File, edit?.event))))
+            Box::new(inquiry.edits(&target.path)?.map(|edit| Ok((LineEvidence::File, edit?.event))))
         }
     };
     let (mut reasons, mut has_more) = (Vec::<Reason>::new(), false);
@@ -105,13 +105,16 @@ pub fn explain(context: &Context, store: &Store, target: Target, limit: usize) -
 
 impl Inquiry<'_> {
     /// The file's edits in the whole project, the last stored first, read only as they are needed.
-    fn edits(&self, path: &str) -> Result<impl Iterator<Item = Result<Edit>>> {
+    fn edits(&self, path: &str) -> Result<impl Iterator<Item = Result<RecordedEdit>>> {
         let seqs = search::edits_of(&self.context.paths, self.store, &self.here.places, path)?;
         let edit = move |event: Event| {
             let Action::Edit { files } = &event.body()?.tool_call()?.action.clone() else {
                 return None;
             };
-            Some(Edit { change: files.iter().find(|file| file.path == path)?.clone(), event })
+            Some(RecordedEdit {
+                change: files.iter().find(|file| file.path == path)?.clone(),
+                event,
+            })
         };
         let read = move |seq: Seq| self.store.event(seq).map(|event| edit(event?)).transpose();
         Ok(seqs.into_iter().filter_map(read))
@@ -153,7 +156,12 @@ impl Inquiry<'_> {
 
     /// The commits that changed the file, the newest first.
     fn history(&self, path: &str) -> Vec<Revision> {
-        let git = self.here.spot.checkout.as_ref().filter(|_| self.here.spot.head.commit.is_some());
+        let git = self
+            .here
+            .location
+            .checkout
+            .as_ref()
+            .filter(|_| self.here.location.head.commit.is_some());
         let Some(git) = git.filter(|_| !path.starts_with('/')) else { return Vec::new() };
         git.revisions("HEAD", Some(path), COMMITS).unwrap_or_else(|error| {
             tracing::warn!(target: STDERR_ONLY, "the file's commits are unknown: {error}");

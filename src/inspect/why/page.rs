@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::{Evidence, Reason, Why};
+use super::{LineEvidence, Reason, Why};
 use crate::event::{Action, Body, Event};
 use crate::git::Revision;
 use crate::inspect::report::{Page, quote_start, stamp};
-use crate::project::listing::{EventJson, Places};
-use crate::recap::Mark;
+use crate::project::listing::{EventJson, PlaceLookup};
+use crate::recap::EventRef;
 use crate::store::Store;
 use crate::util::error::Result;
 use crate::util::text;
@@ -46,10 +46,10 @@ impl Why {
             }
             (None, None) => "The log does not know why: it has no edit of this file.",
             (Some(_), None) => "The log does not know why: it has no edit of this line.",
-            (Some(_), Some(Evidence::File)) => {
+            (Some(_), Some(LineEvidence::File)) => {
                 "The log does not know which edit wrote this line; it can be any of those below."
             }
-            (_, Some(Evidence::Commit)) => {
+            (_, Some(LineEvidence::Commit)) => {
                 "The log has no edit of this line, only the turn that committed it."
             }
             _ => "",
@@ -58,7 +58,7 @@ impl Why {
 
     /// These field names are public.
     pub fn json(&self, store: &Store) -> Result<Value> {
-        let mut places = Places::new(store);
+        let mut places = PlaceLookup::new(store);
         let mut event = |event: &Event| -> Result<Value> {
             Ok(serde_json::to_value(EventJson::new(event, &mut places)?)?)
         };
@@ -90,12 +90,12 @@ impl Why {
 impl Reason {
     fn write(&self, page: &mut Page, with_commit: bool) {
         let deed = match self.evidence {
-            Evidence::Line => "Line written",
-            Evidence::File => "File edited",
-            Evidence::Commit => "Committed",
+            LineEvidence::Line => "Line written",
+            LineEvidence::File => "File edited",
+            LineEvidence::Commit => "Committed",
         };
         let by = if self.event.is_main_thread() { "" } else { " by a subagent" };
-        page.heading(format!("{deed}{by}, {}", stamp(Mark::of(&self.event))));
+        page.heading(format!("{deed}{by}, {}", stamp(EventRef::of(&self.event))));
         page.line(self.event.breadcrumb().to_string());
         if let Some(request) = &self.turn.request {
             quote_start(page, "Earlier request", request, QUOTE_LIMIT);

@@ -3,13 +3,13 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use crate::project::{Context, Here};
+use crate::project::{Context, CurrentProject};
 use crate::store::Store;
 use crate::util::error::{Error, ErrorKind, IoContext, Result};
 use crate::util::text;
 
-pub struct Target {
-    pub(super) here: Here,
+pub struct WhyTarget {
+    pub(super) here: CurrentProject,
     /// Relative to the top of the place, if it is inside.
     pub(super) path: String,
     pub(super) line: Option<u32>,
@@ -18,11 +18,11 @@ pub struct Target {
     pub(super) exists: bool,
 }
 
-impl Target {
+impl WhyTarget {
     /// A relative path starts at `folder`. The file need not exist any more, unless a line is named.
     pub fn parse(context: &Context, store: &Store, folder: &Path, typed: &str) -> Result<Self> {
         let (name, line) = if folder.join(typed).exists() { (typed, None) } else { split(typed) };
-        let mut here = Here::at(context, store, folder)?;
+        let mut here = CurrentProject::at(context, store, folder)?;
         let mut file = resolve(&folder.join(name));
         // Briefings and listings give paths from the top.
         if !file.exists() && here.root().join(name).exists() {
@@ -32,7 +32,7 @@ impl Target {
             let error = Error::new(format!("{} is a folder", file.display()));
             return Err(error.hint("name a file, or try `hookctl search`"));
         }
-        let owner = Here::at(context, store, file.parent().unwrap_or(&file))?;
+        let owner = CurrentProject::at(context, store, file.parent().unwrap_or(&file))?;
         if owner.id != here.id && !owner.places.is_empty() {
             here = owner;
         }

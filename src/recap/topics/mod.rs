@@ -9,7 +9,7 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::Recap;
-use crate::event::Account;
+use crate::event::SessionSummary;
 use crate::language::words;
 
 #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -29,7 +29,7 @@ impl Profile {
     }
 
     /// What an imported file says, and failing that what its words suggest.
-    pub fn of_account(account: &Account) -> Self {
+    pub fn of_account(account: &SessionSummary) -> Self {
         let said = [&account.summary].into_iter().chain(&account.completed);
         let said: Vec<_> = said.map(|text| (text.as_str(), 1)).collect();
         let paths = || account.files.iter().map(String::as_str);

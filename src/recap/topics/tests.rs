@@ -1,18 +1,18 @@
 use super::WorkType::*;
 use super::*;
 use crate::event::{Change, FileChange};
-use crate::recap::Mark;
+use crate::recap::EventRef;
 
 fn profile(prompt: &str, paths: &[&str], used_tools: bool) -> Profile {
     let mut recap = Recap::default();
-    recap.requests.add(Mark::default(), prompt.into(), None);
+    recap.requests.add(EventRef::default(), prompt.into(), None);
     for path in paths {
         let file = FileChange {
             path: path.to_string(),
             change: Change::Modified,
             ..FileChange::default()
         };
-        recap.files.edit(&file, Mark::default());
+        recap.files.edit(&file, EventRef::default());
     }
     Profile::of(&recap, used_tools)
 }

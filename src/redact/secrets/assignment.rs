@@ -1,6 +1,6 @@
 //! The ways in which a name is given its value.
 
-use super::names::{Kind, kind};
+use super::names::{SecretKind, kind};
 use super::value::{Value, is_name_char};
 use super::{head, skip_blanks, span, tail};
 
@@ -95,7 +95,7 @@ pub fn assignment<'a>(before: &str, name: &str, rest: &'a str) -> Option<(Form, 
         return None;
     }
     // `token.rs:12:`, `auth::login` and `a ? token : other` assign nothing.
-    if sign.starts_with("==") && kind(name) != Some(Kind::Password) {
+    if sign.starts_with("==") && kind(name) != Some(SecretKind::Password) {
         return None;
     }
     let quoted = given.starts_with(['"', '\'', '\\']);

@@ -1,7 +1,7 @@
 //! Secrets that are known by the name they are given: assignments, headers and long flags.
 
 use super::assignment::{Form, assignment};
-use super::names::{self, Kind, kind};
+use super::names::{self, SecretKind, kind};
 use super::value::{self, Value, is_name_char};
 use super::verdict::is_secret;
 use super::{Hit, head, listed, offset, span, speech, tail};
@@ -31,14 +31,14 @@ pub fn secret(hit: Hit<'_>) -> Option<&str> {
         None => (names::doubtful_kind(name)?, Form::Doubtful),
     };
     let mut value = Value::read(given)?;
-    if kind == Kind::Authorization {
+    if kind == SecretKind::Authorization {
         let given = &given[offset(value.text, given)..];
         value = after_scheme(given).and_then(Value::read).unwrap_or(value);
     }
     let in_query = before.ends_with(['?', '&', ';']) && form == Form::Tight;
     // In a list's item, such words are more often a requirement.
     let is_label = rest.starts_with(':') && !before.ends_with("- ") && !before.ends_with("* ");
-    let phrase = (kind == Kind::Password && form == Form::Spaced && is_label)
+    let phrase = (kind == SecretKind::Password && form == Form::Spaced && is_label)
         .then(|| speech::phrase(given, speech::WORDS_IN_A_PHRASE))
         .flatten();
     phrase.or_else(|| {
@@ -50,7 +50,7 @@ pub fn secret(hit: Hit<'_>) -> Option<&str> {
 fn spoken<'a>(before: &'a str, noun: &str, rest: &'a str) -> Option<&'a str> {
     let is_noun = rest.is_empty() || rest.starts_with(|c| " (.,\n)'’".contains(c));
     // Of passwords in general much is said, so there a plain word is none.
-    let several = || noun.eq_ignore_ascii_case("passwords").then_some(Kind::Credential);
+    let several = || noun.eq_ignore_ascii_case("passwords").then_some(SecretKind::Credential);
     let kind = is_noun.then(|| names::kind_after(before, noun).or_else(several))??;
     speech::given_before(before, kind, rest).or_else(|| speech::said(before, noun, kind, rest))
 }

@@ -22,7 +22,7 @@ const OTHER_PASSES: &str = "bypass compass surpass trespass overpass encompass l
 
 /// How little it takes for a value to count as secret.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum SecretKind {
     /// People choose these, so any word may be one.
     Password,
     /// `api_key`, `secret`, `token`.
@@ -47,69 +47,73 @@ pub fn words(mut name: &str) -> impl Iterator<Item = &str> + Clone {
     })
 }
 
-pub fn kind(name: &str) -> Option<Kind> {
+pub fn kind(name: &str) -> Option<SecretKind> {
     let mut words =
         words(name).skip_while(|word| !listed("key token", word) && listed(SUFFIXES, word));
     let (last, qualifier) = (words.next()?.to_ascii_lowercase(), words.next().unwrap_or_default());
     let last = last.as_str();
     let ends = |endings: &[&str]| endings.iter().any(|ending| last.ends_with(ending));
     Some(match last {
-        _ if ends(&["password", "passwd", "passphrase", "passcode"]) => Kind::Password,
+        _ if ends(&["password", "passwd", "passphrase", "passcode"]) => SecretKind::Password,
         "pass" | "pw"
             if listed("first second one two single multi render tests to should", qualifier) =>
         {
             return None;
         }
-        "pass" if qualifier.is_empty() && name != "pass" => Kind::Vague,
-        "pass" if qualifier.is_empty() => Kind::Credential,
-        "pass" | "pwd" | "pw" | "sshpass" | "storepass" | "keypass" => Kind::Password,
-        "authorization" => Kind::Authorization,
-        "token" if qualifier.is_empty() => Kind::Credential,
-        "key" if qualifier.is_empty() => Kind::Vague,
+        "pass" if qualifier.is_empty() && name != "pass" => SecretKind::Vague,
+        "pass" if qualifier.is_empty() => SecretKind::Credential,
+        "pass" | "pwd" | "pw" | "sshpass" | "storepass" | "keypass" => SecretKind::Password,
+        "authorization" => SecretKind::Authorization,
+        "token" if qualifier.is_empty() => SecretKind::Credential,
+        "key" if qualifier.is_empty() => SecretKind::Vague,
         "token" if listed(OTHER_TOKENS, qualifier) => return None,
         "key" if listed(OTHER_KEYS, qualifier) => return None,
-        "key" if listed(SECRET_KEYS, qualifier) || qualifier.ends_with("api") => Kind::Credential,
-        "data" if listed("key", qualifier) => Kind::Vague,
-        "key" | "pat" | "auth" | "credential" | "credentials" => Kind::Vague,
-        _ if ends(&["secret", "token", "apikey", "secretkey", "accesskey"]) => Kind::Credential,
+        "key" if listed(SECRET_KEYS, qualifier) || qualifier.ends_with("api") => {
+            SecretKind::Credential
+        }
+        "data" if listed("key", qualifier) => SecretKind::Vague,
+        "key" | "pat" | "auth" | "credential" | "credentials" => SecretKind::Vague,
+        _ if ends(&["secret", "token", "apikey", "secretkey", "accesskey"]) => {
+            SecretKind::Credential
+        }
         _ => return None,
     })
 }
 
 /// In a sentence or a label, a blank parts a name's words: "API key".
-pub fn kind_after(before: &str, name: &str) -> Option<Kind> {
+pub fn kind_after(before: &str, name: &str) -> Option<SecretKind> {
     let qualifier = tail(before, 12)
         .strip_suffix(' ')
         .and_then(|it| it.rsplit(|c: char| !c.is_alphabetic()).next());
     let qualifies = |word| listed("api secret access license signing encryption master", word);
     kind(name).map(|kind| match kind {
-        Kind::Vague if qualifier.is_some_and(qualifies) => Kind::Credential,
+        SecretKind::Vague if qualifier.is_some_and(qualifies) => SecretKind::Credential,
         other => other,
     })
 }
 
 /// For a name that only may mean a secret: `DB_PASSWORD_QA`, `TOKEN_GITHUB`, `DBPASS`.
-pub fn doubtful_kind(name: &str) -> Option<Kind> {
+pub fn doubtful_kind(name: &str) -> Option<SecretKind> {
     let ends = words(name).map(|word| (word, &name[..offset(word, name) + word.len()]));
     let (last, _) = ends.clone().next()?;
     if last.len() > 4 && tail(last, 4).eq_ignore_ascii_case("pass") {
-        return (!listed(OTHER_PASSES, last)).then_some(Kind::Password);
+        return (!listed(OTHER_PASSES, last)).then_some(SecretKind::Password);
     }
     if let Some(one) = name.strip_suffix(['s', 'S']).and_then(kind) {
-        return Some(one).filter(|&kind| kind != Kind::Vague);
+        return Some(one).filter(|&kind| kind != SecretKind::Vague);
     }
     let ends = ends.take(3).take_while(|(word, _)| !listed(ABOUT, word));
-    ends.skip(1).find_map(|(_, start)| kind(start)).filter(|&kind| kind != Kind::Vague)
+    ends.skip(1).find_map(|(_, start)| kind(start)).filter(|&kind| kind != SecretKind::Vague)
 }
 
 /// The secret that a form's label or a question asks for: its last noun, as in "API key for
 /// staging" but not "password policy".
-pub fn asked_for(label: &str) -> Option<Kind> {
+pub fn asked_for(label: &str) -> Option<SecretKind> {
     let start = [" for ", " of ", " on ", " to "]
         .iter()
         .fold(label, |start, link| start.split(link).next().unwrap_or(start));
     let mut nouns = start.rsplit(|c| !is_name_char(c)).filter(|word| !word.is_empty());
     let noun = nouns.find(|word| !listed("field input box textbox", word))?;
     let before = &label[..offset(noun, label)];
-    kind_after(before, noun).filter(|&kind| kind != Kind::Vague)
+    kind_after(before, noun).filter(|&kind| kind != SecretKind::Vague)
 }

@@ -1,6 +1,6 @@
 //! Secrets in sentences: "the password for staging is …".
 
-use super::names::Kind;
+use super::names::SecretKind;
 use super::value::{self, Value};
 use super::{Hit, head, listed, skip_blanks, span, tail};
 
@@ -16,14 +16,14 @@ const CLAUSE_OPENERS: &str = "and but so then or if when because since until unl
     thanks ok now again too though for on in at with by here there which it it's its i you we use try";
 
 /// The secret that `rest` gives for the noun before it.
-pub fn said<'a>(before: &str, noun: &str, kind: Kind, rest: &'a str) -> Option<&'a str> {
+pub fn said<'a>(before: &str, noun: &str, kind: SecretKind, rest: &'a str) -> Option<&'a str> {
     if let Some(argument) = rest.strip_prefix('(') {
         let value = Value::read(argument).filter(|value| value.quoted)?;
         return tells(kind, &value, false).then(|| value.whole());
     }
     if let Some(value) = rest.strip_prefix('\n').and_then(Value::read) {
         let is_token = value::is_random(value.text) && !value::is_identifier(value.text);
-        return (kind != Kind::Vague && is_token && value.ends_line()).then(|| value.whole());
+        return (kind != SecretKind::Vague && is_token && value.ends_line()).then(|| value.whole());
     }
     let mut rest = skip_blanks(["'s ", "’s ", " "].iter().find_map(|it| rest.strip_prefix(it))?);
     let mut value = Value::read(rest)?;
@@ -46,8 +46,8 @@ pub fn said<'a>(before: &str, noun: &str, kind: Kind, rest: &'a str) -> Option<&
         rest =
             ["now ", "still ", "just "].iter().find_map(|w| rest.strip_prefix(w)).unwrap_or(rest);
         value = Value::read(rest)?;
-        let several =
-            (verb && kind == Kind::Password && !is_condition).then(|| phrase(rest, fewest_words));
+        let several = (verb && kind == SecretKind::Password && !is_condition)
+            .then(|| phrase(rest, fewest_words));
         if let Some(several) = several.flatten() {
             return Some(several);
         }
@@ -61,7 +61,7 @@ pub fn said<'a>(before: &str, noun: &str, kind: Kind, rest: &'a str) -> Option<&
 }
 
 /// "Use … as the password", "… is my password".
-pub fn given_before<'a>(before: &'a str, kind: Kind, rest: &str) -> Option<&'a str> {
+pub fn given_before<'a>(before: &'a str, kind: SecretKind, rest: &str) -> Option<&'a str> {
     // Not "as the password hashing scheme".
     if !ends_clause(rest) {
         return None;
@@ -93,12 +93,12 @@ pub fn phrase(text: &str, fewest_words: usize) -> Option<&str> {
 }
 
 /// Whether a sentence's word is a secret. After "is", less is needed.
-fn tells(kind: Kind, value: &Value, stated: bool) -> bool {
+fn tells(kind: SecretKind, value: &Value, stated: bool) -> bool {
     let text = value.text;
     let (length, digits) = (text.len(), text.contains(|c: char| c.is_ascii_digit()));
     // Right after "the password is", even brackets and colons make no code of it.
     if stated
-        && kind == Kind::Password
+        && kind == SecretKind::Password
         && value::has_every_class(text)
         && !text.contains(['/', '.', ' '])
     {
@@ -108,12 +108,14 @@ fn tells(kind: Kind, value: &Value, stated: bool) -> bool {
         return false;
     }
     let secret = match kind {
-        _ if value::is_random(text) => kind != Kind::Vague || stated && !value::is_identifier(text),
-        Kind::Vague | Kind::Authorization => false,
-        Kind::Credential => stated && length >= 8 && digits && is_chosen(text),
-        Kind::Password if !stated => length >= 6 && is_chosen(text),
-        Kind::Password if value.quoted => !value::is_prose(text) && !value::is_code(text),
-        Kind::Password => {
+        _ if value::is_random(text) => {
+            kind != SecretKind::Vague || stated && !value::is_identifier(text)
+        }
+        SecretKind::Vague | SecretKind::Authorization => false,
+        SecretKind::Credential => stated && length >= 8 && digits && is_chosen(text),
+        SecretKind::Password if !stated => length >= 6 && is_chosen(text),
+        SecretKind::Password if value.quoted => !value::is_prose(text) && !value::is_code(text),
+        SecretKind::Password => {
             let ends = ends_clause(value.rest);
             let word = text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
             let stands_out = text.starts_with(char::is_uppercase)

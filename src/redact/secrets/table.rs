@@ -13,13 +13,13 @@ pub struct Pattern {
     pub example: &'static str,
 }
 
-type Finder = for<'a> fn(Hit<'a>) -> Option<&'a str>;
+type SecretFinder = for<'a> fn(Hit<'a>) -> Option<&'a str>;
 
 enum Rule {
     /// A provider's prefix, then at least this many random characters.
     Token(usize),
-    Exact(Finder),
-    AnyCase(Finder),
+    Exact(SecretFinder),
+    AnyCase(SecretFinder),
 }
 
 impl Pattern {

@@ -1,15 +1,19 @@
 //! Whether the value that a telling name is given is a secret, or code or a placeholder.
 
 use super::assignment::Form;
-use super::names::{Kind, kind, words};
+use super::names::{SecretKind, kind, words};
 use super::value::{self, Value};
 use super::{listed, speech};
 
-pub fn is_secret(name: &str, kind: Kind, form: Form, value: &Value) -> bool {
+pub fn is_secret(name: &str, kind: SecretKind, form: Form, value: &Value) -> bool {
     let text = value.text;
     // Such a one may begin like a path or a placeholder, or hold a bracket as code does.
     let is_whole = value.quoted || value.ends_line();
-    if kind == Kind::Password && form != Form::Doubtful && is_whole && value::is_generated(text) {
+    if kind == SecretKind::Password
+        && form != Form::Doubtful
+        && is_whole
+        && value::is_generated(text)
+    {
         return true;
     }
     text.len() >= 3
@@ -18,7 +22,7 @@ pub fn is_secret(name: &str, kind: Kind, form: Form, value: &Value) -> bool {
         && !text.contains("://")
 }
 
-fn looks_secret(name: &str, kind: Kind, form: Form, value: &Value) -> bool {
+fn looks_secret(name: &str, kind: SecretKind, form: Form, value: &Value) -> bool {
     let text = value.text;
     let shouted = |text: &str| !text.contains(|c: char| c.is_lowercase());
 
@@ -34,17 +38,17 @@ fn looks_secret(name: &str, kind: Kind, form: Form, value: &Value) -> bool {
             && !text.contains("assw")
             && (!is_name || !name.is_empty() && shouted(name));
         let is_random = value::is_random(text) && (!value::is_identifier(text) || shouted(name));
-        return kind != Kind::Vague && is_random || kind == Kind::Password && is_chosen;
+        return kind != SecretKind::Vague && is_random || kind == SecretKind::Password && is_chosen;
     }
     if value::is_random(text) {
-        return kind != Kind::Vague
+        return kind != SecretKind::Vague
             || !value::is_identifier(text)
             || shouted(name) && name.len() > 4;
     }
-    if kind == Kind::Vague || !value.quoted && form != Form::Literal && value::is_code(text) {
+    if kind == SecretKind::Vague || !value.quoted && form != Form::Literal && value::is_code(text) {
         return false;
     }
-    let password = kind == Kind::Password;
+    let password = kind == SecretKind::Password;
     if !value.quoted
         && form != Form::Literal
         && text.contains('_')

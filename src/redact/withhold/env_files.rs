@@ -44,7 +44,7 @@ impl Concern for EnvFiles {
                 .is_some_and(|program| HANDLERS.split(' ').any(|handler| handler == program));
             let loads = simple.words.iter().any(|word| word.starts_with("--env-file"));
             // `cat .env | grep VALUE` spells it out further on.
-            let is_harmless = loads || is_handler && simple.then != shell::Link::Pipe;
+            let is_harmless = loads || is_handler && simple.then != shell::Connector::Pipe;
             if is_harmless { named(&simple.typed.join(" ")) } else { 0 }
         });
         let writes = commands.iter().any(|simple| simple.redirected);

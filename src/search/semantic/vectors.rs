@@ -20,7 +20,7 @@ const SCHEMA: &str = "
     PRAGMA secure_delete=ON;
     CREATE TABLE IF NOT EXISTS vectors(seq INTEGER PRIMARY KEY, passages BLOB NOT NULL);
     CREATE TABLE IF NOT EXISTS anchor(only INTEGER PRIMARY KEY, seq INT, id BLOB);";
-const PATIENCE: Duration = Duration::from_secs(30);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// A direction, at a byte for each dimension: ample for ranking, in a quarter of the space.
 pub struct Vector(Vec<u8>);
@@ -126,7 +126,7 @@ impl Vectors {
 
 fn connect(path: &Path) -> rusqlite::Result<(Connection, Option<(Seq, EventId)>)> {
     let db = Connection::open(path)?;
-    db.busy_timeout(PATIENCE)?;
+    db.busy_timeout(LOCK_TIMEOUT)?;
     db.execute_batch(SCHEMA)?;
     let anchor = db.query_row("SELECT seq,id FROM anchor", [], |row| row.try_into()).optional()?;
     Ok((db, anchor))

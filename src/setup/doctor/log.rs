@@ -4,7 +4,7 @@ use std::fs;
 
 use chrono::TimeDelta;
 
-use super::{Topic, Verdict, ago};
+use super::{TopicFindings, Verdict, ago};
 use crate::config::Paths;
 use crate::util::error::IoContext;
 use crate::util::text_file;
@@ -13,7 +13,7 @@ use crate::util::time::{self, Time};
 const RECENT: TimeDelta = TimeDelta::days(7);
 const SHOWN: usize = 5;
 
-pub fn check(topic: &mut Topic, paths: &Paths) {
+pub fn check(topic: &mut TopicFindings, paths: &Paths) {
     let mut log = String::new();
     for path in [paths.older_log(), paths.log()].iter().filter(|path| path.exists()) {
         let bytes = topic.attempt(fs::read(path).cannot("read", path));

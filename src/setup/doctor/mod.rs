@@ -30,7 +30,7 @@ pub struct Finding {
 }
 
 /// Collects the findings on one topic.
-struct Topic<'a> {
+struct TopicFindings<'a> {
     name: &'static str,
     findings: &'a mut Vec<Finding>,
 }
@@ -40,14 +40,14 @@ pub fn examine() -> Result<Vec<Finding>> {
     let findings = &mut all;
     registration::check(findings);
     let (context, faults) = Context::load_despite_faults()?;
-    check_config(&mut Topic { name: "config", findings }, &context.paths, faults);
+    check_config(&mut TopicFindings { name: "config", findings }, &context.paths, faults);
     store::check(findings, &context);
-    check_git(&mut Topic { name: "git", findings });
-    log::check(&mut Topic { name: "log", findings }, &context.paths);
+    check_git(&mut TopicFindings { name: "git", findings });
+    log::check(&mut TopicFindings { name: "log", findings }, &context.paths);
     Ok(all)
 }
 
-fn check_config(topic: &mut Topic, paths: &Paths, faults: Vec<Error>) {
+fn check_config(topic: &mut TopicFindings, paths: &Paths, faults: Vec<Error>) {
     match (faults.is_empty(), paths.config.exists()) {
         (true, true) => topic.fine(paths.config.display()),
         (true, false) => topic.fine(format!("defaults; there is no {}", paths.config.display())),
@@ -68,7 +68,7 @@ fn ago(time: Time) -> String {
     }
 }
 
-fn check_git(topic: &mut Topic) {
+fn check_git(topic: &mut TopicFindings) {
     match command::on_path(Path::new("git")).and_then(|git| client::version_of(&git)) {
         Some(version) => topic.fine(version),
         None => topic.warn(
@@ -78,7 +78,7 @@ fn check_git(topic: &mut Topic) {
     }
 }
 
-impl Topic<'_> {
+impl TopicFindings<'_> {
     fn add(&mut self, verdict: Verdict, text: impl Display, remedy: Option<String>) {
         self.findings.push(Finding { verdict, topic: self.name, text: text.to_string(), remedy });
     }

@@ -2,40 +2,40 @@
 
 use std::path::PathBuf;
 
-use super::{Finding, Topic, Verdict};
+use super::{Finding, TopicFindings, Verdict};
 use crate::host::Host;
 use crate::setup::install::client::{self, Version};
 use crate::setup::install::command::Launcher;
 use crate::setup::install::extras::{self, Holder};
-use crate::setup::install::hooks::{self, Entry};
-use crate::setup::install::{self, Document, Scope, Target};
+use crate::setup::install::hooks::{self, HookEntry};
+use crate::setup::install::{self, InstallTarget, JsonDocument, SettingsScope};
 use crate::sys::is_executable;
 use crate::util::text;
 
 /// A settings file that parses, and our hooks in it.
-struct Found {
-    target: Target,
+struct ParsedSettings {
+    target: InstallTarget,
     path: PathBuf,
-    settings: Document,
-    entries: Vec<Entry>,
+    settings: JsonDocument,
+    entries: Vec<HookEntry>,
 }
 
 /// Something that starts the binary.
-struct Caller {
+struct Invocation {
     launcher: Launcher,
     /// Such as "the status line in PATH".
     name: String,
     /// `None` for the plugin.
-    target: Option<Target>,
+    target: Option<InstallTarget>,
 }
 
 pub fn check(findings: &mut Vec<Finding>) {
-    let topic = &mut Topic { name: "hooks", findings };
+    let topic = &mut TopicFindings { name: "hooks", findings };
     let plugin = install::plugin_is_on();
     let mut callers = Vec::new();
     if plugin {
         topic.fine("Claude Code: the plugin is on");
-        callers.push(Caller {
+        callers.push(Invocation {
             launcher: Launcher::Search,
             name: "the plugin".into(),
             target: None,
@@ -58,17 +58,17 @@ pub fn check(findings: &mut Vec<Finding>) {
         let text = format!("hookctl is not registered in {} or this project", folder.display());
         topic.fault(text, "run `hookctl install`");
     }
-    check_binaries(&mut Topic { name: "binary", findings }, &callers);
+    check_binaries(&mut TopicFindings { name: "binary", findings }, &callers);
 }
 
-fn read_settings(topic: &mut Topic, client: Host) -> Vec<Found> {
+fn read_settings(topic: &mut TopicFindings, client: Host) -> Vec<ParsedSettings> {
     let mut files = Vec::new();
     for target in install::targets(client) {
         let Ok(file) = target.settings() else { continue };
         match file.read() {
             Ok(settings) => {
                 let entries = hooks::entries(&settings);
-                files.push(Found { target, path: file.path, settings, entries });
+                files.push(ParsedSettings { target, path: file.path, settings, entries });
             }
             Err(error) if file.mentions_hookctl() => topic.fault(error.message, "correct the file"),
             Err(error) => topic.warn(error.message, "correct the file"),
@@ -77,7 +77,12 @@ fn read_settings(topic: &mut Topic, client: Host) -> Vec<Found> {
     files
 }
 
-fn check_client(topic: &mut Topic, client: Host, files: &[Found], by_plugin: bool) {
+fn check_client(
+    topic: &mut TopicFindings,
+    client: Host,
+    files: &[ParsedSettings],
+    by_plugin: bool,
+) {
     let version = client::host_version(client);
     let Some(wanted) = topic.attempt(hooks::wanted(client, version)) else { return };
     let name = version.map_or(client.to_string(), |version| format!("{client} {version}"));
@@ -87,14 +92,15 @@ fn check_client(topic: &mut Topic, client: Host, files: &[Found], by_plugin: boo
         wanted.iter().filter(|wanted| !by_plugin && !entries().any(|e| wanted.is_met_by(e)));
     let lacking: Vec<&str> = lacking.map(|wanted| wanted.event.as_str()).collect();
 
-    for Found { target, path, settings, entries } in files.iter().filter(|f| !f.entries.is_empty())
+    for ParsedSettings { target, path, settings, entries } in
+        files.iter().filter(|f| !f.entries.is_empty())
     {
         let (path, reinstall) =
             (path.display(), format!("run `{}`", target.command_line("install")));
         let unknown = entries.iter().find(|entry| !hooks::knows(client, &entry.event, version));
         if settings.has_comments() {
             topic.fault(format!("{name} ignores {path}, as it has comments"), "remove them");
-        } else if let Some(Entry { event, .. }) = unknown {
+        } else if let Some(HookEntry { event, .. }) = unknown {
             topic.fault(format!("{name} does not know {event}, which is in {path}"), reinstall);
         } else if !lacking.is_empty() {
             topic.fault(format!("{path} lacks, or narrows, {}", lacking.join(", ")), reinstall);
@@ -102,7 +108,7 @@ fn check_client(topic: &mut Topic, client: Host, files: &[Found], by_plugin: boo
             topic.fine(format!("{name}: {} in {path}", text::count(entries.len(), "event")));
         }
     }
-    let switch = |file: &Found| file.settings.get(&["disableAllHooks"])?.as_bool();
+    let switch = |file: &ParsedSettings| file.settings.get(&["disableAllHooks"])?.as_bool();
     if let Some(file) = files.iter().rfind(|file| switch(file).is_some())
         && switch(file) == Some(true)
     {
@@ -120,17 +126,21 @@ fn check_client(topic: &mut Topic, client: Host, files: &[Found], by_plugin: boo
     }
 }
 
-fn callers_in(topic: &mut Topic, file: &Found, by_plugin: bool) -> Vec<Caller> {
+fn callers_in(
+    topic: &mut TopicFindings,
+    file: &ParsedSettings,
+    by_plugin: bool,
+) -> Vec<Invocation> {
     let target = Some(file.target);
-    let caller = |launcher, what: &str, path: &PathBuf| Caller {
+    let caller = |launcher, what: &str, path: &PathBuf| Invocation {
         launcher,
         name: format!("{what} in {}", path.display()),
         target,
     };
-    let hook = |entry: &Entry| {
+    let hook = |entry: &HookEntry| {
         caller(entry.launcher.clone(), &format!("the {} hook", entry.event), &file.path)
     };
-    let mut callers: Vec<Caller> = file.entries.iter().map(hook).collect();
+    let mut callers: Vec<Invocation> = file.entries.iter().map(hook).collect();
     if let Holder::Us(launcher) = extras::status_line(&file.settings) {
         callers.push(caller(launcher, "the status line", &file.path));
     }
@@ -151,10 +161,10 @@ fn callers_in(topic: &mut Topic, file: &Found, by_plugin: bool) -> Vec<Caller> {
     callers
 }
 
-fn check_binaries(topic: &mut Topic, callers: &[Caller]) {
+fn check_binaries(topic: &mut TopicFindings, callers: &[Invocation]) {
     let ours = Version::find(env!("CARGO_PKG_VERSION"));
     let mut seen = Vec::new();
-    for Caller { launcher, name, target } in callers {
+    for Invocation { launcher, name, target } in callers {
         let found = launcher.resolve();
         let is_fit = found.as_deref().is_some_and(is_executable);
         // A good binary is listed once, and a bad one once for each file that must be mended.
@@ -171,8 +181,8 @@ fn check_binaries(topic: &mut Topic, callers: &[Caller]) {
         };
         let Some(path) = found else {
             // A search that fails does nothing, which is harmless beside an entry with a path.
-            let client = |target: &Option<Target>| target.map_or(Host::Claude, |t| t.client);
-            let stands_in = |other: &Caller| {
+            let client = |target: &Option<InstallTarget>| target.map_or(Host::Claude, |t| t.client);
+            let stands_in = |other: &Invocation| {
                 client(&other.target) == client(target) && other.launcher.resolve().is_some()
             };
             let is_covered = *launcher == Launcher::Search && callers.iter().any(stands_in);
@@ -184,7 +194,9 @@ fn check_binaries(topic: &mut Topic, callers: &[Caller]) {
         if !is_fit {
             let state = if path.exists() { "is not executable" } else { "does not exist" };
             topic.fault(format!("{name} runs {shown}, which {state}"), remedy);
-        } else if *launcher != Launcher::Search && target.is_some_and(|t| t.scope != Scope::User) {
+        } else if *launcher != Launcher::Search
+            && target.is_some_and(|t| t.scope != SettingsScope::User)
+        {
             // A cloned repository must not get to choose what we run.
             topic.fine(shown);
         } else {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use chrono::TimeDelta;
 
-use super::{Finding, Topic, ago};
+use super::{Finding, TopicFindings, ago};
 use crate::config::JournalMode;
 use crate::exchange::ledger::Ledger;
 use crate::project::Context;
@@ -17,12 +17,12 @@ use crate::util::text;
 use crate::util::time::{self, Time};
 use crate::{record, sys};
 
-const PATIENCE: Duration = Duration::from_secs(2);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 const QUIET: TimeDelta = TimeDelta::days(7);
 const REPAIR: &str = "run `hookctl doctor --repair`";
 
 pub fn check(findings: &mut Vec<Finding>, context: &Context) {
-    let topic = &mut Topic { name: "store", findings };
+    let topic = &mut TopicFindings { name: "store", findings };
     let (paths, database) = (&context.paths, context.paths.database());
     // The data folder is made by the first event, not by looking at it.
     let nearest = paths.data.ancestors().find(|path| path.exists()).unwrap_or(&paths.data);
@@ -34,7 +34,7 @@ pub fn check(findings: &mut Vec<Finding>, context: &Context) {
     let mut last_event = (!exists).then_some(None);
     let mut is_busy = false;
     if exists {
-        let checked = Store::open(paths, &context.config.store, PATIENCE).and_then(|store| {
+        let checked = Store::open(paths, &context.config.store, LOCK_TIMEOUT).and_then(|store| {
             uses_wal = store.uses_wal()?;
             let checked = check_contents(topic, context, &store);
             let machine = topic.attempt(context.machine());
@@ -51,7 +51,7 @@ pub fn check(findings: &mut Vec<Finding>, context: &Context) {
     check_spool(topic, context, is_busy);
     check_disk(topic, &paths.config, sys::is_on_network(nearest), uses_wal);
     if let Some(time) = last_event {
-        check_age(&mut Topic { name: "events", findings }, time);
+        check_age(&mut TopicFindings { name: "events", findings }, time);
     }
 }
 
@@ -64,7 +64,7 @@ fn probe(folder: &Path) -> Result<()> {
     })
 }
 
-fn check_contents(topic: &mut Topic, context: &Context, store: &Store) -> Result<()> {
+fn check_contents(topic: &mut TopicFindings, context: &Context, store: &Store) -> Result<()> {
     let database = context.paths.database();
     if let Some(damage) = store.damage()? {
         let damage = text::one_line(&damage, 200);
@@ -72,7 +72,7 @@ fn check_contents(topic: &mut Topic, context: &Context, store: &Store) -> Result
     }
     store.check_writable()?;
     record::drain_spool(context, store)?;
-    if store.is_unswept()? {
+    if store.has_unfinished_forget()? {
         topic.fault("`forget` was cut short, so erased text may still be in some files", REPAIR);
     }
     topic.attempt(Ledger::if_any(store).and_then(|found| found.map_or(Ok(()), |it| it.check())));
@@ -81,7 +81,7 @@ fn check_contents(topic: &mut Topic, context: &Context, store: &Store) -> Result
     Ok(())
 }
 
-fn report(topic: &mut Topic, database: &Path, error: Error) {
+fn report(topic: &mut TopicFindings, database: &Path, error: Error) {
     let named = error.message.contains(&*database.to_string_lossy());
     let error = if named { error } else { error.in_file(database) };
     match error.hint.as_deref() {
@@ -99,7 +99,7 @@ fn report(topic: &mut Topic, database: &Path, error: Error) {
     }
 }
 
-fn check_spool(topic: &mut Topic, context: &Context, is_busy: bool) {
+fn check_spool(topic: &mut TopicFindings, context: &Context, is_busy: bool) {
     let folder = context.paths.spool();
     let waiting = spool::waiting(&context.paths).len();
     let stuck = format!("{} in the spool, {}", text::count(waiting, "event"), folder.display());
@@ -120,7 +120,7 @@ fn check_spool(topic: &mut Topic, context: &Context, is_busy: bool) {
     }
 }
 
-fn check_disk(topic: &mut Topic, config: &Path, is_on_network: bool, uses_wal: bool) {
+fn check_disk(topic: &mut TopicFindings, config: &Path, is_on_network: bool, uses_wal: bool) {
     if is_on_network && uses_wal {
         let setting = "put `journal_mode = \"delete\"` under `[store]`";
         topic.warn(
@@ -130,7 +130,7 @@ fn check_disk(topic: &mut Topic, config: &Path, is_on_network: bool, uses_wal: b
     }
 }
 
-fn check_age(topic: &mut Topic, last: Option<Time>) {
+fn check_age(topic: &mut TopicFindings, last: Option<Time>) {
     let Some(last) = last else {
         return topic.fine("none from a hook yet; recording begins with the next session");
     };
@@ -147,9 +147,9 @@ mod tests {
     use super::super::Verdict;
     use super::*;
 
-    fn found(check: impl FnOnce(&mut Topic)) -> Vec<Finding> {
+    fn found(check: impl FnOnce(&mut TopicFindings)) -> Vec<Finding> {
         let mut findings = Vec::new();
-        check(&mut Topic { name: "store", findings: &mut findings });
+        check(&mut TopicFindings { name: "store", findings: &mut findings });
         findings
     }
 

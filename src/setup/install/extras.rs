@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::command::Launcher;
-use super::json::{Document, Keys};
+use super::json::{JsonDocument, Keys};
 use crate::util::error::Result;
 
 pub const NOTE_RULE: &str = "Bash(hookctl note:*)";
@@ -33,16 +33,16 @@ impl Holder {
     }
 }
 
-pub fn allows_notes(settings: &Document) -> bool {
+pub fn allows_notes(settings: &JsonDocument) -> bool {
     settings.items(ALLOW).iter().any(|rule| rule == NOTE_RULE || rule == NOTE_RULE_SPACED)
 }
 
-pub fn allow_notes(settings: &mut Document) -> Result<()> {
+pub fn allow_notes(settings: &mut JsonDocument) -> Result<()> {
     if allows_notes(settings) { Ok(()) } else { settings.push(ALLOW, &NOTE_RULE.into()) }
 }
 
 /// A rule that was there before the install is the user's, and stays.
-pub fn disallow_notes(settings: &mut Document, original: Option<&Document>) -> Result<()> {
+pub fn disallow_notes(settings: &mut JsonDocument, original: Option<&JsonDocument>) -> Result<()> {
     match settings.items(ALLOW).iter().position(|rule| rule == NOTE_RULE) {
         Some(index) if !original.is_some_and(allows_notes) => {
             settings.remove(&[ALLOW, &[&index.to_string()]].concat(), original)
@@ -51,11 +51,11 @@ pub fn disallow_notes(settings: &mut Document, original: Option<&Document>) -> R
     }
 }
 
-pub fn status_line(settings: &Document) -> Holder {
+pub fn status_line(settings: &JsonDocument) -> Holder {
     Holder::of(settings.get(STATUS_LINE), "statusline")
 }
 
-pub fn set_status_line(settings: &mut Document, launcher: &Launcher) -> Result<()> {
+pub fn set_status_line(settings: &mut JsonDocument, launcher: &Launcher) -> Result<()> {
     let command = launcher.shell("statusline");
     if status_line(settings).is_us() {
         // Its other keys, such as `padding`, are the user's.
@@ -64,15 +64,18 @@ pub fn set_status_line(settings: &mut Document, launcher: &Launcher) -> Result<(
     settings.set(STATUS_LINE, &json!({"type": "command", "command": command}))
 }
 
-pub fn remove_status_line(settings: &mut Document, original: Option<&Document>) -> Result<()> {
+pub fn remove_status_line(
+    settings: &mut JsonDocument,
+    original: Option<&JsonDocument>,
+) -> Result<()> {
     if status_line(settings).is_us() { settings.remove(STATUS_LINE, original) } else { Ok(()) }
 }
 
-pub fn mcp_server(config: &Document, keys: &Keys) -> Holder {
+pub fn mcp_server(config: &JsonDocument, keys: &Keys) -> Holder {
     Holder::of(config.get(keys), "mcp")
 }
 
-pub fn set_mcp_server(config: &mut Document, keys: &Keys, launcher: &Launcher) -> Result<()> {
+pub fn set_mcp_server(config: &mut JsonDocument, keys: &Keys, launcher: &Launcher) -> Result<()> {
     // Key by key, so that an `env` which the user added stays.
     let server = launcher.mcp_server();
     let mut fields = server.as_object().into_iter().flatten();
@@ -80,7 +83,7 @@ pub fn set_mcp_server(config: &mut Document, keys: &Keys, launcher: &Launcher) -
 }
 
 /// Whether these settings turn our plugin on or off, if they name it.
-pub fn plugin_switch(settings: &Document) -> Option<bool> {
+pub fn plugin_switch(settings: &JsonDocument) -> Option<bool> {
     let plugins = settings.get(&["enabledPlugins"])?.as_object()?;
     let ours = plugins.iter().filter(|(id, _)| id.starts_with("hookctl@"));
     ours.map(|(_, on)| *on == true).max()

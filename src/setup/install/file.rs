@@ -4,7 +4,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::json::Document;
+use super::json::JsonDocument;
 use crate::util::error::{Error, IoContext, Result};
 use crate::util::files::{self, Care};
 
@@ -22,7 +22,7 @@ pub struct SettingsFile {
 }
 
 /// An edit that is ready to be shown or written. `None` is a file that does not exist.
-pub struct Change {
+pub struct SettingsChange {
     pub file: SettingsFile,
     before: Option<String>,
     after: Option<String>,
@@ -31,7 +31,7 @@ pub struct Change {
 
 impl SettingsFile {
     /// A missing file reads as an empty one.
-    pub fn read(&self) -> Result<Document> {
+    pub fn read(&self) -> Result<JsonDocument> {
         self.parse(read_text(&self.path)?)
     }
 
@@ -44,9 +44,9 @@ impl SettingsFile {
     /// entries, which `has_ours` tells from the others.
     pub fn plan(
         &self,
-        has_ours: impl Fn(&Document) -> bool,
-        edit: impl FnOnce(&mut Document, Option<&Document>) -> Result<()>,
-    ) -> Result<Option<Change>> {
+        has_ours: impl Fn(&JsonDocument) -> bool,
+        edit: impl FnOnce(&mut JsonDocument, Option<&JsonDocument>) -> Result<()>,
+    ) -> Result<Option<SettingsChange>> {
         let before = read_text(&self.path)?;
         let current = self.parse(before.clone())?;
         let backs_up = before.is_some() && !has_ours(&current);
@@ -56,19 +56,20 @@ impl SettingsFile {
         let exists = original.is_some() || !edited.text().is_empty();
         let after = exists.then(|| edited.text().to_owned());
         let changed = edited.text() != current.text();
-        Ok(changed.then(|| Change { file: self.clone(), before, after, backs_up }))
+        Ok(changed.then(|| SettingsChange { file: self.clone(), before, after, backs_up }))
     }
 
-    fn read_backup(&self) -> Option<Document> {
-        let backup = read_text(&self.backup).and_then(|text| text.map(Document::parse).transpose());
+    fn read_backup(&self) -> Option<JsonDocument> {
+        let backup =
+            read_text(&self.backup).and_then(|text| text.map(JsonDocument::parse).transpose());
         backup.unwrap_or_else(|error| {
             tracing::warn!("ignoring {}: {}", self.backup.display(), error.message);
-            Some(Document::default())
+            Some(JsonDocument::default())
         })
     }
 
-    fn parse(&self, text: Option<String>) -> Result<Document> {
-        Document::parse(text.unwrap_or_default()).map_err(|error| self.locate(error))
+    fn parse(&self, text: Option<String>) -> Result<JsonDocument> {
+        JsonDocument::parse(text.unwrap_or_default()).map_err(|error| self.locate(error))
     }
 
     fn locate(&self, error: Error) -> Error {
@@ -77,7 +78,7 @@ impl SettingsFile {
     }
 }
 
-impl Change {
+impl SettingsChange {
     pub fn diff(&self) -> String {
         let path = self.file.path.display().to_string();
         let name = |text: &Option<String>| if text.is_some() { path.as_str() } else { "/dev/null" };

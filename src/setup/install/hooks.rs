@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::client::Version;
 use super::command::Launcher;
-use super::json::Document;
+use super::json::JsonDocument;
 use crate::host::Host;
 use crate::util::error::Result;
 
@@ -17,7 +17,7 @@ pub struct Registration {
 }
 
 /// One of our handlers in a settings file.
-pub struct Entry {
+pub struct HookEntry {
     pub event: String,
     pub launcher: Launcher,
     matcher: Option<String>,
@@ -27,7 +27,7 @@ pub struct Entry {
 
 impl Registration {
     /// Whether the entry fires whenever this one would.
-    pub fn is_met_by(&self, entry: &Entry) -> bool {
+    pub fn is_met_by(&self, entry: &HookEntry) -> bool {
         let matcher = entry.matcher.as_deref();
         let is_wide = matches!(matcher, None | Some("" | "*" | ".*"));
         entry.event == self.event && (is_wide || matcher == self.group["matcher"].as_str())
@@ -54,7 +54,7 @@ pub fn wanted(client: Host, version: Option<Version>) -> Result<Vec<Registration
     Ok(events.map(|(event, groups)| Registration { event, group: groups[0].clone() }).collect())
 }
 
-pub fn entries(settings: &Document) -> Vec<Entry> {
+pub fn entries(settings: &JsonDocument) -> Vec<HookEntry> {
     let events = settings.get(&["hooks"]).and_then(Value::as_object);
     let mut found = Vec::new();
     for event in events.into_iter().flat_map(Map::keys) {
@@ -63,7 +63,7 @@ pub fn entries(settings: &Document) -> Vec<Entry> {
             found.extend(handlers.filter_map(|(handler, entry)| {
                 let launcher = Launcher::of(entry, "hook")?;
                 let matcher = value["matcher"].as_str().map(str::to_owned);
-                Some(Entry { event: event.clone(), launcher, matcher, group, handler })
+                Some(HookEntry { event: event.clone(), launcher, matcher, group, handler })
             }));
         }
     }
@@ -72,17 +72,17 @@ pub fn entries(settings: &Document) -> Vec<Entry> {
 
 /// Leaves exactly one entry for each wanted event, and none for any other.
 pub fn register(
-    settings: &mut Document,
+    settings: &mut JsonDocument,
     wanted: &[Registration],
     command: &str,
-    original: Option<&Document>,
+    original: Option<&JsonDocument>,
 ) -> Result<()> {
     let mut kept = Vec::new();
     for Registration { event, group } in wanted {
         let mut group = group.clone();
         group["hooks"][0]["command"] = command.into();
         let groups = settings.items(&["hooks", event]);
-        let alone = |entry: &Entry| entry.event == *event && is_alone(settings, entry);
+        let alone = |entry: &HookEntry| entry.event == *event && is_alone(settings, entry);
         // An older entry is replaced where it stands: Codex keys its approvals by position.
         let index = entries(settings).into_iter().find(alone).map(|entry| entry.group);
         kept.push((event, index.unwrap_or(groups.len())));
@@ -99,11 +99,15 @@ pub fn register(
     if is_done { Ok(()) } else { register(settings, wanted, command, original) }
 }
 
-pub fn unregister(settings: &mut Document, original: Option<&Document>) -> Result<()> {
+pub fn unregister(settings: &mut JsonDocument, original: Option<&JsonDocument>) -> Result<()> {
     register(settings, &[], "", original)
 }
 
-fn remove(settings: &mut Document, entries: &[Entry], original: Option<&Document>) -> Result<()> {
+fn remove(
+    settings: &mut JsonDocument,
+    entries: &[HookEntry],
+    original: Option<&JsonDocument>,
+) -> Result<()> {
     // Last first, so that the indexes of the others hold.
     for entry in entries.iter().rev() {
         let (group, handler) = (entry.group.to_string(), entry.handler.to_string());
@@ -116,7 +120,7 @@ fn remove(settings: &mut Document, entries: &[Entry], original: Option<&Document
     Ok(())
 }
 
-fn is_alone(settings: &Document, entry: &Entry) -> bool {
+fn is_alone(settings: &JsonDocument, entry: &HookEntry) -> bool {
     settings.items(&["hooks", &entry.event, &entry.group.to_string(), "hooks"]).len() == 1
 }
 
@@ -141,7 +145,8 @@ mod tests {
     #[test]
     fn entries_under_a_repeated_key_go_too() {
         let stop = r#""Stop": [{"hooks": [{"type": "command", "command": "hookctl hook"}]}]"#;
-        let mut settings = Document::parse(format!(r#"{{"hooks": {{{stop}, {stop}}}}}"#)).unwrap();
+        let mut settings =
+            JsonDocument::parse(format!(r#"{{"hooks": {{{stop}, {stop}}}}}"#)).unwrap();
         unregister(&mut settings, None).unwrap();
         assert!(!settings.text().contains("hookctl"));
     }

@@ -9,14 +9,14 @@ mod json;
 mod plan;
 mod target;
 
-pub use json::Document;
-pub use plan::{Extras, Plan, install, uninstall};
-pub use target::{Scope, Target, targets};
+pub use json::JsonDocument;
+pub use plan::{Extras, InstallPlan, install, uninstall};
+pub use target::{InstallTarget, SettingsScope, targets};
 
 use crate::host::Host;
 
 /// Claude Code's settings in every scope. A file that cannot be read is `doctor`'s to report.
-fn claude_settings() -> impl Iterator<Item = Document> {
+fn claude_settings() -> impl Iterator<Item = JsonDocument> {
     targets(Host::Claude).filter_map(|target| target.settings().ok()?.read().ok())
 }
 

@@ -3,9 +3,11 @@
 
 use super::command::Launcher;
 use super::extras::{self, Holder, NOTE_RULE};
-use super::file::Change;
+use super::file::SettingsChange;
 use super::target::McpSlot;
-use super::{Document, Scope, Target, claude_settings, client, hooks, plugin_is_on};
+use super::{
+    InstallTarget, JsonDocument, SettingsScope, claude_settings, client, hooks, plugin_is_on,
+};
 use crate::host::Host;
 use crate::util::error::{Error, ErrorKind, Result};
 use crate::util::text;
@@ -19,13 +21,13 @@ pub struct Extras {
 }
 
 #[derive(Default)]
-pub struct Plan {
-    pub changes: Vec<Change>,
+pub struct InstallPlan {
+    pub changes: Vec<SettingsChange>,
     /// What the user should know once the changes are made, a line each.
     pub report: Vec<String>,
 }
 
-pub fn install(target: Target, extras: Extras) -> Result<Plan> {
+pub fn install(target: InstallTarget, extras: Extras) -> Result<InstallPlan> {
     if target.client.spec().mcp_file.is_none() && extras != Extras::default() {
         let message = "--allow-notes, --mcp and --statusline are for Claude Code only";
         return Err(Error::of(ErrorKind::Usage, message)
@@ -36,7 +38,7 @@ pub fn install(target: Target, extras: Extras) -> Result<Plan> {
     let version = client::host_version(target.client);
     let wanted = hooks::wanted(target.client, version)?;
 
-    let mut plan = Plan::default();
+    let mut plan = InstallPlan::default();
     let count = text::count(wanted.len(), "event");
     plan.say(format!("{} runs hookctl on {count}: {}", target.client, file.path.display()));
     let change = file.plan(has_ours, |settings, original| {
@@ -59,8 +61,8 @@ pub fn install(target: Target, extras: Extras) -> Result<Plan> {
     Ok(plan)
 }
 
-pub fn uninstall(target: Target) -> Result<Plan> {
-    let mut plan = Plan::default();
+pub fn uninstall(target: InstallTarget) -> Result<InstallPlan> {
+    let mut plan = InstallPlan::default();
     let file = target.settings()?;
     plan.changes.extend(file.plan(has_ours, |settings, original| {
         extras::remove_status_line(settings, original)?;
@@ -69,13 +71,14 @@ pub fn uninstall(target: Target) -> Result<Plan> {
     })?);
     if let Some(slot) = target.mcp_slot()?.filter(|slot| slot.file.mentions_hookctl()) {
         let keys = slot.keys();
-        let ours = |config: &Document| extras::mcp_server(config, &keys).is_us();
+        let ours = |config: &JsonDocument| extras::mcp_server(config, &keys).is_us();
         plan.changes.extend(slot.file.plan(ours, |config, original| {
             if ours(config) { config.remove(&keys, original) } else { Ok(()) }
         })?);
     }
 
-    let removed = |change: &Change| format!("Removed hookctl from {}", change.file.path.display());
+    let removed =
+        |change: &SettingsChange| format!("Removed hookctl from {}", change.file.path.display());
     plan.report = plan.changes.iter().map(removed).collect();
     if plan.changes.is_empty() {
         plan.say(format!("hookctl is not in {}", file.path.display()));
@@ -93,18 +96,18 @@ pub fn uninstall(target: Target) -> Result<Plan> {
     Ok(plan)
 }
 
-fn has_ours(settings: &Document) -> bool {
+fn has_ours(settings: &JsonDocument) -> bool {
     !hooks::entries(settings).is_empty() || extras::status_line(settings).is_us()
 }
 
-impl Plan {
+impl InstallPlan {
     fn say(&mut self, line: impl Into<String>) {
         self.report.push(line.into());
     }
 
     fn status_line(
         &mut self,
-        settings: &mut Document,
+        settings: &mut JsonDocument,
         launcher: &Launcher,
         asked: bool,
     ) -> Result<()> {
@@ -127,7 +130,7 @@ impl Plan {
             return Ok(());
         }
         let (keys, path) = (slot.keys(), slot.file.path.display());
-        let holder = |config: &Document| extras::mcp_server(config, &keys);
+        let holder = |config: &JsonDocument| extras::mcp_server(config, &keys);
         let change = slot.file.plan(
             |config| holder(config).is_us(),
             |config, _| {
@@ -152,11 +155,11 @@ impl Plan {
         Ok(())
     }
 
-    fn advise(&mut self, target: Target, extras: Extras, version: Option<client::Version>) {
-        if target.scope == Scope::Project && Launcher::Search.resolve().is_none() {
+    fn advise(&mut self, target: InstallTarget, extras: Extras, version: Option<client::Version>) {
+        if target.scope == SettingsScope::Project && Launcher::Search.resolve().is_none() {
             self.say("These entries do nothing until hookctl is on PATH or in ~/.local/bin.");
         }
-        if target.scope == Scope::Local {
+        if target.scope == SettingsScope::Local {
             self.say("That file holds your own path: keep it out of git.");
         }
         if let Some(command) = target.client.spec().approval_command {

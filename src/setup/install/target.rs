@@ -14,7 +14,7 @@ use crate::util::error::{Error, ErrorKind, Result};
 const BACKUP_SUFFIX: &str = ".hookctl-backup";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Scope {
+pub enum SettingsScope {
     /// You, in every project
     User,
     /// Everyone in this project, through a file that is committed
@@ -24,9 +24,9 @@ pub enum Scope {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Target {
+pub struct InstallTarget {
     pub client: Host,
-    pub scope: Scope,
+    pub scope: SettingsScope,
 }
 
 /// The place for our MCP server: a file, and the keys down to the entry.
@@ -36,9 +36,9 @@ pub struct McpSlot {
 }
 
 /// A host's scopes, each overriding those before it.
-pub fn targets(host: Host) -> impl Iterator<Item = Target> {
-    let scopes = [Scope::User, Scope::Project, Scope::Local].into_iter();
-    let targets = scopes.map(move |scope| Target { client: host, scope });
+pub fn targets(host: Host) -> impl Iterator<Item = InstallTarget> {
+    let scopes = [SettingsScope::User, SettingsScope::Project, SettingsScope::Local].into_iter();
+    let targets = scopes.map(move |scope| InstallTarget { client: host, scope });
     targets.filter(|target| target.settings().is_ok())
 }
 
@@ -54,23 +54,23 @@ fn settings_root(host: Host) -> Result<PathBuf> {
     Ok(inside.find(|folder| folder.join(host.spec().folder_name).is_dir()).unwrap_or(top).into())
 }
 
-impl Target {
+impl InstallTarget {
     /// The file that holds the hooks.
     pub fn settings(self) -> Result<SettingsFile> {
         let spec = self.client.spec();
         let name = match self.scope {
-            Scope::Local => spec.local_settings_file.ok_or_else(|| {
+            SettingsScope::Local => spec.local_settings_file.ok_or_else(|| {
                 Error::of(ErrorKind::Usage, format!("{} has no local scope", self.client))
                     .hint("use --scope user or --scope project")
             })?,
             _ => spec.settings_file,
         };
-        if self.scope == Scope::User {
+        if self.scope == SettingsScope::User {
             return Ok(personal((spec.user_folder)()?.join(name)));
         }
         let folder = settings_root(self.client)?.join(spec.folder_name);
         let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
-        if self.scope == Scope::Project
+        if self.scope == SettingsScope::Project
             && (spec.user_folder)().is_ok_and(|own| real(&own) == real(&folder))
         {
             return Err(Error::new(format!(
@@ -79,7 +79,7 @@ impl Target {
             ))
             .hint("run this in the project's folder"));
         }
-        in_project(folder.join(name), self.scope == Scope::Project)
+        in_project(folder.join(name), self.scope == SettingsScope::Project)
     }
 
     /// Claude Code does not read MCP servers from its settings files. Codex has no slot that we edit.
@@ -87,11 +87,11 @@ impl Target {
         let Some(mcp_file) = self.client.spec().mcp_file else { return Ok(None) };
         let state = || mcp_file().map(personal);
         let (file, project) = match self.scope {
-            Scope::User => (state()?, None),
-            Scope::Project => {
+            SettingsScope::User => (state()?, None),
+            SettingsScope::Project => {
                 (in_project(settings_root(self.client)?.join(".mcp.json"), true)?, None)
             }
-            Scope::Local => {
+            SettingsScope::Local => {
                 let here = env::current_dir()?;
                 let checkout = Checkout::discover(&here);
                 let project = checkout.as_ref().map_or(here.as_path(), Checkout::main_worktree);
@@ -117,9 +117,9 @@ impl Target {
     pub fn command_line(self, verb: &str) -> String {
         let host = self.host_flag();
         let scope = match self.scope {
-            Scope::User => "",
-            Scope::Project => " --scope project",
-            Scope::Local => " --scope local",
+            SettingsScope::User => "",
+            SettingsScope::Project => " --scope project",
+            SettingsScope::Local => " --scope local",
         };
         format!("hookctl {verb}{host}{scope}")
     }

@@ -52,11 +52,11 @@ impl Highwater {
 
 impl Store {
     /// How many events were found to be lost since this was last asked.
-    pub fn take_untold_loss(&self) -> Result<i64> {
+    pub fn take_unreported_loss(&self) -> Result<i64> {
         if Highwater::glance(&self.paths).untold == 0 {
             return Ok(0);
         }
-        let lock = lock::acquire(&self.paths, Instant::now() + self.patience)?;
+        let lock = lock::acquire(&self.paths, Instant::now() + self.lock_timeout)?;
         let mark = Highwater::read(&lock.file);
         Highwater { untold: 0, ..mark }.write(&lock.file);
         Ok(mark.untold)

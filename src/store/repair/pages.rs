@@ -25,7 +25,7 @@ pub struct Pages {
     count: u64,
 }
 
-pub struct Row {
+pub struct RawRow {
     /// An index's entries have none.
     pub rowid: Option<i64>,
     pub columns: Vec<Value>,
@@ -51,7 +51,7 @@ impl Pages {
     }
 
     /// The rows that can be read on a page: none unless it is a leaf.
-    pub fn rows(&self, number: u64) -> Vec<Row> {
+    pub fn rows(&self, number: u64) -> Vec<RawRow> {
         let Some(page) = self.page(number) else { return Vec::new() };
         let [kind @ (TABLE_LEAF | INDEX_LEAF), _, _, high, low, _, _, _, rest @ ..] = &page else {
             return Vec::new();
@@ -69,7 +69,7 @@ impl Pages {
         file.read_exact_at(&mut page, at).ok().map(|()| page)
     }
 
-    fn row(&self, mut cell: &[u8], is_table: bool) -> Option<Row> {
+    fn row(&self, mut cell: &[u8], is_table: bool) -> Option<RawRow> {
         let size =
             usize::try_from(varint(&mut cell)?).ok().filter(|&size| size <= MAX_ROW_BYTES)?;
         let rowid = if is_table { Some(varint(&mut cell)?) } else { None };
@@ -82,7 +82,7 @@ impl Pages {
             record.extend(content.iter().take(size - record.len()));
             next = Some(*link);
         }
-        Some(Row { rowid, columns: columns(&record)? })
+        Some(RawRow { rowid, columns: columns(&record)? })
     }
 }
 

@@ -14,7 +14,7 @@ use crate::util::text;
 
 impl Store {
     /// Any write does this too. A reader would otherwise answer without the dropped events.
-    pub fn take_back_dropped(&self) -> Result<()> {
+    pub fn recover_dropped(&self) -> Result<()> {
         let noted = Highwater::glance(&self.paths).stored;
         if self.last_seq()? < noted { self.write(|_| Ok(())) } else { Ok(()) }
     }
@@ -46,7 +46,7 @@ impl Writer<'_> {
             orders.extend(Order::of(&event));
             self.derive_from(&event, event.seq)
         })?;
-        orders.into_iter().try_for_each(|order| self.carry_out(order))?;
+        orders.into_iter().try_for_each(|order| self.execute(order))?;
 
         let mut outcome = "all were recovered".to_owned();
         if lost > 0 {

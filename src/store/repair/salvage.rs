@@ -12,11 +12,11 @@ use rusqlite::{Connection, ffi, params_from_iter};
 use serde_json::value::RawValue;
 
 use super::highwater::Highwater;
-use super::pages::{Pages, Row};
+use super::pages::{Pages, RawRow};
 use crate::config::{JournalMode, Paths, StoreConfig};
 use crate::event::{Lane, Seq};
 use crate::store::forget::Forgets;
-use crate::store::header::Header;
+use crate::store::header::DatabaseHeader;
 use crate::store::{Store, Writer, lock, row, schema, wal_of};
 use crate::util::error::{Error, IoContext, Result};
 use crate::util::time::{self, Time};
@@ -40,8 +40,8 @@ const ROOM_NEEDED: u64 = 4;
 
 /// This process must have no connection to the store: closing any other handle on the file would
 /// drop that connection's locks. Hooks spool meanwhile.
-pub fn salvage(paths: &Paths, config: &StoreConfig, patience: Duration) -> Result<Salvage> {
-    let lock = lock::acquire(paths, Instant::now() + patience)?;
+pub fn salvage(paths: &Paths, config: &StoreConfig, lock_timeout: Duration) -> Result<Salvage> {
+    let lock = lock::acquire(paths, Instant::now() + lock_timeout)?;
     let (database, kept_in) = (paths.database(), folder_for_copies(paths));
     let scratch = Paths::under(paths.damaged().join("new"));
     // A repair that was killed leaves it behind.
@@ -50,7 +50,7 @@ pub fn salvage(paths: &Paths, config: &StoreConfig, patience: Duration) -> Resul
     let mark = Highwater::read(&lock.file);
     let built = build(&database, &kept_in, &scratch, config, mark.stored);
     let salvaged = match built {
-        Ok((new, salvage)) => overwrite(&database, &new.db, patience)
+        Ok((new, salvage)) => overwrite(&database, &new.db, lock_timeout)
             .map_err(|error| error.in_file(&database))
             .and_then(|()| {
                 let lost = salvage.gaps.last().map_or(0, |gap| *gap.end()).max(mark.lost);
@@ -89,7 +89,7 @@ fn build(
 ) -> Result<(Store, Salvage)> {
     [database.into(), wal_of(database)].iter().try_for_each(|file| keep_copy(file, kept_in))?;
     let kept = Paths::under(kept_in.into()).database();
-    let had_wal = Header::read(&kept).is_none_or(|header| header.uses_wal());
+    let had_wal = DatabaseHeader::read(&kept).is_none_or(|header| header.uses_wal());
     let old_mode = if had_wal { JournalMode::Wal } else { JournalMode::Delete };
     let config = StoreConfig { journal_mode: config.journal_mode.or(Some(old_mode)) };
     let new = Store::open(scratch, &config, Duration::ZERO)?;
@@ -130,7 +130,7 @@ impl Writer<'_> {
         let events = self.derive_all()?;
         // A free page may have held a row as it was before it was erased.
         for order in self.store.orders()? {
-            self.carry_out(order)?;
+            self.execute(order)?;
             self.set_forgets(Forgets::Something)?;
         }
         let sql = "SELECT max(time),count(*)-(SELECT count(*) FROM texts) FROM events";
@@ -142,7 +142,7 @@ impl Writer<'_> {
     }
 
     /// Knows a row's table by its shape. Returns the event number that it is evidence of.
-    pub(super) fn take_row(&self, Row { rowid, mut columns }: Row) -> Result<Option<Seq>> {
+    pub(super) fn take_row(&self, RawRow { rowid, mut columns }: RawRow) -> Result<Option<Seq>> {
         let sql = match (rowid, columns.as_mut_slice()) {
             (None, [Value::Blob(id), Value::Integer(seq)]) if id.len() == 16 => {
                 return Ok(Some(*seq));
@@ -189,9 +189,9 @@ fn is_object(data: &str) -> bool {
 
 /// In place and in one transaction. After a rename, a hook that had opened the old file would
 /// write its event there, and into the new file's WAL.
-fn overwrite(database: &Path, new: &Connection, patience: Duration) -> Result<()> {
+fn overwrite(database: &Path, new: &Connection, lock_timeout: Duration) -> Result<()> {
     let mut old = Connection::open(database)?;
-    old.busy_timeout(patience)?;
+    old.busy_timeout(lock_timeout)?;
     // Makes SQLite take the file for empty, whatever its header says.
     old.set_db_config(DbConfig::SQLITE_DBCONFIG_RESET_DATABASE, true)?;
     old.pragma_update(None, "page_size", schema::PAGE_BYTES)?;

@@ -23,7 +23,7 @@ pub struct Branch {
     outline: PathBuf,
 }
 
-pub struct File {
+pub struct RemoteFile {
     pub path: String,
     /// Not so if it was changed or deleted.
     pub is_new: bool,
@@ -78,7 +78,7 @@ impl Branch {
     }
 
     /// The files that differ between two commits; with no `old`, all the files of `new`.
-    pub fn changes(&self, old: Option<&str>, new: &str) -> Result<Vec<File>> {
+    pub fn changes(&self, old: Option<&str>, new: &str) -> Result<Vec<RemoteFile>> {
         let args = ["diff-tree", "-r", "-z", "--no-renames", old.unwrap_or(EMPTY_TREE), new];
         let listing = self.scratch.run(&args)?;
         let listing = String::from_utf8_lossy(&listing);
@@ -86,7 +86,7 @@ impl Branch {
         let file = |[change, path]: &[&str; 2]| {
             let mut words = change.rsplit(' ');
             let is_new = words.next()? == "A";
-            Some(File { path: (*path).to_owned(), is_new, object: words.next()?.to_owned() })
+            Some(RemoteFile { path: (*path).to_owned(), is_new, object: words.next()?.to_owned() })
         };
         Ok(fields.as_chunks().0.iter().filter_map(file).collect())
     }
@@ -94,8 +94,8 @@ impl Branch {
     /// Visits each file with its content, or with why that cannot be had.
     pub fn read(
         &self,
-        files: &[File],
-        mut visit: impl FnMut(&File, Result<Vec<u8>>) -> Result<()>,
+        files: &[RemoteFile],
+        mut visit: impl FnMut(&RemoteFile, Result<Vec<u8>>) -> Result<()>,
     ) -> Result<()> {
         if files.is_empty() {
             return Ok(());

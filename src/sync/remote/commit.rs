@@ -10,14 +10,14 @@ use crate::util::time::Time;
 
 const NEXT: &str = "refs/next";
 
-pub struct Commit<'a> {
+pub struct CommitBuilder<'a> {
     scratch: &'a Scratch,
     /// What `git fast-import` is told before the first file.
     opening: String,
     git: Option<Child>,
 }
 
-impl<'a> Commit<'a> {
+impl<'a> CommitBuilder<'a> {
     pub fn new(branch: &'a Branch, parent: Option<&str>, machine: &str, time: Time) -> Self {
         let message = format!("Add events from {machine}\n");
         let from = parent.map(|parent| format!("from {parent}\n")).unwrap_or_default();

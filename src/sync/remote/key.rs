@@ -12,15 +12,15 @@ use crate::util::{files, text_file};
 
 pub struct Key {
     pub path: PathBuf,
-    identity: Identity,
+    identity: AgeIdentity,
 }
 
-enum Identity {
+enum AgeIdentity {
     Classic(x25519::Identity),
     PostQuantum(Box<pq::Identity>),
 }
 
-impl Identity {
+impl AgeIdentity {
     fn parse(line: &str) -> Option<Self> {
         let post_quantum = || line.parse().map(Box::new).map(Self::PostQuantum).ok();
         line.parse().map(Self::Classic).ok().or_else(post_quantum)
@@ -33,7 +33,8 @@ impl Key {
             error
                 .hint("copy the key file from a machine that has it, and name it with `--key FILE`")
         })?;
-        let found = text_file::decode(&bytes).lines().find_map(|line| Identity::parse(line.trim()));
+        let found =
+            text_file::decode(&bytes).lines().find_map(|line| AgeIdentity::parse(line.trim()));
         let identity = found.ok_or_else(|| {
             Error::new("it holds no age key")
                 .in_file(path)
@@ -47,7 +48,7 @@ impl Key {
         // Post-quantum, as whatever goes into git may be kept for a very long time.
         let identity = Box::new(pq::Identity::generate());
         let secret = identity.to_string();
-        let key = Self { path: path.to_owned(), identity: Identity::PostQuantum(identity) };
+        let key = Self { path: path.to_owned(), identity: AgeIdentity::PostQuantum(identity) };
         let write = || {
             path.parent().map_or(Ok(()), files::create_private_dir)?;
             let mut file = files::private_file().create_new(true).open(path)?;
@@ -60,23 +61,23 @@ impl Key {
 
     pub(super) fn recipient(&self) -> String {
         match &self.identity {
-            Identity::Classic(identity) => identity.to_public().to_string(),
-            Identity::PostQuantum(identity) => identity.to_public().to_string(),
+            AgeIdentity::Classic(identity) => identity.to_public().to_string(),
+            AgeIdentity::PostQuantum(identity) => identity.to_public().to_string(),
         }
     }
 
     pub(super) fn encrypt(&self, plain: &[u8]) -> Result<Vec<u8>> {
         let sealed = match &self.identity {
-            Identity::Classic(identity) => age::encrypt(&identity.to_public(), plain),
-            Identity::PostQuantum(identity) => age::encrypt(&identity.to_public(), plain),
+            AgeIdentity::Classic(identity) => age::encrypt(&identity.to_public(), plain),
+            AgeIdentity::PostQuantum(identity) => age::encrypt(&identity.to_public(), plain),
         };
         sealed.map_err(Error::new)
     }
 
     pub(super) fn decrypt(&self, sealed: &[u8]) -> Result<Vec<u8>> {
         let plain = match &self.identity {
-            Identity::Classic(identity) => age::decrypt(identity, sealed),
-            Identity::PostQuantum(identity) => age::decrypt(&**identity, sealed),
+            AgeIdentity::Classic(identity) => age::decrypt(identity, sealed),
+            AgeIdentity::PostQuantum(identity) => age::decrypt(&**identity, sealed),
         };
         plain.map_err(|cause| Error::new(format!("it cannot be decrypted ({cause})")))
     }

@@ -14,8 +14,8 @@ pub mod segment;
 mod state;
 
 pub use address::Address;
-pub use branch::{BRANCH, Branch, File, Push};
-pub use commit::Commit;
+pub use branch::{BRANCH, Branch, Push, RemoteFile};
+pub use commit::CommitBuilder;
 pub use key::Key;
 pub use manifest::{MANIFEST, Manifest};
 pub use state::{Progress, State};

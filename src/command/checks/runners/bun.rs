@@ -1,21 +1,21 @@
 //! `bun test`. A test's suite is its file.
 
-use super::{OTHER, Paths, Runner};
-use crate::command::checks::report::{Report, count, lines, starts_with_count};
+use super::{OTHER, PathArguments, Runner};
+use crate::command::checks::report::{RunnerReport, count, lines, starts_with_count};
 
 pub const BUN: Runner = Runner {
     name: "bun",
     toolchain: "bun",
     scan,
-    paths: Paths::Patterns,
+    paths: PathArguments::Patterns,
     filters: "-t= --test-name-pattern=",
     limits: "--only --bail",
     valued: "--timeout= --preload=",
     ..OTHER
 };
 
-fn scan(output: &str) -> Report {
-    let mut report = Report::default();
+fn scan(output: &str) -> RunnerReport {
+    let mut report = RunnerReport::default();
     let (mut file, mut passed) = ("", None);
     let mut counted = false;
     for line in lines(output) {

@@ -1,14 +1,14 @@
 //! go test, build and vet. A test's suite is its package, and an error's is its file.
 
-use super::{LINT, OTHER, Paths, Runner, View, is_match};
-use crate::command::checks::report::Report;
+use super::{LINT, OTHER, PathArguments, Runner, View, is_match};
+use crate::command::checks::report::RunnerReport;
 
 pub const GO: Runner = Runner {
     name: "go",
     toolchain: "go",
     compiles: true,
     scan,
-    paths: Paths::Packages,
+    paths: PathArguments::Packages,
     filters: "-run=",
     limits: "-short -skip= -failfast",
     variants: "-tags= -race",
@@ -25,8 +25,8 @@ pub const GO: Runner = Runner {
 };
 pub const VET: Runner = Runner { name: "go vet", ..GO };
 
-fn scan(output: &str) -> Report {
-    let mut report = Report::default();
+fn scan(output: &str) -> RunnerReport {
+    let mut report = RunnerReport::default();
     let (mut in_package, mut failed) = (false, false);
     for line in output.lines() {
         if let Some(rest) = line.trim_start().strip_prefix("--- FAIL: ") {

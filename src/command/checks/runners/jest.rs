@@ -1,13 +1,13 @@
 //! Jest. A test's suite is its file; a file that cannot be loaded fails under its own name.
 
-use super::{OTHER, Paths, Runner};
-use crate::command::checks::report::{Report, count, lines};
+use super::{OTHER, PathArguments, Runner};
+use crate::command::checks::report::{RunnerReport, count, lines};
 
 pub const JEST: Runner = Runner {
     name: "jest",
     toolchain: "jest",
     scan,
-    paths: Paths::Patterns,
+    paths: PathArguments::Patterns,
     filters: "-t= --testNamePattern=",
     limits: "-o --onlyChanged --changedSince= --findRelatedTests --shard= --selectProjects= \
         --testPathIgnorePatterns= -c= --config=",
@@ -16,8 +16,8 @@ pub const JEST: Runner = Runner {
     ..OTHER
 };
 
-fn scan(output: &str) -> Report {
-    let mut report = Report::default();
+fn scan(output: &str) -> RunnerReport {
+    let mut report = RunnerReport::default();
     let (mut file, mut unloaded, mut failed_files) = ("", Vec::new(), 0);
     let summed = output.contains("\nTests: ");
     for line in lines(output) {

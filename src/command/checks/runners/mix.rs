@@ -1,7 +1,7 @@
 //! Elixir's `mix test`. A test's suite is its file.
 
 use super::{OTHER, Runner};
-use crate::command::checks::report::{Report, count, lines, numbered, starts_with_count};
+use crate::command::checks::report::{RunnerReport, count, lines, numbered, starts_with_count};
 
 pub const MIX: Runner = Runner {
     name: "mix",
@@ -13,8 +13,8 @@ pub const MIX: Runner = Runner {
     ..OTHER
 };
 
-fn scan(output: &str) -> Report {
-    let mut report = Report::default();
+fn scan(output: &str) -> RunnerReport {
+    let mut report = RunnerReport::default();
     let mut name = None;
     for line in lines(output) {
         if let (Some(name), Some((file, _))) = (name.take(), line.split_once(".exs:")) {

@@ -1,13 +1,13 @@
 //! Mocha, which names no files.
 
-use super::{OTHER, Paths, Runner, View};
-use crate::command::checks::report::{Report, count, lines, numbered, starts_with_count};
+use super::{OTHER, PathArguments, Runner, View};
+use crate::command::checks::report::{RunnerReport, count, lines, numbered, starts_with_count};
 
 pub const MOCHA: Runner = Runner {
     name: "mocha",
     toolchain: "mocha",
     scan,
-    paths: Paths::Patterns,
+    paths: PathArguments::Patterns,
     filters: "-g= --grep= -f= --fgrep=",
     limits: "-i --invert -b --bail --ignore= --exclude=",
     valued: "-r= --require= -R= --reporter= -t= --timeout= --config=",
@@ -16,8 +16,8 @@ pub const MOCHA: Runner = Runner {
     ..OTHER
 };
 
-fn scan(output: &str) -> Report {
-    let mut report = Report::default();
+fn scan(output: &str) -> RunnerReport {
+    let mut report = RunnerReport::default();
     // A failure's title runs over several lines, up to a colon.
     let mut title: Vec<&str> = Vec::new();
     for line in lines(output) {

@@ -13,7 +13,7 @@ mod tsc;
 mod unittest;
 mod vitest;
 
-use super::report::Report;
+use super::report::RunnerReport;
 use super::selection::Selection;
 use super::steps::View;
 
@@ -26,8 +26,8 @@ pub struct Runner {
     pub toolchain: &'static str,
     /// When it gets through, the code compiles.
     pub compiles: bool,
-    pub scan: fn(&str) -> Report,
-    pub paths: Paths,
+    pub scan: fn(&str) -> RunnerReport,
+    pub paths: PathArguments,
     /// Options, by what they do to the [`Selection`]. One that takes a value ends in `=`.
     pub filters: &'static str,
     pub limits: &'static str,
@@ -36,14 +36,14 @@ pub struct Runner {
     /// Whether a filter matches a test's name, given its suite.
     pub matches: fn(&Selection, &str, &str, &str) -> bool,
     /// Whether a report without failures shows tests passing.
-    pub passed: fn(&Report, View) -> bool,
+    pub passed: fn(&RunnerReport, View) -> bool,
     /// Whether a view may hide results although it shows a summary, given that those shown passed.
     pub is_cut: fn(View, bool) -> bool,
 }
 
 /// What a runner makes of arguments that are no options.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Paths {
+pub enum PathArguments {
     Files,
     /// Any part of a file's path.
     Patterns,
@@ -60,8 +60,8 @@ const OTHER: Runner = Runner {
     name: "",
     toolchain: "",
     compiles: false,
-    scan: |_| Report::default(),
-    paths: Paths::Files,
+    scan: |_| RunnerReport::default(),
+    paths: PathArguments::Files,
     filters: "",
     limits: "-e= -k= -g= --grep= --filter= --tests= --select= -Dtest= -R=",
     variants: "",

@@ -1,13 +1,13 @@
 //! `node --test`, as TAP or in its spec form. A test goes by its own name, as both forms have it.
 
-use super::{OTHER, Paths, Runner};
-use crate::command::checks::report::{Report, lines};
+use super::{OTHER, PathArguments, Runner};
+use crate::command::checks::report::{RunnerReport, lines};
 
 pub const NODE: Runner = Runner {
     name: "node",
     toolchain: "node",
     scan,
-    paths: Paths::Patterns,
+    paths: PathArguments::Patterns,
     filters: "--test-name-pattern=",
     limits: "--test-only --test-skip-pattern= --test-shard=",
     valued: "--test-reporter= --test-reporter-destination= --test-concurrency= --test-timeout= \
@@ -15,8 +15,8 @@ pub const NODE: Runner = Runner {
     ..OTHER
 };
 
-fn scan(output: &str) -> Report {
-    let mut report = Report::default();
+fn scan(output: &str) -> RunnerReport {
+    let mut report = RunnerReport::default();
     let (mut passed, mut failed, mut file, mut listing) = (None, 0_usize, "", false);
     // A TAP failure, until its details show whether it is only a suite around others.
     let mut pending = None;

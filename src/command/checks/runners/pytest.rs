@@ -1,7 +1,7 @@
 //! pytest. A test's name is its node id, and its suite the file.
 
 use super::{OTHER, Runner};
-use crate::command::checks::report::{Report, count, lines, starts_with_count};
+use crate::command::checks::report::{RunnerReport, count, lines, starts_with_count};
 
 pub const PYTEST: Runner = Runner {
     name: "pytest",
@@ -23,9 +23,9 @@ pub const PYTEST: Runner = Runner {
     ..OTHER
 };
 
-fn scan(output: &str) -> Report {
-    let mut report = Report::default();
-    let mut headings = Report::default();
+fn scan(output: &str) -> RunnerReport {
+    let mut report = RunnerReport::default();
+    let mut headings = RunnerReport::default();
     let mut only_dots = None;
     for line in lines(output) {
         let bare = line.trim_matches(['=', ' ']);
@@ -90,7 +90,7 @@ fn node_id(entry: &str) -> &str {
     }
 }
 
-fn fail(report: &mut Report, id: &str) {
+fn fail(report: &mut RunnerReport, id: &str) {
     let file = id.split("::").next().unwrap_or(id);
     if file.ends_with(".py") && !file.contains(' ') {
         report.fail(id, file);

@@ -1,7 +1,7 @@
 //! RSpec. An example's suite is its file.
 
 use super::{OTHER, Runner};
-use crate::command::checks::report::{Report, count, lines, starts_with_count};
+use crate::command::checks::report::{RunnerReport, count, lines, starts_with_count};
 
 pub const RSPEC: Runner = Runner {
     name: "rspec",
@@ -13,8 +13,8 @@ pub const RSPEC: Runner = Runner {
     ..OTHER
 };
 
-fn scan(output: &str) -> Report {
-    let mut report = Report::default();
+fn scan(output: &str) -> RunnerReport {
+    let mut report = RunnerReport::default();
     for line in lines(output) {
         if starts_with_count(line, "example examples") && line.contains(" failure") {
             let passed = count(line, "example").saturating_sub(count(line, "pending"));

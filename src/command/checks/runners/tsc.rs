@@ -1,22 +1,22 @@
 //! The TypeScript compiler, plain and with `--pretty`. It prints nothing when all is well.
 
-use super::{OTHER, Paths, Runner};
-use crate::command::checks::report::{Report, lines};
+use super::{OTHER, PathArguments, Runner};
+use crate::command::checks::report::{RunnerReport, lines};
 
 pub const TSC: Runner = Runner {
     name: "tsc",
     toolchain: "tsc",
     compiles: true,
     scan,
-    paths: Paths::Patterns,
+    paths: PathArguments::Patterns,
     limits: "-p= --project=",
     variants: "-p= --project=",
     valued: "--target= --module= --moduleResolution= --outDir= --lib= --jsx=",
     ..OTHER
 };
 
-fn scan(output: &str) -> Report {
-    let mut report = Report::default();
+fn scan(output: &str) -> RunnerReport {
+    let mut report = RunnerReport::default();
     // ts-jest prints the same lines for a suite that it could not load.
     if !output.contains("error TS") || output.contains("Test suite failed to run") {
         return report;

@@ -1,13 +1,13 @@
 //! Python's unittest, and Django's runner. A test's name is its dotted path.
 
-use super::{OTHER, Paths, Runner, is_match};
-use crate::command::checks::report::{Report, count, lines};
+use super::{OTHER, PathArguments, Runner, is_match};
+use crate::command::checks::report::{RunnerReport, count, lines};
 
 pub const UNITTEST: Runner = Runner {
     name: "unittest",
     toolchain: "unittest",
     scan,
-    paths: Paths::Modules,
+    paths: PathArguments::Modules,
     filters: "-k=",
     limits: "-p= --pattern= -f --failfast --tag= --exclude-tag=",
     valued: "-s= -t= --settings= --parallel= --verbosity=",
@@ -15,8 +15,8 @@ pub const UNITTEST: Runner = Runner {
     ..OTHER
 };
 
-fn scan(output: &str) -> Report {
-    let mut report = Report::default();
+fn scan(output: &str) -> RunnerReport {
+    let mut report = RunnerReport::default();
     let mut ran = None;
     for line in lines(output) {
         let heading = line.strip_prefix("FAIL: ").or_else(|| line.strip_prefix("ERROR: "));

@@ -1,13 +1,13 @@
 //! Vitest. A test's suite is its file; a file that cannot be loaded fails under its own name.
 
-use super::{OTHER, Paths, Runner};
-use crate::command::checks::report::{Report, count, lines};
+use super::{OTHER, PathArguments, Runner};
+use crate::command::checks::report::{RunnerReport, count, lines};
 
 pub const VITEST: Runner = Runner {
     name: "vitest",
     toolchain: "vitest",
     scan,
-    paths: Paths::Patterns,
+    paths: PathArguments::Patterns,
     filters: "-t= --testNamePattern=",
     limits: "--changed --project= --shard= --exclude= --dir= -c= --config=",
     variants: "-c= --config=",
@@ -15,8 +15,8 @@ pub const VITEST: Runner = Runner {
     ..OTHER
 };
 
-fn scan(output: &str) -> Report {
-    let mut report = Report::default();
+fn scan(output: &str) -> RunnerReport {
+    let mut report = RunnerReport::default();
     let (mut unloaded, mut failed_files) = (0, 0);
     for line in lines(output) {
         if let Some(entry) = line.strip_prefix("FAIL  ") {

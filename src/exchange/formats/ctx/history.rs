@@ -5,12 +5,12 @@ use std::collections::{HashMap, HashSet};
 use serde_json::json;
 
 use super::*;
-use crate::event::{Account, NoteKind};
-use crate::exchange::formats::history::{Fate, History, Item};
+use crate::event::{NoteKind, SessionSummary};
+use crate::exchange::formats::history::{ImportedNote, ImportedSession, NoteOutcome};
 
 impl Ctx {
     /// What several sessions repeat belongs to the first of them, in the state that the last gives.
-    pub fn histories(&self) -> Vec<History> {
+    pub fn histories(&self) -> Vec<ImportedSession> {
         let blockers = self.sessions.iter().flat_map(|session| &session.blockers);
         let statuses: HashMap<_, _> =
             blockers.map(|blocker| (blocker.description.as_str(), blocker.status)).collect();
@@ -24,7 +24,7 @@ impl Ctx {
                 true => history.account.open.clone_from(&session.next),
                 false => history.add(NoteKind::Next, &session.next),
             }
-            history.items.retain(|Item { note, .. }| {
+            history.items.retain(|ImportedNote { note, .. }| {
                 seen.insert((note.kind.name(), note.text.clone(), note.why.clone()))
             });
             histories.push(history);
@@ -32,9 +32,13 @@ impl Ctx {
         histories
     }
 
-    fn history(&self, session: &Session, statuses: &HashMap<&str, BlockerStatus>) -> History {
+    fn history(
+        &self,
+        session: &CtxSession,
+        statuses: &HashMap<&str, BlockerStatus>,
+    ) -> ImportedSession {
         let decisions = session.decisions.iter().map(|decision| {
-            let mut item = Item::new(NoteKind::Decision, &decision.what);
+            let mut item = ImportedNote::new(NoteKind::Decision, &decision.what);
             item.note.why = Some(decision.why.clone()).filter(|why| !why.is_empty());
             item.note.alternatives.clone_from(&decision.alternatives);
             item.note.files.clone_from(&decision.impact);
@@ -42,20 +46,21 @@ impl Ctx {
         });
         let patterns =
             session.patterns.iter().map(|(name, description)| match description.as_str() {
-                "" => Item::new(NoteKind::Pattern, name),
-                _ => Item::new(NoteKind::Pattern, &format!("{name}: {description}")),
+                "" => ImportedNote::new(NoteKind::Pattern, name),
+                _ => ImportedNote::new(NoteKind::Pattern, &format!("{name}: {description}")),
             });
-        let blockers = session.blockers.iter().map(|blocker| Item {
+        let blockers = session.blockers.iter().map(|blocker| ImportedNote {
             fate: match statuses.get(blocker.description.as_str()).unwrap_or(&blocker.status) {
-                BlockerStatus::Open => Fate::Open,
-                BlockerStatus::Resolved => Fate::Resolved,
-                BlockerStatus::Wontfix => Fate::Wontfix,
+                BlockerStatus::Open => NoteOutcome::Open,
+                BlockerStatus::Resolved => NoteOutcome::Resolved,
+                BlockerStatus::Wontfix => NoteOutcome::Wontfix,
             },
-            ..Item::new(NoteKind::Blocker, &blocker.description)
+            ..ImportedNote::new(NoteKind::Blocker, &blocker.description)
         });
-        let files = session.files.iter().map(|File { path, action, role, status, .. }| {
-            format!("{path}: {}, {} {role}", action.name(), status.name()).trim_end().to_owned()
-        });
+        let files =
+            session.files.iter().map(|CtxFileEntry { path, action, role, status, .. }| {
+                format!("{path}: {}, {} {role}", action.name(), status.name()).trim_end().to_owned()
+            });
         let mut raw = Extra::from_iter([
             ("state".into(), json!(session.state.name())),
             ("kv".into(), json!(session.kv)),
@@ -65,22 +70,22 @@ impl Ctx {
         // In whole seconds, so that a file and its conversion hold the same sessions.
         let mark =
             session.start.map_or(session.goal.clone(), |start| start.timestamp().to_string());
-        History {
+        ImportedSession {
             format: "session-ctx",
             identity: format!("{}\0{}\0{mark}", self.project, session.id),
             seal: session.seal(),
             start: session.start.or(session.end).or(self.updated).or(self.created),
             end: session.end,
-            account: Account {
+            account: SessionSummary {
                 source_id: session.id.clone(),
                 summary: session.goal.clone(),
                 files: session.files.iter().map(|file| file.path.clone()).collect(),
-                ..Account::default()
+                ..SessionSummary::default()
             },
             items: decisions.chain(patterns).chain(blockers).collect(),
             lists_every_next_step: true,
             raw,
-            ..History::default()
+            ..ImportedSession::default()
         }
     }
 }

@@ -17,13 +17,13 @@ pub use v2_write::Tables;
 const SEAL_KEY: &str = "hookctl";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Version {
+pub enum CtxLayout {
     V1,
     #[default]
     V2,
 }
 
-impl Version {
+impl CtxLayout {
     pub fn file_name(self) -> &'static str {
         match self {
             Self::V1 => ".session-ctx.json",
@@ -76,23 +76,23 @@ type Extra = Map<String, Value>;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Ctx {
     /// The one that it was read from.
-    pub version: Version,
+    pub version: CtxLayout,
     pub project: String,
     pub created: Option<Time>,
     pub updated: Option<Time>,
-    pub sessions: Vec<Session>,
+    pub sessions: Vec<CtxSession>,
     pub extra: Extra,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Session {
+pub struct CtxSession {
     pub id: String,
     pub start: Option<Time>,
     pub end: Option<Time>,
     pub goal: String,
     pub state: State,
     pub decisions: Vec<Decision>,
-    pub files: Vec<File>,
+    pub files: Vec<CtxFileEntry>,
     /// Name and description.
     pub patterns: Vec<(String, String)>,
     pub blockers: Vec<Blocker>,
@@ -112,7 +112,7 @@ pub struct Decision {
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct File {
+pub struct CtxFileEntry {
     pub path: String,
     pub action: FileAction,
     pub role: String,
@@ -169,10 +169,10 @@ fn read_any(top: &Field) -> Ctx {
 }
 
 impl Ctx {
-    pub fn write(&self, version: Version) -> String {
+    pub fn write(&self, version: CtxLayout) -> String {
         match version {
-            Version::V1 => format!("{:#}\n", v1::document(self)),
-            Version::V2 => Tables::of(self).write(self),
+            CtxLayout::V1 => format!("{:#}\n", v1::document(self)),
+            CtxLayout::V2 => Tables::of(self).write(self),
         }
     }
 
@@ -218,7 +218,7 @@ fn clean_value(value: Value, clean: &impl Fn(&str) -> String) -> Value {
     }
 }
 
-impl Session {
+impl CtxSession {
     /// Marks it as hookctl's record of the session `owner`.
     pub fn sealed(mut self, owner: &str) -> Self {
         let stamp = seal::stamp(owner, &self.content());

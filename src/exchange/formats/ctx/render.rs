@@ -2,14 +2,14 @@
 
 use super::*;
 use crate::event::{Change, NoteKind};
-use crate::exchange::formats::Record;
+use crate::exchange::formats::SessionRecord;
 use crate::recap::FileTouch;
 
 const GOAL: usize = 200;
 
-impl Session {
+impl CtxSession {
     /// Without an id, which its file gives it.
-    pub fn of(record: &Record, version: Version) -> Self {
+    pub fn of(record: &SessionRecord, version: CtxLayout) -> Self {
         let [start, last] = record.span();
         let has_ended = record.session.ended.is_some();
         let state = match record.open_notes(&[NoteKind::Blocker]).next() {
@@ -34,7 +34,7 @@ impl Session {
                 .collect(),
             patterns: patterns(record),
             blockers: blockers(record),
-            next: if (version, state) == (Version::V2, State::Completed) {
+            next: if (version, state) == (CtxLayout::V2, State::Completed) {
                 Vec::new()
             } else {
                 next
@@ -52,7 +52,7 @@ impl Session {
 }
 
 /// Ids hold the events' numbers, so they run through the whole file and `hookctl show` takes them.
-fn decisions(record: &Record) -> Vec<Decision> {
+fn decisions(record: &SessionRecord) -> Vec<Decision> {
     let list = |texts: &[String]| texts.iter().map(|text| record.whole(text)).collect();
     let noted = record
         .notes
@@ -76,9 +76,9 @@ fn decisions(record: &Record) -> Vec<Decision> {
 }
 
 /// Partial if work was left open and no commit followed the file's last change.
-fn file(record: &Record, touch: &FileTouch, is_unfinished: bool) -> File {
+fn file(record: &SessionRecord, touch: &FileTouch, is_unfinished: bool) -> CtxFileEntry {
     let is_followed = record.recap.commands.commits.iter().any(|commit| commit.mark >= touch.mark);
-    File {
+    CtxFileEntry {
         path: record.whole(&touch.path),
         action: match touch.change {
             Change::Created => FileAction::Created,
@@ -90,12 +90,12 @@ fn file(record: &Record, touch: &FileTouch, is_unfinished: bool) -> File {
         } else {
             FileStatus::Complete
         },
-        ..File::default()
+        ..CtxFileEntry::default()
     }
 }
 
 /// The format has no other place for what is worth knowing.
-fn patterns(record: &Record) -> Vec<(String, String)> {
+fn patterns(record: &SessionRecord) -> Vec<(String, String)> {
     use NoteKind::*;
     let open =
         record.notes.iter().filter(|(_, resolution)| resolution.is_none()).map(|(kept, _)| kept);
@@ -106,7 +106,7 @@ fn patterns(record: &Record) -> Vec<(String, String)> {
         .collect()
 }
 
-fn blockers(record: &Record) -> Vec<Blocker> {
+fn blockers(record: &SessionRecord) -> Vec<Blocker> {
     let noted = record.notes.iter().filter(|(kept, _)| kept.note.kind == NoteKind::Blocker);
     let noted = noted.map(|(kept, resolution)| Blocker {
         id: format!("b{}", kept.mark.seq),

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::exchange::formats::history::Fate;
+use crate::exchange::formats::history::NoteOutcome;
 
 fn parsed(text: &str) -> Ctx {
     let reading = read(text);
@@ -29,8 +29,8 @@ fn two_sessions() -> Ctx {
 #[test]
 fn rows_are_shared_only_when_equal() {
     let ctx = two_sessions();
-    let v2 = ctx.write(Version::V2);
-    assert_eq!(parsed(&v2).write(Version::V1), ctx.write(Version::V1));
+    let v2 = ctx.write(CtxLayout::V2);
+    assert_eq!(parsed(&v2).write(CtxLayout::V1), ctx.write(CtxLayout::V1));
     let tables: Value = serde_json::from_str(&v2).unwrap();
     let rows = ["decisions", "files", "patterns", "blockers"]
         .map(|name| tables[name].as_array().unwrap().len());
@@ -40,7 +40,7 @@ fn rows_are_shared_only_when_equal() {
 #[test]
 fn changing_a_session_moves_no_row_and_erasing_leaves_no_text() {
     let mut ctx = two_sessions();
-    let before = ctx.write(Version::V2);
+    let before = ctx.write(CtxLayout::V2);
     ctx.sessions[0].decisions[0].what = "postgres".into();
     ctx.sessions[0].patterns[0].1 = "two types".into();
     let mut tables = Tables::parse(&before);
@@ -79,9 +79,13 @@ fn the_last_word_on_a_blocker_or_next_step_counts() {
     };
     assert_eq!(
         items(0),
-        [("sqlite", Fate::Open), ("errors: one type", Fate::Open), ("no key", Fate::Resolved)]
+        [
+            ("sqlite", NoteOutcome::Open),
+            ("errors: one type", NoteOutcome::Open),
+            ("no key", NoteOutcome::Resolved)
+        ]
     );
-    assert_eq!(items(1), [("wal", Fate::Open), ("after s2", Fate::Open)]);
+    assert_eq!(items(1), [("wal", NoteOutcome::Open), ("after s2", NoteOutcome::Open)]);
     assert_eq!(histories[0].account.open, ["after s1"]);
 }
 
@@ -89,7 +93,7 @@ fn the_last_word_on_a_blocker_or_next_step_counts() {
 fn a_seal_survives_conversion_but_not_a_change() {
     let mut ctx = two_sessions();
     ctx.sessions[0] = ctx.sessions[0].clone().sealed("abc");
-    let mut session = parsed(&ctx.write(Version::V2)).sessions.remove(0);
+    let mut session = parsed(&ctx.write(CtxLayout::V2)).sessions.remove(0);
     assert!(session.seal().unwrap().is_intact);
     session.next.clear();
     assert!(!session.seal().unwrap().is_intact);

@@ -7,7 +7,7 @@ use crate::exchange::formats::time;
 
 pub fn read(top: &Field) -> Ctx {
     Ctx {
-        version: Version::V1,
+        version: CtxLayout::V1,
         project: top.any(&["project", "p"]).text(),
         created: top.any(&["created", "c"]).time(),
         updated: top.any(&["updated", "u"]).time(),
@@ -24,7 +24,7 @@ fn fields<'a, const N: usize>(of: &Field<'a>, names: [[&str; 2]; N]) -> ([Field<
     (names.map(|names| of.any(&names)), of.others(names.as_flattened()))
 }
 
-fn session(field: &Field) -> Session {
+fn session(field: &Field) -> CtxSession {
     let ([id, start, end, goal, state, decisions, files, patterns, blockers, next, kv], extra) =
         fields(
             field,
@@ -42,7 +42,7 @@ fn session(field: &Field) -> Session {
                 ["kv", "k"],
             ],
         );
-    Session {
+    CtxSession {
         id: id.text(),
         start: start.time(),
         end: end.time(),
@@ -75,10 +75,10 @@ fn decision(field: &Field) -> Decision {
     }
 }
 
-fn file(path: &str, field: &Field) -> File {
+fn file(path: &str, field: &Field) -> CtxFileEntry {
     let ([action, role, deps, status], extra) =
         fields(field, [["action", "a"], ["role", "r"], ["deps", "d"], ["status", "s"]]);
-    File {
+    CtxFileEntry {
         path: path.to_owned(),
         action: FileAction::read(&action).unwrap_or(FileAction::Modified),
         role: role.text(),
@@ -106,7 +106,7 @@ pub fn document(ctx: &Ctx) -> Value {
     with(known, &ctx.extra)
 }
 
-pub fn session_value(session: &Session) -> Value {
+pub fn session_value(session: &CtxSession) -> Value {
     let decisions = session.decisions.iter().map(|each| {
         let Decision { id, what, why, alternatives, impact, extra } = each;
         with(
@@ -114,7 +114,7 @@ pub fn session_value(session: &Session) -> Value {
             extra,
         )
     });
-    let files = session.files.iter().map(|File { path, action, role, deps, status, extra }| {
+    let files = session.files.iter().map(|CtxFileEntry { path, action, role, deps, status, extra }| {
         let known =
             json!({"action": action.name(), "role": role, "deps": deps, "status": status.name()});
         (path.as_str(), with(known, extra))

@@ -10,10 +10,10 @@ const EXPANDED_BYTES: usize = 512 << 20;
 const ITEM_BYTES: usize = 64;
 
 /// A table's rows, each with its size in memory.
-type Table<T> = Vec<(T, usize)>;
+type ReadStringTable<T> = Vec<(T, usize)>;
 
-struct Reader {
-    strings: Table<String>,
+struct CtxReader {
+    strings: ReadStringTable<String>,
     expanded: Cell<usize>,
 }
 
@@ -23,7 +23,7 @@ pub fn read(top: &Field) -> Ctx {
         (text, size)
     };
     let strings = top.get("strings").texts().into_iter().map(sized).collect();
-    let reader = Reader { strings, expanded: Cell::new(0) };
+    let reader = CtxReader { strings, expanded: Cell::new(0) };
     let text = |row: &Field, at| reader.pick(&row.at(at), &reader.strings, "strings");
     let texts = |row: &Field, at| reader.pick_all(&row.at(at), &reader.strings, "strings");
     let decisions = reader.table(&top.get("decisions"), 5..=5, |row| Decision {
@@ -34,7 +34,7 @@ pub fn read(top: &Field) -> Ctx {
         impact: texts(row, 4),
         extra: Extra::new(),
     });
-    let files = reader.table(&top.get("files"), 5..=5, |row| File {
+    let files = reader.table(&top.get("files"), 5..=5, |row| CtxFileEntry {
         path: text(row, 0),
         action: FileAction::read(&row.at(1)).unwrap_or(FileAction::Modified),
         role: text(row, 2),
@@ -49,7 +49,7 @@ pub fn read(top: &Field) -> Ctx {
         status: BlockerStatus::read(&row.at(2)).unwrap_or_default(),
         extra: Extra::new(),
     });
-    let sessions = reader.table(&top.get("sessions"), 10..=11, |row| Session {
+    let sessions = reader.table(&top.get("sessions"), 10..=11, |row| CtxSession {
         id: text(row, 0),
         start: row.at(1).time(),
         end: row.at(2).time(),
@@ -71,7 +71,7 @@ pub fn read(top: &Field) -> Ctx {
         meta.expected("a map");
     }
     Ctx {
-        version: Version::V2,
+        version: CtxLayout::V2,
         project: meta.get("p").text(),
         created: meta.get("c").time(),
         updated: meta.get("u").time(),
@@ -89,13 +89,13 @@ pub fn read(top: &Field) -> Ctx {
     }
 }
 
-impl Reader {
+impl CtxReader {
     fn table<T: Default>(
         &self,
         rows: &Field,
         width: RangeInclusive<usize>,
         read: impl Fn(&Field) -> T,
-    ) -> Table<T> {
+    ) -> ReadStringTable<T> {
         let read = |row: &Field| {
             if !row.value.as_array().is_some_and(|cells| width.contains(&cells.len())) {
                 let widths: Vec<_> = width.clone().map(|width| width.to_string()).collect();
@@ -108,7 +108,7 @@ impl Reader {
         rows.items().iter().map(read).collect()
     }
 
-    fn pick<T: Clone + Default>(&self, field: &Field, table: &Table<T>, name: &str) -> T {
+    fn pick<T: Clone + Default>(&self, field: &Field, table: &ReadStringTable<T>, name: &str) -> T {
         let Some((row, size)) = index(field, table.len()).and_then(|at| table.get(at)) else {
             field.expected(format!("an index into {name}, which has {}", table.len()));
             return T::default();
@@ -117,7 +117,12 @@ impl Reader {
         if self.expanded.get() > EXPANDED_BYTES { T::default() } else { row.clone() }
     }
 
-    fn pick_all<T: Clone + Default>(&self, list: &Field, table: &Table<T>, name: &str) -> Vec<T> {
+    fn pick_all<T: Clone + Default>(
+        &self,
+        list: &Field,
+        table: &ReadStringTable<T>,
+        name: &str,
+    ) -> Vec<T> {
         list.items().iter().map(|field| self.pick(field, table, name)).collect()
     }
 }

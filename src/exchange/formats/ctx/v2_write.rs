@@ -10,21 +10,21 @@ use super::*;
 #[derive(Default)]
 pub struct Tables {
     meta: Extra,
-    strings: Table,
+    strings: StringTable,
     sessions: Vec<Value>,
-    decisions: Table,
-    files: Table,
-    patterns: Table,
-    blockers: Table,
+    decisions: StringTable,
+    files: StringTable,
+    patterns: StringTable,
+    blockers: StringTable,
 }
 
 #[derive(Default)]
-struct Table {
+struct StringTable {
     rows: Vec<Value>,
     positions: HashMap<String, usize>,
 }
 
-impl Table {
+impl StringTable {
     fn from_rows(rows: Vec<Value>) -> Self {
         let positions = rows.iter().map(Value::to_string).zip(0..).collect();
         Self { rows, positions }
@@ -49,7 +49,7 @@ impl Tables {
     pub fn parse(text: &str) -> Self {
         let tables = Reading::of(&field::json(text).unwrap_or_default(), |top| {
             let rows = |name| top.get(name).value.as_array().cloned().unwrap_or_default();
-            let table = |name| Table::from_rows(rows(name));
+            let table = |name| StringTable::from_rows(rows(name));
             Self {
                 meta: top.get("meta").others(&["p", "c", "u"]),
                 strings: table("strings"),
@@ -65,7 +65,7 @@ impl Tables {
 
     /// Replaces the session at this position, or adds it after the last. Strings are added in the
     /// reference converter's order.
-    pub fn put(&mut self, at: usize, session: &Session) {
+    pub fn put(&mut self, at: usize, session: &CtxSession) {
         let Self { strings, decisions, files, patterns, blockers, .. } = self;
         let mut text = |text: &String| strings.share(text.as_str().into());
         let mut lists: [Vec<usize>; 4] = Default::default();
@@ -121,7 +121,8 @@ impl Tables {
             true if !used.contains(&text.to_string()) => format!("(erased {at})").into(),
             _ => text.clone(),
         };
-        let strings = Table::from_rows(self.strings.rows.iter().enumerate().map(erase).collect());
+        let strings =
+            StringTable::from_rows(self.strings.rows.iter().enumerate().map(erase).collect());
         std::mem::replace(&mut self.strings, strings).rows != self.strings.rows
     }
 

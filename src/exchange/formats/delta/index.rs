@@ -12,22 +12,22 @@ pub const REACH: usize = 40;
 const RECENT: usize = 10;
 const BUDGET_TOKENS: usize = 2000;
 
-pub struct Entry {
+pub struct IndexEntry {
     pub delta: Delta,
-    pub status: Status,
+    pub status: DeltaStatus,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Status {
+pub enum DeltaStatus {
     Complete,
     Active,
     /// It stopped without a SessionEnd.
     Unfinished,
 }
 
-pub struct Index {
+pub struct DeltaIndex {
     /// The newest, newest first.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<IndexEntry>,
     pub total: usize,
     pub oldest: Option<DeltaId>,
 }
@@ -42,7 +42,7 @@ struct Detail {
     ids: usize,
 }
 
-impl Index {
+impl DeltaIndex {
     pub fn write(&self) -> String {
         let details = [
             (10, 160, 20, 8),
@@ -68,7 +68,7 @@ impl Index {
     fn at(&self, detail: &Detail) -> String {
         let deltas = || self.entries.iter().map(|entry| &entry.delta);
         let updated = deltas().filter_map(|delta| delta.end.or(delta.start)).max();
-        let active = self.entries.iter().filter(|entry| entry.status == Status::Active);
+        let active = self.entries.iter().filter(|entry| entry.status == DeltaStatus::Active);
         let active: Vec<_> = active.map(|entry| entry.delta.id).collect();
         let recent = self.entries.iter().take(RECENT).enumerate();
         let topics = deltas().flat_map(|delta| {
@@ -104,7 +104,7 @@ impl Index {
     }
 }
 
-fn entry(Entry { delta, status }: &Entry, is_full: bool, room: usize) -> String {
+fn entry(IndexEntry { delta, status }: &IndexEntry, is_full: bool, room: usize) -> String {
     let topics: Vec<_> =
         delta.all_topics().iter().map(|topic| inert(topic, room.min(40))).collect();
     let first = |count: usize| topics.iter().take(count).cloned().collect::<Vec<_>>().join(", ");
@@ -122,9 +122,9 @@ fn entry(Entry { delta, status }: &Entry, is_full: bool, room: usize) -> String 
     }
     let output = delta.artifacts.iter().chain(&delta.decisions).chain(&delta.files).next();
     let status = match status {
-        Status::Complete => "✅ Complete",
-        Status::Active => "In progress",
-        Status::Unfinished => "No end recorded",
+        DeltaStatus::Complete => "✅ Complete",
+        DeltaStatus::Active => "In progress",
+        DeltaStatus::Unfinished => "No end recorded",
     };
     format!(
         "{heading}**Topics:** {}  \n**Key Output:** {}  \n{link}  \n**Status:** {status}\n\n\

@@ -10,9 +10,9 @@ pub use id::DeltaId;
 pub use read::{read, recognises};
 pub use write::with_references;
 
-use super::history::History;
+use super::history::ImportedSession;
 use super::seal::Seal;
-use crate::event::{Account, NoteKind, Raw};
+use crate::event::{NoteKind, Raw, SessionSummary};
 use crate::recap::topics::WorkType;
 use crate::util::time::Time;
 
@@ -53,8 +53,8 @@ pub struct Delta {
 
 impl Delta {
     /// The next steps of a session that another `is_continued` in are history, not work to do.
-    pub fn history(&self, is_continued: bool) -> History {
-        let account = Account {
+    pub fn history(&self, is_continued: bool) -> ImportedSession {
+        let account = SessionSummary {
             source_id: self.id.to_string(),
             summary: self.summary.clone(),
             completed: self.artifacts.clone(),
@@ -67,7 +67,7 @@ impl Delta {
         let mut raw = Raw::from_iter([("session_flow".into(), self.flow.clone().into())]);
         raw.extend(self.extra.clone());
         let start = self.start.unwrap_or(self.id.time());
-        let mut history = History {
+        let mut history = ImportedSession {
             format: FORMAT,
             identity: format!("{} {}", self.id, start.timestamp()),
             seal: self.seal.clone(),
@@ -76,7 +76,7 @@ impl Delta {
             account,
             lists_every_next_step: is_continued,
             raw,
-            ..History::default()
+            ..ImportedSession::default()
         };
         history.add(NoteKind::Decision, &self.decisions);
         history.add(NoteKind::Insight, &self.insights);

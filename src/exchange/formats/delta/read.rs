@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{Delta, DeltaId};
 use crate::exchange::formats::field::Field;
-use crate::exchange::formats::{Fault, Reading, seal, yaml};
+use crate::exchange::formats::{FormatProblem, Reading, seal, yaml};
 use crate::recap::topics::WorkType;
 
 /// Keys that need not be kept as they came: [`Delta`] holds them, or they say nothing of the work.
@@ -20,7 +20,7 @@ pub fn recognises(head: &str) -> bool {
     block(head).is_some_and(|block| telling.iter().any(|key| has_key(&block.lines, key)))
 }
 
-struct Block<'a> {
+struct YamlBlock<'a> {
     lines: Vec<&'a str>,
     first_line: usize,
     is_closed: bool,
@@ -32,13 +32,13 @@ fn has_key(lines: &[&str], key: &str) -> bool {
 }
 
 /// The YAML with a `session_id`, which a block of other front matter may precede.
-fn block(text: &str) -> Option<Block<'_>> {
+fn block(text: &str) -> Option<YamlBlock<'_>> {
     let lines: Vec<_> = text.lines().map(str::trim_end).collect();
     let mut first_line = 1;
     for (number, part) in lines.split(|line| *line == "---").take(4).enumerate() {
         if number > 0 && has_key(part, "session_id") {
             let is_closed = first_line + part.len() <= lines.len();
-            return Some(Block { lines: part.to_vec(), first_line, is_closed });
+            return Some(YamlBlock { lines: part.to_vec(), first_line, is_closed });
         }
         let is_prose = |line: &&str| !line.trim().is_empty() && !line.starts_with(['#', '<', '%']);
         if number == 0 && part.iter().any(is_prose) {
@@ -51,14 +51,14 @@ fn block(text: &str) -> Option<Block<'_>> {
 
 pub fn read(text: &str) -> Reading<Delta> {
     let Some(block) = block(text) else {
-        return Reading::failed(Fault::on_line(
+        return Reading::failed(FormatProblem::on_line(
             1,
             "no YAML with a session_id between two `---` lines",
         ));
     };
     if !block.is_closed {
         let last = text.lines().count();
-        return Reading::failed(Fault::on_line(
+        return Reading::failed(FormatProblem::on_line(
             last,
             "the closing `---` is missing, as if the file were cut",
         ));

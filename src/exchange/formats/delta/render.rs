@@ -3,7 +3,7 @@
 use super::write::inert;
 use super::{Delta, DeltaId};
 use crate::event::{Change, Note, NoteKind};
-use crate::exchange::formats::Record;
+use crate::exchange::formats::SessionRecord;
 use crate::recap::topics::Profile;
 use crate::recap::{FileTouch, Request};
 use crate::util::text::count;
@@ -14,7 +14,7 @@ const QUOTE: usize = 700;
 
 impl Delta {
     /// Without its links to other sessions.
-    pub fn of(record: &Record, id: DeltaId) -> Self {
+    pub fn of(record: &SessionRecord, id: DeltaId) -> Self {
         let recap = &record.recap;
         let Profile { work_type, topics, keywords } =
             Profile::of(recap, record.session.tool_calls > 0);
@@ -59,26 +59,26 @@ impl Delta {
     }
 }
 
-fn note(record: &Record, note: &Note) -> String {
+fn note(record: &SessionRecord, note: &Note) -> String {
     let why = note.why.iter().map(|why| format!(" (why: {why})"));
     let others = note.alternatives.iter().map(|other| format!(" (not: {other})"));
     record.whole(&note.text)
         + &why.chain(others).map(|part| record.whole(&part)).collect::<String>()
 }
 
-fn change(record: &Record, touch: &FileTouch) -> String {
+fn change(record: &SessionRecord, touch: &FileTouch) -> String {
     let verb = touch.change.name();
     format!("{}: {verb}, {}", record.line(&touch.path), count(touch.edits, "edit"))
 }
 
-fn dead_ends(record: &Record) -> impl Iterator<Item = String> {
+fn dead_ends(record: &SessionRecord) -> impl Iterator<Item = String> {
     record.recap.findings.dead_ends.iter().map(|end| match &end.quote {
         Some(quote) if !quote.is_empty() => record.line(quote),
         _ => record.line(&format!("Changes to {} were taken back.", end.reverted.join(", "))),
     })
 }
 
-fn summary(record: &Record) -> String {
+fn summary(record: &SessionRecord) -> String {
     let recap = &record.recap;
     let done: Vec<_> = recap.tasks.completed().map(|task| task.subject.as_str()).collect();
     let paragraphs = [
@@ -93,8 +93,8 @@ fn summary(record: &Record) -> String {
     paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
 }
 
-fn flow(record: &Record) -> String {
-    let Record { session, recap, .. } = record;
+fn flow(record: &SessionRecord) -> String {
+    let SessionRecord { session, recap, .. } = record;
     let counts = [
         (session.prompts as usize, "prompt"),
         (session.tool_calls as usize, "tool call"),
@@ -116,7 +116,7 @@ fn flow(record: &Record) -> String {
     format!("{}{}. {end}", counts.join(", "), branch.unwrap_or_default())
 }
 
-fn narrative(record: &Record) -> String {
+fn narrative(record: &SessionRecord) -> String {
     let recap = &record.recap;
     let bullet = |text: String| format!("- {}\n", inert(&text, QUOTE));
     let plan = recap
@@ -160,7 +160,7 @@ fn narrative(record: &Record) -> String {
 }
 
 /// The first request and the last, and between them those that bind most or led to edits.
-fn exchanges(record: &Record) -> String {
+fn exchanges(record: &SessionRecord) -> String {
     let mut chosen: Vec<(usize, &Request)> = record.requests().enumerate().collect();
     let last = chosen.len().saturating_sub(1);
     chosen.sort_by_key(|(at, request)| {
@@ -169,7 +169,7 @@ fn exchanges(record: &Record) -> String {
     });
     chosen.truncate(EXCHANGES);
     chosen.sort_by_key(|(at, _)| *at);
-    let speech = |who: &str, mark: crate::recap::Mark, text: &str| {
+    let speech = |who: &str, mark: crate::recap::EventRef, text: &str| {
         let quoted = inert(&record.cut(text, QUOTE), QUOTE);
         format!("**{who}**, {} UTC:\n\n> {quoted}\n\n", mark.time.format("%H:%M"))
     };

@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 use serde_json::{Value, json};
 
 use super::row::Blocks;
-use super::stamp::{Moment, Moments, Stamp};
+use super::stamp::{Moments, RowContext, TimedEvent};
 use super::words;
-use crate::event::Occasion;
+use crate::event::RemarkOccasion;
 use crate::host::Fields;
 
 /// The tools whose start the hooks are registered for.
@@ -16,30 +16,36 @@ const ANNOUNCED: [&str; 3] = ["Bash", "Agent", "Task"];
 const MAX_OPEN: usize = 1024;
 const MAX_OPEN_BYTES: usize = 8 * 1024 * 1024;
 
-struct Call {
+struct OpenCall {
     id: String,
     tool: String,
     input: Value,
-    stamp: Stamp,
+    stamp: RowContext,
     bytes: usize,
 }
 
 /// One thread's calls that wait for their results.
 #[derive(Default)]
 pub struct Calls {
-    open: VecDeque<Call>,
+    open: VecDeque<OpenCall>,
     bytes: usize,
 }
 
 impl Calls {
     /// `bytes` is about how large the block is.
-    pub fn begin(&mut self, mut block: Fields, bytes: usize, stamp: &Stamp, out: &mut Moments) {
+    pub fn begin(
+        &mut self,
+        mut block: Fields,
+        bytes: usize,
+        stamp: &RowContext,
+        out: &mut Moments,
+    ) {
         let id = block.id("id").unwrap_or_else(|| stamp.row.to_string());
         if self.open.iter().any(|call| call.id == id) {
             return;
         }
         let (tool, input) = (block.text_or_empty("name"), block.take("input"));
-        let call = Call { id, tool, input, stamp: stamp.clone(), bytes };
+        let call = OpenCall { id, tool, input, stamp: stamp.clone(), bytes };
         if call.is_announced() {
             out.push_back(call.start());
         }
@@ -55,7 +61,7 @@ impl Calls {
         &mut self,
         mut block: Fields,
         response: Value,
-        stamp: &Stamp,
+        stamp: &RowContext,
         out: &mut Moments,
     ) -> Option<String> {
         let id = block.id("tool_use_id")?;
@@ -81,10 +87,10 @@ impl Calls {
         let failure = [("error", told.into()), ("is_interrupt", is_interrupt.into())];
         out.push_back(stamp.hook("PostToolUseFailure", named.into_iter().chain(failure)));
         if let Some(said) = rejection.filter(|said| !said.is_empty()) {
-            let mut remark = words::remark(stamp, said, Occasion::Rejection);
-            remark.happening.key = Some(id);
+            let mut remark = words::remark(stamp, said, RemarkOccasion::Rejection);
+            remark.host_event.key = Some(id);
             // Also inside a subagent it is the user who speaks, and the session that must know.
-            remark.happening.agent_id = None;
+            remark.host_event.agent_id = None;
             out.push_back(remark);
         }
         Some(call.tool)
@@ -110,12 +116,12 @@ impl Calls {
     }
 }
 
-impl Call {
+impl OpenCall {
     fn is_announced(&self) -> bool {
         ANNOUNCED.contains(&self.tool.as_str())
     }
 
-    fn start(&self) -> Moment {
+    fn start(&self) -> TimedEvent {
         let fields = [
             ("tool_name", self.tool.as_str().into()),
             ("tool_input", self.input.clone()),

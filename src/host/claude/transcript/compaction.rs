@@ -1,6 +1,6 @@
 //! A compaction's rows: its boundary, then its summary, then the `/compact` that asked for it.
 
-use super::stamp::{Moments, Stamp};
+use super::stamp::{Moments, RowContext};
 
 /// The client's directions to the model, after the summary.
 const AFTERWORDS: [&str; 4] = [
@@ -10,15 +10,15 @@ const AFTERWORDS: [&str; 4] = [
     "\nContinue the conversation from where it left off",
 ];
 
-pub struct Compaction {
-    pub stamp: Stamp,
+pub struct PendingCompaction {
+    pub stamp: RowContext,
     pub trigger: Option<String>,
     pub instructions: Option<String>,
     pub summary: Option<String>,
 }
 
-impl Compaction {
-    pub fn at(stamp: &Stamp, trigger: Option<&str>) -> Self {
+impl PendingCompaction {
+    pub fn at(stamp: &RowContext, trigger: Option<&str>) -> Self {
         let trigger = trigger.map(Into::into);
         Self { stamp: stamp.clone(), trigger, instructions: None, summary: None }
     }

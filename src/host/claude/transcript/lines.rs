@@ -9,7 +9,7 @@ use crate::util::lines::{Utf8, utf8};
 
 const BUFFER_BYTES: usize = 64 * 1024;
 
-pub struct Lines {
+pub struct TranscriptLines {
     source: Utf8<File>,
     line: Vec<u8>,
     /// Of the line last read, from 1.
@@ -18,7 +18,7 @@ pub struct Lines {
     pub bytes: u64,
 }
 
-impl Lines {
+impl TranscriptLines {
     pub fn open(path: &Path) -> io::Result<Self> {
         Ok(Self { source: utf8(File::open(path)?), line: Vec::new(), number: 0, bytes: 0 })
     }

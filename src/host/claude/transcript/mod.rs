@@ -16,9 +16,9 @@ mod words;
 
 use serde_json::Value;
 
-pub use outline::{Outline, mark_copies};
-pub use reader::{Copies, Reader};
-pub use stamp::Moment;
+pub use outline::{TranscriptOutline, mark_copies};
+pub use reader::{Copies, TranscriptReader};
+pub use stamp::TimedEvent;
 pub use subagents::Assignments;
 
 use crate::host::parse_json;

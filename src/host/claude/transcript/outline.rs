@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::lines::Lines;
-use super::row::{Blocks, Row, RowType};
+use super::lines::TranscriptLines;
+use super::row::{Blocks, RowType, TranscriptRow};
 use super::words::SlashCommand;
 use crate::host::wire::clean_id;
 use crate::util::time::Time;
@@ -19,7 +19,7 @@ pub struct Copied {
 }
 
 #[derive(Debug, Clone)]
-pub struct Outline {
+pub struct TranscriptOutline {
     pub path: PathBuf,
     pub bytes: u64,
     pub session: String,
@@ -38,7 +38,7 @@ pub struct Outline {
     pub first_row: Option<u64>,
 }
 
-impl Outline {
+impl TranscriptOutline {
     /// Reads as far as the session's first reply of its own.
     pub fn read(path: &Path) -> io::Result<Self> {
         let file = path.metadata()?;
@@ -55,10 +55,10 @@ impl Outline {
             follows: None,
             first_row: None,
         };
-        let (mut lines, mut start, mut has_begun) = (Lines::open(path)?, None, false);
+        let (mut lines, mut start, mut has_begun) = (TranscriptLines::open(path)?, None, false);
         let mut is_past_copy = false;
         while let Some(line) = lines.next()? {
-            let Ok(Some(mut row)) = Row::parse(line) else { continue };
+            let Ok(Some(mut row)) = TranscriptRow::parse(line) else { continue };
             if row.r#type == RowType::QueueOperation {
                 continue;
             }
@@ -76,7 +76,7 @@ impl Outline {
     }
 
     /// Whether this row is the last that matters.
-    fn take_in(&mut self, row: Row, number: u64, is_past_copy: &mut bool) -> bool {
+    fn take_in(&mut self, row: TranscriptRow, number: u64, is_past_copy: &mut bool) -> bool {
         let asked_by =
             row.request_session_id.as_ref().filter(|_| row.request_session_id != row.session_id);
         let origin = row.forked_from["sessionId"].as_str().or(asked_by.map(String::as_str));
@@ -108,13 +108,13 @@ impl Outline {
 
 /// Finds the copies that older clients do not mark. The transcripts all begin with the same row,
 /// and each can only be a copy of those before it.
-pub fn mark_copies(family: &mut [Outline]) -> io::Result<()> {
+pub fn mark_copies(family: &mut [TranscriptOutline]) -> io::Result<()> {
     let mut owners: HashMap<u64, usize> = HashMap::new();
     for at in 0..family.len() {
-        let mut lines = Lines::open(&family[at].path)?;
+        let mut lines = TranscriptLines::open(&family[at].path)?;
         let (mut copied, mut has_own) = (None, false);
         while let Some(line) = lines.next()? {
-            let Ok(Some(row)) = Row::parse(line) else { continue };
+            let Ok(Some(row)) = TranscriptRow::parse(line) else { continue };
             let Some(mark) = row.mark().filter(|_| row.is_message()) else { continue };
             let owner = *owners.entry(mark).or_insert(at);
             has_own |= family[owner].session == family[at].session;

@@ -2,16 +2,16 @@
 //! and write no row for it: only their queue's log has its text.
 
 use super::row::Blocks;
-use super::stamp::{Moments, Stamp};
+use super::stamp::{Moments, RowContext};
 use super::words;
-use crate::event::Occasion;
+use crate::event::RemarkOccasion;
 
 const MAX_WAITING: usize = 32;
 
 struct Queued {
     /// `None` for one of the client's own.
     typed: Option<String>,
-    stamp: Stamp,
+    stamp: RowContext,
 }
 
 #[derive(Default)]
@@ -22,7 +22,7 @@ pub struct Queue {
 }
 
 impl Queue {
-    pub fn operate(&mut self, operation: &str, content: Blocks, stamp: &Stamp) {
+    pub fn operate(&mut self, operation: &str, content: Blocks, stamp: &RowContext) {
         let is_own = content.text.starts_with("{\"task_id\"") || content.text.starts_with('/');
         let typed = words::typed(&content.text).filter(|_| !is_own);
         match operation {
@@ -53,7 +53,7 @@ impl Queue {
     /// The model has answered, so no row will come for what it was handed.
     pub fn settle(&mut self, out: &mut Moments) {
         for Queued { typed, stamp } in self.handed_over.drain(..) {
-            out.extend(typed.map(|text| words::remark(&stamp, &text, Occasion::MidTurn)));
+            out.extend(typed.map(|text| words::remark(&stamp, &text, RemarkOccasion::MidTurn)));
         }
     }
 }

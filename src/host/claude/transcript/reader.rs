@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 use std::rc::Rc;
 
-use super::lines::Lines;
-use super::outline::Outline;
-use super::row::{Blocks, Row, RowType, mark};
-use super::stamp::{Moment, Moments, Stamp, update};
+use super::lines::TranscriptLines;
+use super::outline::TranscriptOutline;
+use super::row::{Blocks, RowType, TranscriptRow, mark};
+use super::stamp::{Moments, RowContext, TimedEvent, update};
 use super::subagents::{self, Assignments};
 use super::thread::Thread;
 use crate::event::Body;
@@ -31,10 +31,10 @@ pub enum Copies {
     SkipBefore(Time),
 }
 
-pub struct Reader {
-    outline: Outline,
+pub struct TranscriptReader {
+    outline: TranscriptOutline,
     copies: Copies,
-    lines: Lines,
+    lines: TranscriptLines,
     is_done: bool,
     ready: Moments,
     /// The numbers and faults of skipped lines, for the caller to take.
@@ -45,23 +45,23 @@ pub struct Reader {
     /// The subagent of each row, where rows do not name theirs.
     sidechains: HashMap<u64, Rc<str>>,
     /// Of the latest row.
-    stamp: Stamp,
+    stamp: RowContext,
     /// The latest main row and its session.
     last_main: Option<(u64, Rc<str>)>,
 }
 
-impl Reader {
-    pub fn open(outline: &Outline, copies: Copies) -> io::Result<Self> {
-        let stamp = Stamp {
+impl TranscriptReader {
+    pub fn open(outline: &TranscriptOutline, copies: Copies) -> io::Result<Self> {
+        let stamp = RowContext {
             session: outline.session.as_str().into(),
             cwd: outline.cwd.as_deref().map(Into::into),
             time: outline.start,
-            ..Stamp::default()
+            ..RowContext::default()
         };
         Ok(Self {
             outline: outline.clone(),
             copies,
-            lines: Lines::open(&outline.path)?,
+            lines: TranscriptLines::open(&outline.path)?,
             is_done: false,
             ready: Moments::new(),
             broken: Vec::new(),
@@ -82,9 +82,9 @@ impl Reader {
     }
 
     /// The next moment, reading at most one line for it.
-    pub fn step(&mut self, assignments: &mut Assignments) -> io::Result<Option<Moment>> {
+    pub fn step(&mut self, assignments: &mut Assignments) -> io::Result<Option<TimedEvent>> {
         if self.ready.is_empty() && !self.is_done {
-            match self.lines.next()?.map(|line| (Row::parse(line), line.len())) {
+            match self.lines.next()?.map(|line| (TranscriptRow::parse(line), line.len())) {
                 Some((Ok(Some(row)), bytes)) => self.read(row, bytes, assignments),
                 Some((Ok(None), _)) => {}
                 Some((Err(fault), _)) => self.broken.push((self.lines.number, fault)),
@@ -98,7 +98,7 @@ impl Reader {
         Ok(self.ready.pop_front())
     }
 
-    fn read(&mut self, mut row: Row, bytes: usize, assignments: &mut Assignments) {
+    fn read(&mut self, mut row: TranscriptRow, bytes: usize, assignments: &mut Assignments) {
         if self.is_repeat(&row) || !self.restamp(&mut row) {
             return;
         }
@@ -116,7 +116,7 @@ impl Reader {
         }
         let Some(Some(thread)) = self.threads.get_mut(&key) else { return };
         let prompt_id = thread.stamp.prompt_id.take();
-        thread.stamp = Stamp { prompt_id, ..self.stamp.clone() };
+        thread.stamp = RowContext { prompt_id, ..self.stamp.clone() };
         thread.read(row, bytes, &mut self.ready);
         if is_main && thread.calls.is_idle() && !self.sidechains.is_empty() {
             // Such subagents end before their calls return.
@@ -125,7 +125,7 @@ impl Reader {
         }
     }
 
-    fn is_repeat(&mut self, row: &Row) -> bool {
+    fn is_repeat(&mut self, row: &TranscriptRow) -> bool {
         let Some(mark) = row.mark() else { return false };
         let [newer, older] = &mut self.seen;
         if newer.len() >= REMEMBERED {
@@ -136,7 +136,7 @@ impl Reader {
     }
 
     /// Brings the stamp up to this row. False if the row is to be skipped.
-    fn restamp(&mut self, row: &mut Row) -> bool {
+    fn restamp(&mut self, row: &mut TranscriptRow) -> bool {
         let time = row.time().unwrap_or(self.stamp.time);
         let copied =
             self.outline.copied.as_ref().filter(|copied| self.lines.number <= copied.until);
@@ -171,7 +171,7 @@ impl Reader {
         true
     }
 
-    fn agent_of(&mut self, row: &Row) -> Rc<str> {
+    fn agent_of(&mut self, row: &TranscriptRow) -> Rc<str> {
         if let Some(agent) = row.agent_id.as_deref().filter(|id| !id.is_empty()) {
             return clean_id(agent).into();
         }
@@ -184,8 +184,8 @@ impl Reader {
     }
 
     /// Tells of a thread's start. The key is fixed, as it starts once.
-    fn begin(&mut self, row: &Row, assignments: &mut Assignments) -> Option<Thread> {
-        let mut stamp = Stamp { row: "start".into(), ..self.stamp.clone() };
+    fn begin(&mut self, row: &TranscriptRow, assignments: &mut Assignments) -> Option<Thread> {
+        let mut stamp = RowContext { row: "start".into(), ..self.stamp.clone() };
         let Some(agent) = &self.stamp.agent else {
             self.begin_session(row, &stamp);
             return Some(Thread::new(stamp, None));
@@ -201,7 +201,7 @@ impl Reader {
         Some(Thread::new(stamp, Some(task)))
     }
 
-    fn begin_session(&mut self, row: &Row, stamp: &Stamp) {
+    fn begin_session(&mut self, row: &TranscriptRow, stamp: &RowContext) {
         let is_own = *stamp.session == self.outline.session;
         let origin = self.outline.copied.as_ref().map(|copied| copied.origin.clone());
         // The oldest clients resume under a new id, after the old rows.
@@ -215,7 +215,7 @@ impl Reader {
         };
         self.finish(|session, _| continues.as_deref() == Some(session));
         let mut moment = stamp.hook("SessionStart", [("source", source.into())]);
-        if let Body::SessionStarted(start) = &mut moment.happening.body {
+        if let Body::SessionStarted(start) = &mut moment.host_event.body {
             start.continues = continues;
         }
         self.ready.push_back(moment);

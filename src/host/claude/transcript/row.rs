@@ -21,7 +21,7 @@ pub enum RowType {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Row {
+pub struct TranscriptRow {
     pub r#type: RowType,
     pub subtype: Option<String>,
     pub uuid: Option<String>,
@@ -61,7 +61,7 @@ pub struct Message {
     pub content: Value,
 }
 
-impl Row {
+impl TranscriptRow {
     /// `None` for a blank line or a row that tells us nothing; the error says what is wrong.
     pub fn parse(line: &[u8]) -> Result<Option<Self>, String> {
         #[derive(Deserialize)]

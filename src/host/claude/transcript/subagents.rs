@@ -7,7 +7,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::row::mark;
-use super::stamp::Moment;
+use super::stamp::TimedEvent;
 use crate::event::{Action, Body, Delegation, ToolCall};
 use crate::host::{Fields, parse_json};
 
@@ -18,14 +18,14 @@ const MAX_WAITING: usize = 256;
 pub struct Assignments(VecDeque<(u64, Delegation)>);
 
 impl Assignments {
-    pub(super) fn note(&mut self, moment: &Moment) {
+    pub(super) fn note(&mut self, moment: &TimedEvent) {
         let Body::ToolStarted(ToolCall { action: Action::Delegate(call), tool_use_id, .. }) =
-            &moment.happening.body
+            &moment.host_event.body
         else {
             return;
         };
         let delegation = Delegation {
-            parent_session: moment.happening.session_id.clone(),
+            parent_session: moment.host_event.session_id.clone(),
             subagent_type: call.subagent_type.clone(),
             task_description: call.task_description.clone(),
             tool_use_id: tool_use_id.clone(),

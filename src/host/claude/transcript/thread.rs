@@ -6,12 +6,12 @@ use chrono::TimeDelta;
 use serde_json::Value;
 
 use super::calls::Calls;
-use super::compaction::Compaction;
+use super::compaction::PendingCompaction;
 use super::queue::Queue;
-use super::row::{Blocks, Message, Row, RowType, mark};
-use super::stamp::{Moments, Stamp, update};
+use super::row::{Blocks, Message, RowType, TranscriptRow, mark};
+use super::stamp::{Moments, RowContext, update};
 use super::words::{self, SlashCommand};
-use crate::event::{Body, Delegation, Notice, Occasion};
+use crate::event::{Body, Delegation, Notice, RemarkOccasion};
 use crate::host::claude::prompt;
 use crate::util::time;
 
@@ -24,18 +24,18 @@ struct Closing {
     text: String,
     message_id: Option<String>,
     is_marked: bool,
-    stamp: Stamp,
+    stamp: RowContext,
 }
 
 #[derive(Default)]
 pub struct Thread {
     /// Of the latest row.
-    pub stamp: Stamp,
+    pub stamp: RowContext,
     /// A subagent's.
     task: Option<Delegation>,
     pub calls: Calls,
     closing: Option<Closing>,
-    compaction: Option<Compaction>,
+    compaction: Option<PendingCompaction>,
     /// A boundary has come, and its summary has not.
     expects_summary: bool,
     queue: Queue,
@@ -44,12 +44,12 @@ pub struct Thread {
 }
 
 impl Thread {
-    pub fn new(stamp: Stamp, task: Option<Delegation>) -> Self {
+    pub fn new(stamp: RowContext, task: Option<Delegation>) -> Self {
         Self { stamp, task, ..Self::default() }
     }
 
     /// `bytes` is the row's length.
-    pub fn read(&mut self, mut row: Row, bytes: usize, out: &mut Moments) {
+    pub fn read(&mut self, mut row: TranscriptRow, bytes: usize, out: &mut Moments) {
         let mut message = row.message.take().unwrap_or_default();
         let blocks = Blocks::from(message.content.take());
         match (row.r#type, row.subtype.as_deref()) {
@@ -58,7 +58,7 @@ impl Thread {
             (RowType::System, Some("compact_boundary")) => {
                 self.settle(out);
                 let trigger = row.compact_metadata["trigger"].as_str();
-                self.compaction = Some(Compaction::at(&self.stamp, trigger));
+                self.compaction = Some(PendingCompaction::at(&self.stamp, trigger));
                 self.expects_summary = true;
             }
             (RowType::System, Some("stop_hook_summary" | "turn_duration")) => self.close_turn(out),
@@ -89,7 +89,7 @@ impl Thread {
         self.calls.give_up(out);
     }
 
-    fn user(&mut self, mut row: Row, blocks: Blocks, out: &mut Moments) {
+    fn user(&mut self, mut row: TranscriptRow, blocks: Blocks, out: &mut Moments) {
         let before = self.stamp.prompt_id.clone();
         update(&mut self.stamp.prompt_id, row.prompt_id.as_deref());
         if self.stamp.prompt_id != before {
@@ -110,7 +110,7 @@ impl Thread {
     fn summary(&mut self, text: String, out: &mut Moments) {
         if !std::mem::take(&mut self.expects_summary) {
             self.settle(out);
-            self.compaction = Some(Compaction::at(&self.stamp, None));
+            self.compaction = Some(PendingCompaction::at(&self.stamp, None));
         }
         if let Some(compaction) = &mut self.compaction {
             compaction.stamp.prompt_id.clone_from(&self.stamp.prompt_id);
@@ -129,7 +129,7 @@ impl Thread {
         if !blocks.text.is_empty() && self.task.is_none() && tool.is_some_and(|t| t != "ToolSearch")
         {
             let said = words::typed(&blocks.text);
-            out.extend(said.map(|said| words::remark(&self.stamp, &said, Occasion::MidTurn)));
+            out.extend(said.map(|said| words::remark(&self.stamp, &said, RemarkOccasion::MidTurn)));
         }
     }
 
@@ -152,7 +152,7 @@ impl Thread {
         self.tell_compaction(out);
         self.queue.delivered(&text);
         let mut moment = self.stamp.hook("UserPromptSubmit", [("prompt", text.into())]);
-        let key = moment.happening.key.get_or_insert_default();
+        let key = moment.host_event.key.get_or_insert_default();
         if self.stamp.prompt_id.is_some() && !self.prompts.insert(mark(key)) {
             // The same words twice in one turn.
             *key = self.stamp.row.to_string();
@@ -168,7 +168,7 @@ impl Thread {
         }
         self.tell_compaction(out);
         if command.is_request {
-            out.push_back(words::remark(&self.stamp, &command.line(), Occasion::Command));
+            out.push_back(words::remark(&self.stamp, &command.line(), RemarkOccasion::Command));
         } else if has_arguments {
             let notice = Notice { text: command.line(), ..Notice::default() };
             out.push_back(self.stamp.unhooked(Body::NoticeReceived(notice)));
@@ -177,7 +177,7 @@ impl Thread {
 
     fn assistant(
         &mut self,
-        row: &Row,
+        row: &TranscriptRow,
         message: Message,
         blocks: Blocks,
         bytes: usize,

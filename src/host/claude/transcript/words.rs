@@ -1,7 +1,7 @@
 //! Finds the user's words in the places where no hook sees them.
 
-use super::stamp::{Moment, Stamp};
-use crate::event::{Body, Occasion, Remark};
+use super::stamp::{RowContext, TimedEvent};
+use crate::event::{Body, Remark, RemarkOccasion};
 use crate::host::claude::prompt::{self, element};
 
 pub const INTERRUPTED: &str = "[Request interrupted by user";
@@ -14,7 +14,7 @@ const QUOTE_OPENINGS: [&str; 2] = ["the user said:", "reason for the rejection:"
 /// The client's advice to the model, after the quote.
 const AFTERWORD: &str = "\n\nNote: The user's next message";
 
-pub fn remark(stamp: &Stamp, text: &str, occasion: Occasion) -> Moment {
+pub fn remark(stamp: &RowContext, text: &str, occasion: RemarkOccasion) -> TimedEvent {
     stamp.unhooked(Body::UserRemarked(Remark { text: text.to_owned(), occasion }))
 }
 

@@ -17,7 +17,7 @@ use style::Style;
 pub type Keys<'a> = [&'a str];
 
 #[derive(Debug, Clone, Default)]
-pub struct Document {
+pub struct JsonDocument {
     text: String,
     /// `text` with its comments and byte-order mark turned into spaces.
     plain: String,
@@ -26,7 +26,7 @@ pub struct Document {
     value: Option<Value>,
 }
 
-impl Document {
+impl JsonDocument {
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -81,7 +81,7 @@ impl Document {
 
     /// Undoes `set` or `push`. What that leaves empty goes too, unless `original` had it empty or
     /// null: then it is spelt as it was there.
-    pub fn remove(&mut self, keys: &Keys, original: Option<&Document>) -> Result<()> {
+    pub fn remove(&mut self, keys: &Keys, original: Option<&JsonDocument>) -> Result<()> {
         let Some(node) = self.node(keys) else { return Ok(()) };
         if let Some(blank) = original.and_then(|original| original.blank_at(keys)) {
             return self.splice(&[(node.span, blank)]);
@@ -106,7 +106,7 @@ impl Document {
         }
     }
 
-    fn remove_root(&mut self, root: &Node, original: Option<&Document>) -> Result<()> {
+    fn remove_root(&mut self, root: &Node, original: Option<&JsonDocument>) -> Result<()> {
         let rest = format!("{}{}", &self.text[..root.span.start], &self.text[root.span.end..]);
         match original {
             Some(original) if original.value.is_none() && original.text.trim() == rest.trim() => {

@@ -6,7 +6,7 @@ use jsonc_parser::ast::Value as Ast;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, parse_to_ast};
 
-use super::{Document, Keys};
+use super::{JsonDocument, Keys};
 use crate::util::error::{Error, Result};
 
 const BOM: &str = "\u{feff}";
@@ -18,7 +18,7 @@ pub struct Node {
     pub members: Vec<Range<usize>>,
 }
 
-impl Document {
+impl JsonDocument {
     /// An error's message starts with `LINE:COLUMN: `.
     pub fn parse(text: String) -> Result<Self> {
         let mut plain = text.clone();

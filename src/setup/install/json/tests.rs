@@ -2,10 +2,10 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
 
-use super::Document;
+use super::JsonDocument;
 
-fn parse(text: &str) -> Document {
-    Document::parse(text.to_owned()).unwrap()
+fn parse(text: &str) -> JsonDocument {
+    JsonDocument::parse(text.to_owned()).unwrap()
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn errors_give_the_position() {
         ("\u{feff}{\"a\": ?}", "1:7: "),
         (&"[".repeat(200), "1:"),
     ] {
-        let message = Document::parse(text.to_owned()).unwrap_err().message;
+        let message = JsonDocument::parse(text.to_owned()).unwrap_err().message;
         assert!(message.starts_with(start), "{message}");
     }
     let wrong = parse("{\n\"a\": 5}").push(&["a", "b"], &json!(1)).unwrap_err();

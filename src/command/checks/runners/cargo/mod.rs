@@ -4,7 +4,7 @@
 
 mod scan;
 
-use super::{OTHER, Paths, Runner, View};
+use super::{OTHER, PathArguments, Runner, View};
 use crate::command::checks::clears::Case;
 use crate::command::checks::path;
 
@@ -13,7 +13,7 @@ pub const CARGO: Runner = Runner {
     toolchain: "cargo",
     compiles: true,
     scan: scan::scan,
-    paths: Paths::None,
+    paths: PathArguments::None,
     limits: "-p= --package= --exclude= --lib --bins --bin= --test= --doc --example= --skip= -E= --partition= --ignored",
     variants: "--features= -F= --all-features --no-default-features --ignored --include-ignored --target= -D=",
     valued: "--manifest-path= --color= -j= --jobs= --test-threads= --profile= -P= --format= \

@@ -1,13 +1,13 @@
 //! Reads what rustc, the test harness and nextest print.
 
-use crate::command::checks::report::{Report, count};
+use crate::command::checks::report::{RunnerReport, count};
 use crate::command::checks::runners::LINT;
 
 /// Stands among the passes when a target had no tests, and none were filtered out.
 const EMPTY_TARGET: &str = "-";
 
-pub fn scan(output: &str) -> Report {
-    let mut report = Report::default();
+pub fn scan(output: &str) -> RunnerReport {
+    let mut report = RunnerReport::default();
     let (mut message, mut targets) = (None, 0);
     let (mut listing, mut linted, mut coded, mut nextest) = (false, false, false, false);
     let mut broken: Option<String> = None;
@@ -82,7 +82,7 @@ fn located(place: &str, message: &str) -> String {
     format!("{}: {message}", place.rsplit_once(':').map_or(place, |(line, _)| line))
 }
 
-fn target_failed(report: &mut Report, options: &str) {
+fn target_failed(report: &mut RunnerReport, options: &str) {
     // With no summary of its own, the target crashed or its results were cut off.
     if report.ended_well != Some(false) {
         report.summary(0, 1);
@@ -108,7 +108,7 @@ fn unit(rest: &str) -> String {
 }
 
 /// `FAIL [ 0.008s] (2/4) demo::text splits`, and the summary.
-fn nextest_line(report: &mut Report, line: &str) -> bool {
+fn nextest_line(report: &mut RunnerReport, line: &str) -> bool {
     let Some((status, rest)) = line.split_once(" [") else { return false };
     let Some((_, rest)) = rest.split_once("s] ") else { return false };
     if status == "Summary" {

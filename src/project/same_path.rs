@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::{Context, Here};
+use super::{Context, CurrentProject};
 use crate::event::PlaceId;
 use crate::store::Store;
 use crate::util::error::Result;
@@ -19,7 +19,7 @@ pub fn advice(context: &Context, store: &Store, arrived: &[PlaceId]) -> Result<B
         if place.remote.is_some() || place.root_commit.is_some() || !folder.is_dir() {
             continue;
         }
-        if Here::at(context, store, folder)?.project != known.project
+        if CurrentProject::at(context, store, folder)?.project != known.project
             && let Ok(quoted) = shlex::try_quote(&place.path)
         {
             lines.insert(format!(
