@@ -1,6 +1,5 @@
 use super::output::say;
-use crate::project::{Context, CurrentProject, lookup};
-use crate::record;
+use crate::project::{CurrentProject, lookup};
 use crate::util::error::Result;
 use crate::util::time;
 
@@ -16,8 +15,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let context = Context::load()?;
-    let store = record::open_store(&context)?;
+    let (context, store) = super::open()?;
     let mut here = CurrentProject::current(&context, &store)?;
     let session = lookup::current_session(&store, &here, args.session.as_deref())?;
     if let Some(session) = session.as_ref().filter(|_| args.session.is_some()) {

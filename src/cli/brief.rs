@@ -56,17 +56,17 @@ pub fn run(args: Args) -> Result<()> {
     let Args { session, source, budget, at, template, explain, json } = args;
     let context = Context::load()?;
     let store = record::open_store(&context);
-    // The line's end counts too, for a script that measures what was printed.
+    // Leave room for the final newline, so that the whole output fits the budget.
     let budget = budget.map(|budget| budget.saturating_sub((!json).into()));
     let asked = PreviewRequest { session, source, budget, at, template };
     let (situation, briefing) = preview(&context, store.as_ref().map_err(Clone::clone), &asked)?;
     let left_out = explain.then(|| briefing.left_out());
     if json {
-        return say_json(&BriefJson {
+        return say_json([BriefJson {
             synthesis: Synthesis::of(&situation),
             text: briefing.text,
             left_out,
-        });
+        }]);
     }
     let mut output = Output::new();
     if !briefing.text.is_empty() {

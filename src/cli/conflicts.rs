@@ -1,8 +1,6 @@
 use super::filters::{self, ProjectScope};
-use super::output::{Output, Table, local_time, short_id};
+use super::output::{Table, local_time, say_json, short_id};
 use crate::inspect::conflicts::{self, Conflict, SessionEdit};
-use crate::project::Context;
-use crate::record;
 use crate::store::Filter;
 use crate::util::error::Result;
 use crate::util::time::{self, Time};
@@ -29,20 +27,17 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let context = Context::load()?;
-    let store = record::open_store(&context)?;
+    let (context, store) = super::open()?;
     let places = args.scope.places(&context, &store)?;
     let all = conflicts::among(&store, Filter { places, since: args.since, ..Filter::default() })?;
     let limit = filters::limit(args.limit.unwrap_or(if args.json { 0 } else { 50 }));
     let mut newest = all.iter().skip(limit.map_or(0, |limit| all.len().saturating_sub(limit)));
     if args.json {
-        let mut output = Output::new();
-        newest.try_for_each(|conflict| output.json(conflict))?;
-        return output.flush();
+        return say_json(newest);
     }
     let mut table = Table::new(&["TIME", "EARLIER", "LATER", "WHY", "FILE"]);
     newest.try_for_each(|conflict| table.row(row(conflict)))?;
-    table.finish(&args.scope.nothing(&store, "conflicts")?)
+    table.finish(&args.scope.empty_message(&store, "conflicts")?)
 }
 
 fn row(conflict: &Conflict) -> Vec<String> {

@@ -1,9 +1,8 @@
 use super::filters::{self, ProjectScope};
-use super::output::{Output, Table, local_time, short_id};
+use super::output::{Table, local_time, say_json, short_id};
 use crate::event::Lane;
 use crate::inspect::cycles::{self, Compacted};
-use crate::project::{Context, lookup};
-use crate::record;
+use crate::project::lookup;
 use crate::store::Filter;
 use crate::util::error::Result;
 use crate::util::text::count;
@@ -33,8 +32,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let context = Context::load()?;
-    let store = record::open_store(&context)?;
+    let (context, store) = super::open()?;
     let among = match &args.session {
         Some(prefix) => Filter::session(&lookup::session(&store, prefix)?.id),
         None => Filter { places: args.scope.places(&context, &store)?, ..Filter::default() },
@@ -43,9 +41,7 @@ pub fn run(args: Args) -> Result<()> {
     let events = store.list(&Filter { lanes: vec![Lane::Cycle], limit, ..among })?;
     let compactions = cycles::describe(&store, &events)?;
     if args.json {
-        let mut output = Output::new();
-        compactions.iter().try_for_each(|compaction| output.json(compaction))?;
-        return output.flush();
+        return say_json(&compactions);
     }
     let mut table =
         Table::new(&["CYCLE", "TIME", "SESSION", "TRIGGER", "AFTER", "SUMMARY", "NOT MENTIONED"]);
@@ -56,7 +52,7 @@ pub fn run(args: Args) -> Result<()> {
             table.detail(&format!("and {more} more: `hookctl show {}`", compaction.seq));
         }
     }
-    table.finish(&args.scope.nothing(&store, "compactions")?)
+    table.finish(&args.scope.empty_message(&store, "compactions")?)
 }
 
 fn row(compaction: &Compacted) -> Vec<String> {
@@ -66,7 +62,7 @@ fn row(compaction: &Compacted) -> Vec<String> {
         Some(local_time(compaction.time)),
         compaction.session_id.as_deref().map(short_id),
         compaction.trigger.clone(),
-        compaction.lasted_seconds.map(span),
+        compaction.lasted_seconds.map(format_duration),
         compaction.summary_chars.map(|chars| count(chars, "char")),
         lost.map(|(said, files)| {
             format!("{}, {}", count(said.len(), "sentence"), count(files.len(), "file"))
@@ -75,7 +71,7 @@ fn row(compaction: &Compacted) -> Vec<String> {
     cells.into_iter().map(|cell| cell.unwrap_or_else(|| "-".into())).collect()
 }
 
-fn span(seconds: i64) -> String {
+fn format_duration(seconds: i64) -> String {
     match seconds {
         ..60 => format!("{seconds}s"),
         60..3600 => format!("{}m", seconds / 60),

@@ -27,7 +27,7 @@ pub fn run(args: Args) -> Result<()> {
     let findings = doctor::examine()?;
     let faults = findings.iter().filter(|finding| finding.verdict == Verdict::Fault).count();
     let printed = print(&findings, faults);
-    // Whether or not anyone read it all.
+    // Faults fail the command even if printing stopped at a closed pipe.
     if faults > 0 {
         Err(Error::new(format!("found {}", text::count(faults, "fault"))))
     } else {

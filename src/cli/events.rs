@@ -3,13 +3,12 @@ use std::time::Duration;
 use super::filters::{self, Filters};
 use super::output::{EVENT_COLUMNS, Output, Table, event_row};
 use crate::event::Seq;
-use crate::project::Context;
 use crate::project::listing::{EventJson, PlaceLookup};
 use crate::record;
 use crate::store::{Filter, Store};
 use crate::util::error::Result;
 
-const FOLLOW_PAUSE: Duration = Duration::from_millis(200);
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
 /// List the log, oldest first
 #[derive(clap::Args)]
@@ -33,27 +32,24 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let context = Context::load()?;
-    let store = record::open_store(&context)?;
+    let (context, store) = super::open()?;
     let mut table = Table::new(&EVENT_COLUMNS);
     let mut seen = store.last_seq()?;
     let filter =
         Filter { limit: filters::limit(args.limit), ..args.filters.filter(&context, &store)? };
     print(&store, &filter, seen, args.json, &mut table)?;
     if !args.follow {
-        let is_blank = !args.json && table.is_empty();
-        return if is_blank {
-            table.finish(&args.filters.scope.nothing(&store, "events")?)
-        } else {
-            Ok(())
-        };
+        if !args.json && table.is_empty() {
+            table.finish(&args.filters.scope.empty_message(&store, "events")?)?;
+        }
+        return Ok(());
     }
     loop {
-        std::thread::sleep(FOLLOW_PAUSE);
+        std::thread::sleep(POLL_INTERVAL);
         record::catch_up(&context, &store);
         let newest = store.last_seq()?;
         if newest > seen {
-            // Afresh, as the project may have gained a place.
+            // Rebuild the filter, as the project may have gained a place.
             let filter = Filter { after: Some(seen), ..args.filters.filter(&context, &store)? };
             print(&store, &filter, newest, args.json, &mut table)?;
             seen = newest;
@@ -65,10 +61,15 @@ pub fn run(args: Args) -> Result<()> {
 fn print(store: &Store, filter: &Filter, newest: Seq, json: bool, table: &mut Table) -> Result<()> {
     let mut output = Output::new();
     let mut places = PlaceLookup::new(store);
-    store.each(filter, |event| match json {
-        _ if event.seq > newest => Ok(()),
-        true => output.json(&EventJson::new(&event, &mut places)?),
-        false => table.row(event_row(&event)),
+    store.each(filter, |event| {
+        if event.seq > newest {
+            return Ok(());
+        }
+        if json {
+            output.json(&EventJson::new(&event, &mut places)?)
+        } else {
+            table.row(event_row(&event))
+        }
     })?;
     output.flush()?;
     table.flush()

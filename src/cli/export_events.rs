@@ -6,8 +6,6 @@ use super::filters::ProjectScope;
 use super::output::say;
 use crate::exchange::formats::events;
 use crate::exchange::log_export;
-use crate::project::Context;
-use crate::record;
 use crate::util::error::{Error, IoContext, Result};
 use crate::util::{STDERR_ONLY, files, text, text_file};
 
@@ -25,8 +23,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let context = Context::load()?;
-    let store = record::open_store(&context)?;
+    let (context, store) = super::open()?;
     let places = args.scope.places(&context, &store)?;
     let export = |output: &mut dyn io::Write| {
         let mut output = BufWriter::with_capacity(64 * 1024, output);
@@ -42,12 +39,12 @@ pub fn run(args: Args) -> Result<()> {
         Some(path) => replace(path, export)?,
     };
     if written == 0 {
-        tracing::warn!(target: STDERR_ONLY, "{}", args.scope.nothing(&store, "events")?);
+        tracing::warn!(target: STDERR_ONLY, "{}", args.scope.empty_message(&store, "events")?);
     }
     Ok(())
 }
 
-/// An earlier export stays whole until the new one is.
+/// Exports to a temporary file and renames it, so that a failure leaves an earlier export intact.
 fn replace(path: &Path, export: impl Fn(&mut dyn io::Write) -> Result<u64>) -> Result<u64> {
     let mut start = Vec::new();
     let read = File::open(path).and_then(|file| file.take(64 * 1024).read_to_end(&mut start));

@@ -8,7 +8,6 @@ use super::output::say;
 use crate::exchange::export::{self, ExportOutcome};
 use crate::exchange::formats::ctx::CtxLayout;
 use crate::project::{Context, CurrentProject};
-use crate::record;
 use crate::store::Store;
 use crate::util::STDERR_ONLY;
 use crate::util::error::{Error, ErrorKind, Result};
@@ -51,8 +50,7 @@ pub fn delta(args: DeltaArgs) -> Result<()> {
             Error::of(ErrorKind::Usage, "deltas are several files, so they cannot go to stdout");
         return Err(error.hint("give --out a folder"));
     }
-    let context = Context::load()?;
-    let store = record::open_store(&context)?;
+    let (context, store) = super::open()?;
     let projects = if args.scope.all {
         all_projects(&context, &store)?
     } else {
@@ -67,12 +65,11 @@ pub fn delta(args: DeltaArgs) -> Result<()> {
         report(&export::deltas(&context, &store, here, args.out.as_deref())?, "delta")?;
         export::catch_up(&context, &store, here);
     }
-    if is_empty { say(args.scope.nothing(&store, "sessions with a prompt")?) } else { Ok(()) }
+    if is_empty { say(args.scope.empty_message(&store, "sessions with a prompt")?) } else { Ok(()) }
 }
 
 pub fn session_ctx(args: CtxArgs) -> Result<()> {
-    let context = Context::load()?;
-    let store = record::open_store(&context)?;
+    let (context, store) = super::open()?;
     let here = CurrentProject::current(&context, &store)?;
     let version = if args.v1 { CtxLayout::V1 } else { CtxLayout::V2 };
     if args.out.as_deref() == Some(Path::new("-")) {
@@ -84,7 +81,7 @@ pub fn session_ctx(args: CtxArgs) -> Result<()> {
     report(&outcome, "session")
 }
 
-/// Each in the place where it was last worked on.
+/// Every project that has a prompt, each at the place where it was last worked on.
 fn all_projects(context: &Context, store: &Store) -> Result<Vec<CurrentProject>> {
     let mut projects: Vec<CurrentProject> = Vec::new();
     for session in store.newest_sessions(None, usize::MAX, |session| session.prompts > 0)? {

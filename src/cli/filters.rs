@@ -17,13 +17,21 @@ pub struct ProjectScope {
 }
 
 impl ProjectScope {
-    /// `None` for every place.
+    /// The current project's places, or `None` for `--all`.
     pub fn places(&self, context: &Context, store: &Store) -> Result<Option<Vec<PlaceId>>> {
         Ok(if self.all { None } else { Some(CurrentProject::current(context, store)?.places) })
     }
 
+    /// Like [`Self::places`], but lists every place for `--all`.
+    pub fn place_ids(&self, context: &Context, store: &Store) -> Result<Vec<PlaceId>> {
+        match self.places(context, store)? {
+            Some(places) => Ok(places),
+            None => Ok(store.all_places()?.iter().map(|known| known.id).collect()),
+        }
+    }
+
     /// What to say in place of an empty listing of `things`.
-    pub fn nothing(&self, store: &Store, things: &str) -> Result<String> {
+    pub fn empty_message(&self, store: &Store, things: &str) -> Result<String> {
         Ok(match store.last_seq()? {
             0 => GET_STARTED.into(),
             _ if self.all => format!("No {things} match."),
@@ -69,7 +77,7 @@ impl Filters {
     }
 }
 
-/// `--limit 0` is everything.
+/// Converts the value of `--limit`, where 0 means no limit.
 pub fn limit(flag: usize) -> Option<usize> {
     (flag > 0).then_some(flag)
 }

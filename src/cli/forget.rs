@@ -4,7 +4,6 @@ use super::filters::ProjectScope;
 use super::output::{EVENT_COLUMNS, Table, confirmed, event_row, say};
 use crate::event::ForgetOrder;
 use crate::project::{Context, lookup};
-use crate::record;
 use crate::store::Store;
 use crate::upkeep::forget::{self, ForgetPreview};
 use crate::util::error::{Error, Result};
@@ -34,20 +33,18 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let context = Context::load()?;
-    let store = record::open_store(&context)?;
-    let what = chosen(&args, &context, &store)?;
+    let (context, store) = super::open()?;
+    let what = forget_order(&args, &context, &store)?;
     let found = forget::preview(&context, &store, &what)?;
     if found.named_places > 0 {
         let places = text::count(found.named_places, "place");
         tracing::warn!(target: STDERR_ONLY, "the text stays in the folder name or remote of {places}");
     }
     if let (Some(text), 0) = (&args.text, found.events) {
-        let case = match text.is_ascii() {
-            true => "",
-            false => {
-                "; beyond ASCII, letter case must be as typed, or all lower, upper or title case"
-            }
+        let case = if text.is_ascii() {
+            ""
+        } else {
+            "; beyond ASCII, letter case must be as typed, or all lower, upper or title case"
         };
         tracing::warn!(target: STDERR_ONLY, "no event holds exactly this text{case}");
     }
@@ -66,7 +63,7 @@ pub fn run(args: Args) -> Result<()> {
     say("Files written with `export events --out` or `timeline --out` are not changed.")
 }
 
-fn chosen(args: &Args, context: &Context, store: &Store) -> Result<ForgetOrder> {
+fn forget_order(args: &Args, context: &Context, store: &Store) -> Result<ForgetOrder> {
     if let Some(text) = &args.text {
         return forget::text(text);
     }
@@ -74,10 +71,7 @@ fn chosen(args: &Args, context: &Context, store: &Store) -> Result<ForgetOrder> 
         let session_ids = vec![lookup::session(store, prefix)?.id];
         return Ok(ForgetOrder { session_ids, ..ForgetOrder::default() });
     }
-    let place_ids = match args.scope.places(context, store)? {
-        Some(places) => places,
-        None => store.all_places()?.iter().map(|known| known.id).collect(),
-    };
+    let place_ids = args.scope.place_ids(context, store)?;
     if place_ids.is_empty() {
         return Err(Error::new("nothing is recorded for this project")
             .hint("`hookctl project --all` lists the projects"));
@@ -85,7 +79,8 @@ fn chosen(args: &Args, context: &Context, store: &Store) -> Result<ForgetOrder> 
     Ok(ForgetOrder { place_ids, ..ForgetOrder::default() })
 }
 
-/// Only a terminal gets the events' words: through a pipe they would enter an agent's transcript.
+/// Lists what would be erased. Event summaries are printed only to a terminal, because piped output
+/// could end up in an agent's transcript.
 fn show(store: &Store, found: &ForgetPreview) -> Result<()> {
     say(format!("This would erase text from {}.", text::count(found.events, "event")))?;
     for (&place, &events) in &found.places {

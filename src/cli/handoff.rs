@@ -1,7 +1,5 @@
 use super::output::say;
 use crate::notes::{self, NoteWriter, handoff};
-use crate::project::Context;
-use crate::record;
 use crate::util::error::Result;
 use crate::util::text::count;
 
@@ -22,8 +20,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let context = Context::load()?;
-    let store = record::open_store(&context)?;
+    let (context, store) = super::open()?;
     let note_writer = NoteWriter::open(&context, &store, args.session.as_deref())?;
     let message = args.message.filter(|message| !message.trim().is_empty());
     let report = handoff::run(note_writer, message, args.commit, notes::author())?;
@@ -34,7 +31,9 @@ pub fn run(args: Args) -> Result<()> {
         ("Sprint items that look done", &report.sprint_items),
         ("Docs that mention changed files", &report.docs),
     ] {
-        lines.extend((!items.is_empty()).then(|| format!("{title}:\n  {}", items.join("\n  "))));
+        if !items.is_empty() {
+            lines.push(format!("{title}:\n  {}", items.join("\n  ")));
+        }
     }
     lines.push(format!("Kept {} for later briefings.", count(report.kept_notes, "reusable note")));
     lines.push(format!("Cleared {}.", count(report.temporary_files, "temporary file")));

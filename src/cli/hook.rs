@@ -16,7 +16,7 @@ pub struct Args {
     host: Host,
 }
 
-/// Reached only when a global flag comes first; a plain `hookctl hook` goes around clap.
+/// Reached only when a global flag comes first; a plain `hookctl hook` bypasses clap.
 pub fn run(Args { event, host }: Args) -> Result<()> {
     hook::main(|| hook::Args { event, host });
     Ok(())

@@ -27,12 +27,8 @@ pub struct Args {
 
 pub fn run(Args { paths }: Args) -> Result<()> {
     let context = Context::load()?;
-    let own = Host::default()
-        .spec()
-        .transcripts_folder
-        .filter(|_| paths.is_empty())
-        .map(|find| find())
-        .transpose()?;
+    let find_own = Host::default().spec().transcripts_folder.filter(|_| paths.is_empty());
+    let own = find_own.map(|find| find()).transpose()?;
     if let Some(folder) = own.as_ref().filter(|folder| !folder.exists()) {
         return say(format!("Found nothing to import: there is no {}.", folder.display()));
     }

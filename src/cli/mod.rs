@@ -42,10 +42,13 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
+use crate::project::Context;
+use crate::record;
+use crate::store::Store;
 use crate::util::error::{Error, ErrorKind, IoContext, Result};
 use crate::util::text;
 
-/// Never 2: the host takes that as "block the user".
+/// The exit code for a usage error. It is not clap's 2, which the host takes as "block the user".
 const USAGE_EXIT: u8 = 64;
 
 /// A memory for Claude Code: records every hook event, and briefs the agent after each compaction.
@@ -60,42 +63,59 @@ struct Cli {
     command: CliCommand,
 }
 
-#[derive(Subcommand)]
-enum CliCommand {
-    #[command(visible_alias = "start")]
-    Brief(brief::Args),
-    Note(note::Args),
-    Notes(notes::Args),
-    Resolve(resolve::Args),
-    Handoff(handoff::Args),
-    Events(events::Args),
-    Sessions(sessions::Args),
-    Search(search::Args),
-    Show(show::Args),
-    Why(why::Args),
-    Cycles(cycles::Args),
-    Conflicts(conflicts::Args),
-    Breadcrumb(breadcrumb::Args),
-    Timeline(timeline::Args),
-    Export(export::Args),
-    Import(import::Args),
-    Convert(convert::Args),
-    Validate(validate::Args),
-    Forget(forget::Args),
-    Prune(prune::Args),
-    Reindex(reindex::Args),
-    Sync(sync::Args),
-    Project(project::Args),
-    Install(install::Args),
-    Uninstall(uninstall::Args),
-    Doctor(doctor::Args),
-    Hook(hook::Args),
-    Mcp(mcp::Args),
-    Statusline(statusline::Args),
-    Completions(completions::Args),
+/// Defines `CliCommand` and its dispatch from one list, which is in the order of `--help`. Each
+/// module provides an `Args` type and a `run` function.
+macro_rules! commands {
+    ($($(#[$attribute:meta])* $variant:ident => $module:ident,)*) => {
+        #[derive(Subcommand)]
+        enum CliCommand {
+            $($(#[$attribute])* $variant($module::Args),)*
+        }
+
+        fn dispatch(command: CliCommand) -> Result<()> {
+            match command {
+                $(CliCommand::$variant(args) => $module::run(args),)*
+            }
+        }
+    };
 }
 
-/// Returns the exit code.
+commands! {
+    #[command(visible_alias = "start")]
+    Brief => brief,
+    Note => note,
+    Notes => notes,
+    Resolve => resolve,
+    Handoff => handoff,
+    Events => events,
+    Sessions => sessions,
+    Search => search,
+    Show => show,
+    Why => why,
+    Cycles => cycles,
+    Conflicts => conflicts,
+    Breadcrumb => breadcrumb,
+    Timeline => timeline,
+    #[command(subcommand)]
+    Export => export,
+    Import => import,
+    Convert => convert,
+    Validate => validate,
+    Forget => forget,
+    Prune => prune,
+    Reindex => reindex,
+    Sync => sync,
+    Project => project,
+    Install => install,
+    Uninstall => uninstall,
+    Doctor => doctor,
+    Hook => hook,
+    Mcp => mcp,
+    Statusline => statusline,
+    Completions => completions,
+}
+
+/// Parses the arguments, runs the command, and returns the exit code.
 pub fn main() -> u8 {
     match Cli::try_parse() {
         Ok(cli) => run(cli).map_or_else(report, |()| 0),
@@ -110,38 +130,14 @@ fn run(cli: Cli) -> Result<()> {
     if let Some(folder) = &cli.folder {
         std::env::set_current_dir(folder).cannot("enter", folder)?;
     }
-    match cli.command {
-        CliCommand::Brief(args) => brief::run(args),
-        CliCommand::Note(args) => note::run(args),
-        CliCommand::Notes(args) => notes::run(args),
-        CliCommand::Resolve(args) => resolve::run(args),
-        CliCommand::Handoff(args) => handoff::run(args),
-        CliCommand::Events(args) => events::run(args),
-        CliCommand::Sessions(args) => sessions::run(args),
-        CliCommand::Search(args) => search::run(args),
-        CliCommand::Show(args) => show::run(args),
-        CliCommand::Why(args) => why::run(args),
-        CliCommand::Cycles(args) => cycles::run(args),
-        CliCommand::Conflicts(args) => conflicts::run(args),
-        CliCommand::Mcp(args) => mcp::run(args),
-        CliCommand::Statusline(args) => statusline::run(args),
-        CliCommand::Breadcrumb(args) => breadcrumb::run(args),
-        CliCommand::Timeline(args) => timeline::run(args),
-        CliCommand::Export(args) => export::run(args),
-        CliCommand::Convert(args) => convert::run(args),
-        CliCommand::Validate(args) => validate::run(args),
-        CliCommand::Import(args) => import::run(args),
-        CliCommand::Forget(args) => forget::run(args),
-        CliCommand::Prune(args) => prune::run(args),
-        CliCommand::Reindex(args) => reindex::run(args),
-        CliCommand::Sync(args) => sync::run(args),
-        CliCommand::Project(args) => project::run(args),
-        CliCommand::Hook(args) => hook::run(args),
-        CliCommand::Install(args) => install::run(args),
-        CliCommand::Uninstall(args) => uninstall::run(args),
-        CliCommand::Doctor(args) => doctor::run(args),
-        CliCommand::Completions(args) => completions::run(args),
-    }
+    dispatch(cli.command)
+}
+
+/// Loads the configuration and opens the store, which is how most commands begin.
+fn open() -> Result<(Context, Store)> {
+    let context = Context::load()?;
+    let store = record::open_store(&context)?;
+    Ok((context, store))
 }
 
 fn report(error: Error) -> u8 {

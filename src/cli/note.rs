@@ -3,8 +3,6 @@ use std::io;
 use super::output::say;
 use crate::event::{Note, NoteKind};
 use crate::notes::{self, NoteWriter};
-use crate::project::Context;
-use crate::record;
 use crate::util::error::Result;
 use crate::util::text_file;
 
@@ -41,8 +39,7 @@ pub fn run(args: Args) -> Result<()> {
         text = text_file::decode(&bytes);
         text_file::check_readable(&text).map_err(|error| error.in_file("stdin".as_ref()))?;
     }
-    let context = Context::load()?;
-    let store = record::open_store(&context)?;
+    let (context, store) = super::open()?;
     let note = Note {
         kind: args.kind,
         text,

@@ -3,9 +3,7 @@ use serde::Serialize;
 use super::filters::ProjectScope;
 use super::output::{Output, Table, local_time};
 use crate::event::{Author, EventId, NoteKind, Seq};
-use crate::project::Context;
 use crate::recap::load;
-use crate::record;
 use crate::util::error::Result;
 use crate::util::time::{Time, rfc3339};
 
@@ -46,22 +44,13 @@ struct NoteJson<'a> {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let context = Context::load()?;
-    let store = record::open_store(&context)?;
-    let every_place = || {
-        Ok::<_, crate::util::error::Error>(
-            store.all_places()?.iter().map(|known| known.id).collect(),
-        )
-    };
-    let places = args.scope.places(&context, &store)?.map_or_else(every_place, Ok)?;
+    let (context, store) = super::open()?;
+    let places = args.scope.place_ids(&context, &store)?;
     let state = load::project_state(&store, &places, None)?;
     let mut output = Output::new();
     let mut table = Table::new(&["#", "TIME", "KIND", "BY", "STATUS", "TEXT"]);
-    for kept in state
-        .notes
-        .iter()
-        .filter(|kept| args.kind.is_empty() || args.kind.contains(&kept.note.kind))
-    {
+    let is_wanted = |kind| args.kind.is_empty() || args.kind.contains(&kind);
+    for kept in state.notes.iter().filter(|kept| is_wanted(kept.note.kind)) {
         let status = match state.resolution(kept) {
             None => "open",
             Some(_) if !args.resolved => continue,
@@ -85,11 +74,8 @@ pub fn run(args: Args) -> Result<()> {
             })?;
         } else {
             let (seq, time) = (kept.mark.seq.to_string(), local_time(kept.mark.time));
-            table.row(
-                [&seq, &time, note.kind.name(), note.author.name(), status, &note.text]
-                    .map(str::to_owned)
-                    .into(),
-            )?;
+            let cells = [&seq, &time, note.kind.name(), note.author.name(), status, &note.text];
+            table.row(cells.map(str::to_owned).into())?;
         }
     }
     if args.json {

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::output::{Table, say, say_json};
 use crate::event::{Place, ProjectId};
-use crate::project::{Context, CurrentProject};
+use crate::project::CurrentProject;
 use crate::record;
 use crate::util::error::Result;
 
@@ -16,7 +16,7 @@ use crate::util::error::Result;
   hookctl project unlink")]
 pub struct Args {
     #[command(subcommand)]
-    mend: Option<Mend>,
+    command: Option<ProjectCommand>,
     /// Every project, not just this folder's
     #[arg(long)]
     all: bool,
@@ -26,7 +26,7 @@ pub struct Args {
 }
 
 #[derive(clap::Subcommand)]
-enum Mend {
+enum ProjectCommand {
     /// Make this folder's project and another share one history
     Link {
         /// A folder of the other project, even one that is gone, or that project's id
@@ -44,17 +44,18 @@ struct ProjectJson {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let context = Context::load()?;
-    let store = record::open_store(&context)?;
-    match args.mend {
-        Some(Mend::Link { other }) => record::link_project(&context, &store, Some(&other))?,
-        Some(Mend::Unlink) => record::link_project(&context, &store, None)?,
+    let (context, store) = super::open()?;
+    match args.command {
+        Some(ProjectCommand::Link { other }) => {
+            record::link_project(&context, &store, Some(&other))?
+        }
+        Some(ProjectCommand::Unlink) => record::link_project(&context, &store, None)?,
         None => {}
     }
     let here = CurrentProject::current(&context, &store)?;
     let mut known = store.all_places()?;
     known.retain(|place| args.all || place.project == here.project);
-    // A place with no evidence is only the address of an order to forget from another machine.
+    // Skip places known only from a forget order that was synced from another machine.
     known.retain(|place| !place.evidence.path.is_empty());
     known.sort_by(|a, b| (a.project, &a.evidence.path).cmp(&(b.project, &b.evidence.path)));
     let mut projects: Vec<_> = known
@@ -72,7 +73,7 @@ pub fn run(args: Args) -> Result<()> {
             places: vec![here.location.place],
         });
     }
-    if args.json { projects.iter().try_for_each(say_json) } else { print_table(&projects) }
+    if args.json { say_json(&projects) } else { print_table(&projects) }
 }
 
 fn print_table(projects: &[ProjectJson]) -> Result<()> {

@@ -1,7 +1,5 @@
 use super::filters::ProjectScope;
 use super::output::say;
-use crate::project::Context;
-use crate::record;
 use crate::upkeep::prune;
 use crate::util::error::Result;
 use crate::util::text;
@@ -26,8 +24,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let context = Context::load()?;
-    let store = record::open_store(&context)?;
+    let (context, store) = super::open()?;
     let plan = prune::plan(&store, args.scope.places(&context, &store)?, args.older_than)?;
     let (bytes, events) = (text::size(plan.bytes), text::count(plan.seqs.len(), "event"));
     if args.dry_run {

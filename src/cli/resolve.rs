@@ -1,7 +1,6 @@
 use super::output::say;
-use crate::project::Context;
 use crate::util::error::Result;
-use crate::{host, notes, record};
+use crate::{host, notes};
 
 /// Close a note, or unpin a rule
 #[derive(clap::Args)]
@@ -18,21 +17,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let context = Context::load()?;
-    let store = record::open_store(&context)?;
-    let session = host::session_id();
-    let (note, was_open) = notes::resolve(
-        &context,
-        &store,
-        &args.note,
-        args.wontfix,
-        notes::author(),
-        session.as_deref(),
-    )?;
-    say(format!(
-        "{} #{}, {}",
-        if was_open { "Resolved" } else { "Already resolved:" },
-        note.seq,
-        note.summary()
-    ))
+    let (context, store) = super::open()?;
+    let (author, session) = (notes::author(), host::session_id());
+    say(notes::resolve(&context, &store, &args.note, args.wontfix, author, session.as_deref())?)
 }

@@ -5,7 +5,6 @@ use super::output::{self, Output};
 use crate::event::Event;
 use crate::project::Context;
 use crate::project::listing::{EventJson, PlaceLookup};
-use crate::record;
 use crate::search::{self, Query};
 use crate::store::{Filter, Store};
 use crate::util::error::Result;
@@ -44,22 +43,22 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let context = Context::load()?;
-    let store = record::open_store(&context)?;
+    let (context, store) = super::open()?;
     let query = Query::parse(&args.query.join(" "));
     let filter =
         Filter { limit: filters::limit(args.limit), ..args.filters.filter(&context, &store)? };
     let Context { paths, config, .. } = &context;
-    let hits = match args.semantic {
-        true => search::semantic::hits(paths, &config.semantic, &store, &query, &filter)?,
-        false => search::hits(paths, &store, &query, &filter)?,
+    let hits = if args.semantic {
+        search::semantic::hits(paths, &config.semantic, &store, &query, &filter)?
+    } else {
+        search::hits(paths, &store, &query, &filter)?
     };
     if let Some(caveat) = hits.caveat() {
         tracing::warn!(target: STDERR_ONLY, "{caveat}");
     }
     match hits.events.as_slice() {
         events if args.json => print_json(&store, events),
-        [] => output::say(args.filters.scope.nothing(&store, "events")?),
+        [] => output::say(args.filters.scope.empty_message(&store, "events")?),
         events => print_snippets(&store, events, &query, args.filters.scope.all),
     }
 }
@@ -74,11 +73,13 @@ fn print_json(store: &Store, events: &[Event]) -> Result<()> {
 }
 
 fn print_snippets(store: &Store, events: &[Event], query: &Query, with_folder: bool) -> Result<()> {
-    let (faint, mark) = match output::has_colour() {
-        true => (Style::new().dimmed(), AnsiColor::Yellow.on_default().bold()),
-        false => Default::default(),
+    let (faint, mark) = if output::has_colour() {
+        (Style::new().dimmed(), AnsiColor::Yellow.on_default().bold())
+    } else {
+        Default::default()
     };
-    let room = output::room().map_or(SNIPPET_LIMIT, |room| room.saturating_sub(INDENT.len()));
+    let max_width = output::max_width()
+        .map_or(SNIPPET_LIMIT, |max_width| max_width.saturating_sub(INDENT.len()));
     let mut places = PlaceLookup::new(store);
     let mut output = Output::new();
     for event in events {
@@ -86,7 +87,7 @@ fn print_snippets(store: &Store, events: &[Event], query: &Query, with_folder: b
         if with_folder {
             heading = format!("{heading}  {}", text::one_line(&places.name(event.place)?, 40));
         }
-        let snippet = search::snippet(event, query, room.clamp(20, SNIPPET_LIMIT));
+        let snippet = search::snippet(event, query, max_width.clamp(20, SNIPPET_LIMIT));
         let snippet = snippet.marked(&mark.to_string(), &format!("{mark:#}"));
         output.styled_line(format!("{faint}{heading}{faint:#}\n{INDENT}{snippet}"))?;
     }

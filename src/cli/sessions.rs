@@ -5,10 +5,8 @@ use super::output::{Output, Table, local_time, short_id};
 use crate::event::ProjectId;
 use crate::inspect::profiles::Profiles;
 use crate::inspect::sessions::SessionQuery;
-use crate::project::Context;
 use crate::project::listing::PlaceLookup;
 use crate::recap::topics::{Profile, WorkType};
-use crate::record;
 use crate::store::{Session, Store};
 use crate::util::error::Result;
 use crate::util::time::{Time, rfc3339};
@@ -58,8 +56,7 @@ struct SessionJson<'a> {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let context = Context::load()?;
-    let store = record::open_store(&context)?;
+    let (context, store) = super::open()?;
     let places = args.scope.places(&context, &store)?;
     let limit = filters::limit(args.limit.unwrap_or(if args.json { 0 } else { 20 }));
     let limit = limit.unwrap_or(usize::MAX);
@@ -71,10 +68,9 @@ pub fn run(args: Args) -> Result<()> {
         if let Err(error) = profiles.give_ids(sessions.iter().map(|(session, _)| session)) {
             tracing::warn!("some sessions have no delta id yet: {error}");
         }
-        print_json(&store, &profiles, &sessions)
-    } else {
-        print_table(&store, &sessions, &args.scope)
+        return print_json(&store, &profiles, &sessions);
     }
+    print_table(&store, &sessions, &args.scope)
 }
 
 fn print_json(store: &Store, profiles: &Profiles, sessions: &[(Session, Profile)]) -> Result<()> {
@@ -116,5 +112,5 @@ fn print_table(store: &Store, sessions: &[(Session, Profile)], scope: &ProjectSc
             store.session_title(session)?,
         ])?;
     }
-    table.finish(&scope.nothing(store, "sessions")?)
+    table.finish(&scope.empty_message(store, "sessions")?)
 }

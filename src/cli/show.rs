@@ -1,7 +1,5 @@
 use super::output::{say, say_json};
 use crate::inspect::show;
-use crate::project::Context;
-use crate::record;
 use crate::util::error::Result;
 
 /// Print an event, a session or a breadcrumb's moment in full, with its surroundings
@@ -21,8 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let context = Context::load()?;
-    let store = record::open_store(&context)?;
+    let (context, store) = super::open()?;
     let shown = show::find(&context, &store, &args.reference)?;
-    if args.json { say_json(&shown.json(&store)?) } else { say(shown.text()) }
+    if args.json { say_json([shown.json(&store)?]) } else { say(shown.text()) }
 }

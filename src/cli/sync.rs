@@ -40,7 +40,7 @@ pub fn run(args: Args) -> Result<()> {
     let remote = args.remote.as_deref().map(Address::parse).transpose()?;
     let key = args.key.map(std::path::absolute).transpose()?;
     let announce = |plan: &SendPlan| {
-        // A sync that did not happen must not pass for one that did.
+        // A closed pipe normally exits 0. Here it aborts the sync, so it must count as a failure.
         show(plan).map_err(|error| Error { kind: ErrorKind::Failed, ..error })?;
         let must_ask = !args.dry_run && !args.yes && io::stdin().is_terminal();
         if must_ask && !confirmed("Send this, and what is recorded from now on?")? {
@@ -62,11 +62,10 @@ pub fn run(args: Args) -> Result<()> {
     progress.finish_and_clear();
     let report = outcome?;
     let received = count(report.received, "event");
-    let mut line = match args.dry_run {
-        true => format!("Nothing is changed yet. A sync would also receive {received}"),
-        false => {
-            format!("Synced with {}: received {received}, sent {}", report.remote, report.sent)
-        }
+    let mut line = if args.dry_run {
+        format!("Nothing is changed yet. A sync would also receive {received}")
+    } else {
+        format!("Synced with {}: received {received}, sent {}", report.remote, report.sent)
     };
     if report.damaged > 0 {
         line += &format!("; {}", count(report.damaged, "damaged segment"));
@@ -92,11 +91,10 @@ fn show(plan: &SendPlan) -> Result<()> {
          where they were recognised. Every project is sent, now and later, unless exclude.sync in\n\
          the config names it.",
     )?;
-    output.line(match plan.is_encrypted {
-        true => "They are encrypted. The remote sees machine names, times and sizes.",
-        false => {
-            "They are NOT encrypted: whoever can read the repository can read them. See --key."
-        }
+    output.line(if plan.is_encrypted {
+        "They are encrypted. The remote sees machine names, times and sizes."
+    } else {
+        "They are NOT encrypted: whoever can read the repository can read them. See --key."
     })?;
     if let Some(path) = &plan.new_key {
         output.line(format!(

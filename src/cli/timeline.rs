@@ -4,11 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::filters::ProjectScope;
 use super::output;
-use crate::project::Context;
+use crate::timeline;
 use crate::util::error::{Error, IoContext, Result};
 use crate::util::files::{self, Care};
 use crate::util::{STDERR_ONLY, text};
-use crate::{record, timeline};
 
 /// Write the sessions as one HTML page that works offline
 ///
@@ -27,20 +26,19 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let context = Context::load()?;
-    let store = record::open_store(&context)?;
+    let (context, store) = super::open()?;
     let places = args.scope.places(&context, &store)?;
     let cards = timeline::gather::cards(&context, &store, places.as_deref())?;
     if cards.is_empty() {
-        tracing::warn!(target: STDERR_ONLY, "{}", args.scope.nothing(&store, "sessions")?);
+        tracing::warn!(target: STDERR_ONLY, "{}", args.scope.empty_message(&store, "sessions")?);
     }
     let sessions = text::count(cards.len(), "session");
     let page = timeline::page(cards)?;
     let path = match args.out {
         Some(path) if path == Path::new("-") => return Ok(io::stdout().write_all(page.as_bytes())?),
-        // In place, as it may be a link or a device.
+        // Write in place, as the path may be a link or a device.
         Some(path) => {
-            make_way(&path)?;
+            prepare_output(&path)?;
             let file = files::private_file().truncate(true).open(&path);
             file.and_then(|mut file| file.write_all(page.as_bytes())).cannot("write", &path)?;
             path
@@ -54,8 +52,8 @@ pub fn run(args: Args) -> Result<()> {
     output::say(format!("Wrote {sessions} to {}", path.display()))
 }
 
-/// Creates the file's folder, and refuses to lose anything but an earlier page.
-fn make_way(path: &Path) -> Result<()> {
+/// Creates the file's folder. Fails if the file holds anything but an earlier timeline page.
+fn prepare_output(path: &Path) -> Result<()> {
     if path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
         let mut head = Vec::new();
         let read = File::open(path).and_then(|file| file.take(1024).read_to_end(&mut head));

@@ -41,14 +41,14 @@ pub fn run(Args { paths }: Args) -> Result<()> {
         })?;
         return output.flush();
     }
-    // A reader that has gone must not turn faults into success.
+    // Ignore a closed pipe here: it would exit 0 although faults were found.
     let _ = printed.and_then(|()| output.flush());
     Err(Error::new(format!("found {}", count(faults, "fault")))
         .hint("correct what is listed above"))
 }
 
 fn own_files(context: &Context) -> Result<Vec<PathBuf>> {
-    let store = record::open_store(&context)?;
+    let store = record::open_store(context)?;
     let here = CurrentProject::current(context, &store)?;
     let names = [
         ".claude/memory",

@@ -3,8 +3,6 @@ use std::path::Path;
 use super::filters;
 use super::output::{say, say_json};
 use crate::inspect::why::{self, WhyTarget};
-use crate::project::Context;
-use crate::record;
 use crate::util::error::{IoContext, Result};
 
 /// Explain a file or a line: the prompt that led to it, the agent's words, decisions and the commit
@@ -25,11 +23,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let context = Context::load()?;
-    let store = record::open_store(&context)?;
+    let (context, store) = super::open()?;
     let folder = std::env::current_dir().cannot("read", Path::new("the current folder"))?;
     let target = WhyTarget::parse(&context, &store, &folder, &args.target)?;
     let limit = filters::limit(args.limit).unwrap_or(usize::MAX);
     let why = why::explain(&context, &store, target, limit)?;
-    if args.json { say_json(&why.json(&store)?) } else { say(why.text()) }
+    if args.json { say_json([why.json(&store)?]) } else { say(why.text()) }
 }

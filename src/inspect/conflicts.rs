@@ -12,13 +12,14 @@ use crate::store::{Filter, Session, Store};
 use crate::util::error::Result;
 use crate::util::time::{Time, rfc3339};
 
-/// Sessions stay open for days. Edits further apart than this were not made side by side.
-const SIDE_BY_SIDE: TimeDelta = TimeDelta::hours(12);
+/// Sessions stay open for days, so edits further apart than this do not count as concurrent.
+const MAX_OVERLAP_GAP: TimeDelta = TimeDelta::hours(12);
 /// What a briefing can afford to look at: the project's newest sessions and edits.
 const NEWEST_SESSIONS: usize = 8;
 const NEWEST_EDITS: usize = 64;
 
-/// The latest time that a file passed from one session to the other. These field names are public.
+/// The latest time that a file passed from one session to the other.
+/// The JSON field names are a stable interface.
 #[derive(Debug, Clone, Serialize)]
 pub struct Conflict {
     pub path: String,
@@ -43,7 +44,7 @@ pub struct SessionEdit {
     head: Option<String>,
 }
 
-/// Among the edits that pass the filter, oldest first.
+/// The conflicts among the edits that pass the filter, oldest first.
 pub fn among(store: &Store, filter: Filter) -> Result<Vec<Conflict>> {
     ConflictFinder::new(store).find(filter)
 }
@@ -57,12 +58,12 @@ pub fn shared_by(store: &Store, places: &[PlaceId], session: &Session) -> Result
     finder.sessions.extend(known);
     let ours = finder.lineage(&session.id)?;
     let began = finder.session(&ours)?.first;
-    let mut has_rival = false;
+    let mut may_conflict = false;
     for other in newest.iter().filter(|other| other.edits > 0) {
         let is_near = other.last > began || other.head.is_some() && other.head == session.head;
-        has_rival = has_rival || is_near && finder.lineage(&other.id)? != ours;
+        may_conflict = may_conflict || is_near && finder.lineage(&other.id)? != ours;
     }
-    if !has_rival {
+    if !may_conflict {
         return Ok(Vec::new());
     }
     let edits = Filter { limit: Some(NEWEST_EDITS), ..Filter::lanes_in(places, &[]) };
@@ -102,7 +103,9 @@ impl<'a> ConflictFinder<'a> {
             for path in paths {
                 let edits = last.entry((project, path.clone())).or_default();
                 for earlier in edits.iter() {
-                    if let Some(conflict) = self.judge(project, &path, earlier, &later)? {
+                    if let Some(conflict) =
+                        self.conflict_between(project, &path, earlier, &later)?
+                    {
                         let mut pair = [earlier.session_id.clone(), later.session_id.clone()];
                         pair.sort();
                         found.insert((path.clone(), pair), conflict);
@@ -120,7 +123,7 @@ impl<'a> ConflictFinder<'a> {
         Ok(found)
     }
 
-    fn judge(
+    fn conflict_between(
         &mut self,
         project: ProjectId,
         path: &str,
@@ -133,7 +136,7 @@ impl<'a> ConflictFinder<'a> {
         let is_same_base = earlier.place == later.place && earlier.head == later.head;
         let same_commit = later.head.clone().filter(|_| is_same_base);
         let second_began = self.session(&later.session_id)?.first;
-        let overlapping = later.time - earlier.time <= SIDE_BY_SIDE
+        let overlapping = later.time - earlier.time <= MAX_OVERLAP_GAP
             && second_began < self.session(&earlier.session_id)?.last;
         let is_conflict = (overlapping || same_commit.is_some())
             && self.lineage(&earlier.session_id)? != self.lineage(&later.session_id)?;
@@ -178,12 +181,13 @@ fn edit(event: &Event) -> Option<(SessionEdit, Vec<String>)> {
     Some((edit, files.into_iter().map(|file| file.path).filter(|path| !path.is_empty()).collect()))
 }
 
-/// A file that the work changed, and an unrelated session too.
+/// A file that both this lineage and an unrelated session changed.
 #[derive(Debug, Clone)]
 pub struct SharedFile {
     pub path: String,
     pub session: String,
     /// That session's edit.
     pub mark: EventRef,
+    /// Whether the two edits were made in different worktrees.
     pub is_elsewhere: bool,
 }

@@ -14,7 +14,8 @@ use crate::util::error::Result;
 use crate::util::text;
 use crate::util::time::{Time, rfc3339};
 
-/// These field names are public.
+/// One compaction, and what its summary left out.
+/// The JSON field names are a stable interface.
 #[derive(Serialize)]
 pub struct Compacted {
     pub seq: Seq,
@@ -29,7 +30,7 @@ pub struct Compacted {
     pub lasted_seconds: Option<i64>,
     /// `None`, like the two lists, if the log lacks the summary.
     pub summary_chars: Option<usize>,
-    /// Those most likely to bind come first.
+    /// The user's sentences that the summary lacks, the likeliest constraints first.
     pub lost_sentences: Option<Vec<LostSentence>>,
     pub lost_files: Option<Vec<String>>,
 }
@@ -87,17 +88,10 @@ fn compacted(
 ) -> Result<Compacted> {
     let mut steps = vec![event.clone()];
     if let Some(point) = ThreadPosition::of(event) {
-        // Up to the neighbouring compactions, whose steps are not this one's.
-        steps.extend(store.after(
-            point,
-            &[Kind::CompactionSummarized, Kind::CompactionDetected],
-            1,
-        )?);
-        steps.extend(store.before(
-            point,
-            &[Kind::CompactionRequested, Kind::CompactionDetected],
-            1,
-        )?);
+        // Find this compaction's request and summary, without passing a neighbouring compaction.
+        let detected = Kind::CompactionDetected;
+        steps.extend(store.after(point, &[Kind::CompactionSummarized, detected.clone()], 1)?);
+        steps.extend(store.before(point, &[Kind::CompactionRequested, detected], 1)?);
         steps.retain(|step| step.kind != Kind::CompactionDetected || step.seq == event.seq);
     }
     let (mut trigger, mut summary) = (None, None);

@@ -8,3 +8,16 @@ pub mod report;
 pub mod sessions;
 pub mod show;
 pub mod why;
+
+use serde_json::Value;
+
+use crate::event::Event;
+use crate::project::listing::{EventJson, PlaceLookup};
+use crate::store::Store;
+use crate::util::error::Result;
+
+/// Returns a function that converts events to the JSON that `events --json` prints.
+fn event_to_json(store: &Store) -> impl FnMut(&Event) -> Result<Value> {
+    let mut places = PlaceLookup::new(store);
+    move |event| Ok(serde_json::to_value(EventJson::new(event, &mut places)?)?)
+}

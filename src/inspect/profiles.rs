@@ -16,6 +16,7 @@ use crate::util::error::Result;
 
 const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 
+/// Computes sessions' profiles, and caches them on disk.
 pub struct Profiles<'a> {
     context: &'a Context,
     store: &'a Store,
@@ -30,7 +31,7 @@ pub struct Profiles<'a> {
 struct SavedProfiles {
     profiles: HashMap<String, (SessionCounts, Profile)>,
     #[serde(skip)]
-    has_news: bool,
+    is_dirty: bool,
 }
 
 type SessionCounts = (i64, u32, u32);
@@ -52,12 +53,12 @@ impl<'a> Profiles<'a> {
         let profile = self.make(session)?;
         let saved = self.saved_at(session.place);
         saved.profiles.insert(session.id.clone(), (stamp, profile.clone()));
-        saved.has_news = true;
+        saved.is_dirty = true;
         Ok(profile)
     }
 
     pub fn save(&self) -> Result<()> {
-        for (&place, saved) in self.saved.iter().filter(|(_, saved)| saved.has_news) {
+        for (&place, saved) in self.saved.iter().filter(|(_, saved)| saved.is_dirty) {
             Cache::new(&self.context.paths, "profiles", place)
                 .write(saved, self.store, self.seen)?;
         }
@@ -70,29 +71,29 @@ impl<'a> Profiles<'a> {
     }
 
     fn make(&self, session: &Session) -> Result<Profile> {
-        Ok(match account(self.store, session)? {
-            Some(account) => Profile::of_account(&account),
-            None => Profile::of(
-                &export::redacted_recap(self.context, self.store, &session.id)?,
-                session.tool_calls > 0,
-            ),
-        })
+        if let Some(account) = account(self.store, session)? {
+            return Ok(Profile::of_account(&account));
+        }
+        let recap = export::redacted_recap(self.context, self.store, &session.id)?;
+        Ok(Profile::of(&recap, session.tool_calls > 0))
     }
 
-    /// Gives each session that has a prompt its id, ahead of its delta.
+    /// Assigns a delta id to each session that has a prompt, even before its delta is exported.
     pub fn give_ids<'s>(&mut self, sessions: impl Iterator<Item = &'s Session>) -> Result<()> {
-        let mut nameless = Vec::new();
+        let mut without_id = Vec::new();
         for session in sessions.filter(|session| session.prompts > 0) {
-            nameless.extend(self.delta_id(session)?.is_none().then_some(session));
+            if self.delta_id(session)?.is_none() {
+                without_id.push(session);
+            }
         }
-        if nameless.is_empty() {
+        if without_id.is_empty() {
             return Ok(());
         }
-        nameless.sort_by_key(|session| (session.first, &session.id));
+        without_id.sort_by_key(|session| (session.first, &session.id));
         let ledger = self.ledger.insert(Ledger::open(self.store, LOCK_TIMEOUT)?);
         ledger.transaction(|| {
             let mut last = i64::MIN;
-            for session in nameless {
+            for session in without_id {
                 if ledger.id_of(&session.id)?.is_none() {
                     last = ledger.free_id(DeltaId::at(session.first).0.max(last))?;
                     ledger.give_id(last, &session.id)?;
@@ -111,6 +112,7 @@ impl<'a> Profiles<'a> {
     }
 }
 
+/// The summary that an imported session came with, if any.
 pub fn account(store: &Store, session: &Session) -> Result<Option<SessionSummary>> {
     let event = session.account.map(|seq| store.event(seq)).transpose()?.flatten();
     Ok(match event.and_then(|event| event.body()) {

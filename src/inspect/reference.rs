@@ -32,7 +32,8 @@ pub fn find(store: &Store, reference: &str) -> Result<Referent> {
     })
 }
 
-/// By session, prompt and time. The cycle only decides when the breadcrumb has neither of those.
+/// The event that best matches a breadcrumb: within its session, by prompt and then by time. The
+/// cycle only breaks ties, and only if the breadcrumb has no prompt.
 fn moment(store: &Store, crumb: &Breadcrumb) -> Result<Event> {
     let missing = || {
         Error::new(format!("nothing in the log matches {crumb}"))
@@ -42,20 +43,13 @@ fn moment(store: &Store, crumb: &Breadcrumb) -> Result<Event> {
     let mut best = None;
     for session in sessions {
         store.each(&Filter::session(&session.id), |event| {
-            let theirs = event.breadcrumb();
-            let same_prompt = crumb
-                .prompt
-                .as_ref()
-                .zip(theirs.prompt)
-                .is_some_and(|(ours, theirs)| theirs.starts_with(ours));
+            let prompts = crumb.prompt.as_ref().zip(event.breadcrumb().prompt);
+            let same_prompt = prompts.is_some_and(|(ours, theirs)| theirs.starts_with(ours));
             // The last event up to that second, or else the first after it.
             let nearness = crumb.epoch.map(|epoch| {
                 let gap = epoch.saturating_sub(event.header.time.timestamp());
-                (
-                    gap >= 0,
-                    gap.saturating_abs().saturating_neg(),
-                    if gap >= 0 { event.seq } else { -event.seq },
-                )
+                let order = if gap >= 0 { event.seq } else { -event.seq };
+                (gap >= 0, gap.saturating_abs().saturating_neg(), order)
             });
             let rank =
                 (same_prompt, nearness, crumb.prompt.is_none() && event.cycle == crumb.cycle);

@@ -21,9 +21,11 @@ impl SessionQuery {
     /// The newest sessions that match, oldest first.
     pub fn run(&self, store: &Store, profiles: &mut Profiles) -> Result<Vec<(Session, Profile)>> {
         let is_filtered = self.work_type.is_some() || self.topic.is_some();
-        let reach = if is_filtered { usize::MAX } else { self.limit };
+        let fetch_limit = if is_filtered { usize::MAX } else { self.limit };
         let mut sessions = Vec::new();
-        for session in store.newest_sessions(self.places.as_deref(), reach, Session::has_work)? {
+        for session in
+            store.newest_sessions(self.places.as_deref(), fetch_limit, Session::has_work)?
+        {
             let needs_profile = is_filtered || self.with_profiles;
             let profile = if needs_profile { profiles.of(&session)? } else { Profile::default() };
             if self.work_type.is_none_or(|wanted| wanted == profile.work_type)

@@ -9,7 +9,7 @@ use super::reference::{self, Referent};
 use super::report::{self, Page, SessionRecap, quote_start};
 use super::{cycles, profiles};
 use crate::event::{Breadcrumb, Event, Kind, Lane, ProjectId, SessionSummary};
-use crate::project::listing::{EventJson, PlaceLookup};
+use crate::inspect::event_to_json;
 use crate::project::{Context, CurrentProject};
 use crate::recap::load;
 use crate::recap::turn::Turn;
@@ -20,31 +20,32 @@ use crate::util::{STDERR_ONLY, text};
 
 const NEIGHBOURS: u32 = 5;
 const QUOTE_LIMIT: usize = 600;
-const GIT_DEADLINE: Duration = Duration::from_secs(2);
+const GIT_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub enum Shown {
-    Event(Box<Scene>),
+    Event(Box<EventPage>),
     Session(Box<SessionPage>),
 }
 
-pub struct Scene {
+/// An event with its turn and the events around it.
+pub struct EventPage {
     event: Event,
-    /// It was asked for by breadcrumb, so its prompt matters as much as it does.
+    /// Whether it was asked for by breadcrumb. If so, the prompt is shown in full, with the commit.
     is_moment: bool,
     turn: Turn,
     before: Vec<Event>,
     after: Vec<Event>,
-    commit: Option<CommitThen>,
+    commit: Option<HeadCommit>,
     compaction: Option<cycles::Compacted>,
 }
 
 #[derive(Serialize)]
-struct CommitThen {
+struct HeadCommit {
     sha: String,
     subject: Option<String>,
 }
 
-/// These field names are public.
+/// The JSON field names are a stable interface.
 #[derive(Serialize)]
 pub struct SessionPage {
     session_id: String,
@@ -64,29 +65,30 @@ pub struct SessionPage {
     session: Session,
 }
 
+/// Loads the event, session or breadcrumb that `reference` names.
 pub fn find(context: &Context, store: &Store, reference: &str) -> Result<Shown> {
     Ok(match reference::find(store, reference)? {
         Referent::Session(session) => {
             Shown::Session(session_page(context, store, *session)?.into())
         }
-        Referent::Event(event) => Shown::Event(scene(store, *event)?.into()),
+        Referent::Event(event) => Shown::Event(event_page(store, *event)?.into()),
         Referent::Moment(event) => {
-            let mut scene = Scene { is_moment: true, ..scene(store, *event)? };
+            let mut shown = EventPage { is_moment: true, ..event_page(store, *event)? };
             // A commit made by hand since the session's last event is in the breadcrumb alone.
             let named = Breadcrumb::parse(reference).and_then(|crumb| crumb.commit);
-            if let Some(sha) = named.or(scene.event.header.head.clone()) {
-                let subject = subject(context, store, &scene.event, &sha)?;
-                scene.commit = Some(CommitThen { sha, subject });
+            if let Some(sha) = named.or(shown.event.header.head.clone()) {
+                let subject = subject(context, store, &shown.event, &sha)?;
+                shown.commit = Some(HeadCommit { sha, subject });
             }
-            Shown::Event(scene.into())
+            Shown::Event(shown.into())
         }
     })
 }
 
-fn scene(store: &Store, event: Event) -> Result<Scene> {
-    let is_telling = |kind: &Kind| !matches!(kind, Kind::ToolStarted | Kind::HookReceived);
+fn event_page(store: &Store, event: Event) -> Result<EventPage> {
+    let is_informative = |kind: &Kind| !matches!(kind, Kind::ToolStarted | Kind::HookReceived);
     let kinds: Vec<_> =
-        Kind::NAMES.iter().map(|name| Kind::named(name)).filter(is_telling).collect();
+        Kind::NAMES.iter().map(|name| Kind::named(name)).filter(is_informative).collect();
     let (mut before, mut after) = (Vec::new(), Vec::new());
     if let Some(point) = ThreadPosition::of(&event) {
         let point = ThreadPosition { agent: event.header.agent_id.as_deref(), ..point };
@@ -94,23 +96,23 @@ fn scene(store: &Store, event: Event) -> Result<Scene> {
         before.reverse();
         after = store.after(point, &kinds, NEIGHBOURS)?;
     }
-    let commit = event.header.head.clone().map(|sha| CommitThen { sha, subject: None });
+    let commit = event.header.head.clone().map(|sha| HeadCommit { sha, subject: None });
     let compaction = match event.lane {
         Lane::Cycle => cycles::describe(store, std::slice::from_ref(&event))?.pop(),
         _ => None,
     };
     let turn = Turn::of(store, &event)?;
-    Ok(Scene { event, is_moment: false, turn, before, after, commit, compaction })
+    Ok(EventPage { event, is_moment: false, turn, before, after, commit, compaction })
 }
 
-/// Only if the repository is still on this disk and has that commit.
+/// A commit's subject, if the repository is still on this disk and has the commit.
 fn subject(context: &Context, store: &Store, event: &Event, sha: &str) -> Result<Option<String>> {
     let checkout = CurrentProject::known(context, store, event.place)?.location.checkout;
     let Some(git) = checkout.filter(|_| sha.bytes().all(|byte| byte.is_ascii_hexdigit())) else {
         return Ok(None);
     };
     let subject =
-        git.run(&["log", "-1", "--no-show-signature", "--format=%s", sha, "--"], GIT_DEADLINE);
+        git.run(&["log", "-1", "--no-show-signature", "--format=%s", sha, "--"], GIT_TIMEOUT);
     let warn = |error: &_| tracing::warn!(target: STDERR_ONLY, "the subject of commit {sha} is unknown: {error}");
     Ok(subject.inspect_err(warn).ok().map(|subject| subject.trim().to_owned()))
 }
@@ -138,32 +140,29 @@ impl Shown {
     pub fn text(&self) -> String {
         let mut page = Page::default();
         match self {
-            Self::Event(scene) => scene.write(&mut page),
+            Self::Event(shown) => shown.write(&mut page),
             Self::Session(session) => session.write(&mut page),
         }
         page.finish()
     }
 
     pub fn json(&self, store: &Store) -> Result<Value> {
-        let scene = match self {
+        let shown = match self {
             Self::Session(session) => return Ok(serde_json::to_value(session)?),
-            Self::Event(scene) => scene,
+            Self::Event(shown) => shown,
         };
-        let mut places = PlaceLookup::new(store);
-        let mut json = |event: &Event| -> Result<Value> {
-            Ok(serde_json::to_value(EventJson::new(event, &mut places)?)?)
-        };
-        let mut whole = json(&scene.event)?;
-        whole["prompt"] = scene.turn.prompt.as_ref().map(&mut json).transpose()?.into();
-        whole["answer"] = scene.turn.answer.as_ref().map(&mut json).transpose()?.into();
-        whole["commit"] = serde_json::to_value(&scene.commit)?;
-        whole["before"] = scene.before.iter().map(&mut json).collect::<Result<_>>()?;
-        whole["after"] = scene.after.iter().map(&mut json).collect::<Result<_>>()?;
+        let mut json = event_to_json(store);
+        let mut whole = json(&shown.event)?;
+        whole["prompt"] = shown.turn.prompt.as_ref().map(&mut json).transpose()?.into();
+        whole["answer"] = shown.turn.answer.as_ref().map(&mut json).transpose()?.into();
+        whole["commit"] = serde_json::to_value(&shown.commit)?;
+        whole["before"] = shown.before.iter().map(&mut json).collect::<Result<_>>()?;
+        whole["after"] = shown.after.iter().map(&mut json).collect::<Result<_>>()?;
         Ok(whole)
     }
 }
 
-impl Scene {
+impl EventPage {
     fn write(&self, page: &mut Page) {
         report::event_in_full(page, &self.event);
         if let Some(compaction) = &self.compaction {
@@ -181,7 +180,7 @@ impl Scene {
                 quote_start(page, label, event, limit);
             }
         }
-        if let Some(CommitThen { sha, subject }) = self.commit.as_ref().filter(|_| self.is_moment) {
+        if let Some(HeadCommit { sha, subject }) = self.commit.as_ref().filter(|_| self.is_moment) {
             page.gap();
             page.line(format!("Commit then: {sha} {}", subject.as_deref().unwrap_or_default()));
         }

@@ -8,10 +8,10 @@ use crate::util::error::Result;
 use crate::util::time::{self, Time};
 use crate::{host, sys};
 
-/// The caller has just had a prompt, so it is among the newest sessions of all.
+/// How many of the newest sessions to consider. The caller has just had a prompt, so it is one.
 const CANDIDATES: usize = 64;
 /// A client's first hook may run this long before it starts its servers.
-const HEAD_START: TimeDelta = TimeDelta::minutes(1);
+const MAX_STARTUP_DELAY: TimeDelta = TimeDelta::minutes(1);
 
 pub struct Caller {
     /// The client's process, unless a wrapper stands between.
@@ -26,7 +26,7 @@ impl Caller {
         Self { parent, first_session: host::session_id(), started: time::now() }
     }
 
-    /// `None` if the log does not know it.
+    /// The calling session, or `None` if it is not in the log.
     pub fn session(&self, store: &Store) -> Result<Option<Session>> {
         let first =
             self.first_session.as_deref().map(|id| store.session(id)).transpose()?.flatten();
@@ -34,9 +34,9 @@ impl Caller {
     }
 
     fn choose(&self, first: Option<Session>, newest: &[Session]) -> Option<Session> {
-        // Process ids are reused, so one counts only on a session of the server's own lifetime.
+        // Process ids are reused, so only trust one on a session active since the server started.
         let is_alive = |session: &&Session| {
-            session.ended.is_none() && session.last >= self.started - HEAD_START
+            session.ended.is_none() && session.last >= self.started - MAX_STARTUP_DELAY
         };
         let of_process =
             |pid| newest.iter().filter(is_alive).find(|session| session.pid == Some(pid));

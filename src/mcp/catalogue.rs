@@ -12,8 +12,8 @@ pub fn tools() -> Vec<Tool> {
     let texts = |description: &str| json!({"type": "array", "items": {"type": "string"}, "description": description});
     let flag = |description: &str| json!({"type": "boolean", "description": description});
     let page = json!({"type": "integer", "minimum": 1});
-    vec![
-        reader(
+    let readers = [
+        tool(
             "search",
             "Search earlier prompts, answers, notes, commands, errors, paths and summaries.",
             &["query"],
@@ -26,31 +26,33 @@ pub fn tools() -> Vec<Tool> {
                 "page": page,
             }),
         ),
-        reader(
+        tool(
             "show",
             "An event, session or breadcrumb in full, with its surroundings.",
             &["ref"],
             json!({"ref": text("An event's number (#412), a session's id, or a breadcrumb"), "page": page}),
         ),
-        reader(
+        tool(
             "why",
             "Why a file or line is as it is: the prompt, explanation, decisions and commit.",
             &["path"],
             json!({"path": text("PATH or PATH:LINE"), "page": page}),
         ),
-        reader(
+        tool(
             "brief",
             "The briefing: startup tells the project's last work, compact a session's own record.",
             &[],
             json!({"source": one_of::<StartSource>(), "session": text("Another session than this one")}),
         ),
-        reader(
+        tool(
             "sessions",
             "This project's sessions, newest first.",
             &[],
             json!({"all": flag("Every project"), "page": page}),
         ),
-        writer(
+    ];
+    let writers = [
+        tool(
             "note",
             "Record something for later sessions. A rule is pinned to every briefing.",
             &["kind", "text"],
@@ -62,28 +64,22 @@ pub fn tools() -> Vec<Tool> {
                 "files": texts("Paths that it concerns"),
             }),
         ),
-        writer(
+        tool(
             "resolve",
             "Close a note, or unpin a rule.",
             &["ref"],
             json!({"ref": text("The note's number"), "wontfix": {"type": "boolean"}}),
         ),
-    ]
+    ];
+    let local = || ToolAnnotations::new().open_world(false);
+    let readers = readers.map(|tool| tool.annotate(local().read_only(true)));
+    let writers = writers.map(|tool| tool.annotate(local().destructive(false)));
+    readers.into_iter().chain(writers).collect()
 }
 
 fn one_of<T: ValueEnum>() -> Value {
     let values = T::value_variants().iter().filter_map(T::to_possible_value);
     json!({"type": "string", "enum": values.map(|value| value.get_name().to_owned()).collect::<Vec<_>>()})
-}
-
-fn reader(name: &'static str, about: &'static str, required: &[&str], properties: Value) -> Tool {
-    tool(name, about, required, properties)
-        .annotate(ToolAnnotations::new().read_only(true).open_world(false))
-}
-
-fn writer(name: &'static str, about: &'static str, required: &[&str], properties: Value) -> Tool {
-    tool(name, about, required, properties)
-        .annotate(ToolAnnotations::new().destructive(false).open_world(false))
 }
 
 fn tool(name: &'static str, about: &'static str, required: &[&str], properties: Value) -> Tool {

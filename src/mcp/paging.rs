@@ -1,4 +1,4 @@
-//! No answer is larger than a page, and each says how to get the next.
+//! Splits long answers into pages. Each page but the last says how to get the next.
 
 use std::num::NonZeroU16;
 
@@ -24,7 +24,7 @@ impl PageRequest {
     }
 
     /// How many items to fetch: those up to this page's end, and one that shows there are more.
-    pub fn reach(self, size: usize) -> usize {
+    pub fn fetch_limit(self, size: usize) -> usize {
         self.number() * size + 1
     }
 
@@ -35,11 +35,12 @@ impl PageRequest {
         size: usize,
         render: impl FnMut(&T) -> Result<String>,
     ) -> Result<String> {
-        let shown = self.among(&items.chunks(size).collect::<Vec<_>>())?;
+        let shown = self.select(&items.chunks(size).collect::<Vec<_>>())?;
         let lines = shown.iter().map(render).collect::<Result<Vec<_>>>()?;
-        Ok(self.closed(&lines.join("\n"), items.len() > self.number() * size))
+        Ok(self.with_footer(&lines.join("\n"), items.len() > self.number() * size))
     }
 
+    /// This page of a text. Pages end at a line break where possible.
     pub fn of_text(self, mut text: &str) -> Result<String> {
         let mut pages = Vec::new();
         while text.len() > PAGE_BYTES {
@@ -50,20 +51,21 @@ impl PageRequest {
             text = rest;
         }
         pages.push(text);
-        Ok(self.closed(self.among(&pages)?, pages.len() > self.number()))
+        Ok(self.with_footer(self.select(&pages)?, pages.len() > self.number()))
     }
 
-    fn among<T: Copy>(self, pages: &[T]) -> Result<T> {
+    fn select<T: Copy>(self, pages: &[T]) -> Result<T> {
         pages.get(self.number() - 1).copied().ok_or_else(|| {
             Error::new(format!("there is no page {}", self.0))
                 .hint(format!("the last is {}", pages.len()))
         })
     }
 
-    fn closed(self, text: &str, has_more: bool) -> String {
-        match has_more {
-            true => format!("{text}\n[More: call again with page={}]", self.number() + 1),
-            false => text.to_owned(),
+    fn with_footer(self, text: &str, has_more: bool) -> String {
+        if has_more {
+            format!("{text}\n[More: call again with page={}]", self.number() + 1)
+        } else {
+            text.to_owned()
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Each tool: parse, call, word the answer.
+//! The MCP tools. Each parses its arguments, calls a feature, and formats the answer.
 
 use std::path::PathBuf;
 
@@ -21,12 +21,13 @@ use crate::util::error::{Error, Result};
 use crate::util::{text, time};
 use crate::{inspect, record};
 
-const HITS: usize = 10;
+const HITS_PER_PAGE: usize = 10;
 const SNIPPET_LIMIT: usize = 240;
-const SESSIONS: usize = 20;
-const TURNS: usize = 20;
+const SESSIONS_PER_PAGE: usize = 20;
+const MAX_TURNS: usize = 20;
 
-/// Opened for each call, as a repair may replace the store while the server runs.
+/// What a tool works with. The store is opened for each call, as a repair may replace it while the
+/// server runs.
 pub struct ToolRequest {
     context: Context,
     store: Store,
@@ -51,7 +52,7 @@ pub fn named(name: &str) -> Option<Tool> {
 
 pub fn call(tool: Tool, caller: &Caller, mut arguments: Map<String, Value>) -> Result<String> {
     arguments.retain(|_, value| !value.is_null());
-    // An event's number is as often sent bare as in quotes.
+    // Models often send an event's number as a JSON number rather than a string.
     if let Some(number @ Value::Number(_)) = arguments.get_mut("ref") {
         *number = number.to_string().into();
     }
@@ -72,11 +73,8 @@ impl ToolRequest {
     }
 
     fn places(&self, all: bool) -> Result<Option<Vec<PlaceId>>> {
-        Ok(if all {
-            None
-        } else {
-            Some(CurrentProject::at(&self.context, &self.store, &self.folder()?)?.places)
-        })
+        let places = || Ok(CurrentProject::at(&self.context, &self.store, &self.folder()?)?.places);
+        if all { Ok(None) } else { places().map(Some) }
     }
 
     /// Where the server was started, unless the session has moved to another worktree since.
@@ -110,12 +108,9 @@ fn search(call: &ToolRequest) -> Result<String> {
     let filter = Filter {
         places: call.places(all || session.is_some())?,
         session: session.map(|session| session.id),
-        kinds: kind
-            .iter()
-            .map(|name| Kind::known(name).map_err(Error::new))
-            .collect::<Result<_>>()?,
+        kinds: Vec::from_iter(kind.as_deref().map(Kind::known).transpose().map_err(Error::new)?),
         since: since.as_deref().map(time::start).transpose().map_err(Error::new)?,
-        limit: Some(page.reach(HITS)),
+        limit: Some(page.fetch_limit(HITS_PER_PAGE)),
         ..Filter::default()
     };
     let query = Query::parse(&query);
@@ -123,7 +118,7 @@ fn search(call: &ToolRequest) -> Result<String> {
     if hits.events.is_empty() {
         return Ok("No events match.".into());
     }
-    let listed = page.of_items(&hits.events, HITS, |event| {
+    let listed = page.of_items(&hits.events, HITS_PER_PAGE, |event| {
         let snippet = search::snippet(event, &query, SNIPPET_LIMIT).marked("**", "**");
         Ok(format!("{}\n> {snippet}", search::heading(event)))
     })?;
@@ -152,7 +147,7 @@ fn why(call: &ToolRequest) -> Result<String> {
     }
     let Arguments { path, page } = call.arguments()?;
     let target = WhyTarget::parse(&call.context, &call.store, &call.folder()?, &path)?;
-    page.of_text(&inspect::why::explain(&call.context, &call.store, target, TURNS)?.text())
+    page.of_text(&inspect::why::explain(&call.context, &call.store, target, MAX_TURNS)?.text())
 }
 
 fn brief(call: &ToolRequest) -> Result<String> {
@@ -183,13 +178,16 @@ fn sessions(call: &ToolRequest) -> Result<String> {
     }
     let Arguments { all, page } = call.arguments()?;
     let places = call.places(all)?;
-    let found =
-        call.store.newest_sessions(places.as_deref(), page.reach(SESSIONS), Session::has_work)?;
+    let found = call.store.newest_sessions(
+        places.as_deref(),
+        page.fetch_limit(SESSIONS_PER_PAGE),
+        Session::has_work,
+    )?;
     if found.is_empty() {
         return Ok("No sessions are recorded.".into());
     }
     let mut places = PlaceLookup::new(&call.store);
-    page.of_items(&found, SESSIONS, |session| {
+    page.of_items(&found, SESSIONS_PER_PAGE, |session| {
         Ok(format!(
             "{}{}  {}  {}, {}, {}: \"{}\"",
             text::short_id(&session.id),
@@ -234,14 +232,5 @@ fn resolve(call: &ToolRequest) -> Result<String> {
         wontfix: bool,
     }
     let Arguments { r#ref, wontfix } = call.arguments()?;
-    let (note, was_open) = notes::resolve(
-        &call.context,
-        &call.store,
-        &r#ref,
-        wontfix,
-        Author::Agent,
-        call.session_id(),
-    )?;
-    let verdict = if was_open { "Resolved" } else { "Already resolved:" };
-    Ok(format!("{verdict} #{}, {}", note.seq, note.summary()))
+    notes::resolve(&call.context, &call.store, &r#ref, wontfix, Author::Agent, call.session_id())
 }

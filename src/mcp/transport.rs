@@ -1,7 +1,7 @@
 //! Stdio, with each request carried out before the next message is read.
 //!
 //! The SDK gives unfinished requests five seconds once stdin has closed, and a first search of a
-//! large log takes longer. This way none is unfinished by then, and a search sees the note before it.
+//! large log takes longer. This way none is unfinished by then, and a search sees earlier notes.
 
 use rmcp::RoleServer;
 use rmcp::service::{RxJsonRpcMessage, TxJsonRpcMessage};
@@ -9,13 +9,13 @@ use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use tokio::io::{Stdin, Stdout};
 
-pub struct InTurn(AsyncRwTransport<RoleServer, Stdin, Stdout>);
+pub struct SequentialStdio(AsyncRwTransport<RoleServer, Stdin, Stdout>);
 
-pub fn stdio() -> InTurn {
-    InTurn(AsyncRwTransport::new(tokio::io::stdin(), tokio::io::stdout()))
+pub fn stdio() -> SequentialStdio {
+    SequentialStdio(AsyncRwTransport::new(tokio::io::stdin(), tokio::io::stdout()))
 }
 
-impl Transport<RoleServer> for InTurn {
+impl Transport<RoleServer> for SequentialStdio {
     type Error = std::io::Error;
 
     fn send(
@@ -26,7 +26,7 @@ impl Transport<RoleServer> for InTurn {
     }
 
     async fn receive(&mut self) -> Option<RxJsonRpcMessage<RoleServer>> {
-        // There is one thread and no tool awaits, so a tool that gets its turn runs to its end.
+        // Let the pending request run. With one thread and no tool that awaits, it runs to its end.
         tokio::task::yield_now().await;
         self.0.receive().await
     }

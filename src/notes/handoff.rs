@@ -13,13 +13,13 @@ use crate::recap::{Recap, load};
 use crate::util::error::{Error, Result};
 use crate::util::{files, text, time};
 
-const GIT_DEADLINE: Duration = Duration::from_secs(20);
+const GIT_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub struct HandoffReport {
     pub seq: Seq,
     pub handoff: Handoff,
     pub temporary_files: usize,
-    /// Unticked in the sprint file, but like something that was finished.
+    /// Unticked items of the sprint file that resemble a finished task or commit.
     pub sprint_items: Vec<String>,
     pub kept_notes: usize,
     pub docs: Vec<String>,
@@ -27,21 +27,21 @@ pub struct HandoffReport {
     pub commit: Option<String>,
 }
 
+/// Records a handoff that sums up the writer's session. With `commit`, first commits what is
+/// staged.
 pub fn run(
-    mut note_writer: NoteWriter,
+    mut writer: NoteWriter,
     message: Option<String>,
     commit: bool,
     author: Author,
 ) -> Result<HandoffReport> {
-    let recap = note_writer
-        .session
-        .as_ref()
-        .map(|session| load::load(note_writer.context, note_writer.store, &session.id));
+    let (context, store) = (writer.context, writer.store);
+    let recap = writer.session.as_ref().map(|session| load::load(context, store, &session.id));
     let recap = recap.transpose()?.unwrap_or_default();
     let summary = summary(&recap);
-    // First, as it can be refused; the handoff is then not marked.
+    // Commit first, so that no handoff is recorded if git refuses.
     let commit = if commit {
-        commit_staged(&mut note_writer, message.as_deref().unwrap_or(&summary))?
+        commit_staged(&mut writer, message.as_deref().unwrap_or(&summary))?
     } else {
         None
     };
@@ -49,29 +49,23 @@ pub fn run(
     let open = recap.tasks.open().map(|task| task.subject.clone()).collect();
     let commits = recap.commands.commits.iter().map(|commit| &commit.subject);
     let finished: Vec<&String> = completed.iter().chain(commits).collect();
-    let mut sprint_items = documents::read(note_writer.here.root(), &note_writer.context.redactor)
-        .sprint
-        .map(|sprint| sprint.remaining)
-        .unwrap_or_default();
+    let sprint = documents::read(writer.here.root(), &context.redactor).sprint;
+    let mut sprint_items = sprint.map(|sprint| sprint.remaining).unwrap_or_default();
     sprint_items.retain(|item| finished.iter().any(|done| is_alike(item, done)));
     let changed: Vec<_> = recap.files.all.iter().map(|touch| &touch.path).collect();
-    let state = load::project_state(note_writer.store, &note_writer.here.places, None)?;
+    let state = load::project_state(store, &writer.here.places, None)?;
     let is_reusable =
         |kind| matches!(kind, NoteKind::Insight | NoteKind::Pattern | NoteKind::Gotcha);
     let handoff = Handoff { message, author, summary, completed, open };
-    let seq = note_writer.record(Body::HandoffMarked(handoff.clone()))?.seq;
-    export::catch_up(note_writer.context, note_writer.store, &note_writer.here);
+    let seq = writer.record(Body::HandoffMarked(handoff.clone()))?.seq;
+    export::catch_up(context, store, &writer.here);
     Ok(HandoffReport {
         seq,
         handoff,
-        temporary_files: files::remove_leftovers(&note_writer.context.paths.data),
+        temporary_files: files::remove_leftovers(&context.paths.data),
         sprint_items,
         kept_notes: state.open().iter().filter(|kept| is_reusable(kept.note.kind)).count(),
-        docs: documents::docs_mentioning(
-            note_writer.here.root(),
-            &note_writer.context.redactor,
-            &changed,
-        ),
+        docs: documents::docs_mentioning(writer.here.root(), &context.redactor, &changed),
         commit,
     })
 }
@@ -84,11 +78,12 @@ fn summary(recap: &Recap) -> String {
         (recap.files.all.len(), "file", " edited"),
         (recap.failures.count(), "check", " failing"),
     ];
-    let told = counts
+    let parts = counts
         .iter()
         .filter(|(count, ..)| *count > 0)
         .map(|(count, noun, state)| text::count(*count, noun) + state);
-    told.reduce(|all, next| format!("{all}, {next}"))
+    parts
+        .reduce(|all, next| format!("{all}, {next}"))
         .unwrap_or_else(|| "No changes were recorded".into())
 }
 
@@ -103,19 +98,17 @@ fn is_alike(first: &str, second: &str) -> bool {
     shared * 3 >= shorter * 2 && (shared >= 2 || shared == 1 && first.len() + second.len() <= 3)
 }
 
-fn commit_staged(note_writer: &mut NoteWriter, message: &str) -> Result<Option<String>> {
-    let checkout: Checkout = note_writer.here.location.checkout.clone().ok_or_else(|| {
-        Error::new(format!("{} is not in a git repository", note_writer.here.root().display()))
+fn commit_staged(writer: &mut NoteWriter, message: &str) -> Result<Option<String>> {
+    let checkout: Checkout = writer.here.location.checkout.clone().ok_or_else(|| {
+        Error::new(format!("{} is not in a git repository", writer.here.root().display()))
             .hint("leave out --commit")
     })?;
-    if checkout.run(&["diff", "--cached", "--name-only"], GIT_DEADLINE)?.is_empty() {
+    if checkout.run(&["diff", "--cached", "--name-only"], GIT_TIMEOUT)?.is_empty() {
         return Ok(None);
     }
-    let trailer = format!(
-        "Breadcrumb: {}",
-        note_writer.here.breadcrumb(note_writer.session.as_ref(), time::now())
-    );
-    let message = note_writer.context.redactor.text(message);
+    let trailer =
+        format!("Breadcrumb: {}", writer.here.breadcrumb(writer.session.as_ref(), time::now()));
+    let message = writer.context.redactor.text(message);
     // No deadline: the user's own commit hooks and signing may take their time.
     let mut git = checkout.git();
     let status = git
@@ -126,6 +119,6 @@ fn commit_staged(note_writer: &mut NoteWriter, message: &str) -> Result<Option<S
         return Err(Error::new("`git commit` failed, so no handoff was marked")
             .hint("mend what git reported, or leave out --commit"));
     }
-    note_writer.here.location.head = checkout.head();
-    Ok(note_writer.here.location.head.commit.clone())
+    writer.here.location.head = checkout.head();
+    Ok(writer.here.location.head.commit.clone())
 }

@@ -1,8 +1,6 @@
-//! Adding, listing and resolving notes.
+//! Adding and resolving notes.
 
 pub mod handoff;
-
-use std::path::Path;
 
 use crate::event::{Author, Body, Draft, Event, Kind, Note, Resolution};
 use crate::project::{Context, CurrentProject, lookup};
@@ -17,7 +15,7 @@ pub fn author() -> Author {
     if host::is_agent() { Author::Agent } else { Author::User }
 }
 
-/// Where something is filed, and under which session.
+/// Records notes and handoffs in one project, under one session if there is one.
 pub struct NoteWriter<'a> {
     pub context: &'a Context,
     pub store: &'a Store,
@@ -26,23 +24,25 @@ pub struct NoteWriter<'a> {
 }
 
 impl<'a> NoteWriter<'a> {
-    /// The current folder's project, or that of the session which is named.
+    /// Uses the current folder's project, or the project of `session` if one is given.
     pub fn open(context: &'a Context, store: &'a Store, session: Option<&str>) -> Result<Self> {
         let mut here = CurrentProject::current(context, store)?;
         let mut found = lookup::current_session(store, &here, session)?;
-        if let Some(foreign) = found
-            .as_ref()
-            .filter(|found| found.place != here.id && !here.places.contains(&found.place))
-        {
-            // An agent that has wandered into a folder with no history still notes for its own project.
-            match session.is_some() || here.places.is_empty() && here.location.checkout.is_none() {
-                true => here = CurrentProject::known(context, store, foreign.place)?,
-                false => found = None,
+        let is_foreign =
+            |found: &&Session| found.place != here.id && !here.places.contains(&found.place);
+        if let Some(foreign) = found.as_ref().filter(is_foreign) {
+            // The session belongs to another project. Use that project if the session was named, or
+            // if this folder has neither history nor a repository.
+            if session.is_some() || here.places.is_empty() && here.location.checkout.is_none() {
+                here = CurrentProject::known(context, store, foreign.place)?
+            } else {
+                found = None
             }
         }
         Ok(Self { context, store, here, session: found })
     }
 
+    /// Appends an event to the log, with this writer's place, session and HEAD.
     pub fn record(&self, body: Body) -> Result<Event> {
         let session = self.session.as_ref().map(|session| session.id.as_str());
         let place = self.store.place(self.here.id)?.map(|known| known.evidence);
@@ -54,6 +54,7 @@ impl<'a> NoteWriter<'a> {
         record::append_own(self.context, self.store, draft)
     }
 
+    /// Records a note. Paths inside the project are stored relative to its root.
     pub fn add(&self, mut note: Note) -> Result<Event> {
         note.text = note.text.trim().to_owned();
         if note.text.is_empty() {
@@ -61,18 +62,15 @@ impl<'a> NoteWriter<'a> {
                 .hint("give its text, or `-` to read it from stdin"));
         }
         for file in &mut note.files {
-            let absolute = std::path::absolute(Path::new(file))?;
-            *file = absolute
-                .strip_prefix(self.here.root())
-                .unwrap_or(&absolute)
-                .to_string_lossy()
-                .into_owned();
+            let absolute = std::path::absolute(&*file)?;
+            let relative = absolute.strip_prefix(self.here.root()).unwrap_or(&absolute);
+            *file = relative.to_string_lossy().into_owned();
         }
         self.record(Body::NoteAdded(note))
     }
 }
 
-/// Closes a note, and any open one that says the same. Returns it, and whether it was still open.
+/// Closes a note, and any open note with the same kind and text. Returns the message to show.
 pub fn resolve(
     context: &Context,
     store: &Store,
@@ -80,7 +78,7 @@ pub fn resolve(
     wontfix: bool,
     author: Author,
     session: Option<&str>,
-) -> Result<(Event, bool)> {
+) -> Result<String> {
     let found = lookup::event(store, reference)?.filter(|event| event.kind == Kind::NoteAdded);
     let event = found.ok_or_else(|| {
         Error::new(format!("{reference} is not a note"))
@@ -88,11 +86,8 @@ pub fn resolve(
     })?;
     let here = CurrentProject::known(context, store, event.place)?;
     let state = load::project_state(store, &here.places, None)?;
-    let named = state
-        .notes
-        .iter()
-        .find(|kept| kept.id == event.header.id)
-        .map(|kept| (kept.note.kind, &kept.note.text));
+    let named = state.notes.iter().find(|kept| kept.id == event.header.id);
+    let named = named.map(|kept| (kept.note.kind, &kept.note.text));
     let session = session.map(|id| store.session(id)).transpose()?.flatten();
     let note_writer = NoteWriter { context, store, here, session };
     let mut was_open = false;
@@ -102,5 +97,6 @@ pub fn resolve(
         note_writer.record(Body::NoteResolved(Resolution { note_id: kept.id, wontfix, author }))?;
         was_open = true;
     }
-    Ok((event, was_open))
+    let outcome = if was_open { "Resolved" } else { "Already resolved:" };
+    Ok(format!("{outcome} #{}, {}", event.seq, event.summary()))
 }

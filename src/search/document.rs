@@ -1,4 +1,5 @@
-//! What is searched of an event: its text, and the facets that filters and breadcrumbs select by.
+//! What the index holds for an event: its words, and its facets. A facet is an artificial term for
+//! an attribute, such as the session, that filters and breadcrumbs select by.
 
 use chrono::TimeDelta;
 use serde_json::Value;
@@ -10,7 +11,7 @@ use crate::store::{Filter, Store};
 use crate::util::error::Result;
 use crate::util::text;
 
-/// Everything that a person might remember of an event, a field to a line.
+/// An event's searchable fields, joined by newlines.
 pub fn searchable_text(body: &Body) -> String {
     let mut parts: Vec<&str> = Vec::new();
     match body {
@@ -62,7 +63,7 @@ fn tool_parts<'a>(call: &'a ToolCall, parts: &mut Vec<&'a str>) {
             parts.push(&command.command);
             parts.extend(command.description.as_deref());
             parts.push(&command.output);
-            // Read before the output was capped, so they may be nowhere else.
+            // Failed tests were parsed before the output was cut, so it may no longer name them.
             let failures = command.checks.iter().flat_map(|check| &check.failures);
             parts
                 .extend(failures.map(String::as_str).filter(|name| !command.output.contains(name)));
@@ -100,8 +101,9 @@ fn strings<'a>(value: &'a Value, parts: &mut Vec<&'a str>) {
     }
 }
 
-/// The event's text, unless a later event repeats it: a call's end, or a compaction's last step.
-pub fn own_text(store: &Store, event: &Event, body: &Body) -> Result<String> {
+/// The event's searchable text. It is empty if a later event repeats it, as the end of a tool call
+/// repeats its start, and a compaction's summary its draft.
+pub fn indexed_text(store: &Store, event: &Event, body: &Body) -> Result<String> {
     let header = &event.header;
     let is_repeated = match (body, header.session_id.as_deref()) {
         (Body::ToolStarted(ToolCall { tool_use_id: Some(key), .. }), session_id) => {
@@ -124,7 +126,7 @@ pub fn own_text(store: &Store, event: &Event, body: &Body) -> Result<String> {
     Ok(if is_repeated { String::new() } else { searchable_text(body) })
 }
 
-/// How much a match here counts: what people said and chose to record, over what tools printed.
+/// The ranking weight of a match. Prompts, notes and answers count more than tool output.
 pub fn weight(body: &Body) -> f64 {
     match (body, body.tool_call().map(|call| &call.action)) {
         (Body::PromptSubmitted(_) | Body::UserRemarked(_) | Body::NoteAdded(_), _)
@@ -154,15 +156,18 @@ pub fn terms(store: &Store, event: &Event) -> Result<String> {
         }
         _ => {}
     }
-    terms.extend((weight(&body) > 1.0).then(|| SAID.to_owned()));
-    terms.push(Words::of(&own_text(store, event, &body)?).terms);
+    if weight(&body) > 1.0 {
+        terms.push(HIGH_WEIGHT.to_owned());
+    }
+    terms.push(Words::of(&indexed_text(store, event, &body)?).terms);
     Ok(terms.join(" "))
 }
 
-/// On the events that outweigh tool calls.
-pub const SAID: &str = "said_";
+/// The facet of events that weigh more than 1. They are fetched separately, so that the far more
+/// numerous tool calls cannot crowd them out.
+pub const HIGH_WEIGHT: &str = "said_";
 
-/// No word's term has an underscore, so facets and words never meet.
+/// Builds a facet. It cannot collide with a word, as no word's term has an underscore.
 fn facet(name: &str, value: &str) -> String {
     let value = value.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
     format!("{name}_{value}")
@@ -192,12 +197,12 @@ pub fn prompt(id: &str) -> String {
     facet("p", text::prefix(id, 8))
 }
 
-/// On the edits of a file.
+/// The facet of events that edited this file.
 pub fn file(path: &str) -> String {
     format!("f_{:x}", xxh3_64(path.as_bytes()) >> 16)
 }
 
-/// On the command that made a commit.
+/// The facet of the command that made this commit.
 pub fn commit(sha: &str) -> String {
     facet("m", text::prefix(sha, 7))
 }

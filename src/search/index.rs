@@ -1,5 +1,5 @@
-//! The index: which events hold which terms, with no text and no positions. It is a file of its
-//! own that readers bring up to date, so recording never pays for it.
+//! The full-text index: which events hold which terms, without text or positions. It is a separate
+//! file that readers update, so it does not slow recording.
 
 use std::fs;
 use std::ops::RangeInclusive;
@@ -26,11 +26,12 @@ const SCHEMA: &str = "
         body, content='', detail=none, columnsize=0, tokenize=\"ascii tokenchars '_'\");
     CREATE TABLE blocks(block INTEGER PRIMARY KEY, earliest INT, latest INT);
     CREATE TABLE cursor(seq INT, id BLOB, begun_at INT);";
-/// Times are kept for blocks of this many events, as imports put events out of order.
+/// Imports add events out of time order, so the index keeps the time range of each block of this
+/// many events.
 const BLOCK: Seq = 256;
 const BATCH: u32 = 500;
 /// Work is committed this often, so that an interrupted build is not lost.
-const BATCHES_AT_ONCE: usize = 40;
+const BATCHES_PER_COMMIT: usize = 40;
 /// Long enough for another search to build the index of a very large log.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(600);
 
@@ -41,8 +42,8 @@ pub struct SearchIndex {
 }
 
 pub enum IndexError {
-    /// Building it afresh will help, for this reason.
-    Unfit(String),
+    /// The index is damaged or out of date, for the given reason.
+    NeedsRebuild(String),
     Index(rusqlite::Error),
     Other(Error),
 }
@@ -52,7 +53,7 @@ impl From<rusqlite::Error> for IndexError {
         use ErrorCode::*;
         match cause.sqlite_error_code() {
             None | Some(DatabaseCorrupt | NotADatabase | Unknown | ConstraintViolation) => {
-                Self::Unfit(format!("it is damaged ({cause})"))
+                Self::NeedsRebuild(format!("it is damaged ({cause})"))
             }
             _ => Self::Index(cause),
         }
@@ -81,7 +82,7 @@ pub fn with<T>(
     let _lock = lock(&path.with_extension("lock"))?;
     let attempt = || job(&SearchIndex::open(&path, store)?);
     let outcome = match attempt() {
-        Err(IndexError::Unfit(why)) => {
+        Err(IndexError::NeedsRebuild(why)) => {
             tracing::warn!("rebuilding the search index: {why}");
             for file in [&path.with_extension("db-journal"), &path] {
                 files::if_present(fs::remove_file(file)).cannot("remove", file)?;
@@ -90,8 +91,10 @@ pub fn with<T>(
         }
         outcome => outcome,
     };
-    outcome.map_err(|fault| match fault {
-        IndexError::Unfit(why) => Error::new(why).in_file(&path).hint("run `hookctl reindex`"),
+    outcome.map_err(|error| match error {
+        IndexError::NeedsRebuild(why) => {
+            Error::new(why).in_file(&path).hint("run `hookctl reindex`")
+        }
         IndexError::Index(cause) => Error::from(cause).in_file(&path),
         IndexError::Other(error) => error,
     })
@@ -120,12 +123,12 @@ impl SearchIndex {
                 "{SCHEMA} INSERT INTO cursor VALUES(0,NULL,{newest}); \
                  PRAGMA user_version={FORMAT}; COMMIT"
             ))?,
-            _ => return Err(IndexError::Unfit("another version of hookctl made it".into())),
+            _ => return Err(IndexError::NeedsRebuild("another version of hookctl made it".into())),
         }
         let (last, id, begun_at): (Seq, Option<EventId>, Seq) =
             db.query_row("SELECT seq,id,begun_at FROM cursor", [], |row| row.try_into())?;
         if store.event(last)?.map(|event| event.header.id) != id {
-            return Err(IndexError::Unfit("the log was replaced".into()));
+            return Err(IndexError::NeedsRebuild("the log was replaced".into()));
         }
         let mut index = Self { db, last };
         if last < newest {
@@ -139,11 +142,11 @@ impl SearchIndex {
         let bar = progress::bar("Indexing events", (newest - start).unsigned_abs());
         while self.last < newest {
             let transaction = self.db.unchecked_transaction()?;
-            for _ in 0..BATCHES_AT_ONCE {
+            for _ in 0..BATCHES_PER_COMMIT {
                 let events = store.events_after(self.last, BATCH)?;
                 let Some(last) = events.last() else { break };
                 if events.iter().any(|event| event.lane == Lane::Upkeep && event.seq > begun_at) {
-                    return Err(IndexError::Unfit("text was erased from the log".into()));
+                    return Err(IndexError::NeedsRebuild("text was erased from the log".into()));
                 }
                 self.add(store, &events)?;
                 self.db.execute("UPDATE cursor SET seq=?,id=?", (last.seq, last.header.id))?;
@@ -152,7 +155,7 @@ impl SearchIndex {
             }
             transaction.commit()?;
         }
-        // Only when it has doubled, so that the cost is spread thin.
+        // Optimise only when the index has doubled, which amortises the cost.
         if newest - start > start {
             self.db.execute("INSERT INTO terms(terms) VALUES('optimize')", [])?;
         }
@@ -189,7 +192,7 @@ impl SearchIndex {
         Ok(found.take(limit).collect::<Result<_, _>>()?)
     }
 
-    /// Numbers that include every event of that time.
+    /// A range of event numbers that includes every event in the period, and possibly others.
     pub fn during(
         &self,
         since: Option<Time>,

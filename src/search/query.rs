@@ -9,10 +9,10 @@ use crate::event::{Breadcrumb, Event};
 use crate::language::terms::Words;
 use crate::util::time::Time;
 
-/// The rest of a pasted page is ignored: so many words have singled out their event already.
-const MOST_PHRASES: usize = 64;
+/// Further phrases are ignored, as this many already identify an event.
+const MAX_PHRASES: usize = 64;
 /// How many of a phrase's words the index is asked for. All are checked in the text.
-const MOST_ASKED: usize = 24;
+const MAX_INDEX_WORDS: usize = 24;
 
 #[derive(Debug, Clone)]
 pub struct Query {
@@ -24,11 +24,11 @@ pub struct Query {
 #[derive(Debug, Clone)]
 pub(super) struct QueryPhrase {
     words: Vec<Word>,
-    /// Its last word may go on.
+    /// Whether its last word matches as a prefix.
     is_prefix: bool,
     is_quoted: bool,
-    /// It also stands for the events whose breadcrumb has one of these sets of parts.
-    crumbs: Vec<Vec<QueryPart>>,
+    /// The ways to read it as a breadcrumb. An event matches if it has every part of one of them.
+    breadcrumbs: Vec<Vec<QueryPart>>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -54,7 +54,7 @@ impl Query {
             let texts = if is_quoted { vec![piece] } else { piece.split_whitespace().collect() };
             for phrase in texts.into_iter().map(|text| QueryPhrase::parse(text, is_quoted)) {
                 let is_new = phrases.iter().all(|known| known.words != phrase.words);
-                if is_new && !phrase.words.is_empty() && phrases.len() < MOST_PHRASES {
+                if is_new && !phrase.words.is_empty() && phrases.len() < MAX_PHRASES {
                     phrases.push(phrase);
                 }
             }
@@ -62,12 +62,12 @@ impl Query {
         Self { phrases, typed: typed.trim().trim_matches('"').to_owned() }
     }
 
-    /// The same query with its words taken as beginnings, unless that changes nothing.
+    /// The same query with its words taken as prefixes, or `None` if that changes nothing.
     pub(super) fn as_prefixes(&self) -> Option<Self> {
         let mut wider = self.clone();
         let can_widen = |phrase: &&mut QueryPhrase| {
             let is_long = phrase.words.last().is_some_and(|word| word.whole.chars().count() >= 3);
-            is_long && !phrase.is_prefix && !phrase.is_quoted && phrase.crumbs.is_empty()
+            is_long && !phrase.is_prefix && !phrase.is_quoted && phrase.breadcrumbs.is_empty()
         };
         let widen = |phrase: &mut QueryPhrase| phrase.is_prefix = true;
         let widened = wider.phrases.iter_mut().filter(can_widen).map(widen).count();
@@ -84,7 +84,7 @@ impl QueryPhrase {
             words.push(Word { whole: whole.into(), parts });
             at = next;
         }
-        Self { words, is_prefix: text.ends_with('*'), is_quoted, crumbs: crumbs(text) }
+        Self { words, is_prefix: text.ends_with('*'), is_quoted, breadcrumbs: breadcrumbs(text) }
     }
 
     /// For FTS5: the events that have all its words somewhere.
@@ -102,24 +102,24 @@ impl QueryPhrase {
         let is_long = |word: &Word| word.whole.len() > 3;
         let has_enough = self.words.iter().filter(|word| is_long(word)).count() >= 2;
         let asked = self.words.iter().enumerate().filter(|(_, word)| !has_enough || is_long(word));
-        let words: Vec<_> = asked.take(MOST_ASKED).map(word).collect();
+        let words: Vec<_> = asked.take(MAX_INDEX_WORDS).map(word).collect();
         format!("({})", words.join(" AND "))
     }
 
-    /// For FTS5: those, and the events with its breadcrumb.
+    /// An FTS5 expression for the events that match its words or its breadcrumb.
     pub fn expression(&self) -> String {
         let facets = |parts: &Vec<QueryPart>| {
             let facets: Vec<_> = parts.iter().filter_map(QueryPart::expression).collect();
             (!facets.is_empty()).then(|| facets.join(" AND "))
         };
-        let mut ways: Vec<_> = self.crumbs.iter().filter_map(facets).collect();
+        let mut ways: Vec<_> = self.breadcrumbs.iter().filter_map(facets).collect();
         ways.push(self.text_expression());
         format!("({})", ways.join(" OR "))
     }
 
     /// The second that it names, if it is a `t_` part alone. The index has no term for that.
     pub fn second(&self) -> Option<(Time, Time)> {
-        match self.crumbs.first()?.as_slice() {
+        match self.breadcrumbs.first()?.as_slice() {
             [QueryPart::Second(time)] => {
                 Some((*time, time.checked_add_signed(TimeDelta::microseconds(999_999))?))
             }
@@ -128,11 +128,11 @@ impl QueryPhrase {
     }
 
     pub fn is_in_breadcrumb(&self, event: &Event) -> bool {
-        self.crumbs.iter().any(|parts| parts.iter().all(|part| part.fits(event)))
+        self.breadcrumbs.iter().any(|parts| parts.iter().all(|part| part.fits(event)))
     }
 
-    /// Where it stands in a text, in bytes.
-    pub fn places(&self, text: &Words) -> Vec<Range<usize>> {
+    /// The byte ranges at which it occurs in a text.
+    pub fn matches(&self, text: &Words) -> Vec<Range<usize>> {
         let place = |start: usize| {
             let end = self.words.iter().enumerate().try_fold(start, |at, (number, word)| {
                 word.end(text, at, self.is_prefix && number + 1 == self.words.len())
@@ -144,11 +144,11 @@ impl QueryPhrase {
 }
 
 impl Word {
-    /// The token after this word, if it stands at `at`: whole, as a part, or as its parts.
+    /// If this word occurs at token `at`, the index of the token after it. It may match a whole
+    /// identifier, one part of it, or consecutive parts.
     fn end(&self, text: &Words, at: usize, is_prefix: bool) -> Option<usize> {
-        let same = |ours: &str, theirs: &str, is_last: bool| match is_prefix && is_last {
-            true => theirs.starts_with(ours),
-            false => theirs == ours,
+        let same = |ours: &str, theirs: &str, is_last: bool| {
+            if is_prefix && is_last { theirs.starts_with(ours) } else { theirs == ours }
         };
         let (whole, next) = text.whole(at)?;
         if same(&self.whole, whole, true) {
@@ -162,7 +162,7 @@ impl Word {
     }
 }
 
-fn crumbs(text: &str) -> Vec<Vec<QueryPart>> {
+fn breadcrumbs(text: &str) -> Vec<Vec<QueryPart>> {
     let text = text.trim_matches(['[', ']', '`', '(', ')', ',', '.']);
     let is_id = text.len() >= 7 && text.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
     if is_id {
@@ -170,17 +170,14 @@ fn crumbs(text: &str) -> Vec<Vec<QueryPart>> {
         return ways.map(|part| vec![part(text.into())]).into();
     }
     let mut parts: Vec<QueryPart> = match Breadcrumb::parse(text) {
-        // Like `show`: a prompt settles it, whatever the cycle and commit had become by then.
+        // As in `show`, session and prompt suffice: cycle and commit can change within a turn.
         Some(Breadcrumb { session: Some(session), prompt: Some(prompt), .. }) => {
             vec![QueryPart::Session(session), QueryPart::Prompt(prompt)]
         }
         Some(Breadcrumb { session, cycle, commit, .. }) => {
-            let parts = [
-                session.map(QueryPart::Session),
-                Some(QueryPart::Cycle(cycle)),
-                commit.map(QueryPart::Commit),
-            ];
-            parts.into_iter().flatten().collect()
+            let (session, commit) =
+                (session.map(QueryPart::Session), commit.map(QueryPart::Commit));
+            session.into_iter().chain([QueryPart::Cycle(cycle)]).chain(commit).collect()
         }
         None => text.split('/').map(QueryPart::parse).collect::<Option<_>>().unwrap_or_default(),
     };
@@ -232,7 +229,7 @@ mod tests {
     fn found<'a>(query: &str, text: &'a str) -> Vec<&'a str> {
         let words = Words::of(text);
         let query = Query::parse(query);
-        query.phrases.iter().flat_map(|phrase| phrase.places(&words)).map(|at| &text[at]).collect()
+        query.phrases.iter().flat_map(|phrase| phrase.matches(&words)).map(|at| &text[at]).collect()
     }
 
     #[test]

@@ -13,39 +13,39 @@ use crate::store::{Filter, Store};
 use crate::util::error::Result;
 use crate::util::time::{self, Time};
 
-/// Matches are ranked in rounds, the last stored first: this many of what was said, and as many
-/// of the rest. A longer listing only adds rounds, so its beginning stays the same.
+/// Matches are ranked in rounds, newest first. Each takes this many high-weight events and as many
+/// others. A higher limit only adds rounds, so the first results stay the same.
 const ROUND: usize = 100;
-/// How many of a word's events tell how rare it is.
+/// How many of a word's events are sampled to estimate its rarity.
 const SAMPLE: usize = 2000;
 /// BM25's constants, and a usual event's length in words.
-const SATURATION: f64 = 1.2;
-const LENGTH_SHARE: f64 = 0.6;
-const USUAL_LENGTH: f64 = 60.0;
+const BM25_K1: f64 = 1.2;
+const BM25_B: f64 = 0.6;
+const AVERAGE_LENGTH: f64 = 60.0;
 
-/// How far the search had to reach to find anything.
+/// How the hits match the query. Looser matching is tried only if stricter finds nothing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reach {
+pub(super) enum MatchKind {
     AllWords,
-    Beginnings,
+    Prefixes,
     SomeWords,
-    Meaning,
+    Semantic,
 }
 
 pub struct Hits {
     /// Best first.
     pub events: Vec<Event>,
-    pub(super) reach: Reach,
+    pub(super) match_kind: MatchKind,
 }
 
 impl Hits {
     /// What the reader should know if these are not quite what was asked for.
     pub fn caveat(&self) -> Option<&'static str> {
-        match self.reach {
+        match self.match_kind {
             _ if self.events.is_empty() => None,
-            Reach::AllWords | Reach::Meaning => None,
-            Reach::Beginnings => Some("nothing has exactly that; these have words that begin so"),
-            Reach::SomeWords => Some("nothing has every word; these have some of them"),
+            MatchKind::AllWords | MatchKind::Semantic => None,
+            MatchKind::Prefixes => Some("nothing has exactly that; these have words that begin so"),
+            MatchKind::SomeWords => Some("nothing has every word; these have some of them"),
         }
     }
 }
@@ -55,19 +55,19 @@ pub fn hits(paths: &Paths, store: &Store, query: &Query, filter: &Filter) -> Res
     index::with(paths, store, |index| {
         let (scope, seqs) = (scope(filter), index.during(filter.since, filter.until)?);
         let search = Search { index, store, filter, scope, seqs, now: time::now() };
-        let mut hits = Hits { events: search.all_words(query)?, reach: Reach::AllWords };
+        let mut hits = Hits { events: search.all_words(query)?, match_kind: MatchKind::AllWords };
         if let Some(wider) = query.as_prefixes().filter(|_| hits.events.is_empty()) {
-            hits = Hits { events: search.all_words(&wider)?, reach: Reach::Beginnings };
+            hits = Hits { events: search.all_words(&wider)?, match_kind: MatchKind::Prefixes };
         }
         if hits.events.is_empty() && query.phrases.len() > 2 {
-            hits = Hits { events: search.some_words(query)?, reach: Reach::SomeWords };
+            hits = Hits { events: search.some_words(query)?, match_kind: MatchKind::SomeWords };
         }
         hits.events.truncate(filter.limit.unwrap_or(usize::MAX));
         Ok(hits)
     })
 }
 
-/// What follows an expression to keep it within the filter.
+/// The filter as `AND` clauses, to append to an FTS5 expression.
 fn scope(filter: &Filter) -> String {
     let places = filter.places.as_ref().map(|places| places.iter().copied().map(document::place));
     let facets = [
@@ -97,19 +97,16 @@ impl Search<'_> {
         if let Some(phrase) = timed.first() {
             let mut seqs = BTreeSet::from_iter(self.find(&phrase.expression(), usize::MAX)?);
             let (since, until) = phrase.second().unzip();
-            seqs.extend(self.store.find(&Filter {
-                since,
-                until,
-                limit: None,
-                ..self.filter.clone()
-            })?);
+            let in_second = Filter { since, until, limit: None, ..self.filter.clone() };
+            seqs.extend(self.store.find(&in_second)?);
             return Ok(self.rank(query, &Vec::from_iter(seqs), &rarities, rarities.len())?);
         }
         if wanted.is_empty() {
             return Ok(Vec::new());
         }
         let wanted = wanted.join(" AND ") + &self.scope;
-        let tier = |word| (format!("({wanted}) {word} {}", document::SAID), self.seqs.clone());
+        let tier =
+            |word| (format!("({wanted}) {word} {}", document::HIGH_WEIGHT), self.seqs.clone());
         let mut tiers = ["AND", "NOT"].map(tier);
         let mut events = Vec::new();
         while events.len() < self.filter.limit.unwrap_or(usize::MAX) {
@@ -127,7 +124,7 @@ impl Search<'_> {
         Ok(events)
     }
 
-    /// For a question in other words than the log's: the events with its rarest words.
+    /// The fallback when no event has every word: events that have the rarest of them.
     fn some_words(&self, query: &Query) -> Result<Vec<Event>, IndexError> {
         let mut sums: HashMap<Seq, f64> = HashMap::new();
         let mut rarities = Vec::new();
@@ -159,14 +156,14 @@ impl Search<'_> {
         let mut scored = Vec::new();
         for event in self.store.fetch(seqs)?.into_iter().filter(|event| self.filter.admits(event)) {
             let body = event.body();
-            let text = body.as_ref().map(|body| document::own_text(self.store, &event, body));
+            let text = body.as_ref().map(|body| document::indexed_text(self.store, &event, body));
             let text = text.transpose()?.unwrap_or_default();
             let words = Words::of(&text);
-            let length = words.tokens.len() as f64 / USUAL_LENGTH;
-            let damping = SATURATION * (1.0 - LENGTH_SHARE + LENGTH_SHARE * length);
+            let length = words.tokens.len() as f64 / AVERAGE_LENGTH;
+            let damping = BM25_K1 * (1.0 - BM25_B + BM25_B * length);
             let (mut score, mut found) = (0.0, 0);
             for (phrase, rarity) in query.phrases.iter().zip(rarities) {
-                let share = match phrase.places(&words).len() as f64 {
+                let share = match phrase.matches(&words).len() as f64 {
                     0.0 if phrase.is_in_breadcrumb(&event) => 0.1,
                     0.0 => continue,
                     times => times / (times + damping),

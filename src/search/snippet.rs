@@ -1,4 +1,4 @@
-//! The stretch of an event that shows why it was found.
+//! The excerpt of an event that shows why it was found.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use crate::event::Event;
 use crate::language::terms::Words;
 use crate::util::text;
 
-/// One printable line, and the stretches of it that match, in order and apart.
+/// One printable line, and the byte ranges that match, sorted and not overlapping.
 pub struct Snippet {
     line: String,
     marks: Vec<Range<usize>>,
@@ -36,7 +36,7 @@ pub fn heading(event: &Event) -> String {
     text::printable(&line).replace('\n', " ")
 }
 
-/// At most `limit` graphemes.
+/// An excerpt around the best match, of at most `limit` graphemes.
 pub fn snippet(event: &Event, query: &Query, limit: usize) -> Snippet {
     let text = event.body().map(|body| searchable_text(&body)).filter(|text| !text.is_empty());
     cut(&text.unwrap_or_else(|| event.summary()), query, limit)
@@ -78,7 +78,7 @@ fn matches(text: &str, query: &Query) -> Vec<(Range<usize>, usize)> {
     let of_query = |query: &Query| {
         let mut found = Vec::new();
         for (number, phrase) in query.phrases.iter().enumerate() {
-            found.extend(phrase.places(&words).into_iter().map(|place| (place, number)));
+            found.extend(phrase.matches(&words).into_iter().map(|place| (place, number)));
         }
         found
     };

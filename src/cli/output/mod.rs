@@ -1,4 +1,4 @@
-//! Printing for people and for scripts. Stored text never reaches a terminal as it is.
+//! Printing text and JSON. Stored text is made printable before it reaches a terminal.
 
 mod table;
 
@@ -28,7 +28,7 @@ impl Output {
         Ok(writeln!(self.0, "{}", text::printable(line.as_ref()))?)
     }
 
-    /// A line that holds styles of our own, around text that is printable already.
+    /// Prints a line without removing escape codes. The caller must have made its text printable.
     pub fn styled_line(&mut self, line: impl AsRef<str>) -> Result<()> {
         Ok(writeln!(self.0, "{}", line.as_ref())?)
     }
@@ -59,14 +59,15 @@ pub fn confirmed(question: &str) -> Result<bool> {
     Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
-pub fn say_json(value: &impl Serialize) -> Result<()> {
+/// Prints each value as one line of JSON.
+pub fn say_json(values: impl IntoIterator<Item = impl Serialize>) -> Result<()> {
     let mut output = Output::new();
-    output.json(value)?;
+    values.into_iter().try_for_each(|value| output.json(&value))?;
     output.flush()
 }
 
-/// The columns that a line may take, if they are known.
-pub fn room() -> Option<usize> {
+/// The terminal's width in columns, if it is known.
+pub fn max_width() -> Option<usize> {
     env_text("COLUMNS").and_then(|columns| columns.parse().ok()).or_else(sys::terminal_width)
 }
 

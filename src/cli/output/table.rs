@@ -20,7 +20,7 @@ pub struct Table {
     headings: Option<Vec<String>>,
     rows: Vec<Vec<String>>,
     widths: Vec<usize>,
-    room: Option<usize>,
+    max_width: Option<usize>,
     is_empty: bool,
 }
 
@@ -31,7 +31,7 @@ impl Table {
             headings: Some(headings.iter().map(|&heading| heading.to_owned()).collect()),
             rows: Vec::new(),
             widths: headings.iter().map(|heading| heading.width()).collect(),
-            room: super::room(),
+            max_width: super::max_width(),
             is_empty: true,
         }
     }
@@ -82,18 +82,18 @@ impl Table {
             cell.clone() + &" ".repeat((width + GAP).saturating_sub(cell.width()))
         };
         let line: String = cells.iter().zip(&self.widths).map(padded).collect();
-        fit(line.trim_end(), self.room.unwrap_or(usize::MAX))
+        fit(line.trim_end(), self.max_width.unwrap_or(usize::MAX))
     }
 }
 
-fn fit(line: &str, room: usize) -> String {
-    if line.width() <= room {
+fn fit(line: &str, max_width: usize) -> String {
+    if line.width() <= max_width {
         return line.to_owned();
     }
     let mut used = 1;
     let fits = |grapheme: &&str| {
         used += grapheme.width();
-        used <= room
+        used <= max_width
     };
     line.graphemes(true).take_while(fits).chain(["…"]).collect()
 }

@@ -27,7 +27,7 @@ pub fn event_in_full(page: &mut Page, event: &Event) {
     let Some(data) = &event.data else { return page.line("Its text was erased.") };
     let mut data: Value = serde_json::from_str(data.get()).unwrap_or_default();
     let body = event.body();
-    // What a person or the agent wrote stands as it is, ready to be copied.
+    // Text that a person or the agent wrote is printed unquoted, so that it can be copied.
     let (own_words, hidden): (_, &[&str]) = match &body {
         Some(Body::PromptSubmitted(_)) => ("prompt", &["raw"]),
         Some(Body::TurnEnded(_)) => ("message", &["raw"]),
@@ -49,7 +49,7 @@ pub fn event_in_full(page: &mut Page, event: &Event) {
     }
 }
 
-/// Whatever its kind, so that nothing stored goes unshown.
+/// Prints a JSON field of any type, so that everything stored is shown.
 fn field(page: &mut Page, name: &str, value: &Value) {
     let name = text::one_line(name, 60);
     match value {

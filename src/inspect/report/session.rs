@@ -11,7 +11,8 @@ use crate::util::time::Time;
 /// A text is cut here; `show` of its event has the rest.
 const ITEM_LIMIT: usize = 400;
 
-/// Each list is oldest first. These field names are public.
+/// Each list is oldest first.
+/// The JSON field names are a stable interface.
 #[derive(Serialize)]
 pub struct SessionRecap {
     requests: Vec<RecapItem>,

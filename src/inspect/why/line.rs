@@ -1,7 +1,7 @@
 //! From a line to the edit that wrote it: git names the commit, and the log the edits that went
 //! into that commit.
 
-use super::{COMMITS, Inquiry, LineEvidence, RecordedEdit};
+use super::{LineEvidence, MAX_COMMIT_LOOKBACK, RecordedEdit, Tracer};
 use crate::event::{Change, Event, FileChange};
 use crate::git::{Blame, Checkout, Revision};
 use crate::search;
@@ -9,9 +9,10 @@ use crate::util::error::Result;
 
 type Traced = (Option<Revision>, Vec<(LineEvidence, Event)>);
 
-/// What lies between a file's previous commit and the state that is asked about.
+/// The period in which the line can have been written: from the file's previous commit to the
+/// blamed commit, or to now if the line is not committed.
 #[derive(Default)]
-struct Stretch {
+struct CommitWindow {
     /// The commits that can have been checked out meanwhile.
     heads: Vec<String>,
     /// Commits known to be from before or after.
@@ -21,65 +22,52 @@ struct Stretch {
     until: Option<i64>,
 }
 
-impl Inquiry<'_> {
+impl Tracer<'_> {
     pub(super) fn trace_line(&self, path: &str, line: u32) -> Result<Traced> {
-        let git = self
-            .here
-            .location
-            .checkout
-            .as_ref()
-            .filter(|_| self.here.location.head.commit.is_some());
         let uncommitted = Blame { sha: None, path: path.into(), line };
-        let (blame, commit, stretch) = match git.filter(|_| !path.starts_with('/')) {
+        let (blame, commit, window) = match self.checkout_for(path) {
             Some(git) => ask_git(git, uncommitted)?,
-            None => (uncommitted, None, Stretch::default()),
+            None => (uncommitted, None, CommitWindow::default()),
         };
         let mut edits = Vec::new();
         for edit in self.edits(&blame.path)? {
             let edit = edit?;
             // What is not committed can only have been edited in this worktree.
-            if stretch.holds(&edit.event) && (commit.is_some() || edit.event.place == self.here.id)
+            if window.includes(&edit.event)
+                && (commit.is_some() || edit.event.place == self.here.id)
             {
                 edits.push(edit);
             }
         }
-        if edits.iter().any(|edit| stretch.has_head(&edit.event)) {
-            edits.retain(|edit| stretch.has_head(&edit.event) || edit.event.header.head.is_none());
+        if edits.iter().any(|edit| window.has_head(&edit.event)) {
+            edits.retain(|edit| window.has_head(&edit.event) || edit.event.header.head.is_none());
         }
         edits.sort_by_key(|edit| std::cmp::Reverse((edit.event.header.time, edit.event.seq)));
         let changes: Vec<_> = edits.iter().map(|RecordedEdit { change, .. }| change).collect();
         let (evidence, chosen) = authors(&changes, blame.line);
         let mut found: Vec<_> =
             chosen.iter().map(|&at| (evidence, edits[at].event.clone())).collect();
-        if let (true, Some(commit)) = (found.is_empty(), &commit) {
-            let made = search::commits_of(
-                &self.context.paths,
-                self.store,
-                &self.here.places,
-                &commit.sha,
-            )?;
+        if let Some(commit) = commit.as_ref().filter(|_| found.is_empty()) {
+            let paths = &self.context.paths;
+            let made = search::commits_of(paths, self.store, &self.here.places, &commit.sha)?;
             found.extend(self.store.fetch(&made)?.pop().map(|event| (LineEvidence::Commit, event)));
         }
         Ok((commit, found))
     }
 }
 
-fn ask_git(git: &Checkout, uncommitted: Blame) -> Result<(Blame, Option<Revision>, Stretch)> {
+fn ask_git(git: &Checkout, uncommitted: Blame) -> Result<(Blame, Option<Revision>, CommitWindow)> {
+    let is_untracked =
+        || git.revisions("HEAD", Some(&uncommitted.path), 1).is_ok_and(|all| all.is_empty());
     let blame = match git.blame(&uncommitted.path, uncommitted.line) {
         Ok(blame) => blame,
-        // Git blames no line of a file that it has never seen.
-        Err(_)
-            if git
-                .revisions("HEAD", Some(&uncommitted.path), 1)
-                .is_ok_and(|all| all.is_empty()) =>
-        {
-            return Ok((uncommitted, None, Stretch::default()));
-        }
+        // `git blame` fails on a file that was never committed.
+        Err(_) if is_untracked() => return Ok((uncommitted, None, CommitWindow::default())),
         Err(error) => return Err(error),
     };
     let start = blame.sha.as_deref().unwrap_or("HEAD");
     let own = usize::from(blame.sha.is_some());
-    let mut ancestry = git.revisions(start, None, COMMITS)?;
+    let mut ancestry = git.revisions(start, None, MAX_COMMIT_LOOKBACK)?;
     let previous = git.revisions(start, Some(&blame.path), own + 1)?.into_iter().nth(own);
     let commit = ancestry.drain(..own.min(ancestry.len())).next();
     let mut heads: Vec<_> = ancestry.into_iter().map(|each| each.sha).collect();
@@ -89,15 +77,15 @@ fn ask_git(git: &Checkout, uncommitted: Blame) -> Result<(Blame, Option<Revision
     other_heads.extend(commit.as_ref().map(|commit| commit.sha.clone()));
     let since = previous.map(|previous| previous.authored);
     let until = commit.as_ref().map(|commit| commit.committed);
-    Ok((blame, commit, Stretch { heads, other_heads, since, until }))
+    Ok((blame, commit, CommitWindow { heads, other_heads, since, until }))
 }
 
-impl Stretch {
+impl CommitWindow {
     fn has_head(&self, edit: &Event) -> bool {
         edit.header.head.as_ref().is_some_and(|head| self.heads.contains(head))
     }
 
-    fn holds(&self, edit: &Event) -> bool {
+    fn includes(&self, edit: &Event) -> bool {
         let time = edit.header.time.timestamp();
         let is_other =
             edit.header.head.as_ref().is_some_and(|head| self.other_heads.contains(head));

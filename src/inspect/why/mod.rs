@@ -9,7 +9,7 @@ use serde::Serialize;
 pub use target::WhyTarget;
 
 use crate::event::{Action, Body, Event, FileChange, Kind, Lane, NoteKind, Seq};
-use crate::git::Revision;
+use crate::git::{Checkout, Revision};
 use crate::project::{Context, CurrentProject};
 use crate::recap::turn::Turn;
 use crate::search;
@@ -18,7 +18,7 @@ use crate::util::STDERR_ONLY;
 use crate::util::error::Result;
 
 /// How far back git is asked for the commit that took an edit in.
-const COMMITS: usize = 200;
+const MAX_COMMIT_LOOKBACK: usize = 200;
 
 pub struct Why {
     target: WhyTarget,
@@ -60,23 +60,23 @@ struct RecordedEdit {
     change: FileChange,
 }
 
-struct Inquiry<'a> {
+struct Tracer<'a> {
     context: &'a Context,
     store: &'a Store,
     here: &'a CurrentProject,
 }
 
-/// Explains by at most `limit` turns.
+/// Finds the turns that changed the target, newest first and at most `limit` of them.
 pub fn explain(context: &Context, store: &Store, target: WhyTarget, limit: usize) -> Result<Why> {
-    let inquiry = Inquiry { context, store, here: &target.here };
-    let (blamed, events) = match target.line {
-        Some(line) => inquiry.trace_line(&target.path, line)?,
-        None => (None, Vec::new()),
-    };
-    let candidates: Box<dyn Iterator<Item = Result<(LineEvidence, Event)>>> = match target.line {
-        Some(_) => Box::new(events.into_iter().map(Ok)),
+    let tracer = Tracer { context, store, here: &target.here };
+    let (blamed, candidates): (_, Box<dyn Iterator<Item = Result<_>>>) = match target.line {
+        Some(line) => {
+            let (blamed, events) = tracer.trace_line(&target.path, line)?;
+            (blamed, Box::new(events.into_iter().map(Ok)))
+        }
         None => {
-            Box::new(inquiry.edits(&target.path)?.map(|edit| Ok((LineEvidence::File, edit?.event))))
+            let edits = tracer.edits(&target.path)?;
+            (None, Box::new(edits.map(|edit| Ok((LineEvidence::File, edit?.event)))))
         }
     };
     let (mut reasons, mut has_more) = (Vec::<Reason>::new(), false);
@@ -92,29 +92,26 @@ pub fn explain(context: &Context, store: &Store, target: WhyTarget, limit: usize
             break;
         }
         let turn = Turn::of(store, &event)?;
-        let decisions = inquiry.decisions(&event, &turn)?;
+        let decisions = tracer.decisions(&event, &turn)?;
         reasons.push(Reason { evidence, event, turn, decisions, commit: blamed.clone() });
     }
     if target.line.is_none() && !reasons.is_empty() {
-        let history = inquiry.history(&target.path);
+        let history = tracer.history(&target.path);
         reasons.iter_mut().for_each(|reason| reason.commit = next_commit(&history, &reason.event));
     }
-    let notes = inquiry.notes_on(&target.path)?;
+    let notes = tracer.notes_on(&target.path)?;
     Ok(Why { target, blamed, reasons, has_more, notes })
 }
 
-impl Inquiry<'_> {
+impl Tracer<'_> {
     /// The file's edits in the whole project, the last stored first, read only as they are needed.
     fn edits(&self, path: &str) -> Result<impl Iterator<Item = Result<RecordedEdit>>> {
         let seqs = search::edits_of(&self.context.paths, self.store, &self.here.places, path)?;
         let edit = move |event: Event| {
-            let Action::Edit { files } = &event.body()?.tool_call()?.action.clone() else {
-                return None;
-            };
-            Some(RecordedEdit {
-                change: files.iter().find(|file| file.path == path)?.clone(),
-                event,
-            })
+            let body = event.body()?;
+            let Action::Edit { files } = &body.tool_call()?.action else { return None };
+            let change = files.iter().find(|file| file.path == path)?.clone();
+            Some(RecordedEdit { change, event })
         };
         let read = move |seq: Seq| self.store.event(seq).map(|event| edit(event?)).transpose();
         Ok(seqs.into_iter().filter_map(read))
@@ -154,16 +151,19 @@ impl Inquiry<'_> {
         self.store.fetch(&notes.iter().map(|kept| kept.mark.seq).collect::<Vec<_>>())
     }
 
-    /// The commits that changed the file, the newest first.
-    fn history(&self, path: &str) -> Vec<Revision> {
-        let git = self
-            .here
-            .location
+    /// The checkout to ask about a file, unless it has no commits or the file is outside it.
+    fn checkout_for(&self, path: &str) -> Option<&Checkout> {
+        let location = &self.here.location;
+        location
             .checkout
             .as_ref()
-            .filter(|_| self.here.location.head.commit.is_some());
-        let Some(git) = git.filter(|_| !path.starts_with('/')) else { return Vec::new() };
-        git.revisions("HEAD", Some(path), COMMITS).unwrap_or_else(|error| {
+            .filter(|_| location.head.commit.is_some() && !path.starts_with('/'))
+    }
+
+    /// The commits that changed the file, the newest first.
+    fn history(&self, path: &str) -> Vec<Revision> {
+        let Some(git) = self.checkout_for(path) else { return Vec::new() };
+        git.revisions("HEAD", Some(path), MAX_COMMIT_LOOKBACK).unwrap_or_else(|error| {
             tracing::warn!(target: STDERR_ONLY, "the file's commits are unknown: {error}");
             Vec::new()
         })
@@ -177,6 +177,6 @@ fn next_commit(history: &[Revision], edit: &Event) -> Option<Revision> {
         history.iter().take_while(|commit| Some(&commit.sha) != head && commit.committed >= time);
     let later: Vec<_> = later.collect();
     let on_head = later.iter().find(|commit| head.is_some() && commit.parent.as_ref() == head);
-    let oldest = later.last().filter(|_| later.len() < COMMITS);
+    let oldest = later.last().filter(|_| later.len() < MAX_COMMIT_LOOKBACK);
     on_head.or(oldest).copied().cloned()
 }

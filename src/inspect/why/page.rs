@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use super::{LineEvidence, Reason, Why};
 use crate::event::{Action, Body, Event};
 use crate::git::Revision;
+use crate::inspect::event_to_json;
 use crate::inspect::report::{Page, quote_start, stamp};
-use crate::project::listing::{EventJson, PlaceLookup};
 use crate::recap::EventRef;
 use crate::store::Store;
 use crate::util::error::Result;
@@ -56,12 +56,9 @@ impl Why {
         }
     }
 
-    /// These field names are public.
+    /// The JSON field names are a stable interface.
     pub fn json(&self, store: &Store) -> Result<Value> {
-        let mut places = PlaceLookup::new(store);
-        let mut event = |event: &Event| -> Result<Value> {
-            Ok(serde_json::to_value(EventJson::new(event, &mut places)?)?)
-        };
+        let mut event = event_to_json(store);
         let commit = |commit: &Option<Revision>| {
             commit.as_ref().map(|commit| json!({"sha": commit.sha, "subject": commit.subject}))
         };
@@ -89,13 +86,13 @@ impl Why {
 
 impl Reason {
     fn write(&self, page: &mut Page, with_commit: bool) {
-        let deed = match self.evidence {
+        let action = match self.evidence {
             LineEvidence::Line => "Line written",
             LineEvidence::File => "File edited",
             LineEvidence::Commit => "Committed",
         };
         let by = if self.event.is_main_thread() { "" } else { " by a subagent" };
-        page.heading(format!("{deed}{by}, {}", stamp(EventRef::of(&self.event))));
+        page.heading(format!("{action}{by}, {}", stamp(EventRef::of(&self.event))));
         page.line(self.event.breadcrumb().to_string());
         if let Some(request) = &self.turn.request {
             quote_start(page, "Earlier request", request, QUOTE_LIMIT);

@@ -54,7 +54,7 @@ fn split(typed: &str) -> (&str, Option<u32>) {
     }
 }
 
-/// With its folder's links followed, as the place's own path is.
+/// Resolves links in the path's folder, as was done for the place's own path.
 fn resolve(path: &Path) -> PathBuf {
     let folder = path.parent().and_then(|folder| folder.canonicalize().ok());
     if let Some((folder, name)) = folder.zip(path.file_name()) {

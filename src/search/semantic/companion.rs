@@ -1,4 +1,4 @@
-//! Starting `hookctl-embed` and talking to it: see `src/bin/hookctl-embed/main.rs` for the protocol.
+//! Starts `hookctl-embed` and talks to it. `src/bin/hookctl-embed/main.rs` has the protocol.
 
 use std::env;
 use std::fmt::Display;
@@ -27,7 +27,8 @@ struct Reply {
 pub struct Companion {
     child: Child,
     replies: BufReader<ChildStdout>,
-    model: String,
+    /// The loaded model's fingerprint.
+    pub model: String,
 }
 
 impl Companion {
@@ -41,41 +42,38 @@ impl Companion {
         command.arg("--").arg(model).arg(paths.models());
         let started = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
         let mut child = started.map_err(|cause| match cause.kind() {
-            ErrorKind::NotFound => fault("is not installed"),
-            _ => fault(format!("cannot be started: {cause}")),
+            ErrorKind::NotFound => companion_error("is not installed"),
+            _ => companion_error(format!("cannot be started: {cause}")),
         })?;
-        let replies = BufReader::new(child.stdout.take().ok_or_else(|| fault("has no output"))?);
+        let replies =
+            BufReader::new(child.stdout.take().ok_or_else(|| companion_error("has no output"))?);
         let mut companion = Self { child, replies, model: String::new() };
         companion.model = companion.reply()?.model;
         // It becomes part of a file's name.
-        let model = companion.model();
+        let model = &companion.model;
         if model.is_empty() || !model.chars().all(|c| c.is_ascii_alphanumeric()) {
-            return Err(fault("did not name its model"));
+            return Err(companion_error("did not name its model"));
         }
         Ok(companion)
     }
 
-    /// The loaded model's fingerprint.
-    pub fn model(&self) -> &str {
-        &self.model
-    }
-
     pub fn embed(&mut self, texts: &[&str]) -> Result<Vec<Vector>> {
         let request = serde_json::to_string(texts)? + "\n";
-        // If it has gone, its last reply or its silence says more than the failed write.
+        // Ignore a failed write: if the child has exited, reading its reply gives a better error.
         let _ = self.child.stdin.as_mut().map(|pipe| pipe.write_all(request.as_bytes()));
         let vectors = self.reply()?.vectors;
         if vectors.len() != texts.len() || vectors.iter().any(Vec::is_empty) {
-            return Err(fault("did not give a vector for each text"));
+            return Err(companion_error("did not give a vector for each text"));
         }
         Ok(vectors.iter().map(|numbers| Vector::new(numbers)).collect())
     }
 
     fn reply(&mut self) -> Result<Reply> {
-        let unreadable = |cause: &dyn Display| fault(format!("gave an unreadable reply ({cause})"));
+        let unreadable =
+            |cause: &dyn Display| companion_error(format!("gave an unreadable reply ({cause})"));
         let mut line = String::new();
         if self.replies.read_line(&mut line).map_err(|cause| unreadable(&cause))? == 0 {
-            return Err(fault("stopped early"));
+            return Err(companion_error("stopped early"));
         }
         match serde_json::from_str(&line).map_err(|cause| unreadable(&cause))? {
             Reply { error: Some(error), hint, .. } => Err(Error { hint, ..Error::new(error) }),
@@ -98,6 +96,6 @@ fn program() -> PathBuf {
     beside.filter(|path| path.is_file()).unwrap_or_else(|| PROGRAM.into())
 }
 
-fn fault(what: impl Display) -> Error {
+fn companion_error(what: impl Display) -> Error {
     Error::new(format!("{PROGRAM} {what}")).hint(INSTALL)
 }

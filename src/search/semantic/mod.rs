@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use companion::Companion;
 use vectors::{Vector, Vectors};
 
-use super::rank::{Hits, Reach};
+use super::rank::{Hits, MatchKind};
 use super::{Query, searchable_text};
 use crate::config::{Paths, SemanticConfig};
 use crate::event::{Event, Kind, Seq};
@@ -27,8 +27,8 @@ const KINDS: [Kind; 5] = [
 ];
 /// Events embedded between two commits: the most that an interrupted run loses.
 const BATCH: usize = 16;
-/// Every text is somewhat near every query. Below this cosine, it is not a match.
-const LEAST_SIMILARITY: f32 = 0.2;
+/// The lowest cosine that counts as a match. Even unrelated texts score a little above 0.
+const MIN_SIMILARITY: f32 = 0.2;
 /// Both rankings are followed at least this far before they are fused.
 const DEPTH: usize = 100;
 /// Reciprocal rank fusion's constant. The usual 60 would put anything that is in both rankings
@@ -51,9 +51,9 @@ pub fn hits(
     match nearest(paths, config, store, &query.typed, &deep) {
         Ok(near) if near.is_empty() => {}
         Ok(near) => {
-            let weight = if hits.reach == Reach::SomeWords { PARTIAL_WEIGHT } else { 1.0 };
+            let weight = if hits.match_kind == MatchKind::SomeWords { PARTIAL_WEIGHT } else { 1.0 };
             let events = fuse([(hits.events, weight), (near, 1.0)]);
-            hits = Hits { events, reach: Reach::Meaning };
+            hits = Hits { events, match_kind: MatchKind::Semantic };
         }
         Err(error) => tracing::warn!("using text search only: {error}"),
     }
@@ -81,7 +81,7 @@ fn nearest(
     }
     let mut companion = Companion::start(paths, config)?;
     let Some(target) = companion.embed(&[query])?.pop() else { return Ok(Vec::new()) };
-    let vectors = Vectors::open(paths, store, companion.model())?;
+    let vectors = Vectors::open(paths, store, &companion.model)?;
     let (mut scores, missing) = vectors.similarities(&seqs, &target)?;
     let bar = progress::slow_bar("Embedding", missing.len() as u64);
     // The newest first, as they are the likeliest to be wanted by the next search.
@@ -91,7 +91,7 @@ fn nearest(
         scores.extend(vectors.similarities(batch, &target)?.0);
         bar.inc(batch.len() as u64);
     }
-    scores.retain(|(_, similarity)| *similarity >= LEAST_SIMILARITY);
+    scores.retain(|(_, similarity)| *similarity >= MIN_SIMILARITY);
     scores.sort_by(|one, other| other.1.total_cmp(&one.1).then(other.0.cmp(&one.0)));
     scores.truncate(filter.limit.unwrap_or(usize::MAX));
     store.fetch(&scores.into_iter().map(|(seq, _)| seq).collect::<Vec<_>>())
@@ -114,9 +114,11 @@ fn fuse(rankings: [(Vec<Event>, f64); 2]) -> Vec<Event> {
     let mut events = Vec::new();
     for (ranking, weight) in rankings {
         for (rank, event) in (1..).zip(ranking) {
-            let is_new = !scores.contains_key(&event.seq);
-            *scores.entry(event.seq).or_default() += weight / (RANK_OFFSET + f64::from(rank));
-            events.extend(is_new.then_some(event));
+            let seq = event.seq;
+            if !scores.contains_key(&seq) {
+                events.push(event);
+            }
+            *scores.entry(seq).or_default() += weight / (RANK_OFFSET + f64::from(rank));
         }
     }
     let score = |event: &Event| scores.get(&event.seq).copied().unwrap_or_default();

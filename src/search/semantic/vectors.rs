@@ -22,7 +22,7 @@ const SCHEMA: &str = "
     CREATE TABLE IF NOT EXISTS anchor(only INTEGER PRIMARY KEY, seq INT, id BLOB);";
 const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// A direction, at a byte for each dimension: ample for ranking, in a quarter of the space.
+/// An embedding quantised to one byte per dimension, which is precise enough for ranking.
 pub struct Vector(Vec<u8>);
 
 impl Vector {
@@ -65,15 +65,16 @@ impl Vectors {
             files::if_present(fs::remove_file(&path)).cannot("remove", &path)?;
             connected = connect().cannot("create", &path)?;
         }
-        let (db, anchor) = connected.map_err(|cause| fault(&path, cause))?;
+        let (db, anchor) = connected.map_err(|cause| database_error(&path, cause))?;
         let vectors = Self { db, path };
-        vectors.follow(store, anchor)?;
+        vectors.drop_stale(store, anchor)?;
         Ok(vectors)
     }
 
-    /// The anchor is the log's last event at the last search. If it is gone, numbers now mean other
-    /// events; if text was erased since, its vectors must go too.
-    fn follow(&self, store: &Store, anchor: Option<(Seq, EventId)>) -> Result<()> {
+    /// Deletes the vectors if they are stale. The anchor is the log's last event at the previous
+    /// search. If it is gone, the log was replaced and its numbers mean other events. If text was
+    /// erased since, its vectors must go too.
+    fn drop_stale(&self, store: &Store, anchor: Option<(Seq, EventId)>) -> Result<()> {
         let id_of = |seq| Ok::<_, Error>(store.event(seq)?.map(|event| event.header.id));
         let last = store.last_seq()?;
         if let Some((seq, id)) = anchor {
@@ -120,7 +121,7 @@ impl Vectors {
     }
 
     fn checked<T>(&self, outcome: rusqlite::Result<T>) -> Result<T> {
-        outcome.map_err(|cause| fault(&self.path, cause))
+        outcome.map_err(|cause| database_error(&self.path, cause))
     }
 }
 
@@ -136,7 +137,7 @@ fn is_damage(cause: &rusqlite::Error) -> bool {
     matches!(cause.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
 }
 
-fn fault(path: &Path, cause: rusqlite::Error) -> Error {
+fn database_error(path: &Path, cause: rusqlite::Error) -> Error {
     let is_damaged = is_damage(&cause);
     let error = Error::from(cause).in_file(path);
     if is_damaged { error.hint("run `hookctl reindex`") } else { error }
