@@ -44,22 +44,23 @@ pub struct RedactConfig {
     pub patterns: Vec<String>,
 }
 
-/// Folders and globs. `~` is the home folder, and an entry that is not absolute matches at any depth.
+/// What not to record or sync. Entries are folders or globs. `~` is the home folder, and an entry
+/// that is not absolute matches at any depth.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ExcludeConfig {
     /// Nothing that happens in these is recorded.
     pub projects: Vec<String>,
-    /// Of a tool call about one of these, only the tool's name is.
+    /// For a tool call that touches one of these, only the tool's name is recorded.
     pub paths: Vec<String>,
     /// These are recorded, but `sync` does not send them. An entry may also name a remote.
     pub sync: Vec<String>,
-    /// This section may be there, but cannot be read.
+    /// Set if the config may have exclusions that could not be read. Nothing is recorded then.
     #[serde(skip)]
     pub is_unknown: bool,
 }
 
-/// What is written by itself when a session ends.
+/// What is exported automatically when a session ends.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ExportConfig {
@@ -67,6 +68,7 @@ pub struct ExportConfig {
     pub session_ctx: CtxVersion,
 }
 
+/// Where session deltas are written.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum DeltaHome {
@@ -76,6 +78,7 @@ pub enum DeltaHome {
     Repository,
 }
 
+/// Which version of the session-ctx format is written.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum CtxVersion {
@@ -132,10 +135,11 @@ impl Default for SemanticConfig {
 }
 
 impl Config {
+    /// Reads the config file. A missing file gives the defaults.
     pub fn load(paths: &Paths) -> Result<Self> {
         let path = &paths.config;
         let bytes = match std::fs::read(path) {
-            // Whatever is wrong with the folder is the store's to report.
+            // If a parent is not a folder, opening the store reports that.
             Err(error) if error.kind() == std::io::ErrorKind::NotADirectory => None,
             other => files::if_present(other).cannot("read", path)?,
         };

@@ -33,6 +33,7 @@ impl Paths {
         })
     }
 
+    /// Keeps both the data and the config in one folder, as `HOOKCTL_HOME` does.
     pub fn under(folder: PathBuf) -> Self {
         Self { config: folder.join("config.toml"), data: folder }
     }
@@ -63,11 +64,12 @@ impl Paths {
         self.data.join("hookctl.log.1")
     }
 
-    /// For each project, the newest rule of an agent's that the user was told of.
+    /// Records, for each project, the newest agent-written rule that the user has been told about.
     pub fn announced(&self) -> PathBuf {
         self.data.join("announced")
     }
 
+    /// The file that holds this machine's name.
     pub fn machine(&self) -> PathBuf {
         self.data.join("machine")
     }
@@ -77,7 +79,7 @@ impl Paths {
         self.data.join("excluded")
     }
 
-    /// The remote and how far syncing has come. It holds no event's text.
+    /// The sync remote and the progress of syncing. It holds no event's text.
     pub fn sync(&self) -> PathBuf {
         self.data.join("sync")
     }

@@ -1,27 +1,29 @@
-//! What still holds of a config that has a fault. A slip in one section must not undo what the
-//! others keep private.
+//! Reads the valid sections of an invalid config. A mistake in one section must not turn off the
+//! privacy settings in the others.
 
 use std::io::ErrorKind::IsADirectory;
 
 use super::{Config, Paths};
 use crate::util::text_file;
 
-/// A section that cannot be read and holds one of these may have excluded anything.
+/// If an invalid section contains one of these words, the exclusions count as unknown.
 const EXCLUDING_WORDS: [&str; 3] = ["exclu", "projects", "paths"];
 
 impl Config {
+    /// The fallback for when [`Config::load`] fails. It keeps only the journal mode, the redaction
+    /// patterns, and the excluded projects and paths.
     pub fn salvage(paths: &Paths) -> Self {
-        std::fs::read(&paths.config).map_or_else(
-            |error| {
+        match std::fs::read(&paths.config) {
+            Ok(bytes) => Self::from_valid_sections(&text_file::decode(&bytes)),
+            Err(error) => {
                 let mut config = Self::default();
                 config.exclude.is_unknown = error.kind() != IsADirectory;
                 config
-            },
-            |bytes| Self::from_sound_sections(&text_file::decode(&bytes)),
-        )
+            }
+        }
     }
 
-    fn from_sound_sections(text: &str) -> Self {
+    fn from_valid_sections(text: &str) -> Self {
         let lines: Vec<_> = text.lines().map(str::trim).filter(|l| !l.starts_with('#')).collect();
         let mut config = Self::default();
         config.exclude.is_unknown = text_file::check_readable(text).is_err();
@@ -53,7 +55,7 @@ mod tests {
     fn a_fault_elsewhere_leaves_exclusions_and_patterns_in_force() {
         let text =
             "[stor\n# paths\n[exclude]\nprojects = [\n  '/a',\n]\n[redact]\npatterns = ['x']";
-        let config = Config::from_sound_sections(text);
+        let config = Config::from_valid_sections(text);
         assert_eq!([config.exclude.projects, config.redact.patterns], [["/a"], ["x"]]);
         assert!(!config.exclude.is_unknown);
     }
@@ -67,7 +69,7 @@ mod tests {
             "# mine\r[exclude]\r",
             "[\0e\0x\0",
         ] {
-            assert!(Config::from_sound_sections(text).exclude.is_unknown, "{text}");
+            assert!(Config::from_valid_sections(text).exclude.is_unknown, "{text}");
         }
     }
 }

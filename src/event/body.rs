@@ -1,6 +1,7 @@
 //! The `data` of each kind of event. The field names are public: see docs/events.md.
 
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
 use super::{EventId, PlaceId, StartSource, is_default};
 
@@ -8,10 +9,10 @@ use super::{EventId, PlaceId, StartSource, is_default};
 #[serde(default)]
 pub struct Start {
     pub source: String,
-    /// The session that this one carries on, through `/clear` or a fork.
+    /// The session that this one continues, through `/clear` or a fork.
     #[serde(skip_serializing_if = "is_default")]
     pub continues: Option<String>,
-    /// The host's process.
+    /// The host's process id.
     #[serde(skip_serializing_if = "is_default")]
     pub pid: Option<u32>,
     #[serde(skip_serializing_if = "is_default")]
@@ -19,7 +20,8 @@ pub struct Start {
 }
 
 impl Start {
-    /// The field keeps the host's own word, which may be one that this version does not know.
+    /// Parses `source`. The field stays a string, as a host may send a value that this version does
+    /// not know.
     pub fn source(&self) -> StartSource {
         StartSource::named(&self.source)
     }
@@ -59,7 +61,8 @@ pub enum RemarkOccasion {
     Command,
 }
 
-/// A transcript showed which session this one continues, which its start did not.
+/// Names the session that this one continues, when a transcript shows it but the start event did
+/// not.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SessionLink {
@@ -98,7 +101,7 @@ pub struct TurnFailure {
     pub message: String,
 }
 
-/// Any step of a compaction; each fills in what it knows.
+/// The data of all four compaction events. Each sets only the fields that it knows.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Compaction {
@@ -114,6 +117,7 @@ pub struct Compaction {
     pub summary: Option<String>,
 }
 
+/// The start or the end of a subagent.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Delegation {
@@ -146,6 +150,8 @@ pub struct Note {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
+#[derive(IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum NoteKind {
     Rule,
     Decision,
@@ -160,26 +166,18 @@ pub enum NoteKind {
 
 impl NoteKind {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Rule => "rule",
-            Self::Decision => "decision",
-            Self::Insight => "insight",
-            Self::Gotcha => "gotcha",
-            Self::Blocker => "blocker",
-            Self::Question => "question",
-            Self::Next => "next",
-            Self::Pattern => "pattern",
-        }
+        self.into()
     }
 
-    /// Whether it stands for something still to do, rather than something to know.
+    /// Whether such a note is something still to do, rather than something to know.
     pub fn is_work(self) -> bool {
         matches!(self, Self::Blocker | Self::Question | Self::Next)
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Author {
     #[default]
     User,
@@ -190,14 +188,11 @@ pub enum Author {
 
 impl Author {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::User => "user",
-            Self::Agent => "agent",
-            Self::Imported => "imported",
-        }
+        self.into()
     }
 }
 
+/// Closes a note.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Resolution {
@@ -206,6 +201,7 @@ pub struct Resolution {
     pub author: Author,
 }
 
+/// Where the work stands, written down for the next session.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Handoff {
@@ -218,7 +214,8 @@ pub struct Handoff {
     pub open: Vec<String>,
 }
 
-/// What another tool's file says of a session as a whole. It is nobody's verbatim words.
+/// A summary of a whole session, imported from another tool's file. It must not be quoted as the
+/// words of the user or the agent.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SessionSummary {
@@ -260,6 +257,6 @@ pub struct Refusal {
 #[serde(default)]
 pub struct ProjectLink {
     pub place_id: PlaceId,
-    /// A place of the project to join; `None` to stand apart.
+    /// A place of the project to join. `None` makes the place a project of its own.
     pub joins: Option<PlaceId>,
 }

@@ -1,4 +1,5 @@
-//! `s_<session>/c_<cycle>/g_<commit>/p_<prompt>/t_<epoch>`: a moment's address.
+//! Breadcrumbs, which name a moment in a session:
+//! `s_<session>/c_<cycle>/g_<commit>/p_<prompt>/t_<epoch>`.
 
 use std::fmt::{self, Display};
 
@@ -24,7 +25,7 @@ impl Breadcrumb {
         prompt: Option<&str>,
         time: Time,
     ) -> Self {
-        // Ids are the host's to choose, so nothing in them may break the format.
+        // The host chooses the ids, so replace any character that would break the format.
         let part = |id: &str, length| {
             text::prefix(id, length).replace(|c: char| c == '/' || !c.is_ascii_graphic(), "-")
         };
@@ -37,14 +38,15 @@ impl Breadcrumb {
         }
     }
 
-    /// Reads every form in use: any order, shortened, tagged as `[CTB:…]`, or `C60/session/prompt`.
+    /// Parses a breadcrumb. Its parts may be in any order, and only `s_` and `c_` are required. The
+    /// forms `[CTB:…]` and `C60/session/prompt` are accepted too.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim().trim_matches(['[', ']', '`']);
         let text = text.strip_prefix("CTB:").unwrap_or(text).trim();
-        Self::parse_oldest(text).or_else(|| Self::parse_parts(text))
+        Self::parse_legacy(text).or_else(|| Self::parse_parts(text))
     }
 
-    fn parse_oldest(text: &str) -> Option<Self> {
+    fn parse_legacy(text: &str) -> Option<Self> {
         let mut parts = text.strip_prefix('C')?.split('/');
         let cycle = parts.next()?.parse().ok()?;
         let session = known(parts.next()?);

@@ -9,17 +9,17 @@ use super::{
 };
 use crate::util::time::Time;
 
-/// What stands in a forgotten text's place.
+/// The text that replaces a forgotten phrase.
 pub const FORGOTTEN: &str = "[FORGOTTEN]";
 
-/// A standing order to forget. It covers events by what they are, so it has the same effect on
-/// every machine, whichever of them arrives first.
+/// The record of a `forget`. It describes what to erase rather than listing events, so it has the
+/// same effect on every machine, whether it arrives before or after those events.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ForgetOrder {
     #[serde(skip_serializing_if = "is_default")]
     pub session_ids: Vec<String>,
-    /// Each stands for its whole project.
+    /// The whole project of each of these places is forgotten.
     #[serde(skip_serializing_if = "is_default")]
     pub place_ids: Vec<PlaceId>,
     #[serde(skip_serializing_if = "is_default")]
@@ -36,17 +36,19 @@ pub struct Pruning {
 }
 
 impl ForgetOrder {
-    /// Takes out of an event what was forgotten at `time`, and says whether that was anything.
-    /// `in_project` tells if the event's place is in a project that `place_ids` names.
+    /// Erases from `event` what this order covers, and returns whether the event changed. `time` is
+    /// when the order was given. `in_project` is whether the event's place is in a project that
+    /// `place_ids` names.
     pub fn apply(&self, time: Time, event: &mut Event, in_project: bool) -> bool {
-        // Projects are made of the one, and the other is what keeps things forgotten.
+        // Keep place events, which define the projects, and the forget orders themselves.
         if matches!(event.lane, Lane::Place | Lane::Upkeep) {
             return false;
         }
         let header = &event.header;
         let is_earlier = header.time <= time;
         let in_session = header.session_id.as_ref().is_some_and(|id| self.covers_session(id));
-        // A session that goes on is recorded again, but its transcript repeats what it knew.
+        // If a forgotten session continues, its new events are recorded. Imported ones are still
+        // erased, because its transcript repeats what was forgotten.
         let is_covered = in_session && (is_earlier || header.origin == Origin::Import)
             || in_project && is_earlier;
         let Some(stored) = event.data.as_ref().filter(|_| is_covered || !self.phrases.is_empty())
@@ -55,8 +57,8 @@ impl ForgetOrder {
         };
         let mut data: Value = serde_json::from_str(stored.get()).unwrap_or_default();
         let left = if is_covered {
-            skeleton(&event.kind, data)
-        } else if !self.strike(&mut data, false, is_earlier) {
+            structural_fields(&event.kind, data)
+        } else if !self.erase_phrases(&mut data, false, is_earlier) {
             return false;
         } else if is_earlier && event.kind == Kind::NoteAdded {
             None
@@ -68,14 +70,15 @@ impl ForgetOrder {
         is_changed
     }
 
-    /// A session that it names, or one that was imported from an export of such a session.
+    /// Whether the order names this session, or the session from whose export it was imported.
     fn covers_session(&self, id: &str) -> bool {
-        // Every insert asks this, so the digest is only made for an id that could end in it.
+        // This runs on every insert, so hash only if the id could end in a copy suffix.
         let suffix = id.get(16..).filter(|rest| rest.starts_with('-'));
         let is_copy = |named: &str| suffix.is_some_and(|suffix| suffix == copy_suffix(named));
         self.session_ids.iter().any(|named| named == id || is_copy(named))
     }
 
+    /// Whether `text` contains any of the forgotten phrases.
     pub fn is_in(&self, text: &str) -> bool {
         self.phrases.iter().any(|phrase| phrase.find(text).is_some())
     }
@@ -85,31 +88,35 @@ impl ForgetOrder {
         self.phrases.iter().filter(|phrase| mask(phrase, text)).count() > 0
     }
 
-    /// Strikes the phrases from a value. With `whole`, each string that holds one goes entirely.
-    /// The event's other facts stay: without its passing run, a test would seem to fail still.
-    fn strike(&self, value: &mut Value, foreign: bool, whole: bool) -> bool {
-        let mut struck = false;
+    /// Erases the phrases from a value, and returns whether it held any. With `whole`, a string
+    /// that holds one is replaced entirely. With `foreign`, keys and numbers are searched too.
+    /// Other fields stay: if a passing test run were erased, the test would seem to be failing
+    /// still.
+    fn erase_phrases(&self, value: &mut Value, foreign: bool, whole: bool) -> bool {
+        let mut erased = false;
         match value {
             Value::String(text) if whole && self.is_in(text) => {
-                (*text, struck) = (FORGOTTEN.into(), true);
+                (*text, erased) = (FORGOTTEN.into(), true);
             }
-            Value::String(text) if !whole => struck = self.mask(text),
+            Value::String(text) if !whole => erased = self.mask(text),
             Value::Number(number) if foreign && self.is_in(&number.to_string()) => {
-                (*value, struck) = (FORGOTTEN.into(), true);
+                (*value, erased) = (FORGOTTEN.into(), true);
             }
             Value::Array(items) => {
-                items.iter_mut().for_each(|item| struck |= self.strike(item, foreign, whole));
+                items
+                    .iter_mut()
+                    .for_each(|item| erased |= self.erase_phrases(item, foreign, whole));
             }
             Value::Object(fields) => fields.retain(|key, field| {
                 let is_named = foreign && self.is_in(key);
                 let is_text = foreign || FieldClass::of(key) != FieldClass::Tag;
                 let foreign = foreign || FieldClass::of(key) == FieldClass::Foreign;
-                struck |= is_named || is_text && self.strike(field, foreign, whole);
+                erased |= is_named || is_text && self.erase_phrases(field, foreign, whole);
                 !is_named
             }),
             _ => {}
         }
-        struck
+        erased
     }
 }
 
@@ -126,8 +133,9 @@ fn mask(phrase: &HashedPhrase, text: &mut String) -> bool {
     is_found
 }
 
-/// What an erased event keeps because other sessions' records rest on it. None of it is text.
-fn skeleton(kind: &Kind, mut data: Value) -> Option<Box<RawValue>> {
+/// The fields that an erased event keeps, because other sessions' records depend on them. None of
+/// them is free text.
+fn structural_fields(kind: &Kind, mut data: Value) -> Option<Box<RawValue>> {
     let kept: &[&str] = match kind {
         Kind::SessionStarted => &["source", "continues", "pid"],
         Kind::SessionLinked => &["continues"],
@@ -146,10 +154,10 @@ mod tests {
 
     use super::*;
 
-    fn struck(text: &str, mut data: Value, whole: bool) -> Value {
+    fn erased(text: &str, mut data: Value, whole: bool) -> Value {
         let order =
             ForgetOrder { phrases: vec![HashedPhrase::new(text, 1)], ..ForgetOrder::default() };
-        order.strike(&mut data, false, whole);
+        order.erase_phrases(&mut data, false, whole);
         data
     }
 
@@ -157,14 +165,14 @@ mod tests {
     fn text_goes_and_tags_and_field_names_stay() {
         let call = json!({"action": "command", "command": "a Command, command", "exit_code": 0});
         let left = |command| json!({"action": "command", "command": command, "exit_code": 0});
-        assert_eq!(struck("command", call.clone(), true), left("[FORGOTTEN]"));
-        assert_eq!(struck("command", call, false), left("a [FORGOTTEN], [FORGOTTEN]"));
+        assert_eq!(erased("command", call.clone(), true), left("[FORGOTTEN]"));
+        assert_eq!(erased("command", call, false), left("a [FORGOTTEN], [FORGOTTEN]"));
     }
 
     #[test]
     fn in_a_foreign_shape_keys_and_numbers_are_text_too() {
         let call = json!({"pid": 4711, "input": {"pin4711": 1, "kind": "4711", "n": [4711, 2]}});
         let left = json!({"pid": 4711, "input": {"kind": FORGOTTEN, "n": [FORGOTTEN, 2]}});
-        assert_eq!(struck("4711", call, true), left);
+        assert_eq!(erased("4711", call, true), left);
     }
 }

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::{Body, Identity, Kind, Raw};
 
-/// A number that people and JSON see as fixed-width hex.
+/// Defines an id type: a number that is displayed and serialised as fixed-width hex.
 macro_rules! hex_id {
     ($(#[$doc:meta])* $name:ident($number:ty)) => {
         $(#[$doc])*
@@ -43,12 +43,12 @@ macro_rules! hex_id {
 }
 
 hex_id! {
-    /// The same for the same happening, on every machine.
+    /// Identifies an event. Every machine derives the same id for the same event.
     EventId(u128)
 }
 hex_id! { PlaceId(u64) }
 hex_id! {
-    /// The id of the first place that was seen of the project.
+    /// Identifies a project. It is the id of the project's first recorded place.
     ProjectId(u64)
 }
 
@@ -64,26 +64,29 @@ impl EventId {
     }
 }
 
+/// A hash of an event's content, used to detect a second delivery of the same event.
 pub(super) fn fingerprint(body: &Body, raw: &Raw) -> i64 {
     xxh3_64(&serde_json::to_vec(&(body, raw)).unwrap_or_default()).cast_signed()
 }
 
-/// A short stand-in for a text that is not kept. Too short to recover the text by guessing it.
+/// A 24-bit hash that stands for a text that is not stored. It is too short to confirm a guess at
+/// the text.
 pub fn digest(text: &str) -> String {
     format!("{:06x}", xxh3_64(text.as_bytes()) >> 40)
 }
 
-/// A session's id as its exports name it: as it is, unless a comment could not hold it.
+/// The id by which exported files name their session. An id that is not safe inside a comment is
+/// replaced by a hash.
 pub fn owner_for(session: &str) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.:".contains(c);
-    match session.chars().all(is_plain) && !session.contains("--") {
-        true => session.to_owned(),
-        false => format!("{:012x}", xxh3_64(session.trim_end().as_bytes()) >> 16),
+    if session.chars().all(is_plain) && !session.contains("--") {
+        return session.to_owned();
     }
+    format!("{:012x}", xxh3_64(session.trim_end().as_bytes()) >> 16)
 }
 
-/// Ends the id of each session that was imported from an export of this one, so that an order to
-/// forget it knows them on any machine.
+/// The suffix of the id of every session imported from an export of `session`. It lets a
+/// [`super::ForgetOrder`] recognise those copies on any machine.
 pub fn copy_suffix(session: &str) -> String {
     format!("-{:016x}", xxh3_64(owner_for(session).as_bytes()))
 }

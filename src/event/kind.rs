@@ -108,13 +108,13 @@ pub enum Lane {
     Edit = 3,
     /// A command that ran tests or a build.
     Check = 4,
-    /// Outlives its session: notes and handoffs.
+    /// Notes and handoffs, which outlive their session.
     Note = 5,
-    /// A main thread's compaction: one more cycle.
+    /// A compaction of the main thread, which starts a new cycle.
     Cycle = 6,
     /// Evidence about which places make one project. Listed only on request.
     Place = 7,
-    /// Text was erased.
+    /// The records of `forget` and `prune`.
     Upkeep = 8,
 }
 
@@ -126,7 +126,7 @@ impl Lane {
 }
 
 impl Kind {
-    /// For a name that a person typed.
+    /// Parses a name that a user typed. Unlike [`Self::named`], it rejects unknown names.
     pub fn known(name: &str) -> Result<Self, String> {
         match Self::named(name) {
             Self::Unknown(_) => Err(format!("the kinds are {}", Self::NAMES.join(", "))),

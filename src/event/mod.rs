@@ -1,4 +1,4 @@
-//! Events: the only truth. No I/O.
+//! The event types. Everything else that hookctl knows is derived from events. No I/O happens here.
 
 mod body;
 mod breadcrumb;
@@ -35,7 +35,7 @@ pub type Seq = i64;
 /// The host's fields that a [`Body`] has no name for.
 pub type Raw = Map<String, Value>;
 
-/// Who, when and by what road: all of an event that holds no free text.
+/// An event's metadata: who caused it, when, and how it arrived. It holds no free text.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Header {
     pub id: EventId,
@@ -48,10 +48,12 @@ pub struct Header {
     pub prompt_id: Option<String>,
     /// The abbreviated commit that was checked out.
     pub head: Option<String>,
-    /// For an event with no key of its own: a digest that tells a second delivery of it.
+    /// A hash of the content, to detect a second delivery. Set only if the event has no
+    /// [`Identity::key`].
     pub fingerprint: Option<i64>,
 }
 
+/// How an event reached the log. The numbers are stored.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Origin {
@@ -60,12 +62,12 @@ pub enum Origin {
     Import = 2,
 }
 
-/// Something that happened, before the log has placed and numbered it.
+/// An event that is not stored yet, and so has no place id or sequence number.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Draft {
     pub header: Header,
     pub place: Place,
-    /// The cycle that another tool's log gave it; otherwise the project's applies.
+    /// Set if another tool's log gave the cycle. Otherwise the project's current cycle applies.
     pub cycle: Option<u32>,
     pub body: Body,
     pub raw: Raw,
@@ -77,7 +79,8 @@ pub struct Identity<'a> {
     pub host: &'a str,
     pub session_id: Option<&'a str>,
     pub agent_id: Option<&'a str>,
-    /// Names the happening whichever road it comes by. Without one, content and time do.
+    /// The deduplication key, which is the same from a hook and from a transcript. Without one, the
+    /// id is derived from the content and the time.
     pub key: Option<&'a str>,
 }
 
@@ -92,7 +95,7 @@ impl Draft {
     ) -> Self {
         let time = time.trunc_subsecs(6);
         let fingerprint = identity.key.is_none().then(|| id::fingerprint(&body, &raw));
-        let own_key = fingerprint.map(|print| format!("{print} {}", time.timestamp_micros()));
+        let own_key = fingerprint.map(|hash| format!("{hash} {}", time.timestamp_micros()));
         let key = own_key.as_deref().or(identity.key);
         let header = Header {
             id: EventId::derive(Identity { key, ..identity }, &body.kind()),
@@ -114,6 +117,7 @@ impl Draft {
         Self::new(identity, Origin::Command, time, place, body, Raw::new())
     }
 
+    /// Converts to the stored form. `seq` is 0 until the store assigns it.
     pub fn into_event(self, place: PlaceId, cycle: u32) -> serde_json::Result<Event> {
         let mut data = self.body.data()?;
         if let (Value::Object(data), false) = (&mut data, self.raw.is_empty()) {
@@ -131,6 +135,7 @@ impl Draft {
     }
 }
 
+/// An event as the store holds it.
 #[derive(Debug, Clone)]
 pub struct Event {
     pub seq: Seq,

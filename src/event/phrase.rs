@@ -8,14 +8,15 @@ use xxhash_rust::xxh3::xxh3_64;
 /// Odd, so that no byte's weight in the rolling sum ever becomes zero.
 const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
 
-/// ASCII letters match in either case. The derivation is part of the store's format.
+/// A forgotten phrase, stored as a hash so that it can still be found in other text. ASCII letters
+/// match in either case. The hashing is part of the store's format.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct HashedPhrase {
     /// In bytes.
     length: u32,
     salt: String,
-    /// Sixteen bits of a rolling sum, which spare nearly every position the digest.
+    /// Sixteen bits of a rolling hash. A search computes the slow digest only where these match.
     sieve: u16,
     digest: String,
 }
@@ -24,11 +25,11 @@ impl HashedPhrase {
     pub fn new(text: &str, salt: u64) -> Self {
         let length = text.len().try_into().unwrap_or(u32::MAX);
         let salted = Self { length, salt: format!("{salt:016x}"), ..Self::default() };
-        let sieve = sift(text.bytes().fold(0, roll_in), salted.key());
+        let sieve = sieve_bits(text.bytes().fold(0, roll_in), salted.key());
         Self { sieve, digest: salted.digest_of(text), ..salted }
     }
 
-    /// Where it first stands in `text`.
+    /// The byte range of the phrase's first occurrence in `text`.
     pub fn find(&self, text: &str) -> Option<Range<usize>> {
         let length = usize::try_from(self.length).ok().filter(|&length| length > 0)?;
         let bytes = text.as_bytes();
@@ -37,7 +38,7 @@ impl HashedPhrase {
         for (start, (first, last)) in bytes.iter().zip(&bytes[length - 1..]).enumerate() {
             sum = roll_in(sum, *last);
             let range = start..start + length;
-            if sift(sum, key) == self.sieve
+            if sieve_bits(sum, key) == self.sieve
                 && text.get(range.clone()).is_some_and(|found| self.digest_of(found) == self.digest)
             {
                 return Some(range);
@@ -61,7 +62,7 @@ fn roll_in(sum: u64, byte: u8) -> u64 {
     sum.wrapping_mul(BASE).wrapping_add(byte.to_ascii_lowercase().into())
 }
 
-fn sift(sum: u64, key: u64) -> u16 {
+fn sieve_bits(sum: u64, key: u64) -> u16 {
     (sum.wrapping_mul(key) >> 48) as u16
 }
 

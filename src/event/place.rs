@@ -7,7 +7,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{PlaceId, ProjectId, ProjectLink, is_default};
 
-/// One worktree on one machine, with the evidence of what project it is.
+/// One worktree, or one folder outside git, on one machine. The optional fields are the evidence
+/// for which project it belongs to.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Place {
@@ -16,7 +17,8 @@ pub struct Place {
     /// Git's common dir, which a repository's worktrees share.
     #[serde(skip_serializing_if = "is_default")]
     pub repository: Option<String>,
-    /// When that folder was made, which tells a repository from an earlier one at the same path.
+    /// When the common dir was created, in microseconds since 1970. It distinguishes a repository
+    /// from an earlier one at the same path.
     #[serde(skip_serializing_if = "is_default")]
     pub born: Option<u64>,
     /// Normalised: `host/owner/name`.
@@ -90,7 +92,7 @@ pub fn group_places(
     projects
 }
 
-/// Strongest first; the last is always `Blank`.
+/// A place's clues, strongest first. The last is always `Blank`.
 fn clues(place: &Place) -> Vec<Clue<'_>> {
     let machine = place.machine.as_str();
     let clues = [
@@ -102,7 +104,8 @@ fn clues(place: &Place) -> Vec<Clue<'_>> {
     clues.into_iter().flatten().collect()
 }
 
-/// A link moves the place's whole project into the other; an unlink takes out its repository.
+/// Applies a user's correction. A link moves the place's whole project into the other one. An
+/// unlink splits the place's repository off as a project of its own.
 fn apply(
     link: &ProjectLink,
     places: &[(PlaceId, Place)],

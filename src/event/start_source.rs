@@ -1,7 +1,8 @@
 //! Why a conversation starts.
 
 /// What is starting.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum StartSource {
     #[default]
     Startup,
@@ -22,13 +23,6 @@ impl StartSource {
     }
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Startup => "startup",
-            Self::Compact => "compact",
-            Self::Clear => "clear",
-            Self::Resume => "resume",
-            Self::Fork => "fork",
-            Self::Subagent => "subagent",
-        }
+        self.into()
     }
 }

@@ -1,23 +1,24 @@
-//! An event on one line. Made when read, so that there is no second copy of its text to erase.
+//! One-line summaries of events. They are not stored, so that `forget` has no second copy of the
+//! text to erase.
 
 use super::{Action, Body, Change, TaskStatus, ToolCall};
 use crate::util::text;
 
-const LIMIT: usize = 160;
+const MAX_GRAPHEMES: usize = 160;
 
 impl Body {
     pub fn summary(&self) -> String {
         let line = match self {
             Self::SessionStarted(start) => match &start.continues {
                 Some(earlier) => {
-                    format!("{}, continues {}", start.source, text::prefix(earlier, 8))
+                    format!("{}, continues {}", start.source, text::short_id(earlier))
                 }
                 None => start.source.clone(),
             },
             Self::SessionEnded(end) => end.reason.clone(),
-            Self::SessionImported(account) => format!("(imported) {}", account.summary),
+            Self::SessionImported(imported) => format!("(imported) {}", imported.summary),
             Self::PromptSubmitted(prompt) => prompt.prompt.clone(),
-            Self::SessionLinked(link) => format!("continues {}", text::prefix(&link.continues, 8)),
+            Self::SessionLinked(link) => format!("continues {}", text::short_id(&link.continues)),
             Self::UserRemarked(remark) => remark.text.clone(),
             Self::NoticeReceived(notice) => notice.text.clone(),
             Self::ToolStarted(call) | Self::ToolUsed(call) | Self::ToolFailed(call) => {
@@ -47,7 +48,7 @@ impl Body {
             Self::HookReceived(hook) => hook.event.clone(),
             Self::InputRefused(refusal) => refusal.reason.clone(),
             Self::TextForgotten(order) => match order.session_ids.first() {
-                Some(id) => format!("session {}", text::prefix(id, 8)),
+                Some(id) => format!("session {}", text::short_id(id)),
                 None if order.place_ids.is_empty() => "some text".into(),
                 None => "the project".into(),
             },
@@ -58,7 +59,7 @@ impl Body {
                 None => format!("place {} stands apart", link.place_id),
             },
         };
-        text::one_line(&line, LIMIT)
+        text::one_line(&line, MAX_GRAPHEMES)
     }
 }
 
@@ -93,21 +94,12 @@ fn tool_detail(call: &ToolCall) -> String {
 
 impl Change {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Created => "created",
-            Self::Modified => "modified",
-            Self::Deleted => "deleted",
-        }
+        self.into()
     }
 }
 
 impl TaskStatus {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Pending => "pending",
-            Self::InProgress => "in_progress",
-            Self::Completed => "completed",
-            Self::Dropped => "dropped",
-        }
+        self.into()
     }
 }

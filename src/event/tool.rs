@@ -1,7 +1,8 @@
-//! What a tool call did, in words that belong to no host.
+//! What a tool call did, described the same way for every host.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use strum::IntoStaticStr;
 
 use super::is_default;
 
@@ -63,7 +64,7 @@ pub struct Command {
     pub command: String,
     #[serde(skip_serializing_if = "is_default")]
     pub description: Option<String>,
-    /// Where it ran, if that is not the top of the place.
+    /// The folder that it ran in, if that is not the place's root.
     #[serde(skip_serializing_if = "is_default")]
     pub folder: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
@@ -109,7 +110,7 @@ pub struct CheckRun {
     /// Some tests, files or packages that were seen to pass, unless the whole suite did.
     #[serde(skip_serializing_if = "is_default")]
     pub seen: Vec<String>,
-    /// The command behind a package's script, where its manager printed that.
+    /// The command that a package script ran, if the package manager printed it.
     #[serde(skip_serializing_if = "is_default")]
     pub script: Option<String>,
 }
@@ -117,7 +118,7 @@ pub struct CheckRun {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Commit {
-    /// Abbreviated. A quiet commit prints none: its event's HEAD is the commit then.
+    /// The abbreviated hash. `git commit --quiet` prints none; the event's HEAD is then the commit.
     #[serde(skip_serializing_if = "is_default")]
     pub sha: Option<String>,
     pub subject: String,
@@ -129,18 +130,19 @@ pub struct FileChange {
     /// Relative to the place if the file is inside it.
     pub path: String,
     pub change: Change,
-    /// Digests of the replaced text and its replacement, which show a later undo.
+    /// Digests of the replaced text and of its replacement, used to detect a later undo.
     #[serde(skip_serializing_if = "is_default")]
     pub before: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub after: Option<String>,
-    /// First and last line of each changed stretch, in the file as it was left.
+    /// The first and last line of each changed range, in the file after the edit.
     #[serde(skip_serializing_if = "is_default")]
     pub lines: Vec<(u32, u32)>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Change {
     Created,
     #[default]
@@ -159,8 +161,9 @@ pub struct TaskChange {
     pub status: Option<TaskStatus>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum TaskStatus {
     Pending,
     InProgress,

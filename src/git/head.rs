@@ -37,10 +37,10 @@ impl Checkout {
     }
 
     fn reftable_head(&self) -> Head {
-        let asked = ["rev-parse", "--revs-only", "HEAD", "--symbolic-full-name", "HEAD"];
-        match self.run(&asked, REFTABLE_DEADLINE) {
-            Ok(answer) => {
-                let mut lines = answer.lines();
+        let args = ["rev-parse", "--revs-only", "HEAD", "--symbolic-full-name", "HEAD"];
+        match self.run(&args, REFTABLE_DEADLINE) {
+            Ok(output) => {
+                let mut lines = output.lines();
                 let commit = lines.next().and_then(abbreviate);
                 Head { commit, branch: lines.next().and_then(branch) }
             }

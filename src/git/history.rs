@@ -13,7 +13,7 @@ pub struct Revision {
     /// Seven hex digits, like the parent's.
     pub sha: String,
     pub parent: Option<String>,
-    /// A rebase leaves the first of these times, and moves the second.
+    /// In seconds since 1970. A rebase keeps `authored` and changes `committed`.
     pub authored: i64,
     pub committed: i64,
     pub subject: String,
@@ -22,7 +22,7 @@ pub struct Revision {
 /// Where a line comes from.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Blame {
-    /// Whole. `None` if the line is not committed yet.
+    /// The full hash. `None` if the line is not committed yet.
     pub sha: Option<String>,
     /// The file's name and the line's number in that commit.
     pub path: String,
@@ -44,11 +44,11 @@ impl Checkout {
         Ok(self.run(&args, DEADLINE)?.lines().filter_map(revision).collect())
     }
 
-    /// Changes of white space alone are looked through.
+    /// Finds the commit that last changed a line, ignoring changes of white space.
     pub fn blame(&self, path: &str, line: u32) -> Result<Blame> {
         let range = format!("-L{line},{line}");
-        let answer = self.run(&["blame", "--porcelain", "-w", &range, "--", path], DEADLINE)?;
-        parse_blame(&answer, path).ok_or_else(|| Error::new("`git blame` named no commit"))
+        let output = self.run(&["blame", "--porcelain", "-w", &range, "--", path], DEADLINE)?;
+        parse_blame(&output, path).ok_or_else(|| Error::new("`git blame` named no commit"))
     }
 }
 
@@ -63,11 +63,11 @@ fn revision(line: &str) -> Option<Revision> {
     })
 }
 
-fn parse_blame(answer: &str, asked: &str) -> Option<Blame> {
-    let mut first = answer.lines().next()?.split(' ');
+fn parse_blame(output: &str, requested_path: &str) -> Option<Blame> {
+    let mut first = output.lines().next()?.split(' ');
     let sha = Some(first.next()?).filter(|sha| sha.bytes().any(|digit| digit != b'0'));
-    let path = answer.lines().find_map(|line| line.strip_prefix("filename "));
+    let path = output.lines().find_map(|line| line.strip_prefix("filename "));
     // Git quotes an unusual name, which then is most likely the one that was asked about.
-    let path = path.filter(|path| !path.starts_with('"')).unwrap_or(asked);
+    let path = path.filter(|path| !path.starts_with('"')).unwrap_or(requested_path);
     Some(Blame { sha: sha.map(Into::into), path: path.into(), line: first.next()?.parse().ok()? })
 }

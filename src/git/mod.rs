@@ -43,7 +43,8 @@ impl Checkout {
         git_dir.join("HEAD").is_file().then(|| Self { root: root.to_owned(), git_dir, common_dir })
     }
 
-    /// The place, with the evidence that costs nothing to gather.
+    /// This checkout as a place. The remote and the root commit cost more to find, and are left
+    /// out.
     pub fn place(&self, machine: &str) -> Place {
         let created = fs::metadata(&self.common_dir).and_then(|folder| folder.created()).ok();
         let born = created.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
@@ -56,14 +57,15 @@ impl Checkout {
         }
     }
 
-    /// The top of the repository's first worktree; a submodule's or a bare one's is its own.
+    /// The root of the repository's main worktree. For a submodule or a bare repository, the root
+    /// of this checkout.
     pub fn main_worktree(&self) -> &Path {
         self.common_dir.parent().filter(|_| self.common_dir.ends_with(".git")).unwrap_or(&self.root)
     }
 
     /// The merge, rebase or the like that was begun and not finished.
     pub fn operation(&self) -> Option<&'static str> {
-        const MARKS: [(&str, &str); 6] = [
+        const STATE_FILES: [(&str, &str); 6] = [
             ("rebase-merge", "rebase"),
             ("rebase-apply", "rebase"),
             ("MERGE_HEAD", "merge"),
@@ -71,7 +73,7 @@ impl Checkout {
             ("REVERT_HEAD", "revert"),
             ("BISECT_LOG", "bisect"),
         ];
-        MARKS.iter().find(|(file, _)| self.git_dir.join(file).exists()).map(|(_, name)| *name)
+        STATE_FILES.iter().find(|(file, _)| self.git_dir.join(file).exists()).map(|(_, name)| *name)
     }
 }
 

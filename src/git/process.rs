@@ -8,7 +8,7 @@ use crate::util::error::Result;
 use crate::util::process::Running;
 
 impl Checkout {
-    /// Git for this checkout, whatever repository the environment points at.
+    /// A git command for this checkout. It ignores variables that point at another repository.
     pub fn git(&self) -> Command {
         let mut git = Command::new("git");
         git.arg("--no-optional-locks").arg("-C").arg(&self.root);

@@ -1,4 +1,4 @@
-//! The evidence that names a repository on any machine: its remote and its root commit.
+//! The remote and the root commit, which identify a repository on any machine.
 
 use std::fs;
 use std::time::Duration;
@@ -9,7 +9,7 @@ use crate::util::error::Result;
 const ROOT_DEADLINE: Duration = Duration::from_millis(300);
 
 impl Checkout {
-    /// `origin`, or else the first remote, normalised. A path on this machine names nothing.
+    /// The normalised URL of `origin`, or else of the first remote. `None` if that is a local path.
     pub fn remote(&self) -> Option<String> {
         let config = fs::read_to_string(self.common_dir.join("config")).ok()?;
         let urls = remote_urls(&config);
@@ -17,10 +17,10 @@ impl Checkout {
         normalise(url)
     }
 
-    /// Needs at least one commit.
+    /// Asks git for the first commit of HEAD's history. Fails if there is no commit yet.
     pub fn root_commit(&self) -> Result<String> {
-        let asked = ["rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"];
-        Ok(self.run(&asked, ROOT_DEADLINE)?.trim().to_owned())
+        let args = ["rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"];
+        Ok(self.run(&args, ROOT_DEADLINE)?.trim().to_owned())
     }
 }
 

@@ -1,4 +1,4 @@
-//! What every job starts from: the folders, the config and the store.
+//! What every command and hook starts from: the paths, the config and the redactor.
 
 use std::fs;
 use std::io::ErrorKind::AlreadyExists;
@@ -25,29 +25,29 @@ impl Context {
     /// How long a command waits for other processes. A hook waits far less.
     pub const LOCK_TIMEOUT: Duration = Duration::from_secs(15);
 
-    /// For commands, which stop at a fault in the config.
+    /// Loads the context, and fails at the first error in the config. Commands use this.
     pub fn load() -> Result<Self> {
-        let (context, faults) = Self::load_despite_faults()?;
-        faults.into_iter().next().map_or(Ok(context), Err)
+        let (context, errors) = Self::load_despite_faults()?;
+        errors.into_iter().next().map_or(Ok(context), Err)
     }
 
-    /// Carries on without the sections of the config that are at fault, and returns the faults.
+    /// Loads the context without the invalid sections of the config, and returns their errors too.
     pub fn load_despite_faults() -> Result<(Self, Vec<Error>)> {
         let paths = Paths::from_env()?;
-        let (config, mut faults) = match Config::load(&paths) {
+        let (config, mut errors) = match Config::load(&paths) {
             Ok(config) => (config, Vec::new()),
-            Err(fault) => (Config::salvage(&paths), vec![fault]),
+            Err(error) => (Config::salvage(&paths), vec![error]),
         };
         let (redactor, bad_patterns) = Redactor::new(&config);
-        faults.extend(bad_patterns.into_iter().map(|fault| fault.in_file(&paths.config)));
+        errors.extend(bad_patterns.into_iter().map(|error| error.in_file(&paths.config)));
         if redactor.exclusions.are_unknown {
             let message = "what it excludes is unknown, so nothing at all is recorded";
-            faults.push(Error::new(message).in_file(&paths.config).hint("correct it"));
+            errors.push(Error::new(message).in_file(&paths.config).hint("correct it"));
         }
         if let Ok(mut last) = LAST_LOADED.write() {
             *last = Some((paths.clone(), redactor.clone()));
         }
-        Ok((Self { paths, config, redactor }, faults))
+        Ok((Self { paths, config, redactor }, errors))
     }
 
     /// The folders and the redactor of the context that this process loaded last, for logging.
@@ -60,7 +60,8 @@ impl Context {
         Store::open(&self.paths, &self.config.store, Self::LOCK_TIMEOUT)
     }
 
-    /// This data folder's name among the user's machines. Made on first use.
+    /// The name that distinguishes this data folder from those on the user's other machines. It is
+    /// created on first use.
     pub fn machine(&self) -> Result<String> {
         let path = self.paths.machine();
         loop {
@@ -75,7 +76,8 @@ impl Context {
         }
     }
 
-    /// Through a link, so that of several first hooks one wins and all read its whole name.
+    /// Writes the name to a temporary file and hard-links it into place. If several hooks race, one
+    /// wins, and none reads a partly written name.
     fn name_machine(&self) -> std::io::Result<()> {
         let pid = std::process::id();
         let host = sys::host_name().replace(|c: char| !c.is_ascii_alphanumeric(), "-");

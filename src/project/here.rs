@@ -9,7 +9,7 @@ use crate::store::{KnownPlace, Session, Store};
 use crate::util::error::{Error, IoContext, Result};
 use crate::util::time::Time;
 
-/// A folder as the disk shows it, before the log has a say.
+/// What the file system says about a folder, without consulting the store.
 #[derive(Debug, Clone)]
 pub struct DiskLocation {
     pub place: Place,
@@ -22,14 +22,15 @@ impl DiskLocation {
     pub fn at(folder: &Path, machine: &str) -> Self {
         let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
         let checkout = Checkout::discover(&folder);
-        let place =
-            checkout.as_ref().map_or_else(|| plain(&folder, machine), |git| git.place(machine));
+        let place = checkout
+            .as_ref()
+            .map_or_else(|| place_outside_git(&folder, machine), |git| git.place(machine));
         let head = checkout.as_ref().map(Checkout::head).unwrap_or_default();
         Self { place, checkout, head }
     }
 
-    /// Gathers the evidence of which project this is. Git is asked for the root commit only while
-    /// that can still change the answer.
+    /// Fills in the remote and the root commit, which decide the project. Git is asked for the root
+    /// commit only while that can still change the answer.
     pub fn read_project_evidence(&mut self, known: Option<&KnownPlace>) {
         let Some(checkout) = &self.checkout else { return };
         self.place.remote = checkout.remote();
@@ -39,14 +40,14 @@ impl DiskLocation {
         if !is_settled && self.head.commit.is_some() {
             match checkout.root_commit() {
                 Ok(root) => self.place.root_commit = Some(root),
-                // The briefing's own call of git says so, if git is at fault.
+                // No warning here: if git is broken, the briefing's own call of git reports it.
                 Err(error) => tracing::debug!("the root commit is unknown: {error}"),
             }
         }
     }
 }
 
-fn plain(folder: &Path, machine: &str) -> Place {
+fn place_outside_git(folder: &Path, machine: &str) -> Place {
     Place { machine: machine.into(), path: folder.to_string_lossy().into(), ..Place::default() }
 }
 
@@ -73,7 +74,7 @@ impl CurrentProject {
             // Outside git, a subfolder belongs to the nearest folder that a session started in.
             let start = location.place.clone();
             for above in Path::new(&start.path).ancestors() {
-                let candidate = plain(above, &start.machine);
+                let candidate = place_outside_git(above, &start.machine);
                 if store.place(candidate.id())?.is_some() {
                     location.place = candidate;
                     break;
@@ -95,23 +96,25 @@ impl CurrentProject {
         Self::in_project(store, location, id, project)
     }
 
-    /// A place that the log knows. Its git state is there only if it is still on this disk.
+    /// The project of a recorded place. Its git state is filled in only if it is still on this
+    /// disk.
     pub fn known(context: &Context, store: &Store, id: PlaceId) -> Result<Self> {
         let known = store.place(id)?.ok_or_else(|| {
             Error::new(format!("place {id} is missing from the index"))
                 .hint("run `hookctl reindex`")
         })?;
         let on_disk = DiskLocation::at(Path::new(&known.evidence.path), &context.machine()?);
-        let location = match on_disk.place.shares_repository(&known.evidence)
-            && on_disk.place.path == known.evidence.path
-        {
-            true => on_disk,
-            false => DiskLocation { place: known.evidence, checkout: None, head: Head::default() },
+        let is_on_disk = on_disk.place.shares_repository(&known.evidence)
+            && on_disk.place.path == known.evidence.path;
+        let location = if is_on_disk {
+            on_disk
+        } else {
+            DiskLocation { place: known.evidence, checkout: None, head: Head::default() }
         };
         Self::in_project(store, location, id, known.project)
     }
 
-    /// For when the log cannot be read.
+    /// A fallback for when the store cannot be read. It treats the place as a new project.
     pub fn unrecorded(location: DiskLocation) -> Self {
         let id = location.place.id();
         Self { location, id, project: ProjectId(id.0), places: Vec::new(), cycle: 1 }
@@ -128,7 +131,7 @@ impl CurrentProject {
         Ok(Self { location, id, project, places, cycle: member.map_or(1, |known| known.cycle) })
     }
 
-    /// Where a session stands in this place.
+    /// The breadcrumb of a session in this place at `time`.
     pub fn breadcrumb(&self, session: Option<&Session>, time: Time) -> Breadcrumb {
         let recorded_head = session.and_then(|session| session.head.as_deref());
         let head = self.location.head.commit.as_deref().or(recorded_head);

@@ -1,8 +1,8 @@
-//! Events and sessions as scripts see them. These field names are public.
+//! The JSON form of events, for scripts. These field names are a public interface.
 
 use std::collections::HashMap;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use serde_json::value::RawValue;
 
 use crate::event::{Event, EventId, PlaceId, ProjectId, Seq};
@@ -10,7 +10,7 @@ use crate::store::{KnownPlace, Store};
 use crate::util::error::Result;
 use crate::util::time::{Time, rfc3339};
 
-/// Looks places up once each.
+/// Looks up places in the store, and caches the answers.
 pub struct PlaceLookup<'a> {
     store: &'a Store,
     seen: HashMap<PlaceId, Option<KnownPlace>>,
@@ -51,8 +51,8 @@ pub struct EventJson<'a> {
     cycle: u32,
     breadcrumb: String,
     summary: String,
-    #[serde(serialize_with = "object_or_empty")]
-    data: Option<&'a RawValue>,
+    /// An empty object if the event was erased.
+    data: &'a RawValue,
 }
 
 impl<'a> EventJson<'a> {
@@ -68,17 +68,7 @@ impl<'a> EventJson<'a> {
             cycle: event.cycle,
             breadcrumb: event.breadcrumb().to_string(),
             summary: event.summary(),
-            data: event.data.as_deref(),
+            data: event.data.as_deref().map_or_else(|| serde_json::from_str("{}"), Ok)?,
         })
-    }
-}
-
-fn object_or_empty<S: Serializer>(
-    data: &Option<&RawValue>,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    match data {
-        Some(data) => data.serialize(serializer),
-        None => serde_json::Map::new().serialize(serializer),
     }
 }

@@ -7,22 +7,22 @@ use crate::store::{Session, Store};
 use crate::util::error::{Error, Result};
 use crate::util::{STDERR_ONLY, text};
 
-/// An event's id begins with eight digits that its whole session shares.
-const SHORTEST_ID: usize = 10;
+/// The shortest id prefix that is looked up. A session's events all share the first eight digits.
+const MIN_ID_PREFIX: usize = 10;
 
-/// By number, with or without `#`, or by id.
+/// Finds an event by its number, with or without `#`, or by a prefix of its id.
 pub fn event(store: &Store, reference: &str) -> Result<Option<Event>> {
     let digits = reference.trim_start_matches('#');
-    if let (Ok(seq), false) = (digits.parse(), digits.starts_with('0'))
+    if !digits.starts_with('0')
+        && let Ok(seq) = digits.parse()
         && let Some(event) = store.event(seq)?
     {
         return Ok(Some(event));
     }
-    let mut found = if reference.len() >= SHORTEST_ID {
-        store.events_with_id_prefix(reference)?
-    } else {
-        Vec::new()
-    };
+    if reference.len() < MIN_ID_PREFIX {
+        return Ok(None);
+    }
+    let mut found = store.events_with_id_prefix(reference)?;
     if found.len() > 1 {
         return Err(Error::new(format!("several events' ids begin with {reference}"))
             .hint("give more of it"));
@@ -38,16 +38,16 @@ pub fn session(store: &Store, prefix: &str) -> Result<Session> {
     })
 }
 
+/// Like [`session`], but no match gives `None` instead of an error.
 pub fn session_if_any(store: &Store, prefix: &str) -> Result<Option<Session>> {
-    let mut found = store.sessions_with_prefix(prefix, 4)?;
+    let found = store.sessions_with_prefix(prefix, 4)?;
     if found.len() > 1 && found[0].id != prefix {
         let ids: Vec<_> =
             found.iter().map(|session| text::prefix(&session.id, prefix.len() + 8)).collect();
         let message = format!("several sessions begin with {prefix:?}: {}", ids.join(", "));
         return Err(Error::new(message).hint("give more of the id"));
     }
-    found.truncate(1);
-    Ok(found.pop())
+    Ok(found.into_iter().next())
 }
 
 /// The session that a command means: the one named, the one it runs in, or the project's newest.

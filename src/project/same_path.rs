@@ -1,5 +1,6 @@
-//! Folders outside git that another machine has at the same path. Nothing shows them to be one
-//! project, as every container has a `/workspace`, so the user is told how to join them.
+//! Advice for a folder outside git that another machine has at the same path. The path does not
+//! prove that they are one project, as every container has a `/workspace`. So the user is told how
+//! to link them.
 
 use std::collections::BTreeSet;
 use std::path::Path;

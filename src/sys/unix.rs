@@ -1,4 +1,4 @@
-//! Waiting with a deadline, and whatever else needs the operating system's own calls.
+//! The Unix versions of the calls that differ between operating systems.
 
 use std::ffi::OsString;
 use std::fs::{DirBuilder, File, Metadata, OpenOptions};
@@ -16,7 +16,8 @@ use rustix::fs::OFlags;
 pub use std::os::unix::fs::symlink;
 pub use std::os::unix::{fs::FileExt, process::parent_id};
 
-/// Whether a read would return before `end`, with data or at the end of input.
+/// Waits until `source` has data or reaches the end of its input. Returns false if the deadline
+/// `end` comes first.
 pub fn readable_by(source: &impl AsFd, end: Instant) -> io::Result<bool> {
     loop {
         let left = end.saturating_duration_since(Instant::now());
@@ -28,7 +29,7 @@ pub fn readable_by(source: &impl AsFd, end: Instant) -> io::Result<bool> {
     }
 }
 
-/// Tries again, ever more slowly, until `attempt` gives a value or `end` has passed.
+/// Calls `attempt`, with growing pauses, until it gives a value or the deadline `end` has passed.
 pub fn retry_until<T>(
     end: Instant,
     mut attempt: impl FnMut() -> io::Result<Option<T>>,
@@ -44,7 +45,7 @@ pub fn retry_until<T>(
     }
 }
 
-/// The columns of the terminal that stdout is, if it is one.
+/// The terminal's width in columns, or `None` if stdout is not a terminal.
 pub fn terminal_width() -> Option<usize> {
     let size = rustix::termios::tcgetwinsize(io::stdout()).ok()?;
     (size.ws_col > 0).then_some(size.ws_col.into())
@@ -59,14 +60,15 @@ pub fn process_exists(pid: u32) -> bool {
     pid.is_some_and(|pid| rustix::process::test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
 }
 
-/// One read into the vector's spare room, which is not touched beforehand.
+/// Reads once into the vector's spare capacity, without zeroing it first. The caller must reserve
+/// that capacity.
 pub fn read_more(source: &impl AsFd, bytes: &mut Vec<u8>) -> io::Result<usize> {
     Ok(rustix::io::retry_on_intr(|| {
         rustix::io::read(source, rustix::buffer::spare_capacity(bytes))
     })?)
 }
 
-/// Whether a path lies on another machine's disk, where SQLite's WAL is not safe.
+/// Whether a path is on a network file system, where SQLite's write-ahead log is not safe.
 pub fn is_on_network(path: &Path) -> bool {
     let Ok(disk) = rustix::fs::statfs(path) else { return false };
     #[cfg(target_os = "linux")]
@@ -89,14 +91,16 @@ pub fn is_writable(path: &Path) -> bool {
     rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok()
 }
 
-/// What Rust's usual start-up would do, and we need.
+/// Sets up signals and the standard streams. The program skips Rust's usual start-up code, so it
+/// must do this itself.
 pub fn prepare_process() {
     // A closed pipe or a limit on file size must fail the write, rather than kill us.
     for signal in [libc::SIGPIPE, libc::SIGXFSZ] {
         // SAFETY: ignoring a signal installs no handler, so none of our code runs in one.
         unsafe { libc::signal(signal, libc::SIG_IGN) };
     }
-    // A file opened in the place of a closed stderr would receive our warnings.
+    // Point closed standard streams at /dev/null. Otherwise the next file opened could take
+    // stderr's descriptor and receive our warnings.
     for stream in [rustix::stdio::stdin(), rustix::stdio::stdout(), rustix::stdio::stderr()] {
         if rustix::io::fcntl_getfd(stream).is_err() {
             std::mem::forget(std::fs::File::options().read(true).write(true).open("/dev/null"));
@@ -120,7 +124,8 @@ pub fn is_executable(path: &Path) -> bool {
     path.is_file() && rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok()
 }
 
-/// The mode of a new file: open to others as far as the umask allows, or else its owner's alone.
+/// The permissions of a new file. A shared file is open to others as far as the umask allows; any
+/// other is for its owner alone.
 pub fn new_file_permissions(is_shared: bool) -> std::fs::Permissions {
     PermissionsExt::from_mode(if is_shared { 0o666 } else { 0o600 })
 }
@@ -133,7 +138,7 @@ pub fn is_owned_by_us(file: &Metadata) -> bool {
     file.uid() == rustix::process::geteuid().as_raw()
 }
 
-/// Opens a file to read, without following a link or waiting on a pipe.
+/// Opens a file for reading, without following a symbolic link or blocking on a named pipe.
 pub fn open_plain_file(path: &Path) -> io::Result<File> {
     let flags = (OFlags::NONBLOCK | OFlags::NOFOLLOW).bits().cast_signed();
     File::options().read(true).custom_flags(flags).open(path)

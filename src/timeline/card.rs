@@ -11,8 +11,8 @@ use crate::util::time::Time;
 
 /// A longer pause ends a span of work.
 const PAUSE_MILLIS: i64 = 30 * 60 * 1000;
-/// Past these, a session's keywords say too little of it to name its lane.
-const KEYWORDS: usize = 5;
+/// How many of a session's keywords may name its row group in the chart. Later ones say too little.
+const MAX_KEYWORDS: usize = 5;
 const TITLE_LIMIT: usize = 120;
 /// In graphemes. `hookctl show` has the rest.
 const TEXT_LIMIT: usize = 600;
@@ -23,7 +23,7 @@ pub struct CardInput<'a> {
     pub recap: &'a Recap,
     /// The project's name: the same for all its places, and different from any other's.
     pub project: &'a str,
-    /// When it did anything, in order.
+    /// The times of the session's activity, in order.
     pub times: &'a [Time],
     pub profile: Profile,
     /// For a session imported from another tool's file: all that is known of it.
@@ -45,9 +45,9 @@ pub struct Card {
     /// Single words, which sessions share more readily than topics. The most telling is first.
     #[serde(skip)]
     pub(super) keywords: Vec<String>,
-    /// The topic whose lane it is in; empty for none.
+    /// The topic that the chart groups it under; empty for none.
     pub(super) cluster: String,
-    /// Never empty. Times are milliseconds since the epoch.
+    /// The start and end of each period of work, in milliseconds since 1970. Never empty.
     spans: Vec<[i64; 2]>,
     continues: Option<String>,
     /// Other cards by position, each with the number of files that both changed.
@@ -116,9 +116,9 @@ impl Card {
             done: done(recap),
             learned: learned(recap, &source.notes),
             files: files
-                .map(|file| CardLine::new(&name(file.change), &file.path, file.mark))
+                .map(|file| CardLine::new(file.change.name(), &file.path, file.mark))
                 .collect(),
-            keywords: keywords.into_iter().take(KEYWORDS).chain(topics.clone()).collect(),
+            keywords: keywords.into_iter().take(MAX_KEYWORDS).chain(topics.clone()).collect(),
             topics,
             ..Self::default()
         };
@@ -145,7 +145,9 @@ impl Card {
 
 fn spans(times: &[Time], otherwise: Time) -> Vec<[i64; 2]> {
     let mut millis: Vec<i64> = times.iter().map(Time::timestamp_millis).collect();
-    millis.extend(times.is_empty().then(|| otherwise.timestamp_millis()));
+    if millis.is_empty() {
+        millis.push(otherwise.timestamp_millis());
+    }
     let runs = millis.chunk_by(|earlier, later| later - earlier <= PAUSE_MILLIS);
     runs.filter_map(|run| Some([*run.first()?, *run.last()?])).collect()
 }
@@ -176,8 +178,8 @@ fn task(task: &Task) -> Option<CardLine> {
 fn open(recap: &Recap) -> Vec<CardLine> {
     let failing = recap.failures.failing.iter().map(|failed| {
         let names = failed.names.join(", ");
-        let joint = if names.is_empty() { "" } else { ": " };
-        CardLine::new("failing", &format!("{}{joint}{names}", failed.run.rerun), failed.mark)
+        let separator = if names.is_empty() { "" } else { ": " };
+        CardLine::new("failing", &format!("{}{separator}{names}", failed.run.rerun), failed.mark)
     });
     let error =
         recap.turn_error.iter().map(|error| CardLine::new("error", &error.text, error.mark));
@@ -206,14 +208,6 @@ fn learned(recap: &Recap, notes: &[(&KeptNote, bool)]) -> Vec<CardLine> {
     let dead_ends =
         dead_ends.filter_map(|end| Some(CardLine::new("agent", end.quote.as_ref()?, end.mark)));
     notes.chain(causes).chain(dead_ends).collect()
-}
-
-/// The word that JSON has for a variant.
-fn name(variant: impl Serialize) -> String {
-    serde_json::to_value(variant)
-        .ok()
-        .and_then(|name| name.as_str().map(Into::into))
-        .unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -23,12 +23,13 @@ pub fn cards(context: &Context, store: &Store, places: Option<&[PlaceId]>) -> Re
     for session in sessions.into_iter().rev() {
         projects.entry(known.project(session.place)?).or_default().push(session);
     }
-    let mut same_path: HashMap<String, u32> = HashMap::new();
+    let mut name_counts: HashMap<String, u32> = HashMap::new();
     let mut cards = Vec::new();
     for (project, sessions) in projects {
         // A project's id is that of its first place.
         let name = text::one_line(&known.name(PlaceId(project.0))?, 60);
-        let name = match *same_path.entry(name.clone()).and_modify(|seen| *seen += 1).or_insert(1) {
+        let name = match *name_counts.entry(name.clone()).and_modify(|seen| *seen += 1).or_insert(1)
+        {
             1 => name,
             number => format!("{name} ({number})"),
         };

@@ -36,11 +36,12 @@ struct Data {
     sessions: Vec<Card>,
 }
 
-/// Whether a file that begins so is a page that [`page`] made. A kibibyte is enough to tell.
+/// Whether `head` is the start of a file that [`page`] made. The first kibibyte is enough.
 pub fn is_page(head: &str) -> bool {
     head.starts_with("<!doctype html>") && head.contains("<title>hookctl timeline</title>")
 }
 
+/// Renders the cards as one HTML page.
 pub fn page(mut sessions: Vec<Card>) -> Result<String> {
     sessions.sort_by_key(Card::start);
     relations::cluster(&mut sessions);

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::Card;
 
-/// More lanes than this no longer fit on a screen.
-const MOST_CLUSTERS: usize = 12;
-const MOST_RELATED: usize = 4;
+/// Each cluster is a horizontal band of the chart. More than this do not fit on a screen.
+const MAX_CLUSTERS: usize = 12;
+const MAX_RELATED: usize = 4;
 /// A file links a session to this many of its other sessions on either side in time, which keeps
 /// the work linear when every session changes the same file.
 const NEIGHBOURS: usize = 8;
@@ -14,7 +14,7 @@ const NEIGHBOURS: usize = 8;
 /// Picks the few topics that cover the most sessions, and gives each session its best of those.
 pub fn cluster(cards: &mut [Card]) {
     let mut chosen: Vec<String> = Vec::new();
-    while chosen.len() < MOST_CLUSTERS {
+    while chosen.len() < MAX_CLUSTERS {
         let mut votes: BTreeMap<&String, f64> = BTreeMap::new();
         for card in cards.iter() {
             // A session votes for the topics that would suit it better than any chosen so far.
@@ -25,9 +25,10 @@ pub fn cluster(cards: &mut [Card]) {
                     if is_placed { 0.5 } else { 1.0 } / f64::from(rank * rank);
             }
         }
-        // A session that has a lane does not get another to itself.
-        let worthy = votes.into_iter().filter(|(_, votes)| *votes >= 1.0);
-        let Some((best, _)) = worthy.rev().max_by(|one, other| one.1.total_cmp(&other.1)) else {
+        // The threshold keeps a session that is already in a cluster from getting one of its own.
+        let candidates = votes.into_iter().filter(|(_, votes)| *votes >= 1.0);
+        let Some((best, _)) = candidates.rev().max_by(|one, other| one.1.total_cmp(&other.1))
+        else {
             break;
         };
         chosen.push(best.clone());
@@ -38,13 +39,13 @@ pub fn cluster(cards: &mut [Card]) {
     }
 }
 
-/// Links sessions of a project that changed the same files; a file that few changed counts most.
-/// The cards are in time's order.
+/// Links sessions of a project that changed the same files. A file that few sessions changed counts
+/// most. The cards must be sorted by time.
 pub fn relate(cards: &mut [Card]) {
-    let mut changers: BTreeMap<(&str, &str), Vec<usize>> = BTreeMap::new();
+    let mut sessions_by_file: BTreeMap<(&str, &str), Vec<usize>> = BTreeMap::new();
     for (position, card) in cards.iter().enumerate() {
         for file in &card.files {
-            changers.entry((&card.project, &file.text)).or_default().push(position);
+            sessions_by_file.entry((&card.project, &file.text)).or_default().push(position);
         }
     }
     let mut related = Vec::new();
@@ -52,7 +53,7 @@ pub fn relate(cards: &mut [Card]) {
         let sharers: Vec<&Vec<usize>> = card
             .files
             .iter()
-            .filter_map(|file| changers.get(&(&*card.project, &*file.text)))
+            .filter_map(|file| sessions_by_file.get(&(&*card.project, &*file.text)))
             .collect();
         let mut scores: HashMap<usize, f64> = HashMap::new();
         for all in &sharers {
@@ -66,7 +67,7 @@ pub fn relate(cards: &mut [Card]) {
         let nearness = |other: usize| (other.abs_diff(position), other);
         best.sort_by(|a, b| b.1.total_cmp(&a.1).then(nearness(a.0).cmp(&nearness(b.0))));
         let shared = |other| sharers.iter().filter(|all| all.binary_search(&other).is_ok()).count();
-        let best = best.into_iter().take(MOST_RELATED);
+        let best = best.into_iter().take(MAX_RELATED);
         related.push(best.map(|(other, _)| (other, shared(other))).collect());
     }
     cards.iter_mut().zip(related).for_each(|(card, related)| card.related = related);

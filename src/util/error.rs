@@ -6,16 +6,17 @@ use std::path::Path;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// The cases that callers handle differently. `Failed` is every other error.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ErrorKind {
     Failed,
-    /// The command line makes no sense.
+    /// The command line is invalid.
     Usage,
     /// Another process holds the store.
     Busy,
     /// The store needs a repair.
     Damaged,
-    /// Whoever read our output has gone.
+    /// The reader of our output closed the pipe, as `head` does.
     ClosedPipe,
 }
 
@@ -23,6 +24,7 @@ pub enum ErrorKind {
 pub struct Error {
     pub kind: ErrorKind,
     pub message: String,
+    /// What the user can do about it.
     pub hint: Option<String>,
 }
 
@@ -35,6 +37,7 @@ impl Error {
         Self { kind, message: message.to_string(), hint: None }
     }
 
+    /// Puts the file's path before the message.
     pub fn in_file(self, path: &Path) -> Self {
         Self { message: format!("{}: {}", path.display(), self.message), ..self }
     }

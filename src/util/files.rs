@@ -1,6 +1,6 @@
-//! Reading and writing files the careful way.
+//! Replacing files atomically, and cleaning up after writers that were killed.
 
-use std::fs::{self};
+use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
@@ -9,14 +9,14 @@ use super::error::{IoContext, Result};
 use crate::sys;
 pub use crate::sys::{create_private_dir, private_file};
 
-/// Whose file is being replaced, which decides how much care it gets.
+/// How [`replace`] treats a file's permissions, and whether it flushes the file to disk.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Care {
-    /// One of hookctl's own. It is always private.
+    /// One of hookctl's own files. Only its owner can read it.
     Own,
-    /// One that can be exported again. It keeps its mode and owner; a new one is private.
+    /// A file that can be exported again. It keeps its mode and owner; a new one is private.
     Export,
-    /// The user's. As an export, and also flushed to the disk before it replaces the old one.
+    /// One of the user's files. Like `Export`, but flushed to disk before it replaces the old one.
     Durable,
     /// As `Durable`, but a new one may be read by others.
     Shared,
@@ -57,7 +57,7 @@ pub fn replace(path: &Path, bytes: impl AsRef<[u8]>, care: Care) -> io::Result<(
 /// Whether this is a temporary file of [`replace`] whose writer has died.
 pub fn is_abandoned(path: &Path) -> bool {
     let pid = || path.to_str()?.strip_suffix(".tmp")?.rsplit_once('.')?.1.parse().ok();
-    pid().is_some_and(|pid| !crate::sys::process_exists(pid))
+    pid().is_some_and(|pid| !sys::process_exists(pid))
 }
 
 /// Deletes a folder of ours with all that is in it, and says whether it was there.
@@ -65,16 +65,17 @@ pub fn remove_folder(path: &Path) -> Result<bool> {
     Ok(if_present(fs::remove_dir_all(path)).cannot("remove", path)?.is_some())
 }
 
-/// Removes what killed processes left of [`replace`] below our own `folder`, and counts it.
+/// Removes the temporary files of [`replace`] that killed processes left below `folder`, and
+/// returns their number. `folder` must be hookctl's own: any old `.tmp` file in it is removed.
 pub fn remove_leftovers(folder: &Path) -> usize {
-    const STILL_IN_USE: Duration = Duration::from_secs(60);
+    const MIN_AGE: Duration = Duration::from_secs(60);
     let remove = |entry: fs::DirEntry| {
-        let (path, about) = (entry.path(), entry.metadata().ok()?);
-        if about.is_dir() {
+        let (path, metadata) = (entry.path(), entry.metadata().ok()?);
+        if metadata.is_dir() {
             return Some(remove_leftovers(&path));
         }
         let is_stale =
-            path.extension()? == "tmp" && about.modified().ok()?.elapsed().ok()? > STILL_IN_USE;
+            path.extension()? == "tmp" && metadata.modified().ok()?.elapsed().ok()? > MIN_AGE;
         (is_stale && fs::remove_file(path).is_ok()).then_some(1)
     };
     fs::read_dir(folder).into_iter().flatten().flatten().filter_map(remove).sum()

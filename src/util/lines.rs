@@ -1,4 +1,4 @@
-//! Reads a log of any size line by line, however an editor saved it.
+//! Reads a file of any size line by line, in UTF-8 or UTF-16.
 
 use std::io::{self, BufRead, BufReader, Read};
 
@@ -8,13 +8,14 @@ const BUFFER_BYTES: usize = 64 * 1024;
 
 pub type Utf8<R> = BufReader<DecodeReaderBytes<R, Vec<u8>>>;
 
-/// A stream as UTF-8, though it may be UTF-16 with a byte-order mark.
+/// Reads a stream as UTF-8. UTF-16 with a byte-order mark is converted.
 pub fn utf8<R: Read>(source: R) -> Utf8<R> {
     let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
     BufReader::with_capacity(BUFFER_BYTES, decoded)
 }
 
-/// Each line that is not blank, with its number from 1; `None` for one that is too long to keep.
+/// Yields each line that is not blank, trimmed, with its number from 1. The text is `None` for a
+/// line that is over the limit.
 pub struct Lines<R> {
     source: Utf8<R>,
     limit: usize,

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::error::{Error, Result};
 use crate::sys;
 
-/// A program that works while we do something else. Dropping it stops it.
+/// A child process that runs in the background. Dropping this kills it.
 pub struct Running {
     child: Result<Child>,
     name: String,
@@ -16,7 +16,8 @@ pub struct Running {
 }
 
 impl Running {
-    /// `name` is what errors call it.
+    /// Starts the command. `name` is used in error messages. A failure to start is reported by
+    /// [`Self::finish`].
     pub fn start(command: &mut Command, name: String) -> Self {
         let child =
             command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
@@ -28,7 +29,8 @@ impl Running {
         Self { child, name, started: Instant::now() }
     }
 
-    /// Its output, if it succeeds within `deadline` of its start.
+    /// Waits for the program and returns its stdout. It is an error if the program fails, or is
+    /// still running `deadline` after its start.
     pub fn finish(mut self, deadline: Duration) -> Result<String> {
         let child = self.child.as_mut().map_err(|error| error.clone())?;
         let end = self.started + deadline;
@@ -44,7 +46,7 @@ impl Running {
                 length => output.extend_from_slice(&chunk[..length]),
             }
         }
-        // It has closed its output, so it is almost gone.
+        // It has closed its stdout, so it is about to exit.
         let status = sys::retry_until(end, || child.try_wait())?.ok_or_else(late)?;
         if !status.success() {
             return Err(Error::new(format!("{} failed ({status})", self.name))
@@ -56,13 +58,15 @@ impl Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
-        // No wait: a program stuck on a dead disk cannot even be killed at once.
+        // Do not wait for it to exit: a program blocked on an unresponsive disk does not die at
+        // once.
         if let Ok(child) = &mut self.child {
             let _ = child.kill();
         }
     }
 }
 
+/// A program's major, minor and patch version.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version(pub [u32; 3]);
 

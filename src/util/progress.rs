@@ -2,12 +2,12 @@
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-/// Fewer steps than this are over before a bar could be read.
-const WORTH_SHOWING: u64 = 2000;
+/// With fewer steps than this, the work is over before a bar could be read.
+const MIN_STEPS: u64 = 2000;
 
 /// A bar over many quick steps, such as events. It clears itself when dropped.
 pub fn bar(label: &'static str, steps: u64) -> ProgressBar {
-    if steps < WORTH_SHOWING {
+    if steps < MIN_STEPS {
         return ProgressBar::hidden();
     }
     slow_bar(label, steps)

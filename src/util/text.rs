@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use chrono::{DateTime, Datelike, Local, Utc};
 use unicode_segmentation::UnicodeSegmentation;
 
-/// For the mark of a cut.
-const MARK_ROOM: usize = 40;
+/// Bytes reserved for the `[… N bytes cut …]` marker.
+const CUT_MARKER_BYTES: usize = 40;
 
 /// The first `limit` graphemes, with an ellipsis as the last if anything was cut.
 pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
@@ -36,21 +36,21 @@ pub fn one_line(text: &str, limit: usize) -> String {
     shorten(&printable(&line), limit).into_owned()
 }
 
-/// Text that cannot steer a terminal: no escape sequences, controls or direction overrides.
-/// Newlines and tabs stay.
+/// Makes text safe for a terminal by removing escape sequences, control characters and direction
+/// overrides. Newlines and tabs stay.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let steers = |c: char| {
+    let is_unsafe = |c: char| {
         (c.is_control() && c != '\n' && c != '\t')
             || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
-    if !text.contains(steers) {
+    if !text.contains(is_unsafe) {
         return text.into();
     }
     let mut clean = String::with_capacity(text.len());
     // Line by line, so that an unterminated sequence cannot swallow the rest.
     for line in text.split_inclusive('\n') {
         for piece in anstream::adapter::strip_str(line.trim_end_matches('\n')) {
-            clean.extend(piece.chars().filter(|&c| !steers(c)));
+            clean.extend(piece.chars().filter(|&c| !is_unsafe(c)));
         }
         if line.ends_with('\n') {
             clean.push('\n');
@@ -59,9 +59,10 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     clean.into()
 }
 
-/// At most about `limit` bytes: the head and the tail, and between them how much is missing.
+/// Cuts a text to about `limit` bytes by replacing its middle with a marker that says how much is
+/// missing.
 pub fn head_and_tail(text: &str, limit: usize) -> Cow<'_, str> {
-    match ends(text, limit.saturating_sub(MARK_ROOM) / 2).filter(|_| text.len() > limit) {
+    match ends(text, limit.saturating_sub(CUT_MARKER_BYTES) / 2).filter(|_| text.len() > limit) {
         Some((head, tail)) => {
             joined(head, text.len() - head.len() - tail.len(), tail, limit).into()
         }
@@ -69,14 +70,15 @@ pub fn head_and_tail(text: &str, limit: usize) -> Cow<'_, str> {
     }
 }
 
-/// Up to `bytes` from either end, if that leaves something out.
+/// The first and the last `bytes` bytes of a text, or `None` if they would cover all of it.
 pub fn ends(text: &str, bytes: usize) -> Option<(&str, &str)> {
     (text.len() > 2 * bytes).then(|| (head(text, bytes), tail(text, bytes)))
 }
 
-/// [`head_and_tail`] of a text of which `missing` bytes are gone from the middle already.
+/// Like [`head_and_tail`], for a text that has already lost `missing` bytes between `start` and
+/// `end`.
 pub fn joined(start: &str, missing: usize, end: &str, limit: usize) -> String {
-    let half = limit.saturating_sub(MARK_ROOM) / 2;
+    let half = limit.saturating_sub(CUT_MARKER_BYTES) / 2;
     let (head, tail) = (head(start, half), tail(end, half));
     let cut = start.len() - head.len() + missing + end.len() - tail.len();
     format!("{head}\n[… {cut} bytes cut …]\n{tail}")
@@ -113,6 +115,7 @@ pub fn local_time(time: DateTime<Utc>) -> String {
     local.format(format).to_string()
 }
 
+/// The first eight characters of an id, as users see it.
 pub fn short_id(id: &str) -> String {
     prefix(id, 8).to_owned()
 }

@@ -7,14 +7,15 @@ use encoding_rs::UTF_8;
 
 use super::error::{Error, IoContext, Result};
 
-const LARGEST_BYTES: u64 = 256 << 20;
+const MAX_BYTES: u64 = 256 << 20;
 
+/// Reads a UTF-8 or UTF-16 file and converts CRLF to LF. Invalid text is an error.
 pub fn read(path: &Path) -> Result<String> {
     let refuse = |why: &str, remedy| Err(Error::new(why).in_file(path).hint(remedy));
     let file = fs::metadata(path).cannot("read", path)?;
     if !file.is_file() {
         return refuse("it is not a file", "check the path");
-    } else if file.len() > LARGEST_BYTES {
+    } else if file.len() > MAX_BYTES {
         return refuse("it is larger than 256 MB", "split it");
     }
     let bytes = fs::read(path).cannot("read", path)?;
@@ -28,12 +29,14 @@ pub fn read(path: &Path) -> Result<String> {
     Ok(text.replace("\r\n", "\n"))
 }
 
-/// UTF-8, or UTF-16 with a byte-order mark, with LF line ends. Invalid bytes become U+FFFD.
+/// Decodes UTF-8, or UTF-16 with a byte-order mark, and converts CRLF to LF. Invalid bytes become
+/// U+FFFD.
 pub fn decode(bytes: &[u8]) -> String {
     UTF_8.decode(bytes).0.replace("\r\n", "\n")
 }
 
-/// Names the cause if decoding gave no usable text, which a parser would report as nonsense.
+/// Rejects decoded text whose encoding or line ends are not supported. A parser would give a
+/// confusing error for it.
 pub fn check_readable(text: &str) -> Result<()> {
     let cause = if text.bytes().take(4).any(|byte| byte == 0) {
         "it has NUL bytes, as UTF-16 without a byte-order mark does"
@@ -49,7 +52,7 @@ pub fn read_if_present(path: &Path) -> Result<Option<String>> {
     is_present(path).then(|| read(path)).transpose()
 }
 
-/// Even as a link that leads nowhere.
+/// Whether anything is at this path, even a broken symbolic link.
 pub fn is_present(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }

@@ -8,12 +8,12 @@ use serde::Serializer;
 
 pub type Time = DateTime<Utc>;
 
-/// The clock, as finely as the store keeps time.
+/// The current time, cut to microseconds, which is the precision of the store.
 pub fn now() -> Time {
     Utc::now().trunc_subsecs(6)
 }
 
-/// Always with microseconds, so that times sort as text.
+/// Serialises a time as RFC 3339. It always has microseconds, so that times sort as text.
 pub fn rfc3339<S: Serializer>(time: &Time, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&time.to_rfc3339_opts(SecondsFormat::Micros, true))
 }
@@ -21,12 +21,12 @@ pub fn rfc3339<S: Serializer>(time: &Time, serializer: S) -> Result<S::Ok, S::Er
 const FORMS: &str =
     "use 30m, 2h, 3d, 1w, today, yesterday, 2026-03-01, \"2026-03-01 14:30\" or RFC 3339";
 
-/// A day stands for its first moment.
+/// Parses the start of a period. A date without a time means the first moment of that day.
 pub fn start(text: &str) -> Result<Time, String> {
     parse(text, NaiveTime::MIN).ok_or_else(|| FORMS.into())
 }
 
-/// A day stands for its last moment.
+/// Parses the end of a period. A date without a time means the last moment of that day.
 pub fn end(text: &str) -> Result<Time, String> {
     parse(text, NaiveTime::MIN - TimeDelta::microseconds(1)).ok_or_else(|| FORMS.into())
 }

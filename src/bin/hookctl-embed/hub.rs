@@ -18,7 +18,7 @@ use crate::model::{CONFIG, POOLING, TOKENIZER, WEIGHTS};
 
 const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
 const DEFAULT_TIMEOUT_SECONDS: u32 = 10;
-/// For one whole file: slow lines get through, and a stalled one does not wait for ever.
+/// The limit for one file: long enough for a slow connection, but a stalled download still ends.
 const FILE_TIMEOUT: Duration = Duration::from_secs(3600);
 const OR_FOLDER: &str =
     "try again online, or set `model` under [semantic] in the config to a folder";
@@ -80,8 +80,8 @@ fn download(agent: &Agent, name: &str, file: &str, folder: &Path) -> Result<(), 
     })
 }
 
-/// The file gets its name only when it is whole. Until then it has none, so that an interrupted
-/// download leaves nothing behind.
+/// Writes to an unnamed file and names it only when it is complete, so that an interrupted download
+/// leaves nothing behind.
 fn save(mut body: impl Read, path: &Path) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     DirBuilder::new().recursive(true).mode(0o700).create(folder)?;

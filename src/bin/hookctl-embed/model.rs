@@ -106,7 +106,7 @@ fn parse_json<T: serde::de::DeserializeOwned>(bytes: Vec<u8>) -> serde_json::Res
     serde_json::from_slice(&bytes)
 }
 
-/// Parses one of the model's files, and adds samples from all along it to the fingerprint.
+/// Parses one of the model's files, and adds samples from across the file to the fingerprint.
 fn read<T, E: Display>(
     folder: &Path,
     name: &str,

@@ -40,8 +40,8 @@ macro_rules! classes {
 classes! {
     Tag: Action.action TaskChange.status FileChange.change FileChange.before FileChange.after
         Note.kind Note.author Resolution.note_id Resolution.author Handoff.author Commit.sha
-        ProjectLink.place_id ProjectLink.joins Place.root_commit ForgetOrder.place_ids ForgetOrder.session_ids
-        HashedPhrase.salt HashedPhrase.digest;
+        ProjectLink.place_id ProjectLink.joins Place.root_commit ForgetOrder.place_ids
+        ForgetOrder.session_ids HashedPhrase.salt HashedPhrase.digest;
     Foreign: Draft.raw Action.input;
     Words: Prompt.prompt Remark.text Notice.text Note.text Action.plan Answer.answer
         TurnEnd.message TurnFailure.message Handoff.message Handoff.summary Compaction.summary
@@ -52,8 +52,9 @@ classes! {
         Remark.occasion Notice.task_id TurnEnd.running TurnEnd.branch TurnFailure.error
         Compaction.trigger Delegation.parent_session Delegation.subagent_type
         Delegation.task_description Delegation.tool_use_id Note.alternatives Note.files
-        Handoff.completed Handoff.open SessionSummary.source_id SessionSummary.completed SessionSummary.open
-        SessionSummary.files SessionSummary.work_type SessionSummary.topics SessionSummary.keywords OtherHook.event
+        Handoff.completed Handoff.open SessionSummary.source_id SessionSummary.completed
+        SessionSummary.open SessionSummary.files SessionSummary.work_type SessionSummary.topics
+        SessionSummary.keywords OtherHook.event
         Refusal.reason Place.machine Place.path Place.repository Place.remote ToolCall.tool
         ToolCall.tool_use_id ToolCall.error Action.path Action.task_id Action.output
         Command.description Command.folder Command.output Command.background_id CheckRun.runner

@@ -10,8 +10,8 @@ use crate::util::error::IoContext;
 use crate::util::text_file;
 use crate::util::time::{self, Time};
 
-const RECENT: TimeDelta = TimeDelta::days(7);
-const SHOWN: usize = 5;
+const MAX_AGE: TimeDelta = TimeDelta::days(7);
+const MAX_SHOWN: usize = 5;
 
 pub fn check(topic: &mut TopicFindings, paths: &Paths) {
     let mut log = String::new();
@@ -22,17 +22,17 @@ pub fn check(topic: &mut TopicFindings, paths: &Paths) {
     let now = time::now();
     // Newest first, each message once.
     let mut warnings: Vec<(Time, &str, usize)> = Vec::new();
-    for (time, message) in log.lines().rev().filter_map(warning).filter(|w| now - w.0 < RECENT) {
+    for (time, message) in log.lines().rev().filter_map(warning).filter(|w| now - w.0 < MAX_AGE) {
         match warnings.iter_mut().find(|(_, seen, _)| *seen == message) {
             Some((_, _, count)) => *count += 1,
             None => warnings.push((time, message, 1)),
         }
     }
-    for (time, message, count) in warnings.iter().take(SHOWN) {
+    for (time, message, count) in warnings.iter().take(MAX_SHOWN) {
         let repeats = if *count > 1 { format!(" ({count} times)") } else { String::new() };
         topic.add(Verdict::Warning, format!("{}{repeats}: {message}", ago(*time)), None);
     }
-    match warnings.len().checked_sub(SHOWN) {
+    match warnings.len().checked_sub(MAX_SHOWN) {
         _ if warnings.is_empty() => topic.fine("no warnings in the last 7 days"),
         Some(more @ 1..) => {
             topic.add(Verdict::Warning, format!("{more} more in {}", paths.log().display()), None);

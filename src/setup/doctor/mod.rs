@@ -35,6 +35,7 @@ struct TopicFindings<'a> {
     findings: &'a mut Vec<Finding>,
 }
 
+/// Runs every check, and returns the findings in the order in which they are shown.
 pub fn examine() -> Result<Vec<Finding>> {
     let mut all = Vec::new();
     let findings = &mut all;
@@ -48,10 +49,12 @@ pub fn examine() -> Result<Vec<Finding>> {
 }
 
 fn check_config(topic: &mut TopicFindings, paths: &Paths, faults: Vec<Error>) {
-    match (faults.is_empty(), paths.config.exists()) {
-        (true, true) => topic.fine(paths.config.display()),
-        (true, false) => topic.fine(format!("defaults; there is no {}", paths.config.display())),
-        (false, _) => faults.into_iter().for_each(|fault| topic.error(fault)),
+    if !faults.is_empty() {
+        faults.into_iter().for_each(|fault| topic.error(fault));
+    } else if paths.config.exists() {
+        topic.fine(paths.config.display());
+    } else {
+        topic.fine(format!("defaults; there is no {}", paths.config.display()));
     }
     if config::hooks_are_disabled() {
         topic.fault("HOOKCTL_DISABLE makes every hook do nothing", "unset it");
@@ -99,7 +102,7 @@ impl TopicFindings<'_> {
         self.add(Verdict::Fault, error.message, error.hint);
     }
 
-    /// The value, or its error as a fault.
+    /// Returns the value, or records the error as a fault.
     fn attempt<T>(&mut self, result: Result<T>) -> Option<T> {
         result.map_err(|error| self.error(error)).ok()
     }

@@ -42,12 +42,12 @@ pub fn check(findings: &mut Vec<Finding>) {
         });
     }
     let mut registered = plugin;
-    for client in Host::ALL {
-        let files = read_settings(topic, client);
-        let by_plugin = plugin && client == Host::Claude;
+    for host in Host::ALL {
+        let files = read_settings(topic, host);
+        let by_plugin = plugin && host == Host::Claude;
         if by_plugin || files.iter().any(|file| !file.entries.is_empty()) {
             registered = true;
-            check_client(topic, client, &files, by_plugin);
+            check_host(topic, host, &files, by_plugin);
         }
         for file in &files {
             callers.extend(callers_in(topic, file, by_plugin));
@@ -61,9 +61,9 @@ pub fn check(findings: &mut Vec<Finding>) {
     check_binaries(&mut TopicFindings { name: "binary", findings }, &callers);
 }
 
-fn read_settings(topic: &mut TopicFindings, client: Host) -> Vec<ParsedSettings> {
+fn read_settings(topic: &mut TopicFindings, host: Host) -> Vec<ParsedSettings> {
     let mut files = Vec::new();
-    for target in install::targets(client) {
+    for target in install::targets(host) {
         let Ok(file) = target.settings() else { continue };
         match file.read() {
             Ok(settings) => {
@@ -77,33 +77,28 @@ fn read_settings(topic: &mut TopicFindings, client: Host) -> Vec<ParsedSettings>
     files
 }
 
-fn check_client(
-    topic: &mut TopicFindings,
-    client: Host,
-    files: &[ParsedSettings],
-    by_plugin: bool,
-) {
-    let version = client::host_version(client);
-    let Some(wanted) = topic.attempt(hooks::wanted(client, version)) else { return };
-    let name = version.map_or(client.to_string(), |version| format!("{client} {version}"));
-    // The scopes add up.
+fn check_host(topic: &mut TopicFindings, host: Host, files: &[ParsedSettings], by_plugin: bool) {
+    let version = client::host_version(host);
+    let Some(wanted) = topic.attempt(hooks::wanted(host, version)) else { return };
+    let name = version.map_or(host.to_string(), |version| format!("{host} {version}"));
+    // A host runs the hooks of all scopes, so an event may be registered in any of the files.
     let entries = || files.iter().flat_map(|file| &file.entries);
-    let lacking =
+    let missing =
         wanted.iter().filter(|wanted| !by_plugin && !entries().any(|e| wanted.is_met_by(e)));
-    let lacking: Vec<&str> = lacking.map(|wanted| wanted.event.as_str()).collect();
+    let missing: Vec<&str> = missing.map(|wanted| wanted.event.as_str()).collect();
 
     for ParsedSettings { target, path, settings, entries } in
         files.iter().filter(|f| !f.entries.is_empty())
     {
         let (path, reinstall) =
             (path.display(), format!("run `{}`", target.command_line("install")));
-        let unknown = entries.iter().find(|entry| !hooks::knows(client, &entry.event, version));
+        let unknown = entries.iter().find(|entry| !hooks::knows(host, &entry.event, version));
         if settings.has_comments() {
             topic.fault(format!("{name} ignores {path}, as it has comments"), "remove them");
         } else if let Some(HookEntry { event, .. }) = unknown {
             topic.fault(format!("{name} does not know {event}, which is in {path}"), reinstall);
-        } else if !lacking.is_empty() {
-            topic.fault(format!("{path} lacks, or narrows, {}", lacking.join(", ")), reinstall);
+        } else if !missing.is_empty() {
+            topic.fault(format!("{path} lacks, or narrows, {}", missing.join(", ")), reinstall);
         } else {
             topic.fine(format!("{name}: {} in {path}", text::count(entries.len(), "event")));
         }
@@ -114,12 +109,12 @@ fn check_client(
     {
         topic.fault(format!("disableAllHooks is on in {}", file.path.display()), "remove that key");
     }
-    match (client.spec().approval_command, version) {
+    match (host.spec().approval_command, version) {
         (Some(command), _) => {
-            topic.fine(format!("{client} runs them once you have approved them in {command}"))
+            topic.fine(format!("{host} runs them once you have approved them in {command}"))
         }
         (_, None) => {
-            let needed = hooks::needed_version(client);
+            let needed = hooks::needed_version(host);
             topic.fine(format!("no `claude` on PATH; these events need {needed} or later"));
         }
         (_, Some(_)) => {}
@@ -166,9 +161,9 @@ fn check_binaries(topic: &mut TopicFindings, callers: &[Invocation]) {
     let mut seen = Vec::new();
     for Invocation { launcher, name, target } in callers {
         let found = launcher.resolve();
-        let is_fit = found.as_deref().is_some_and(is_executable);
+        let is_runnable = found.as_deref().is_some_and(is_executable);
         // A good binary is listed once, and a bad one once for each file that must be mended.
-        let key = (found.clone(), target.filter(|_| !is_fit));
+        let key = (found.clone(), target.filter(|_| !is_runnable));
         if seen.contains(&key) {
             continue;
         }
@@ -180,18 +175,19 @@ fn check_binaries(topic: &mut TopicFindings, callers: &[Invocation]) {
             _ => "put this hookctl on PATH, or in ~/.local/bin".to_owned(),
         };
         let Some(path) = found else {
-            // A search that fails does nothing, which is harmless beside an entry with a path.
-            let client = |target: &Option<InstallTarget>| target.map_or(Host::Claude, |t| t.client);
-            let stands_in = |other: &Invocation| {
-                client(&other.target) == client(target) && other.launcher.resolve().is_some()
+            // A search that finds no binary does nothing. That is only a warning if another entry
+            // for the same host finds one.
+            let host = |target: &Option<InstallTarget>| target.map_or(Host::Claude, |t| t.client);
+            let finds_binary = |other: &Invocation| {
+                host(&other.target) == host(target) && other.launcher.resolve().is_some()
             };
-            let is_covered = *launcher == Launcher::Search && callers.iter().any(stands_in);
+            let is_covered = *launcher == Launcher::Search && callers.iter().any(finds_binary);
             let verdict = if is_covered { Verdict::Warning } else { Verdict::Fault };
             topic.add(verdict, format!("{name} finds no hookctl"), Some(remedy));
             continue;
         };
         let shown = path.display();
-        if !is_fit {
+        if !is_runnable {
             let state = if path.exists() { "is not executable" } else { "does not exist" };
             topic.fault(format!("{name} runs {shown}, which {state}"), remedy);
         } else if *launcher != Launcher::Search

@@ -18,7 +18,7 @@ use crate::util::time::{self, Time};
 use crate::{record, sys};
 
 const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
-const QUIET: TimeDelta = TimeDelta::days(7);
+const MAX_EVENT_AGE: TimeDelta = TimeDelta::days(7);
 const REPAIR: &str = "run `hookctl doctor --repair`";
 
 pub fn check(findings: &mut Vec<Finding>, context: &Context) {
@@ -30,7 +30,7 @@ pub fn check(findings: &mut Vec<Finding>, context: &Context) {
 
     let mut uses_wal = context.config.store.journal_mode != Some(JournalMode::Delete);
     let exists = database.exists() || !spool::waiting(paths).is_empty();
-    // `None` where a fault keeps us from knowing.
+    // The outer `None` means that an error hid the answer; the inner, that there is no event yet.
     let mut last_event = (!exists).then_some(None);
     let mut is_busy = false;
     if exists {
@@ -55,7 +55,7 @@ pub fn check(findings: &mut Vec<Finding>, context: &Context) {
     }
 }
 
-/// A real write, as permissions say nothing of a full disk.
+/// Tries a real write, because permissions do not reveal a full disk.
 fn probe(folder: &Path) -> Result<()> {
     let written = tempfile::tempfile_in(folder).and_then(|mut file| file.write_all(&[0; 4096]));
     written.cannot("write to", folder).map_err(|error| {
@@ -88,7 +88,7 @@ fn report(topic: &mut TopicFindings, database: &Path, error: Error) {
         _ if error.kind == ErrorKind::Busy => {
             topic.warn(error.message, "close that program; hooks spool their events meanwhile");
         }
-        // The store's own last resort is to send the user here.
+        // The store's default hint is to run `doctor`, which is no help here.
         None | Some("run `hookctl doctor`") => {
             topic.fault(
                 error.message,
@@ -135,7 +135,7 @@ fn check_age(topic: &mut TopicFindings, last: Option<Time>) {
         return topic.fine("none from a hook yet; recording begins with the next session");
     };
     let text = format!("the last event from a hook came {}", ago(last));
-    if time::now() - last < QUIET {
+    if time::now() - last < MAX_EVENT_AGE {
         topic.fine(text);
     } else {
         topic.warn(text, "if you have worked since, look for hookctl in the host's /hooks");

@@ -11,7 +11,8 @@ pub use crate::util::process::Version;
 
 const DEADLINE: Duration = Duration::from_secs(10);
 
-/// The version of the host on PATH, if it matters which.
+/// The version of the host on PATH. `None` if it is unknown, or if the host's events do not depend
+/// on it.
 pub fn host_version(host: Host) -> Option<Version> {
     let program = on_path(Path::new(host.spec().versioned_program?))?;
     let version = version_of(&program);
@@ -21,6 +22,7 @@ pub fn host_version(host: Host) -> Option<Version> {
     version
 }
 
+/// Runs `program --version`, and finds the version in its output.
 pub fn version_of(program: &Path) -> Option<Version> {
     let running =
         Running::start(Command::new(program).arg("--version"), program.display().to_string());

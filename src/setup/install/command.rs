@@ -1,4 +1,4 @@
-//! The shell commands that start hookctl: writing them, and knowing them again.
+//! Writes the shell commands that start hookctl, and recognises them in settings files.
 
 use std::env;
 use std::fs;
@@ -11,25 +11,27 @@ use crate::sys::is_executable;
 use crate::util::error::{Error, Result};
 
 const NAME: &str = "hookctl";
-/// Ends the command of a binary with another name, which could not be known again otherwise.
+/// Appended to the command if the binary has another name, so that we still recognise the entry.
 const MARK: &str = " # hookctl";
 const SEARCH_START: &str = "command -v hookctl >/dev/null && exec hookctl ";
-/// Reads the payload first: a host that writes to a closed pipe reports a failed hook.
-const GIVE_UP: &str = "command -p head -n 1 >/dev/null; exit 0";
+/// Runs if no binary is found. It reads the payload before it exits, because a host that writes to
+/// a closed pipe reports a failed hook.
+const EXIT_QUIETLY: &str = "command -p head -n 1 >/dev/null; exit 0";
 /// Where installers put the binary, below HOME. A host started from a desktop has neither on PATH.
-const USUAL_PLACES: [&str; 2] = [".local/bin/hookctl", ".cargo/bin/hookctl"];
+const INSTALL_PATHS: [&str; 2] = [".local/bin/hookctl", ".cargo/bin/hookctl"];
 
 /// How an entry finds the binary.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Launcher {
     Path(String),
-    /// Looks for it, and does nothing if there is none: for files that other people use too.
+    /// Searches for the binary, and does nothing if there is none. For files that other people use
+    /// too.
     Search,
 }
 
 impl Launcher {
-    /// The running binary, by the name it was started with: a link outlives the versioned folder
-    /// that it points into.
+    /// The running binary, by the path it was started with. Links are not resolved, because a link
+    /// survives an upgrade and the versioned folder that it points into does not.
     pub fn this_binary() -> Result<Self> {
         let real = env::current_exe()?.canonicalize()?;
         let called = PathBuf::from(env::args_os().next().unwrap_or_default());
@@ -44,7 +46,7 @@ impl Launcher {
         })
     }
 
-    /// `exec` spares the fork that dash would make.
+    /// The shell command that runs hookctl with `args`. `exec` saves the fork that dash would make.
     pub fn shell(&self, args: &str) -> String {
         match self {
             Self::Path(path) => {
@@ -53,12 +55,13 @@ impl Launcher {
                 format!("exec {word} {args}{mark}")
             }
             Self::Search => format!(
-                "{SEARCH_START}{args}; for h in ~/{}; do [ -x \"$h\" ] && exec \"$h\" {args}; done; {GIVE_UP}",
-                USUAL_PLACES.join(" ~/")
+                "{SEARCH_START}{args}; for h in ~/{}; do [ -x \"$h\" ] && exec \"$h\" {args}; done; {EXIT_QUIETLY}",
+                INSTALL_PATHS.join(" ~/")
             ),
         }
     }
 
+    /// The JSON entry that starts hookctl as an MCP server.
     pub fn mcp_server(&self) -> Value {
         match self {
             Self::Path(path) if is_hookctl(path) => {
@@ -68,8 +71,8 @@ impl Launcher {
         }
     }
 
-    /// The launcher in an entry that runs `hookctl SUBCOMMAND` and nothing else. A command that
-    /// the user built around ours is theirs.
+    /// Recognises an entry that runs `hookctl SUBCOMMAND` and nothing else. A longer command that
+    /// the user built around ours is theirs, and gives `None`.
     pub fn of(entry: &Value, subcommand: &str) -> Option<Self> {
         let command = entry.get("command")?.as_str()?;
         let args = entry.get("args").and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
@@ -99,7 +102,7 @@ impl Launcher {
         let below_home = |path: &str| Some(home().ok()?.join(path));
         match self {
             Self::Search => on_path(Path::new(NAME)).or_else(|| {
-                USUAL_PLACES.into_iter().filter_map(below_home).find(|path| is_executable(path))
+                INSTALL_PATHS.into_iter().filter_map(below_home).find(|path| is_executable(path))
             }),
             Self::Path(path) if path == NAME => on_path(Path::new(NAME)),
             Self::Path(path) => ["~/", "$HOME/", "${HOME}/"]

@@ -7,12 +7,12 @@ use super::json::{JsonDocument, Keys};
 use crate::util::error::Result;
 
 pub const NOTE_RULE: &str = "Bash(hookctl note:*)";
-/// The same rule in the client's newer spelling. It is the user's, as we never write it.
+/// The same rule in Claude Code's newer spelling. We never write it, so it is the user's.
 const NOTE_RULE_SPACED: &str = "Bash(hookctl note *)";
 const ALLOW: &Keys = &["permissions", "allow"];
 const STATUS_LINE: &Keys = &["statusLine"];
 
-/// Who fills a setting that has room for one.
+/// Who has set a setting that holds only one entry, such as the status line.
 #[derive(Debug, PartialEq)]
 pub enum Holder {
     Nobody,
@@ -41,7 +41,7 @@ pub fn allow_notes(settings: &mut JsonDocument) -> Result<()> {
     if allows_notes(settings) { Ok(()) } else { settings.push(ALLOW, &NOTE_RULE.into()) }
 }
 
-/// A rule that was there before the install is the user's, and stays.
+/// Removes our permission rule. One that was there before the install is the user's, and stays.
 pub fn disallow_notes(settings: &mut JsonDocument, original: Option<&JsonDocument>) -> Result<()> {
     match settings.items(ALLOW).iter().position(|rule| rule == NOTE_RULE) {
         Some(index) if !original.is_some_and(allows_notes) => {

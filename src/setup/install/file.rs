@@ -14,8 +14,8 @@ const MAX_LINKS: usize = 40;
 #[derive(Debug, Clone)]
 pub struct SettingsFile {
     pub path: PathBuf,
-    /// Holds the file as it was before our entries went in. Uninstalling learns from it whether
-    /// the file, or an empty list in it, was the user's.
+    /// A copy of the file from before the install. Uninstalling uses it to tell whether the user
+    /// already had the file, or an empty list in it.
     pub backup: PathBuf,
     /// Whether it is meant to be committed.
     pub shared: bool,
@@ -26,6 +26,7 @@ pub struct SettingsChange {
     pub file: SettingsFile,
     before: Option<String>,
     after: Option<String>,
+    /// Whether writing first saves the old text as the backup.
     pub backs_up: bool,
 }
 
@@ -35,13 +36,14 @@ impl SettingsFile {
         self.parse(read_text(&self.path)?)
     }
 
-    /// Whether the file may hold anything of ours. Spares parsing one that is not our business.
+    /// A quick test of whether the file may hold our entries, to avoid parsing an unrelated one.
     pub fn mentions_hookctl(&self) -> bool {
         fs::read(&self.path).is_ok_and(|bytes| memchr::memmem::find(&bytes, b"hookctl").is_some())
     }
 
-    /// Works out an edit without writing anything. `edit` also gets the file as it was before our
-    /// entries, which `has_ours` tells from the others.
+    /// Works out an edit without writing anything; `None` if nothing would change. `edit` gets the
+    /// current document, and the original from before the install. The original is the backup if
+    /// `has_ours` finds our entries in the file, and otherwise the file itself.
     pub fn plan(
         &self,
         has_ours: impl Fn(&JsonDocument) -> bool,
@@ -52,7 +54,7 @@ impl SettingsFile {
         let backs_up = before.is_some() && !has_ours(&current);
         let original = if backs_up { Some(current.clone()) } else { self.read_backup() };
         let mut edited = current.clone();
-        edit(&mut edited, original.as_ref()).map_err(|error| self.locate(error))?;
+        edit(&mut edited, original.as_ref()).map_err(|error| self.with_path(error))?;
         let exists = original.is_some() || !edited.text().is_empty();
         let after = exists.then(|| edited.text().to_owned());
         let changed = edited.text() != current.text();
@@ -69,10 +71,10 @@ impl SettingsFile {
     }
 
     fn parse(&self, text: Option<String>) -> Result<JsonDocument> {
-        JsonDocument::parse(text.unwrap_or_default()).map_err(|error| self.locate(error))
+        JsonDocument::parse(text.unwrap_or_default()).map_err(|error| self.with_path(error))
     }
 
-    fn locate(&self, error: Error) -> Error {
+    fn with_path(&self, error: Error) -> Error {
         Error::new(format!("{}:{}", self.path.display(), error.message))
             .hint("correct the file there and try again; it was left as it is")
     }
@@ -101,7 +103,7 @@ impl SettingsChange {
                 Error::new(format!("{} changed just now", path.display())).hint("try again")
             );
         }
-        let real = behind_links(path);
+        let real = follow_links(path);
         match &self.after {
             Some(after) => {
                 files::replace(&real, after, if *shared { Care::Shared } else { Care::Durable })
@@ -129,7 +131,7 @@ fn read_text(path: &Path) -> Result<Option<String>> {
 }
 
 /// Unlike `canonicalize`, this also follows a link whose target does not exist yet.
-fn behind_links(path: &Path) -> PathBuf {
+fn follow_links(path: &Path) -> PathBuf {
     let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
     let chain = std::iter::successors(Some(path.to_owned()), follow);
     chain.take(MAX_LINKS).last().unwrap_or_else(|| path.to_owned())

@@ -46,14 +46,15 @@ pub fn needed_version(host: Host) -> Version {
     host.spec().events_since.iter().map(|(_, since)| *since).max().unwrap_or_default()
 }
 
-/// Our list, less what this client does not know.
-pub fn wanted(client: Host, version: Option<Version>) -> Result<Vec<Registration>> {
+/// The hooks to register: those of `hooks/hooks.json` that this version of the host knows.
+pub fn wanted(host: Host, version: Option<Version>) -> Result<Vec<Registration>> {
     let mut list: Value = serde_json::from_str(LIST)?;
     let events: Map<String, Value> = serde_json::from_value(list["hooks"].take())?;
-    let events = events.into_iter().filter(|(event, _)| knows(client, event, version));
+    let events = events.into_iter().filter(|(event, _)| knows(host, event, version));
     Ok(events.map(|(event, groups)| Registration { event, group: groups[0].clone() }).collect())
 }
 
+/// Finds all of hookctl's hook entries in a settings file.
 pub fn entries(settings: &JsonDocument) -> Vec<HookEntry> {
     let events = settings.get(&["hooks"]).and_then(Value::as_object);
     let mut found = Vec::new();
@@ -94,7 +95,8 @@ pub fn register(
     let mut surplus = entries(settings);
     surplus.retain(|entry| !kept.contains(&(&entry.event, entry.group)));
     remove(settings, &surplus, original)?;
-    // Removing the last of two equal keys brings the other into force, and our entries in that.
+    // JSON may repeat a key, and the last one counts. Removing it exposes the earlier one, which
+    // may hold more of our entries.
     let is_done = surplus.is_empty() || entries(settings).len() == wanted.len();
     if is_done { Ok(()) } else { register(settings, wanted, command, original) }
 }

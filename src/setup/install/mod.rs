@@ -20,6 +20,7 @@ fn claude_settings() -> impl Iterator<Item = JsonDocument> {
     targets(Host::Claude).filter_map(|target| target.settings().ok()?.read().ok())
 }
 
+/// Whether hookctl's Claude Code plugin is enabled. The narrowest scope that names it decides.
 pub fn plugin_is_on() -> bool {
     claude_settings().filter_map(|settings| extras::plugin_switch(&settings)).last() == Some(true)
 }

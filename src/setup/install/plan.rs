@@ -48,8 +48,8 @@ pub fn install(target: InstallTarget, extras: Extras) -> Result<InstallPlan> {
             plan.say(format!("The agent may leave notes without asking: {NOTE_RULE}"));
         }
         if settings.has_comments() {
-            let (path, client) = (file.path.display(), target.client);
-            tracing::warn!("{path} has comments; {client} ignores it until they are gone");
+            let (path, host) = (file.path.display(), target.client);
+            tracing::warn!("{path} has comments; {host} ignores it until they are gone");
         }
         plan.status_line(settings, &launcher, extras.status_line)
     })?;
@@ -139,7 +139,8 @@ impl InstallPlan {
                     Holder::User => {
                         self.say(format!("Your own MCP server `hookctl` stays: {path}"))
                     }
-                    // A shared entry is the plugin's own command, which the client runs once.
+                    // A shared entry has the same command as the plugin's, so the host runs only
+                    // one of them.
                     Holder::Nobody if !slot.file.shared && plugin_is_on() => {
                         self.say("The plugin already brings the MCP server.");
                     }

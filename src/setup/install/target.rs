@@ -23,6 +23,7 @@ pub enum SettingsScope {
     Local,
 }
 
+/// A host and a scope, which together choose a settings file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct InstallTarget {
     pub client: Host,
@@ -42,8 +43,8 @@ pub fn targets(host: Host) -> impl Iterator<Item = InstallTarget> {
     targets.filter(|target| target.settings().is_ok())
 }
 
-/// The nearest folder up to the worktree's top that has settings for this host; else that top;
-/// outside git, the current folder.
+/// The folder that holds the project's settings: the nearest one within the worktree that has
+/// settings for this host, or else the worktree's root. Outside git, the current folder.
 fn settings_root(host: Host) -> Result<PathBuf> {
     let here = env::current_dir()?;
     let home = home().ok().and_then(|home| home.canonicalize().ok());
@@ -82,7 +83,8 @@ impl InstallTarget {
         in_project(folder.join(name), self.scope == SettingsScope::Project)
     }
 
-    /// Claude Code does not read MCP servers from its settings files. Codex has no slot that we edit.
+    /// Where to register the MCP server. Claude Code keeps servers in a different file from its
+    /// settings. `None` for Codex, whose list of servers we do not edit.
     pub fn mcp_slot(self) -> Result<Option<McpSlot>> {
         let Some(mcp_file) = self.client.spec().mcp_file else { return Ok(None) };
         let state = || mcp_file().map(personal);
@@ -101,16 +103,14 @@ impl InstallTarget {
         Ok(Some(McpSlot { file, project }))
     }
 
+    /// The arguments that a hook entry passes to hookctl.
     pub fn hook_args(self) -> String {
         format!("hook{}", self.host_flag())
     }
 
     fn host_flag(self) -> String {
-        if self.client == Host::default() {
-            String::new()
-        } else {
-            format!(" --host {}", self.client.name())
-        }
+        let host = self.client;
+        if host == Host::default() { String::new() } else { format!(" --host {}", host.name()) }
     }
 
     /// `hookctl VERB`, with the flags that choose this target.
@@ -136,7 +136,8 @@ fn personal(path: PathBuf) -> SettingsFile {
     SettingsFile { backup: with_suffix(&path, BACKUP_SUFFIX), path, shared: false }
 }
 
-/// Its backup goes to the data folder, where it cannot be committed by accident.
+/// A settings file inside a project. Its backup goes to the data folder, where it cannot be
+/// committed by accident.
 fn in_project(path: PathBuf, shared: bool) -> Result<SettingsFile> {
     let name = path.file_name().unwrap_or_default().display();
     let name = format!("{:016x}-{name}", xxh3_64(path.as_os_str().as_encoded_bytes()));

@@ -1,5 +1,5 @@
-// The time axis. Time in which nobody worked is folded, so that an hour's work stays legible
-// beside a month's silence. A position is milliseconds along the folded axis.
+// The time axis. Idle periods are compressed into "folds", so that an hour of work stays readable
+// next to a month without any. A position is milliseconds along the compressed axis.
 
 const LONGEST_UNFOLDED = 30 * MINUTE;
 const TICK_ROOM = 90;

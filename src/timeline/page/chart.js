@@ -1,7 +1,7 @@
 // Drawing the lanes, the sessions, their marks and the links between them.
 
 const MARK_ROOM = 11;
-/** The rarer kinds choose their places first. */
+/** The rarer kinds of mark are positioned first. */
 const MARK_ORDER = ["compaction", "commit", "delegation"];
 
 function drawChart(state) {
@@ -94,7 +94,7 @@ function drawSession(session, box, { layout, axis }) {
   place(session.button, { left, top: box.top, width: near(box.right) - left, height: size.height });
 }
 
-/** Crowded marks step aside a little; one that still finds no room waits for a closer zoom. */
+/** Crowded marks are shifted a little. One that still has no room is hidden at this zoom. */
 function drawMarks(marks, x, first, last) {
   const taken = [];
   const isFree = (at) =>
@@ -112,7 +112,10 @@ function drawMarks(marks, x, first, last) {
   return taken.map(({ kind, at }) => place(make("i", { className: `mark ${kind}` }), { left: at }));
 }
 
-/** Lineage is always drawn; shared files only for the session in hand, or they would be a thicket. */
+/**
+ * Links to continued sessions are always drawn. Links for shared files would clutter the chart, so
+ * they are drawn only for the hovered or open session.
+ */
 function drawLinks({ layout: { boxes, size }, hovered, open }) {
   const inHand = hovered ?? open;
   const paths = [];

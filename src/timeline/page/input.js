@@ -67,7 +67,7 @@ function watchSession(session) {
   });
 }
 
-/** The session before or after in time. With none in hand, the latest. */
+/** The session before or after in time. If none is selected, the latest. */
 function stepInTime(step) {
   const index = state.shown.indexOf(state.cursor);
   goTo(index < 0 ? state.shown.at(-1) : state.shown[index + step]);

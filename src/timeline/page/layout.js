@@ -4,7 +4,7 @@ const PAD = 6;
 const LEAST_LANE = 34;
 const LABELLED = { row: 42, height: 38, leastBar: 10, label: 170, pad: PAD, gap: 4 };
 const DENSE = { row: 15, height: 14, leastBar: 4, label: 0, pad: 1, gap: 0 };
-/** With more sessions in view than one for this many pixels, titles give way to bare bars. */
+/** Titles are hidden when the view has fewer pixels than this for each session. */
 const PIXELS_FOR_A_TITLE = 22;
 
 const ruler = make("canvas").getContext("2d");
@@ -41,7 +41,7 @@ function layOut(lanes, view, width, floors) {
     for (const session of lane.members) {
       const start = x(session.from);
       const end = Math.max(x(session.to), start + size.leastBar);
-      // A title is sure of some room, and takes up to twice that while the row is free.
+      // A title gets a minimum width, and up to twice that if the row is free.
       const reach = (most) => Math.max(end, start + Math.min(most, titleWidth(session))) + size.pad;
       const box = {
         start,

@@ -1,4 +1,4 @@
-// The panel that tells of one session, and the text that a search looks through.
+// The panel with one session's details, and the text that a search looks through.
 
 const LINES_SHOWN = 6;
 const TONES = { failing: "bad", error: "bad", done: "good", fixed: "good" };
@@ -46,7 +46,7 @@ function highlighted(text, words) {
   return parts;
 }
 
-/** A long list shows its beginning, and the rest on request or if a search found something there. */
+/** A long list is collapsed, unless the user expands it or a search matches its hidden part. */
 function section(title, items) {
   if (!items.length) return "";
   const rest = items.length > LINES_SHOWN + 1 ? items.splice(LINES_SHOWN) : [];

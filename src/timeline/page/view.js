@@ -13,7 +13,7 @@ const state = {
   axis: null,
   view: { from: 0, to: 1 },
   layout: null,
-  /** Sessions: the one whose recap is open, the one the keys move from, the one under the pointer. */
+  /** Three sessions: the one whose recap is open, the keyboard's cursor, and the hovered one. */
   open: null,
   cursor: null,
   hovered: null,
@@ -66,7 +66,7 @@ function pan(pixels) {
   show(from + shift, to + shift, { isMoving: true });
 }
 
-/** `pivot` is the position that holds still: the session in hand, or else the middle. */
+/** `pivot` is the position that stays fixed: the selected session, or else the middle. */
 function zoom(factor, pivot) {
   const { from, to } = state.view;
   const inHand = state.layout?.boxes.has(state.cursor) ? clamp(state.cursor.from, from, to) : null;

@@ -79,8 +79,8 @@ impl JsonDocument {
         }
     }
 
-    /// Undoes `set` or `push`. What that leaves empty goes too, unless `original` had it empty or
-    /// null: then it is spelt as it was there.
+    /// Undoes `set` or `push`. A parent that becomes empty is removed too, unless it was empty or
+    /// null in `original`. In that case its original text is restored.
     pub fn remove(&mut self, keys: &Keys, original: Option<&JsonDocument>) -> Result<()> {
         let Some(node) = self.node(keys) else { return Ok(()) };
         if let Some(blank) = original.and_then(|original| original.blank_at(keys)) {
@@ -154,7 +154,7 @@ impl JsonDocument {
         }
     }
 
-    /// Applies edits that are in order and apart, and checks that the result is still JSON.
+    /// Applies sorted edits that do not overlap, and checks that the result is still JSON.
     fn splice(&mut self, edits: &[(Range<usize>, &str)]) -> Result<()> {
         let mut text = self.text.clone();
         for (span, new) in edits.iter().rev() {
@@ -176,7 +176,7 @@ impl JsonDocument {
     /// The spelling of the `null`, `{}` or `[]` at `keys`.
     fn blank_at(&self, keys: &Keys) -> Option<&str> {
         let container = matches!(self.get(keys)?, Value::Null | Value::Array(_) | Value::Object(_));
-        // An index means another item in another version of the file.
+        // Skip list items: the same index may be a different item in another version of the file.
         let in_list =
             keys.split_last().and_then(|(_, above)| self.get(above)?.as_array()).is_some();
         let node = self.node(keys).filter(|node| container && !in_list && self.is_blank(node))?;

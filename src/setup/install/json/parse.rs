@@ -34,7 +34,8 @@ impl JsonDocument {
         for comment in &comments {
             blank(&mut plain, comment.clone());
         }
-        // The first parser forgives slips that the hosts do not, such as a comma too many.
+        // Parse again strictly: `jsonc_parser` accepts mistakes that the hosts reject, such as a
+        // trailing comma.
         let value = match plain.trim() {
             "" => None,
             _ => Some(serde_json::from_str(&plain).map_err(strict_error)?),
@@ -78,7 +79,7 @@ fn span(node: &impl Ranged) -> Range<usize> {
     node.start()..node.end()
 }
 
-/// Turns every byte but a newline into a space, so that positions hold.
+/// Turns every byte but a newline into a space, so that offsets and line numbers stay the same.
 fn blank(text: &mut String, span: Range<usize>) {
     let space = |byte| if byte == b'\n' { '\n' } else { ' ' };
     let spaces: String = text[span.clone()].bytes().map(space).collect();

@@ -23,7 +23,7 @@ impl Style {
         }
     }
 
-    /// As deep as the line that holds this position.
+    /// Takes the indentation of the line that holds this position.
     pub fn at(self, text: &str, position: usize) -> Self {
         Self { margin: margin(text, position).to_owned(), ..self }
     }
