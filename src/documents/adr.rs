@@ -6,6 +6,7 @@ use super::project::DocumentReader;
 const FOLDER: &str = "docs/adr";
 const NEWEST: usize = 5;
 
+/// One architecture decision record in `docs/adr`.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Adr {
     pub number: u32,
@@ -16,6 +17,7 @@ pub struct Adr {
     pub file: String,
 }
 
+/// The records with the highest numbers, highest first.
 pub fn newest(project: &mut DocumentReader) -> Vec<Adr> {
     let mut names: Vec<_> =
         project.list(FOLDER).into_iter().filter_map(|name| Some((number(&name)?, name))).collect();
@@ -33,7 +35,7 @@ pub fn newest(project: &mut DocumentReader) -> Vec<Adr> {
     names.into_iter().rev().take(NEWEST).filter_map(read).collect()
 }
 
-/// Of `ADR-012-slug.md`, or of `0012-slug.md` as adr-tools names them.
+/// The number in `ADR-012-slug.md`, or in `0012-slug.md` as adr-tools names them.
 fn number(name: &str) -> Option<u32> {
     let stem = name.strip_suffix(".md")?;
     stem.strip_prefix("ADR-").unwrap_or(stem).split('-').next()?.parse().ok()

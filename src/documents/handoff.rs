@@ -1,4 +1,4 @@
-//! Handoff files, as ginko once wrote them.
+//! Handoff files, in which older versions of the ginko tool summed up a session for the next one.
 
 use chrono::{DateTime, Utc};
 
@@ -18,7 +18,7 @@ pub struct HandoffFile {
     pub next: Vec<String>,
 }
 
-/// The newest of anyone's: each user has a folder.
+/// The newest handoff of any user. Each user has a folder.
 pub fn latest(project: &mut DocumentReader) -> Option<HandoffFile> {
     let users = project.list(FOLDER).into_iter().take(MAX_USERS);
     let of_user = |user: String| {
@@ -66,11 +66,8 @@ fn items(document: &Markdown, titles: &[&str]) -> Vec<String> {
     let mut found = Vec::new();
     let mut covered = 0;
     for (at, block) in document.blocks.iter().enumerate() {
-        let Some(title) =
-            block.title().filter(|_| at >= covered && block.kind != BlockKind::Heading(1))
-        else {
-            continue;
-        };
+        let is_candidate = at >= covered && block.kind != BlockKind::Heading(1);
+        let Some(title) = block.title().filter(|_| is_candidate) else { continue };
         if titles.iter().any(|wanted| title.to_lowercase().starts_with(wanted)) {
             let body = document.under(at);
             covered = at + 1 + body.len();
@@ -89,10 +86,8 @@ fn entries(body: &[Block]) -> Vec<String> {
         _ => None,
     };
     let top = body.iter().filter_map(level).min().map(BlockKind::Heading);
-    let bullets = body
-        .iter()
-        .take_while(|block| level(block).is_none())
-        .filter(|block| block.kind == BlockKind::Item(1));
+    let intro = body.iter().take_while(|block| level(block).is_none());
+    let bullets = intro.filter(|block| block.kind == BlockKind::Item(1));
     let mut chosen: Vec<_> =
         bullets.chain(body.iter().filter(|block| Some(block.kind) == top)).collect();
     if chosen.is_empty() {
@@ -101,7 +96,7 @@ fn entries(body: &[Block]) -> Vec<String> {
     chosen.into_iter().map(entry).filter(|entry| !entry.is_empty()).collect()
 }
 
-/// Without its box or number.
+/// A block's text without its checkbox or list number.
 fn entry(block: &Block) -> String {
     let text = block.checkbox().map_or(block.text.as_str(), |(_, text)| text);
     let numbered = text.split_once(". ").filter(|(number, _)| number.parse::<u32>().is_ok());

@@ -74,13 +74,11 @@ impl Markdown {
         Some(line(value.trim_matches(['"', '\''])))
     }
 
-    /// What stands under the first heading of this title, in any case.
+    /// The blocks under the first heading with this title, ignoring letter case.
     pub fn section(&self, title: &str) -> &[Block] {
-        let found = self
-            .blocks
-            .iter()
-            .position(|block| block.title().is_some_and(|own| own.eq_ignore_ascii_case(title)));
-        found.map_or(&[], |at| self.under(at))
+        let matches =
+            |block: &Block| block.title().is_some_and(|it| it.eq_ignore_ascii_case(title));
+        self.blocks.iter().position(matches).map_or(&[], |at| self.under(at))
     }
 
     /// The blocks after the heading at this index, up to the next of its level or above.
@@ -98,19 +96,17 @@ impl Markdown {
 impl Block {
     /// A heading's words, without the emoji before them.
     pub fn title(&self) -> Option<&str> {
-        let title = self
-            .text
-            .trim_start_matches(|c: char| !c.is_alphanumeric())
-            .trim_end_matches([':', ' ']);
-        matches!(self.kind, BlockKind::Heading(_)).then_some(title)
+        let title = self.text.trim_start_matches(|c: char| !c.is_alphanumeric());
+        matches!(self.kind, BlockKind::Heading(_)).then_some(title.trim_end_matches([':', ' ']))
     }
 
-    /// An item's box, as the `x` of `[x]`, and the rest of it. A tick mark counts as `x`.
+    /// For a list item with a checkbox, see [`checkbox`].
     pub fn checkbox(&self) -> Option<(char, &str)> {
         matches!(self.kind, BlockKind::Item(_)).then(|| checkbox(&self.text))?
     }
 }
 
+/// Splits `[x] text` into the mark, in lower case, and the rest. A leading ✅ counts as `x`.
 pub fn checkbox(text: &str) -> Option<(char, &str)> {
     if let Some(rest) = text.strip_prefix('✅') {
         return Some(('x', rest));
@@ -121,11 +117,8 @@ pub fn checkbox(text: &str) -> Option<(char, &str)> {
 
 /// The value of the first line that reads `Label: value`, bold or not.
 pub fn field(blocks: &[Block], label: &str) -> Option<String> {
-    blocks
-        .iter()
-        .flat_map(|block| block.text.lines())
-        .find_map(|entry| labelled(entry, label))
-        .map(line)
+    let mut lines = blocks.iter().flat_map(|block| block.text.lines());
+    lines.find_map(|entry| labelled(entry, label)).map(line)
 }
 
 fn labelled<'a>(entry: &'a str, label: &str) -> Option<&'a str> {
@@ -133,6 +126,7 @@ fn labelled<'a>(entry: &'a str, label: &str) -> Option<&'a str> {
     Some(value.trim()).filter(|value| own.eq_ignore_ascii_case(label) && !value.is_empty())
 }
 
+/// The text as one line of limited length.
 pub fn line(text: &str) -> String {
     text::one_line(text, LINE_LIMIT)
 }

@@ -28,19 +28,15 @@ pub fn docs_mentioning(
         return Vec::new();
     }
     let mut project = DocumentReader::new(root, redactor);
-    let (docs, whole) = docs(&mut project, root);
-    let mut found: Vec<String> = docs
-        .into_iter()
-        .filter(|doc| !changed.contains(&doc.as_str()))
-        .filter(|doc| {
-            project.read(doc).is_some_and(|text| {
-                changed.iter().take(MAX_PATHS).any(|path| mentions(&text, path))
-            })
-        })
-        .take(MAX_FOUND + 1)
-        .collect();
+    let (docs, is_complete) = docs(&mut project, root);
+    let mentions_any =
+        |text: String| changed.iter().take(MAX_PATHS).any(|path| mentions(&text, path));
+    let is_stale = |doc: &String| {
+        !changed.contains(&doc.as_str()) && project.read(doc).is_some_and(mentions_any)
+    };
+    let mut found: Vec<_> = docs.into_iter().filter(is_stale).take(MAX_FOUND + 1).collect();
     project.warnings.iter().for_each(|text| tracing::warn!("{text}"));
-    if !whole || changed.len() > MAX_PATHS || found.len() > MAX_FOUND {
+    if !is_complete || changed.len() > MAX_PATHS || found.len() > MAX_FOUND {
         tracing::warn!(
             "there are too many files to list every document that mentions a changed one"
         );
@@ -71,16 +67,17 @@ fn docs(project: &mut DocumentReader, root: &Path) -> (Vec<String>, bool) {
     (docs, false)
 }
 
-/// By its path, or by its name alone where that is telling.
+/// Whether the text names the file by its path, or by its name alone if that is distinctive.
 fn mentions(text: &str, path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
-    let telling = name.split_once('.').is_some_and(|(stem, _)| !COMMON_STEMS.contains(&stem));
+    let is_distinctive =
+        name.split_once('.').is_some_and(|(stem, _)| !COMMON_STEMS.contains(&stem));
     let in_name = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
-    let stands = |wanted: &str, after_folder: bool| {
+    let has_word = |wanted: &str, after_folder: bool| {
         text.match_indices(wanted).any(|(at, _)| {
             let joined = text[..at].ends_with(|c| in_name(c) || c == '/' && !after_folder);
             !joined && !text[at + wanted.len()..].starts_with(in_name)
         })
     };
-    stands(path, true) || telling && stands(name, false)
+    has_word(path, true) || is_distinctive && has_word(name, false)
 }

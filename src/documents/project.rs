@@ -1,6 +1,6 @@
 //! Reads a project's files without trusting them: it may be anyone's repository.
 
-use std::fs::{self};
+use std::fs;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
@@ -11,6 +11,7 @@ use crate::util::{text, text_file};
 const MAX_KIB: usize = 256;
 const MAX_ENTRIES: usize = 5000;
 
+/// Reads files with size limits and redaction, and follows no link out of the project.
 pub struct DocumentReader<'a> {
     root: &'a Path,
     redactor: &'a Redactor,
@@ -57,7 +58,7 @@ impl<'a> DocumentReader<'a> {
 
     fn resolve(&self, relative: &str) -> io::Result<PathBuf> {
         let path = self.root.join(relative);
-        // Most projects have none of these files, and this tells in one call.
+        // Most projects have none of these files, and this finds that out in one system call.
         fs::symlink_metadata(&path)?;
         let real = path.canonicalize().map_err(|_| io::Error::other("it is a broken link"))?;
         if !real.starts_with(self.root.canonicalize()?) {
@@ -87,7 +88,7 @@ pub fn is_markdown(path: impl AsRef<Path>) -> bool {
     ["md", "mdx", "markdown"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
-/// At most one byte more than the cap.
+/// Reads up to one byte more than the limit, so that the caller can tell that it was exceeded.
 fn read_capped(path: &Path) -> io::Result<Vec<u8>> {
     // Inside the project too, a link must not put `.env` or `.git/config` into a briefing.
     if !is_markdown(path) {

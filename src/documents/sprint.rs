@@ -9,15 +9,16 @@ const OLDER_NAME: &str = "CURRENT-SPRINT.md";
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Sprint {
     pub file: String,
-    /// Its title if it states no goal.
+    /// The stated goal, or else the document's title.
     pub goal: String,
-    /// The ticked share of its boxes, in percent; of its tasks if it has no boxes.
+    /// The percentage of checkboxes that are ticked, or of tasks done if there are no checkboxes.
     pub progress: u8,
-    /// Tasks by their headings, or the boxes if it has no tasks.
+    /// The headings of finished tasks, or the ticked checkboxes if there are no tasks.
     pub completed: Vec<String>,
     pub remaining: Vec<String>,
 }
 
+/// Reads the last `SPRINT-*.md` in order of name, or else `CURRENT-SPRINT.md`.
 pub fn current(project: &mut DocumentReader) -> Option<Sprint> {
     let names = project.list(FOLDER);
     let last = names.iter().rfind(|name| name.starts_with("SPRINT-") && name.ends_with(".md"));
@@ -60,7 +61,8 @@ fn goal(document: &Markdown) -> Option<String> {
         .or_else(|| document.blocks.iter().find_map(Block::title).map(line))
 }
 
-/// Whether the task under a heading such as `TASK-3: title` or `e017_s02_t01: title` is done.
+/// If the block at `at` is a heading such as `TASK-3: title` or `e017_s02_t01: title`, returns
+/// whether that task is done, and its title.
 fn task(document: &Markdown, at: usize) -> Option<(bool, String)> {
     let heading = document.blocks.get(at)?;
     let title = heading.title()?;

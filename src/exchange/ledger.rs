@@ -1,12 +1,11 @@
-//! The ledger of exports: which session has which delta id, and what each folder holds.
-//!
-//! It is a database of its own, which no recording hook opens. It holds nothing that was said:
-//! changed files are known by digests of their paths.
+//! The ledger of exports: which session has which delta id, and what each exported folder holds. It
+//! is a separate database, which no recording hook opens. It holds no text from sessions: changed
+//! files are stored as hashes of their paths.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rusqlite::config::DbConfig;
+use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, OptionalExtension, Params, Transaction, TransactionBehavior};
 
@@ -19,6 +18,7 @@ const CHECKPOINT_BYTES: u64 = 512 * 1024;
 const IF_DAMAGED: &str =
     "delete it and run `hookctl export delta --all`, which reads the ids back from the deltas";
 
+/// An open connection to `exports.db`.
 pub struct Ledger {
     db: Connection,
     path: PathBuf,
@@ -28,47 +28,51 @@ pub struct Ledger {
 pub struct ExportTarget {
     pub path: PathBuf,
     pub is_folder: bool,
-    /// hookctl keeps it current, unlike a copy made with `--out`.
+    /// True if hookctl keeps it up to date; false for a copy made with `--out`.
     pub is_kept: bool,
 }
 
-/// What the ledger knows of one target.
+/// The ledger's rows for one [`ExportTarget`]. Ids are those of deltas, in minutes since 1970.
 pub struct TargetEntries<'a> {
     ledger: &'a Ledger,
     target: i64,
+    /// The ledger had no row for this target until now.
     pub is_new: bool,
 }
 
 impl Ledger {
+    /// Opens the ledger, creating it if necessary.
     pub fn open(store: &Store, lock_timeout: Duration) -> Result<Self> {
         let path = store.paths.ledger();
         if !path.exists() {
             files::private_file().open(&path).cannot("create", &path)?;
         }
-        let ledger =
-            Self { db: Connection::open(&path).map_err(|error| fault(error, &path))?, path };
+        let db = Connection::open(&path).map_err(|error| explain(error, &path))?;
+        let ledger = Self { db, path };
         ledger.checked(ledger.db.busy_timeout(lock_timeout))?;
-        // As in the log, a commit seldom waits for the disk.
-        ledger
-            .checked(ledger.db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true))?;
+        // As in the event store, skip the checkpoint on close, which would wait for the disk.
+        ledger.checked(ledger.db.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true))?;
         ledger.follow_journal_mode(store)?;
         let is_blank = || Ok::<_, Error>(ledger.first("PRAGMA user_version", [])? == Some(0));
         if is_blank()? {
-            ledger.transaction(|| match is_blank()? {
-                true => ledger.checked(ledger.db.execute_batch(include_str!("ledger.sql"))),
-                false => Ok(()),
+            ledger.transaction(|| {
+                // Another process may have created the tables while this one waited for the lock.
+                if is_blank()? {
+                    ledger.checked(ledger.db.execute_batch(include_str!("ledger.sql")))?;
+                }
+                Ok(())
             })?;
         }
         Ok(ledger)
     }
 
-    /// What is safe for the log on this disk is so for the ledger.
+    /// Uses WAL only if the event store does, since both are on the same disk.
     fn follow_journal_mode(&self, store: &Store) -> Result<()> {
         let uses_wal =
             || Ok::<_, Error>(self.first("PRAGMA journal_mode", [])? == Some("wal".to_owned()));
         let wanted = store.uses_wal()?;
         let change = if wanted { "PRAGMA journal_mode=WAL" } else { "PRAGMA journal_mode=DELETE" };
-        // If another process is in the way, it does this itself, or the next one does.
+        // This fails while another process has the ledger open. A later open tries again.
         if uses_wal()? != wanted && self.db.execute_batch(change).is_err() {
             tracing::debug!("the ledger of exports keeps its journal mode for now");
         }
@@ -83,7 +87,7 @@ impl Ledger {
         }
     }
 
-    /// For readers: `None` if nothing was ever exported.
+    /// Opens the ledger without creating it. `None` if nothing was ever exported.
     pub fn if_any(store: &Store) -> Result<Option<Self>> {
         store.paths.ledger().exists().then(|| Self::open(store, store.lock_timeout)).transpose()
     }
@@ -101,6 +105,7 @@ impl Ledger {
         Ok(value)
     }
 
+    /// The first delta id that was given to this session.
     pub fn id_of(&self, session: &str) -> Result<Option<i64>> {
         self.first("SELECT id FROM ids WHERE session=? ORDER BY is_second, id", [session])
     }
@@ -109,7 +114,7 @@ impl Ledger {
         self.first("SELECT session FROM ids WHERE id=?", [id])
     }
 
-    /// The first id from this one on that no session has.
+    /// The lowest id, at or after `from`, that no session has.
     pub fn free_id(&self, from: i64) -> Result<i64> {
         let mut query =
             self.checked(self.db.prepare_cached("SELECT id FROM ids WHERE id>=? ORDER BY id"))?;
@@ -123,7 +128,7 @@ impl Ledger {
         Ok(free)
     }
 
-    /// Does nothing if the id is taken.
+    /// Assigns the id to the session. Does nothing if the id is taken.
     pub fn give_id(&self, id: i64, session: &str) -> Result<()> {
         self.run(
             "INSERT OR IGNORE INTO ids VALUES(?1,?2,EXISTS(SELECT 1 FROM ids WHERE session=?2))",
@@ -141,24 +146,26 @@ impl Ledger {
         self.checked(rows.and_then(Iterator::collect))
     }
 
-    /// Enters a target, if it is not there yet.
+    /// The rows of a target. Registers the target if it is new.
     pub fn entries_of_target(&self, target: &ExportTarget) -> Result<TargetEntries<'_>> {
         let path = target.path.as_os_str().as_encoded_bytes();
         let known = self.first("SELECT id FROM targets WHERE path=?", [path])?;
-        match known {
-            Some(id) => self.run(
+        if let Some(id) = known {
+            self.run(
                 "UPDATE targets SET is_kept=1 WHERE id=? AND is_kept<?",
                 (id, target.is_kept),
-            )?,
-            None => self.run(
+            )?;
+        } else {
+            self.run(
                 "INSERT INTO targets VALUES(NULL,?,?,?)",
                 (path, target.is_folder, target.is_kept),
-            )?,
+            )?;
         }
         let id = known.unwrap_or(self.db.last_insert_rowid());
         Ok(TargetEntries { ledger: self, target: id, is_new: known.is_none() })
     }
 
+    /// Deletes a target and its rows. Sessions keep their ids.
     pub fn remove(&self, target: &ExportTarget) -> Result<()> {
         let id = self.entries_of_target(target)?.target;
         for table in ["deltas", "touches", "links"] {
@@ -168,19 +175,13 @@ impl Ledger {
     }
 
     fn run(&self, sql: &str, values: impl Params) -> Result<()> {
-        self.checked(
-            self.db
-                .prepare_cached(sql)
-                .and_then(|mut statement| statement.execute(values))
-                .map(drop),
-        )
+        let mut statement = self.checked(self.db.prepare_cached(sql))?;
+        self.checked(statement.execute(values)).map(drop)
     }
 
     fn first<T: FromSql>(&self, sql: &str, values: impl Params) -> Result<Option<T>> {
         let mut query = self.checked(self.db.prepare_cached(sql))?;
-        Ok(self
-            .checked(query.query_row(values, |row| row.get::<_, Option<T>>(0)).optional())?
-            .flatten())
+        self.checked(query.query_row(values, |row| row.get(0)).optional()).map(Option::flatten)
     }
 
     fn all<T: FromSql>(&self, sql: &str, values: impl Params) -> Result<Vec<T>> {
@@ -188,23 +189,22 @@ impl Ledger {
         self.checked(query.query_map(values, |row| row.get(0)).and_then(Iterator::collect))
     }
 
+    /// Converts a SQLite error to one that names the ledger's file.
     fn checked<T>(&self, result: rusqlite::Result<T>) -> Result<T> {
-        result.map_err(|error| fault(error, &self.path))
+        result.map_err(|error| explain(error, &self.path))
     }
 }
 
-fn fault(cause: rusqlite::Error, path: &Path) -> Error {
+fn explain(cause: rusqlite::Error, path: &Path) -> Error {
     use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
-    let is_damaged = matches!(cause.sqlite_error_code(), Some(DatabaseCorrupt | NotADatabase));
-    if is_damaged {
+    if matches!(cause.sqlite_error_code(), Some(DatabaseCorrupt | NotADatabase)) {
         return Error::new(format!("it is damaged ({cause})")).in_file(path).hint(IF_DAMAGED);
     }
-    match Error::from(cause).in_file(path) {
-        error if error.kind == ErrorKind::Busy => {
-            error.hint("try again when the other export is done")
-        }
-        error => error,
+    let error = Error::from(cause).in_file(path);
+    if error.kind == ErrorKind::Busy {
+        return error.hint("try again when the other export is done");
     }
+    error
 }
 
 impl TargetEntries<'_> {
@@ -214,7 +214,7 @@ impl TargetEntries<'_> {
         self.ledger.first(sql, (self.target, session))
     }
 
-    /// What the session's state was when its delta was last written.
+    /// A hash of the session's state at the time its delta was last written.
     pub fn stamp_of(&self, session: &str) -> Result<Option<i64>> {
         let sql =
             "SELECT stamp FROM deltas INDEXED BY deltas_by_session WHERE target=? AND session=?";
@@ -225,6 +225,7 @@ impl TargetEntries<'_> {
         self.ledger.first("SELECT session FROM deltas WHERE target=? AND id=?", (self.target, id))
     }
 
+    /// Records a delta. `session` is `None` for a delta that someone else wrote.
     pub fn put(&self, id: i64, session: Option<&str>, stamp: Option<i64>) -> Result<()> {
         self.ledger.run("REPLACE INTO deltas VALUES(?,?,?,?)", (self.target, id, session, stamp))
     }
@@ -235,10 +236,8 @@ impl TargetEntries<'_> {
 
     pub fn newest(&self, limit: usize) -> Result<Vec<i64>> {
         let limit = i64::try_from(limit).unwrap_or(-1);
-        self.ledger.all(
-            "SELECT id FROM deltas WHERE target=? ORDER BY id DESC LIMIT ?",
-            (self.target, limit),
-        )
+        let sql = "SELECT id FROM deltas WHERE target=? ORDER BY id DESC LIMIT ?";
+        self.ledger.all(sql, (self.target, limit))
     }
 
     pub fn oldest(&self) -> Result<Option<i64>> {
@@ -246,39 +245,36 @@ impl TargetEntries<'_> {
     }
 
     pub fn count(&self) -> Result<usize> {
-        let count: Option<u32> =
-            self.ledger.first("SELECT count(*) FROM deltas WHERE target=?", [self.target])?;
-        Ok(count.unwrap_or(0) as usize)
+        let count = self.ledger.first("SELECT count(*) FROM deltas WHERE target=?", [self.target]);
+        Ok(count?.unwrap_or(0_u32) as usize)
     }
 
-    /// Replaces the files that a delta's session changed.
+    /// Replaces the list of files, as hashes of their paths, that a delta's session changed.
     pub fn set_touches(&self, id: i64, start: i64, paths: &[i64]) -> Result<()> {
         self.ledger.run("DELETE FROM touches WHERE target=? AND id=?", (self.target, id))?;
-        let add = |path| {
-            self.ledger.run("REPLACE INTO touches VALUES(?,?,?,?)", (self.target, id, path, start))
-        };
-        paths.iter().try_for_each(add)
+        let sql = "REPLACE INTO touches VALUES(?,?,?,?)";
+        paths.iter().try_for_each(|path| self.ledger.run(sql, (self.target, id, path, start)))
     }
 
-    /// The last session to start before this time that changed the file.
+    /// The delta of the last session that started before this time and changed the file.
     pub fn last_touch(&self, path: i64, before: i64) -> Result<Option<i64>> {
         let sql = "SELECT id FROM touches INDEXED BY touches_by_path WHERE target=? AND path=? AND start<? \
                    ORDER BY start DESC LIMIT 1";
         self.ledger.first(sql, (self.target, path, before))
     }
 
-    /// Replaces the deltas that this one builds on, and returns those that it did until now.
+    /// Replaces the list of deltas that this one builds on, and returns the old list.
     pub fn set_links(&self, id: i64, earlier: &[i64]) -> Result<Vec<i64>> {
-        let old = self
-            .ledger
-            .all("SELECT earlier FROM links WHERE target=? AND id=?", (self.target, id))?;
-        self.ledger.run("DELETE FROM links WHERE target=? AND id=?", (self.target, id))?;
-        let add = |earlier| {
-            self.ledger.run("REPLACE INTO links VALUES(?,?,?)", (self.target, id, earlier))
-        };
-        earlier.iter().try_for_each(add).map(|()| old)
+        let key = (self.target, id);
+        let old = self.ledger.all("SELECT earlier FROM links WHERE target=? AND id=?", key)?;
+        self.ledger.run("DELETE FROM links WHERE target=? AND id=?", key)?;
+        for earlier in earlier {
+            self.ledger.run("REPLACE INTO links VALUES(?,?,?)", (self.target, id, earlier))?;
+        }
+        Ok(old)
     }
 
+    /// The deltas that build on this one.
     pub fn referrers(&self, id: i64) -> Result<Vec<i64>> {
         let sql = "SELECT id FROM links INDEXED BY links_by_earlier WHERE target=? AND earlier=? ORDER BY id";
         self.ledger.all(sql, (self.target, id))

@@ -11,6 +11,7 @@ use crate::redact::Redactor;
 use crate::store::Store;
 use crate::util::error::Result;
 
+/// Writes events as JSON Lines, for `export events` and for sync.
 pub struct LineWriter<'a> {
     redactor: &'a Redactor,
     places: PlaceLookup<'a>,
@@ -21,7 +22,8 @@ impl<'a> LineWriter<'a> {
         Self { redactor: &context.redactor, places: PlaceLookup::new(store) }
     }
 
-    /// Redacts once more, as a pattern may have joined the config since the event was recorded.
+    /// Writes one event. It is redacted again, since the user may have added a pattern to the
+    /// config after the event was recorded.
     pub fn write(&mut self, output: &mut impl Write, event: Event) -> Result<()> {
         let event = self.redactor.event(event)?;
         events::write(output, &event, EventJson::new(&event, &mut self.places)?)

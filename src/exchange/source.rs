@@ -1,4 +1,4 @@
-//! The first look at a path, from which its format is told.
+//! Reads the start of a file, so that its format can be detected.
 
 use std::fs::{self, File};
 use std::io::Read;
@@ -9,13 +9,13 @@ use crate::util::text_file;
 
 const HEAD_BYTES: u64 = 64 * 1024;
 
-/// A file or a folder, as a format sees it before deciding.
+/// A file or folder whose format is not known yet.
 pub struct InputPath<'a> {
     pub path: &'a Path,
     pub is_folder: bool,
     /// A file's first bytes.
     pub head: Vec<u8>,
-    /// The same as text, whatever its encoding. It may end in the middle of a line.
+    /// `head` decoded as text. It may end in the middle of a line.
     pub text: String,
 }
 
@@ -33,7 +33,7 @@ impl<'a> InputPath<'a> {
         Ok(Self { path, is_folder: kind.is_dir(), text: text_file::decode(&head), head })
     }
 
-    /// Why no format took this file.
+    /// The error to report when no format recognises this file.
     pub fn unknown(&self, hint: &str) -> Error {
         let why = if self.head.is_empty() { "it is empty" } else { "its format is unknown" };
         let error = text_file::check_readable(&self.text).err();

@@ -17,8 +17,9 @@ pub struct Validator<'a> {
     report: &'a mut dyn FnMut(String),
     pub files: usize,
     pub faults: usize,
-    /// Within the path being checked.
+    /// The ids of the deltas found under the path that is being checked.
     deltas: HashSet<DeltaId>,
+    /// Each mention of a delta: the file that mentions it, its id, and the line.
     references: Vec<(PathBuf, DeltaId, Option<usize>)>,
     seen: HashSet<PathBuf>,
 }
@@ -29,7 +30,8 @@ impl<'a> Validator<'a> {
         Self { report, files, faults, deltas, references, seen }
     }
 
-    /// References to sessions are checked in a folder: a file alone does not say which exist.
+    /// Checks a file, or a folder recursively. References between deltas are checked only in a
+    /// folder, since a single file does not show which other deltas exist.
     pub fn check(&mut self, path: &Path) {
         self.seen.clear();
         self.visit(path, true);
@@ -38,7 +40,7 @@ impl<'a> Validator<'a> {
             if path.is_dir() && !deltas.contains(&id) {
                 let message =
                     format!("it refers to session {id}, which has no delta in this folder");
-                self.note(&file, [FormatProblem { line, message, ..FormatProblem::default() }]);
+                self.report_all(&file, [FormatProblem::new(line, message)]);
             }
         }
     }
@@ -50,6 +52,7 @@ impl<'a> Validator<'a> {
         }
     }
 
+    /// A file of unknown format is an error if the user named it, and is skipped otherwise.
     fn examine(&mut self, path: &Path, was_named: bool) -> Result<()> {
         let source = InputPath::open(path)?;
         if !self.seen.insert(path.canonicalize().cannot("read", path)?) {
@@ -74,7 +77,7 @@ impl<'a> Validator<'a> {
         } else if ginko::recognises_handoff(head) {
             ginko::read_handoff(&whole()?).faults
         } else if index::recognises(head) || name == index::FILE {
-            self.refer(path, index::references(&whole()?));
+            self.add_references(path, index::references(&whole()?));
             Vec::new()
         } else if was_named {
             return Err(source.unknown("`hookctl validate --help` lists the formats"));
@@ -82,7 +85,7 @@ impl<'a> Validator<'a> {
             return Ok(());
         };
         self.files += 1;
-        self.note(path, faults);
+        self.report_all(path, faults);
         Ok(())
     }
 
@@ -101,20 +104,16 @@ impl<'a> Validator<'a> {
         let (own, named) = (reading.value.id, DeltaId::of_file(name));
         if let Some(named) = named.filter(|named| *named != own && own != DeltaId::default()) {
             let message = format!("session_id: it is {own}, but the file's name says {named}");
-            reading.faults.push(FormatProblem {
-                line: reading.value.id_line,
-                message,
-                ..FormatProblem::default()
-            });
+            reading.faults.push(FormatProblem::new(reading.value.id_line, message));
         }
         self.deltas.extend(named.into_iter().chain([own]));
-        self.refer(path, reading.value.references);
+        self.add_references(path, reading.value.references);
         reading.faults
     }
 
-    fn refer(&mut self, path: &Path, references: Vec<(DeltaId, Option<usize>)>) {
-        self.references
-            .extend(references.into_iter().map(|(id, line)| (path.to_owned(), id, line)));
+    fn add_references(&mut self, path: &Path, references: Vec<(DeltaId, Option<usize>)>) {
+        let located = references.into_iter().map(|(id, line)| (path.to_owned(), id, line));
+        self.references.extend(located);
     }
 
     fn macf_log(&mut self, path: &Path) -> Result<()> {
@@ -122,10 +121,8 @@ impl<'a> Validator<'a> {
         for next in macf::lines(open(path)?).cannot("read", path)? {
             let (number, reading) = next.cannot("read", path)?;
             let line = usize::try_from(number).ok();
-            self.note(
-                path,
-                reading.faults.into_iter().map(|fault| FormatProblem { line, ..fault }),
-            );
+            let faults = reading.faults.into_iter().map(|fault| FormatProblem { line, ..fault });
+            self.report_all(path, faults);
         }
         Ok(())
     }
@@ -145,12 +142,12 @@ impl<'a> Validator<'a> {
                 Ok(_) => continue,
                 Err(error) => error.message,
             };
-            self.note(path, [FormatProblem::on_line(number as usize, cause)]);
+            self.report_all(path, [FormatProblem::on_line(number as usize, cause)]);
         }
         Ok(())
     }
 
-    fn note(&mut self, path: &Path, faults: impl IntoIterator<Item = FormatProblem>) {
+    fn report_all(&mut self, path: &Path, faults: impl IntoIterator<Item = FormatProblem>) {
         for fault in faults {
             self.faults += 1;
             (self.report)(fault.describe(path));

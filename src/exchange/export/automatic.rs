@@ -1,5 +1,5 @@
-//! What is written by itself. It looks only at the project's newest sessions, so that its cost
-//! does not grow with the log.
+//! The exports that run without being asked for. They look only at the project's newest sessions,
+//! so that their cost does not grow with the log.
 
 use std::time::{Duration, Instant};
 
@@ -13,20 +13,23 @@ use crate::recap::ProjectState;
 use crate::store::{Filter, Session, Store};
 use crate::util::error::Result;
 
-/// How far back a session that missed its end is looked for.
-const REACH: usize = 64;
-/// At SessionEnd: how long to wait for another export, and to spend on earlier sessions.
+/// How many recent sessions, and how many resolved notes, are checked for outdated exports.
+const MAX_LOOKBACK: usize = 64;
+/// How long SessionEnd waits for another export to finish.
 const LOCK_TIMEOUT: Duration = Duration::from_millis(300);
-const CATCHING_UP: Duration = Duration::from_millis(250);
+/// How long SessionEnd may spend on the deltas of earlier sessions.
+const CATCH_UP_TIME: Duration = Duration::from_millis(250);
 
-/// Writes the session that has just ended, and then those that ended without a word.
+/// Exports the session that has just ended, then recent ones whose exports are outdated, such as
+/// those that stopped without a SessionEnd.
 pub fn at_session_end(context: &Context, store: &Store, session: &str) -> Result<()> {
     let Some(session) = store.session(session)? else { return Ok(()) };
     let here = CurrentProject::known(context, store, session.place)?;
     update(context, store, &here, Some(session))
 }
 
-/// For commands, whose own work matters more: a failure here is only a warning.
+/// Updates outdated exports during another command. A failure is only a warning, so that the
+/// command can go on.
 pub fn catch_up(context: &Context, store: &Store, here: &CurrentProject) {
     if let Err(error) = update(context, store, here, None) {
         tracing::warn!("the automatic exports are behind: {error}");
@@ -46,24 +49,24 @@ fn update(
         CtxVersion::V1 => Some(CtxLayout::V1),
         CtxVersion::V2 => Some(CtxLayout::V2),
     };
-    let mut recent = store.newest_sessions(Some(&here.places), REACH, |_| true)?;
+    let mut recent = store.newest_sessions(Some(&here.places), MAX_LOOKBACK, |_| true)?;
     recent.retain(|session| session.prompts > 0);
     if recent.is_empty() {
         return Ok(());
     }
     let lock_timeout = if ending.is_some() { LOCK_TIMEOUT } else { super::LOCK_TIMEOUT };
-    let end = ending.is_some().then(|| Instant::now() + CATCHING_UP);
+    let deadline = ending.is_some().then(|| Instant::now() + CATCH_UP_TIME);
     let resolved =
-        ending.as_ref().map(|ending| with_notes_resolved(store, here, ending)).transpose()?;
+        ending.as_ref().map_or(Ok(Vec::new()), |it| with_notes_resolved(store, here, it))?;
     let job = AutomaticExport {
         exporter: &Exporter::new(context, store, lock_timeout)?,
         here,
         ending: ending.filter(|session| session.prompts > 0),
         notes: notes_since(store, &recent, &here.places)?,
         recent: oldest_first(recent),
-        resolved: resolved.unwrap_or_default(),
+        resolved,
     };
-    let deltas = if config.deltas == DeltaHome::Off { Ok(()) } else { job.deltas(end) };
+    let deltas = if config.deltas == DeltaHome::Off { Ok(()) } else { job.deltas(deadline) };
     deltas.and(version.map_or(Ok(()), |version| job.session_ctx(version)))
 }
 
@@ -77,7 +80,7 @@ fn with_notes_resolved(
         places: Some(here.places.clone()),
         kinds: vec![Kind::NoteResolved],
         since: Some(ending.first),
-        limit: Some(REACH),
+        limit: Some(MAX_LOOKBACK),
         ..Filter::default()
     };
     let mut sessions = Vec::new();
@@ -101,34 +104,33 @@ struct AutomaticExport<'a> {
 }
 
 impl AutomaticExport<'_> {
-    /// The ending session has a transaction of its own, so that no long one before it holds it up.
-    fn deltas(&self, end: Option<Instant>) -> Result<()> {
+    /// Writes the ending session first, in its own transaction, so that a long earlier session
+    /// cannot delay it.
+    fn deltas(&self, deadline: Option<Instant>) -> Result<()> {
         let (exporter, places) = (self.exporter, &self.here.places);
-        let target = exporter.delta_home(self.here)?;
-        let mut detect = self.resolved.clone();
+        let home = super::delta_folder(exporter.context, exporter.store, self.here)?;
+        let target = super::folder_target(&home, true)?;
+        let mut outdated = self.resolved.clone();
         exporter.ledger.transaction(|| {
             let mut folder = Folder::open(exporter, &target)?;
-            let is_ending = |session: &Session| {
-                self.ending.as_ref().is_some_and(|ending| ending.id == session.id)
-            };
+            let ending_id = self.ending.as_ref().map(|ending| &ending.id);
             for session in &self.recent {
-                // Named now, so that ids follow the order in which sessions began.
-                folder.name(session)?;
-                detect.extend(
-                    (!is_ending(session) && folder.is_behind(session, &self.notes)?)
-                        .then(|| session.clone()),
-                );
+                // Assign ids now, so that they follow the order in which the sessions began.
+                folder.assign_id(session)?;
+                if ending_id != Some(&session.id) && folder.is_behind(session, &self.notes)? {
+                    outdated.push(session.clone());
+                }
             }
             folder.write(self.ending.as_slice(), places, None)?;
             folder.close()
         })?;
-        if detect.is_empty() {
+        if outdated.is_empty() {
             return Ok(());
         }
         exporter.ledger.transaction(|| {
             let mut folder = Folder::open(exporter, &target)?;
-            folder.write(&oldest_first(detect), places, end)?;
-            // Again, as it may build on them.
+            folder.write(&oldest_first(outdated), places, deadline)?;
+            // Write the ending session again, since it may link to the deltas just written.
             folder.write(self.ending.as_slice(), places, None)?;
             folder.close().map(drop)
         })
@@ -138,9 +140,10 @@ impl AutomaticExport<'_> {
         let target = super::ctx_home(self.here, version)?;
         self.exporter.ledger.transaction(|| {
             let mut file = ctx::CtxFile::open(self.exporter, &target, version)?;
-            let detect = self.recent.iter().filter(|session| file.is_behind(session, &self.notes));
+            let outdated =
+                self.recent.iter().filter(|session| file.is_behind(session, &self.notes));
             let resolved = self.resolved.iter().filter(|session| file.holds(session));
-            let sessions = detect.chain(resolved).chain(&self.ending).cloned().collect();
+            let sessions = outdated.chain(resolved).chain(&self.ending).cloned().collect();
             file.update(&oldest_first(sessions), &self.here.places)?;
             file.save(self.here.location.place.name()).map(drop)
         })

@@ -14,12 +14,13 @@ use crate::util::error::{Error, IoContext, Result};
 use crate::util::files::{self, Care};
 use crate::util::{text_file, time};
 
+/// A session-ctx file that is being updated in memory, until [`CtxFile::save`].
 pub struct CtxFile<'a> {
     exporter: &'a Exporter<'a>,
     ctx: Ctx,
-    /// For V2: the rows as they stand.
+    /// For V2: the file's existing rows, which keep their indices.
     tables: Option<Tables>,
-    /// Where each of our sessions is, by its seal's owner.
+    /// The index in `ctx.sessions` of each session that hookctl wrote, by its seal's owner.
     positions: HashMap<String, usize>,
     must_save: bool,
     outcome: ExportOutcome,
@@ -68,17 +69,18 @@ impl<'a> CtxFile<'a> {
         self.ctx.sessions.get(self.position(session)?)
     }
 
+    /// Whether hookctl has written this session into the file.
     pub fn holds(&self, session: &Session) -> bool {
         self.position(session).is_some()
     }
 
     /// All that the file says of a session.
     pub fn text_of(&self, session: &Session) -> String {
-        let written = self.written(session);
-        Ctx { sessions: written.cloned().into_iter().collect(), ..Ctx::default() }
-            .write(CtxLayout::V1)
+        let sessions = self.written(session).cloned().into_iter().collect();
+        Ctx { sessions, ..Ctx::default() }.write(CtxLayout::V1)
     }
 
+    /// Whether the session is missing from the file, or may have changed since it was written.
     pub fn is_behind(&self, session: &Session, state: &ProjectState) -> bool {
         let written = self.written(session);
         let mut changes = super::notes_of(state, session)
@@ -87,6 +89,7 @@ impl<'a> CtxFile<'a> {
             || changes.any(|time| Some(time) >= self.ctx.updated)
     }
 
+    /// Adds or replaces these sessions. One that a person has edited is left alone.
     pub fn update(&mut self, sessions: &[Session], places: &[PlaceId]) -> Result<()> {
         let mut names: HashSet<_> =
             self.ctx.sessions.iter().map(|session| session.id.clone()).collect();
@@ -96,11 +99,8 @@ impl<'a> CtxFile<'a> {
             let at = self.position(record.session).unwrap_or(count);
             match self.ctx.sessions.get_mut(at) {
                 Some(old) if !old.seal().is_some_and(|seal| seal.is_intact) => {
-                    self.outcome.spared.push(format!(
-                        "session {} of {}",
-                        old.id,
-                        self.outcome.path.display()
-                    ));
+                    let path = self.outcome.path.display();
+                    self.outcome.spared.push(format!("session {} of {path}", old.id));
                     return Ok(true);
                 }
                 Some(old) => {
@@ -112,10 +112,8 @@ impl<'a> CtxFile<'a> {
                     old.clone_from(&new);
                 }
                 None => {
-                    let free = (count + 1..)
-                        .map(|number| format!("s{number}"))
-                        .find(|name| names.insert(name.clone()));
-                    new.id = free.unwrap_or_default();
+                    let mut ids = (count + 1..).map(|number| format!("s{number}"));
+                    new.id = ids.find(|id| names.insert(id.clone())).unwrap_or_default();
                     self.ctx.sessions.push(new.clone());
                 }
             }
@@ -126,14 +124,15 @@ impl<'a> CtxFile<'a> {
         })
     }
 
-    /// V2 keeps what an earlier state of a session said, in rows that nothing points at.
+    /// Erases the chosen strings that no session uses. V2 only appends rows, so it still holds the
+    /// text of earlier versions of a session.
     pub fn erase_unused(&mut self, is_chosen: impl Fn(&str) -> bool) {
         if let Some(tables) = &mut self.tables {
             self.must_save |= tables.erase_unused(&self.ctx, is_chosen);
         }
     }
 
-    /// `project` names a file that has no name yet.
+    /// Renders the file. `project` is used only if the file names no project yet.
     pub fn into_text(mut self, project: &str) -> String {
         let now = time::now().trunc_subsecs(0);
         if self.ctx.project.is_empty() {
@@ -146,12 +145,12 @@ impl<'a> CtxFile<'a> {
     }
 
     pub fn save(mut self, project: &str) -> Result<ExportOutcome> {
-        // A pattern may have joined the config since those rows were written.
+        // The user may have added a redaction pattern since the unused rows were written.
         let redactor = &self.exporter.context.redactor;
         self.erase_unused(|text| redactor.text(text) != text);
         let outcome = std::mem::take(&mut self.outcome);
         if self.must_save {
-            // It may hold sessions that are nowhere else.
+            // Write durably, since the file may hold sessions that exist nowhere else.
             let path = &outcome.path;
             files::replace(path, &self.into_text(project), Care::Durable).cannot("write", path)?;
         }

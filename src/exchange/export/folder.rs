@@ -1,6 +1,7 @@
-//! A memory folder: which delta is whose, its index, and what may be overwritten.
+//! A folder of deltas: assigns their ids, writes the index, and protects files that people edited.
 
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use chrono::TimeDelta;
@@ -17,27 +18,24 @@ use crate::util::files::{self, Care};
 use crate::util::{text_file, time};
 
 /// A session with no end and no event for this long is taken to be over.
-const IDLE: TimeDelta = TimeDelta::hours(24);
+const MAX_IDLE: TimeDelta = TimeDelta::hours(24);
 
+/// A folder of deltas that is being updated. [`Folder::close`] writes its index.
 pub struct Folder<'a> {
     pub exporter: &'a Exporter<'a>,
-    pub entries_of_target: TargetEntries<'a>,
+    pub entries: TargetEntries<'a>,
     pub outcome: ExportOutcome,
-    /// Every id from the first up to the second is taken.
-    taken: (i64, i64),
+    /// A run of ids known to be taken, which the search for a free id can skip.
+    taken: Range<i64>,
 }
 
 impl<'a> Folder<'a> {
     pub fn open(exporter: &'a Exporter<'a>, target: &ExportTarget) -> Result<Self> {
         let outcome = ExportOutcome { path: target.path.clone(), ..ExportOutcome::default() };
-        let mut folder = Self {
-            exporter,
-            entries_of_target: exporter.ledger.entries_of_target(target)?,
-            outcome,
-            taken: (0, 0),
-        };
-        if folder.entries_of_target.is_new {
-            folder.take_stock()?;
+        let entries = exporter.ledger.entries_of_target(target)?;
+        let mut folder = Self { exporter, entries, outcome, taken: 0..0 };
+        if folder.entries.is_new {
+            folder.sync_ledger()?;
         }
         Ok(folder)
     }
@@ -46,25 +44,25 @@ impl<'a> Folder<'a> {
         self.outcome.path.join(delta::FOLDER).join(id.file_name())
     }
 
-    /// Brings the ledger in step with the files. One of ours that it does not know keeps its id.
-    pub fn take_stock(&mut self) -> Result<()> {
+    /// Makes the ledger match the files on disk. A delta that hookctl wrote keeps its id, even if
+    /// the ledger had lost it.
+    pub fn sync_ledger(&mut self) -> Result<()> {
         let path = self.outcome.path.join(delta::FOLDER);
         let entries = files::if_present(fs::read_dir(&path)).cannot("read", &path)?;
         for entry in entries.into_iter().flatten() {
             let name = entry.cannot("read", &path)?.file_name();
             let Some(id) = name.to_str().and_then(DeltaId::of_file) else { continue };
-            if self.entries_of_target.session_of(id.0)?.is_some() {
+            if self.entries.session_of(id.0)?.is_some() {
                 continue;
             }
-            let owner =
-                seal_of(&self.file(id)).map(|seal| self.exporter.store.session(seal.owner()));
-            let owner = owner.transpose()?.flatten().map(|session| session.id);
-            self.entries_of_target.put(id.0, owner.as_deref(), None)?;
+            let seal = seal_of(&self.file(id));
+            let owner = self.exporter.session(seal.as_ref().map(Seal::owner))?.map(|it| it.id);
+            self.entries.put(id.0, owner.as_deref(), None)?;
             owner.map_or(Ok(()), |owner| self.exporter.ledger.give_id(id.0, &owner))?;
         }
-        for id in self.entries_of_target.newest(usize::MAX)? {
+        for id in self.entries.newest(usize::MAX)? {
             if !text_file::is_present(&self.file(DeltaId(id))) {
-                self.entries_of_target.remove(id)?;
+                self.entries.remove(id)?;
             }
         }
         Ok(())
@@ -72,42 +70,43 @@ impl<'a> Folder<'a> {
 
     /// The session's id: its starting minute, or the next that is free. Once given, it changes
     /// only in a folder where someone else's file has that name.
-    pub fn name(&mut self, session: &Session) -> Result<DeltaId> {
+    pub fn assign_id(&mut self, session: &Session) -> Result<DeltaId> {
         let ledger = &self.exporter.ledger;
-        if let Some(id) = self.entries_of_target.id_of(&session.id)? {
+        if let Some(id) = self.entries.id_of(&session.id)? {
             return Ok(DeltaId(id));
         }
-        let fits = |id: i64| {
+        let is_usable = |id: i64| {
             let file = self.file(DeltaId(id));
             !text_file::is_present(&file)
                 || seal_of(&file).is_some_and(|seal| seal.is_of(&session.id))
         };
-        let id = match ledger.id_of(&session.id)?.filter(|&id| fits(id)) {
+        let id = match ledger.id_of(&session.id)?.filter(|&id| is_usable(id)) {
             Some(id) => id,
             None => {
                 let start = DeltaId::at(session.first).0;
-                let is_known = (self.taken.0..self.taken.1).contains(&start);
-                let first_free = ledger.free_id(if is_known { self.taken.1 } else { start })?;
+                let from = if self.taken.contains(&start) { self.taken.end } else { start };
+                let first_free = ledger.free_id(from)?;
                 let mut id = first_free;
-                while !fits(id) {
+                while !is_usable(id) {
                     id = ledger.free_id(id + 1)?;
                 }
                 ledger.give_id(id, &session.id)?;
-                self.taken = (start, first_free);
+                self.taken = start..first_free;
                 id
             }
         };
-        self.entries_of_target.put(id, Some(&session.id), None)?;
+        self.entries.put(id, Some(&session.id), None)?;
         Ok(DeltaId(id))
     }
 
-    /// Writes a file, or removes it, unless a person made or changed it. Says whether it did.
+    /// Writes a file, or removes it if `text` is `None`, unless a person made or changed it.
+    /// Returns whether the file changed.
     pub fn put(&mut self, path: &Path, owner: &str, text: Option<&str>) -> Result<bool> {
         let old = text_file::is_present(path).then(|| text_file::read(path).unwrap_or_default());
         if old.as_deref() == text {
             return Ok(false);
         }
-        // A power cut can leave one of ours empty.
+        // A power cut can leave a generated file empty, so an empty file may be replaced.
         let is_empty = path.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() == 0);
         let is_ours = |old: &String| {
             is_empty || seal::find(old).is_some_and(|seal| seal.is_intact && seal.is_of(owner))
@@ -126,10 +125,10 @@ impl<'a> Folder<'a> {
     /// Writes the index from the newest deltas, whoever wrote them.
     pub fn close(mut self) -> Result<ExportOutcome> {
         let mut entries = Vec::new();
-        for id in self.entries_of_target.newest(index::REACH)?.into_iter().map(DeltaId) {
+        for id in self.entries.newest(index::MAX_SESSIONS)?.into_iter().map(DeltaId) {
             let path = self.file(id);
             if !text_file::is_present(&path) {
-                self.entries_of_target.remove(id.0)?;
+                self.entries.remove(id.0)?;
                 continue;
             }
             let read = text_file::read(&path).map(|text| delta::read(&text));
@@ -144,24 +143,20 @@ impl<'a> Folder<'a> {
                 ),
             }
         }
-        let index = DeltaIndex {
-            entries,
-            total: self.entries_of_target.count()?,
-            oldest: self.entries_of_target.oldest()?.map(DeltaId),
-        };
+        let (total, oldest) = (self.entries.count()?, self.entries.oldest()?.map(DeltaId));
+        let index = DeltaIndex { entries, total, oldest };
         let text = (index.total > 0).then(|| index.write());
         self.put(&self.outcome.path.join(index::FILE), index::OWNER, text.as_deref())?;
         Ok(self.outcome)
     }
 
-    /// What the index quotes of a delta that a person has had a hand in.
+    /// Redacts the fields that the index quotes, if a person wrote or edited the delta.
     fn redacted(&self, mut delta: Delta) -> Delta {
         if !delta.seal.as_ref().is_some_and(|seal| seal.is_intact) {
             let lists =
                 [&mut delta.topics, &mut delta.artifacts, &mut delta.decisions, &mut delta.files];
-            for text in
-                lists.into_iter().flatten().chain([&mut delta.summary, &mut delta.primary_topic])
-            {
+            let texts = [&mut delta.summary, &mut delta.primary_topic];
+            for text in lists.into_iter().flatten().chain(texts) {
                 *text = self.exporter.context.redactor.text(text).into_owned();
             }
         }
@@ -169,17 +164,13 @@ impl<'a> Folder<'a> {
     }
 
     fn status(&self, id: DeltaId) -> Result<DeltaStatus> {
-        let session =
-            self.entries_of_target.session_of(id.0)?.map(|id| self.exporter.store.session(&id));
-        Ok(match session.transpose()?.flatten().filter(|session| session.ended.is_none()) {
-            None => DeltaStatus::Complete,
-            Some(open)
-                if time::now() - open.last < IDLE && open.pid.is_none_or(sys::process_exists) =>
-            {
-                DeltaStatus::Active
-            }
-            Some(_) => DeltaStatus::Unfinished,
-        })
+        let session = self.exporter.session(self.entries.session_of(id.0)?.as_deref())?;
+        let Some(open) = session.filter(|session| session.ended.is_none()) else {
+            return Ok(DeltaStatus::Complete);
+        };
+        let is_active =
+            time::now() - open.last < MAX_IDLE && open.pid.is_none_or(sys::process_exists);
+        Ok(if is_active { DeltaStatus::Active } else { DeltaStatus::Unfinished })
     }
 }
 

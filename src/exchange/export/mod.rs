@@ -1,4 +1,4 @@
-//! Session deltas and session-ctx files: on request, when a session ends, and after `forget`.
+//! Writes session deltas and session-ctx files: on request, at SessionEnd, and after `forget`.
 
 mod automatic;
 mod ctx;
@@ -32,7 +32,7 @@ pub struct ExportOutcome {
     pub path: PathBuf,
     pub written: usize,
     pub unchanged: usize,
-    /// What was left alone because a person wrote or changed it.
+    /// The files or sessions that were left alone because a person wrote or changed them.
     pub spared: Vec<String>,
 }
 
@@ -42,7 +42,7 @@ struct Exporter<'a> {
     ledger: Ledger,
 }
 
-/// Writes the project's deltas and their index into `out`, or where they are kept.
+/// Writes the project's deltas and their index into `out`, or else into [`delta_folder`].
 pub fn deltas(
     context: &Context,
     store: &Store,
@@ -51,33 +51,25 @@ pub fn deltas(
 ) -> Result<ExportOutcome> {
     let exporter = Exporter::new(context, store, LOCK_TIMEOUT)?;
     let target = match out {
-        Some(out) => {
-            files::create_private_dir(out).cannot("create", out)?;
-            ExportTarget {
-                path: out.canonicalize().cannot("read", out)?,
-                is_folder: true,
-                is_kept: false,
+        Some(out) => folder_target(out, false)?,
+        None => folder_target(&delta_folder(context, store, here)?, true)?,
+    };
+    let sessions = sessions_with_prompts(store, &here.places)?;
+    exporter.ledger.transaction(|| {
+        for old in exporter.ledger.targets()? {
+            if !old.is_kept && !old.path.exists() {
+                exporter.ledger.remove(&old)?;
             }
         }
-        None => exporter.delta_home(here)?,
-    };
-    let sessions = prompted(store, &here.places)?;
-    exporter.ledger.transaction(|| {
-        let is_gone = |target: &&ExportTarget| !target.is_kept && !target.path.exists();
-        exporter
-            .ledger
-            .targets()?
-            .iter()
-            .filter(is_gone)
-            .try_for_each(|gone| exporter.ledger.remove(gone))?;
         let mut folder = folder::Folder::open(&exporter, &target)?;
-        folder.take_stock()?;
+        folder.sync_ledger()?;
         folder.write(&sessions, &here.places, None)?;
         folder.close()
     })
 }
 
-/// Brings the project's sessions up to date in the file `out`, or in the one at its root.
+/// Updates the project's sessions in the session-ctx file `out`, or else in the one at the
+/// project's root.
 pub fn session_ctx(
     context: &Context,
     store: &Store,
@@ -90,15 +82,12 @@ pub fn session_ctx(
         Some(out) => {
             let is_folder = out.is_dir() || out.as_os_str().as_encoded_bytes().ends_with(b"/");
             let file = if is_folder { out.join(version.file_name()) } else { out.to_owned() };
-            let path = file
-                .canonicalize()
-                .or_else(|_| std::path::absolute(&file))
-                .cannot("read", &file)?;
-            ExportTarget { path, is_folder: false, is_kept: false }
+            let path = file.canonicalize().or_else(|_| std::path::absolute(&file));
+            ExportTarget { path: path.cannot("read", &file)?, is_folder: false, is_kept: false }
         }
         None => ctx_home(here, version)?,
     };
-    let sessions = prompted(store, &here.places)?;
+    let sessions = sessions_with_prompts(store, &here.places)?;
     exporter.ledger.transaction(|| {
         let mut file = ctx::CtxFile::open(&exporter, &target, version)?;
         file.update(&sessions, &here.places)?;
@@ -115,7 +104,7 @@ pub fn session_ctx_text(
 ) -> Result<String> {
     let exporter = Exporter::new(context, store, LOCK_TIMEOUT)?;
     let mut file = ctx::CtxFile::new(&exporter, Ctx { version, ..Ctx::default() }, None);
-    file.update(&prompted(store, &here.places)?, &here.places)?;
+    file.update(&sessions_with_prompts(store, &here.places)?, &here.places)?;
     Ok(file.into_text(here.location.place.name()))
 }
 
@@ -137,31 +126,32 @@ pub fn delta_folder(context: &Context, store: &Store, here: &CurrentProject) -> 
 }
 
 fn ctx_home(here: &CurrentProject, version: CtxLayout) -> Result<ExportTarget> {
-    Ok(ExportTarget {
-        path: inside_project(here, version.file_name())?,
-        is_folder: false,
-        is_kept: true,
-    })
+    let path = inside_project(here, version.file_name())?;
+    Ok(ExportTarget { path, is_folder: false, is_kept: true })
 }
 
-/// A cloned repository must not be able to send our writing elsewhere with a link.
+/// Creates a folder for deltas, if it is missing.
+fn folder_target(path: &Path, is_kept: bool) -> Result<ExportTarget> {
+    files::create_private_dir(path).cannot("create", path)?;
+    Ok(ExportTarget { path: path.canonicalize().cannot("read", path)?, is_folder: true, is_kept })
+}
+
+/// Joins `relative` to the project's root. Fails if a symbolic link leads outside the project, so
+/// that a cloned repository cannot redirect an export.
 fn inside_project(here: &CurrentProject, relative: &str) -> Result<PathBuf> {
     let path = here.root().join(relative);
     let deepest = path.join(crate::exchange::formats::delta::FOLDER);
     let real = deepest.ancestors().find_map(|part| part.canonicalize().ok());
-    match real.is_some_and(|real| real.starts_with(here.root())) {
-        true => Ok(path),
-        false => Err(Error::new("it does not lie inside the project")
-            .in_file(&path)
-            .hint("remove the link, or give --out")),
+    if !real.is_some_and(|real| real.starts_with(here.root())) {
+        let error = Error::new("it does not lie inside the project");
+        return Err(error.in_file(&path).hint("remove the link, or give --out"));
     }
+    Ok(path)
 }
 
 /// The sessions that have a prompt, oldest first.
-fn prompted(store: &Store, places: &[PlaceId]) -> Result<Vec<Session>> {
-    Ok(oldest_first(
-        store.newest_sessions(Some(places), usize::MAX, |session| session.prompts > 0)?,
-    ))
+fn sessions_with_prompts(store: &Store, places: &[PlaceId]) -> Result<Vec<Session>> {
+    store.newest_sessions(Some(places), usize::MAX, |session| session.prompts > 0).map(oldest_first)
 }
 
 fn oldest_first(mut sessions: Vec<Session>) -> Vec<Session> {
@@ -170,7 +160,8 @@ fn oldest_first(mut sessions: Vec<Session>) -> Vec<Session> {
     sessions
 }
 
-/// The recap, free of all that the user's patterns hide, even those added since it was recorded.
+/// A session's recap with the user's current patterns applied, including any that were added after
+/// the session was recorded.
 pub fn redacted_recap(context: &Context, store: &Store, session: &str) -> Result<Recap> {
     if context.config.redact.patterns.is_empty() {
         return load::load(context, store, session);
@@ -187,13 +178,11 @@ pub fn redacted_recap(context: &Context, store: &Store, session: &str) -> Result
 fn notes_since(store: &Store, sessions: &[Session], places: &[PlaceId]) -> Result<ProjectState> {
     let mut state = ProjectState::default();
     let Some(since) = sessions.iter().map(|session| session.first).min() else { return Ok(state) };
-    store.each(
-        &Filter { since: Some(since), ..Filter::lanes_in(places, &[Lane::Note]) },
-        |event| {
-            state.fold_in(&event);
-            Ok(())
-        },
-    )?;
+    let filter = Filter { since: Some(since), ..Filter::lanes_in(places, &[Lane::Note]) };
+    store.each(&filter, |event| {
+        state.fold_in(&event);
+        Ok(())
+    })?;
     Ok(state)
 }
 
@@ -233,13 +222,8 @@ impl<'a> Exporter<'a> {
         Ok(Self { context, store, ledger: Ledger::open(store, lock_timeout)? })
     }
 
-    fn delta_home(&self, here: &CurrentProject) -> Result<ExportTarget> {
-        let path = delta_folder(self.context, self.store, here)?;
-        files::create_private_dir(&path).cannot("create", &path)?;
-        Ok(ExportTarget {
-            path: path.canonicalize().cannot("read", &path)?,
-            is_folder: true,
-            is_kept: true,
-        })
+    /// Looks a session up. `None` if there is no id, or no such session.
+    fn session(&self, id: Option<&str>) -> Result<Option<Session>> {
+        id.map_or(Ok(None), |id| self.store.session(id))
     }
 }

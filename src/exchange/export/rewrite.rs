@@ -1,4 +1,4 @@
-//! After `forget`: the files that hookctl generated are made again from what is left of the log.
+//! After `forget`, regenerates the exported files from what is left of the log.
 
 use std::fs;
 use std::path::Path;
@@ -15,7 +15,8 @@ use crate::util::error::{IoContext, Result};
 use crate::util::time::Time;
 use crate::util::{STDERR_ONLY, files, text_file};
 
-/// Warns of each file that may still hold the text, as one that a person has edited.
+/// Rewrites every export that the ledger knows. Warns of each file that may still hold the
+/// forgotten text, such as one that a person has edited.
 pub fn rewrite_generated(context: &Context, store: &Store) -> Result<()> {
     let memory = context.paths.memory();
     if !context.paths.ledger().exists() && !memory.exists() {
@@ -26,9 +27,8 @@ pub fn rewrite_generated(context: &Context, store: &Store) -> Result<()> {
     let forgotten = store.forgotten()?;
     exporter.ledger.transaction(|| {
         // The ledger may have been deleted since these were written.
-        for entry in
-            files::if_present(fs::read_dir(&memory)).cannot("read", &memory)?.into_iter().flatten()
-        {
+        let entries = files::if_present(fs::read_dir(&memory)).cannot("read", &memory)?;
+for entry in entries.into_iter().flatten() {
             let path =
                 entry.and_then(|entry| entry.path().canonicalize()).cannot("read", &memory)?;
             exporter.ledger.entries_of_target(&ExportTarget { is_folder: path.is_dir(), path, is_kept: true })?;
@@ -39,7 +39,8 @@ pub fn rewrite_generated(context: &Context, store: &Store) -> Result<()> {
                 Rewrite { exporter: &exporter, target, places: &places, forgotten: &forgotten };
             let left = match if target.is_folder { rewrite.folder() } else { rewrite.file() } {
                 Ok(left) => left,
-                // Whatever the user has done with a copy, it must not keep `forget` from ending.
+                // A copy made with `--out` is the user's, and a problem with it must not fail
+                // `forget`.
                 Err(error) if !target.is_kept => {
                     vec![format!("{} ({error})", target.path.display())]
                 }
@@ -56,7 +57,7 @@ pub fn rewrite_generated(context: &Context, store: &Store) -> Result<()> {
     })
 }
 
-/// Each method returns what it left alone.
+/// The rewrite of one target. `folder` and `file` return the names of what they left alone.
 struct Rewrite<'a> {
     exporter: &'a Exporter<'a>,
     target: &'a ExportTarget,
@@ -65,14 +66,16 @@ struct Rewrite<'a> {
 }
 
 impl Rewrite<'_> {
-    /// A copy made with `--out` is a snapshot, which may be shared: only what it must lose changes.
-    fn is_due(&self, session: &Session, file: &Path, text: impl FnOnce() -> String) -> bool {
+    /// A copy made with `--out` is a snapshot that may have been shared, so a session in it is
+    /// rewritten only if something in that session was forgotten.
+    fn needs_rewrite(&self, session: &Session, file: &Path, text: impl FnOnce() -> String) -> bool {
         self.target.is_kept || self.is_covered(session, file) || self.forgotten.is_in(&text())
     }
 
+    /// Whether a `forget` order covers the session as it was when `file` was written.
     fn is_covered(&self, session: &Session, file: &Path) -> bool {
         let written = file.metadata().and_then(|file| file.modified()).map(Time::from);
-        // With no prompt left, it was written before the order, whatever its date says.
+        // If no prompt is left, the file predates the `forget`, whatever its date says.
         let written = written.ok().filter(|_| session.prompts > 0).unwrap_or(Time::MIN_UTC);
         self.forgotten.covers(session, written)
     }
@@ -87,23 +90,24 @@ impl Rewrite<'_> {
     fn folder(&self) -> Result<Vec<String>> {
         let Self { exporter, target, places, forgotten } = *self;
         let mut folder = Folder::open(exporter, target)?;
-        folder.take_stock()?;
+        folder.sync_ledger()?;
         let (mut sessions, mut is_changed) = (Vec::new(), target.is_kept);
-        for id in folder.entries_of_target.newest(usize::MAX)? {
+        for id in folder.entries.newest(usize::MAX)? {
             let file = folder.file(DeltaId(id));
             let text = || text_file::read(&file).unwrap_or_default();
-            let owner = folder.entries_of_target.session_of(id)?;
-            let session = owner.as_ref().map(|id| exporter.store.session(id)).transpose()?;
-            match (owner, session.flatten()) {
-                (_, Some(session)) if !self.is_due(&session, &file, text) => continue,
+            let owner = folder.entries.session_of(id)?;
+            let session = exporter.session(owner.as_deref())?;
+            match (owner, session) {
+                (_, Some(session)) if !self.needs_rewrite(&session, &file, text) => continue,
                 (_, Some(session)) if session.prompts > 0 => sessions.push(session),
                 (Some(owner), session) if session.is_some() || target.is_kept => {
                     folder.remove(DeltaId(id), &owner)?;
                 }
-                // Someone else's, or all that is left of a session that the log has lost.
+                // Someone else's delta, or the only record of a session that the log has lost.
                 _ => {
-                    let holds_it = forgotten.is_in(&text());
-                    folder.outcome.spared.extend(holds_it.then(|| file.display().to_string()));
+                    if forgotten.is_in(&text()) {
+                        folder.outcome.spared.push(file.display().to_string());
+                    }
                     continue;
                 }
             }
@@ -116,14 +120,16 @@ impl Rewrite<'_> {
         folder.write(&oldest_first(sessions), places, None)?;
         let outcome = folder.close()?;
         for path in [&target.path.join(delta::FOLDER), &target.path] {
-            remove_abandoned(path)?;
-            // It only succeeds if nothing is left.
-            let _ = target.is_kept.then(|| fs::remove_dir(path));
+            remove_temporary_files(path)?;
+            // This fails unless the folder is empty.
+            if target.is_kept {
+                let _ = fs::remove_dir(path);
+            }
         }
         Ok(outcome.spared)
     }
 
-    /// A session that was forgotten whole stays as an empty row.
+    /// Rewrites a session-ctx file. A session that was forgotten entirely stays as an empty row.
     fn file(&self) -> Result<Vec<String>> {
         let Self { exporter, target, places, forgotten } = *self;
         let (path, text) = (&target.path, text_file::read(&target.path).ok());
@@ -135,7 +141,7 @@ impl Rewrite<'_> {
         let mut due = exporter.store.newest_sessions(None, usize::MAX, |it| file.holds(it))?;
         let others = (due.len() < reading.value.sessions.len())
             .then(|| format!("part of {}", path.display()));
-        due.retain(|session| self.is_due(session, path, || file.text_of(session)));
+        due.retain(|session| self.needs_rewrite(session, path, || file.text_of(session)));
         if !target.is_kept && due.is_empty() && !forgotten.is_in(&text.unwrap_or_default()) {
             return Ok(Vec::new());
         }
@@ -147,7 +153,7 @@ impl Rewrite<'_> {
     }
 }
 
-fn remove_abandoned(folder: &Path) -> Result<()> {
+fn remove_temporary_files(folder: &Path) -> Result<()> {
     let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let is_ours = |path: &Path| {
         path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"session"))

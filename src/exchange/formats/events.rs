@@ -15,9 +15,9 @@ use crate::util::lines::Lines;
 use crate::util::time::Time;
 
 /// Far above the largest event, even with every character escaped.
-const LINE_BYTES: usize = 8 << 20;
+const MAX_LINE_BYTES: usize = 8 << 20;
 /// Far above any id or name that hookctl writes.
-const NAME_BYTES: usize = 1024;
+const MAX_NAME_BYTES: usize = 1024;
 
 #[derive(Serialize)]
 struct Written<'a, L> {
@@ -64,21 +64,21 @@ struct Read {
     cycle: u32,
     data: Box<RawValue>,
     host: String,
-    origin: OrLater<Origin>,
+    origin: MaybeKnown<Origin>,
     prompt_id: Option<String>,
     head: Option<String>,
     fingerprint: Option<String>,
     place: PlaceId,
-    lane: OrLater<Lane>,
+    lane: MaybeKnown<Lane>,
     erased: bool,
 }
 
-/// A word that we know, or one of a later version's.
+/// An enum value that this version knows, or one that a later version added.
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum OrLater<T> {
+enum MaybeKnown<T> {
     Known(T),
-    Later(IgnoredAny),
+    Unknown(IgnoredAny),
 }
 
 /// Each line's number, and its event or what is wrong with it.
@@ -86,7 +86,8 @@ pub fn read(
     source: impl BufRead,
 ) -> io::Result<impl Iterator<Item = io::Result<(u64, Result<Event>)>>> {
     let event = |line: Option<String>| parse(&line.ok_or_else(|| Error::new("it is too long"))?);
-    Ok(Lines::new(source, LINE_BYTES)?.map(move |line| line.map(|(at, line)| (at, event(line)))))
+    Ok(Lines::new(source, MAX_LINE_BYTES)?
+        .map(move |line| line.map(|(at, line)| (at, event(line)))))
 }
 
 /// Reads one line, or says what is wrong with it. The message never quotes the line's text.
@@ -99,15 +100,15 @@ pub fn parse(line: &str) -> Result<Event> {
     serde_json::from_str::<serde_json::Value>(read.data.get())
         .map_err(|_| Error::new("`data` is nested too deeply, or holds a bad escape or number"))?;
     let ids = [&read.session_id, &read.agent_id, &read.prompt_id, &read.head];
-    let is_odd = |name: &String| name.len() > NAME_BYTES || name.contains(char::is_control);
+    let is_odd = |name: &String| name.len() > MAX_NAME_BYTES || name.contains(char::is_control);
     if ids.into_iter().flatten().chain([&read.kind, &read.host]).any(is_odd) {
         return Err(Error::new("a name or id is too long, or holds a control character"));
     }
     let kind = Kind::named(&read.kind);
     let lane = match read.lane {
-        OrLater::Known(lane) if kind.lanes().contains(&lane) => lane,
-        OrLater::Later(_) => kind.lanes().first().copied().unwrap_or(Lane::Routine),
-        OrLater::Known(_) => return Err(Error::new("its `lane` does not go with its `kind`")),
+        MaybeKnown::Known(lane) if kind.lanes().contains(&lane) => lane,
+        MaybeKnown::Unknown(_) => kind.lanes().first().copied().unwrap_or(Lane::Routine),
+        MaybeKnown::Known(_) => return Err(Error::new("its `lane` does not go with its `kind`")),
     };
     let fingerprint = read.fingerprint.map(|hex| u64::from_str_radix(&hex, 16)).transpose();
     let fingerprint = fingerprint.map_err(|_| Error::new("`fingerprint` is not hex"))?;
@@ -116,8 +117,8 @@ pub fn parse(line: &str) -> Result<Event> {
         time: read.time.trunc_subsecs(6),
         host: read.host,
         origin: match read.origin {
-            OrLater::Known(origin) => origin,
-            OrLater::Later(_) => Origin::Import,
+            MaybeKnown::Known(origin) => origin,
+            MaybeKnown::Unknown(_) => Origin::Import,
         },
         session_id: read.session_id,
         agent_id: read.agent_id,
@@ -148,9 +149,10 @@ pub enum LineFormat {
     Listing,
 }
 
+/// Detects the format from the start of a file. `None` if it is not a list of events.
 pub fn line_format(start: &str) -> Option<LineFormat> {
     #[derive(Deserialize)]
-    struct Marks {
+    struct Signature {
         #[serde(rename = "seq")]
         _seq: i64,
         #[serde(rename = "id")]
@@ -159,10 +161,10 @@ pub fn line_format(start: &str) -> Option<LineFormat> {
         _breadcrumb: String,
         place: Option<PlaceId>,
     }
-    match start.lines().find_map(|line| serde_json::from_str::<Marks>(line).ok()) {
-        Some(Marks { place: Some(_), .. }) => Some(LineFormat::Export),
+    match start.lines().find_map(|line| serde_json::from_str::<Signature>(line).ok()) {
+        Some(Signature { place: Some(_), .. }) => Some(LineFormat::Export),
         Some(_) => Some(LineFormat::Listing),
-        // One long event can be more than all that is looked at.
+        // The first event may be longer than `start`, and then it does not parse.
         None => (start.starts_with("{\"seq\":") && start.contains(",\"breadcrumb\":\"s_"))
             .then_some(LineFormat::Export),
     }

@@ -1,4 +1,4 @@
-//! Reads a document's values by their types, and notes each fault with its position.
+//! Reads typed values from a JSON or YAML document, and collects every problem with its position.
 
 use std::cell::RefCell;
 use std::fmt::Display;
@@ -11,26 +11,33 @@ use crate::util::error::{Error, Result};
 use crate::util::text;
 use crate::util::time::Time;
 
+/// One way in which a file breaks its format's rules.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct FormatProblem {
     pub line: Option<usize>,
-    /// The way to the value, such as `sessions[2].state`; empty for the whole document.
+    /// The path to the value, such as `sessions[2].state`; empty for the whole document.
     pub key: String,
     pub message: String,
-    /// It breaks the format's rules, but what the file means is still clear.
+    /// Only a warning: the file breaks a rule, but its meaning is still clear.
     pub is_minor: bool,
 }
 
 impl FormatProblem {
     pub fn on_line(line: usize, message: impl Display) -> Self {
-        Self { line: Some(line), message: message.to_string(), ..Self::default() }
+        Self::new(Some(line), message)
     }
 
+    pub fn new(line: Option<usize>, message: impl Display) -> Self {
+        Self { line, message: message.to_string(), ..Self::default() }
+    }
+
+    /// Formats it as `file:line: key: message`.
     pub fn describe(&self, file: &Path) -> String {
         let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
         format!("{}{line}: {}", file.display(), self.cause())
     }
 
+    /// Formats it as `key: message`.
     pub fn cause(&self) -> String {
         match self.key.as_str() {
             "" => self.message.clone(),
@@ -39,7 +46,7 @@ impl FormatProblem {
     }
 }
 
-/// What could be read, and all that is wrong with it.
+/// The result of reading a document: as much as could be read, and every problem found.
 #[derive(Debug)]
 pub struct Reading<T> {
     pub value: T,
@@ -59,11 +66,12 @@ impl<T> Reading<T> {
         Self { value, faults: faults.into_inner() }
     }
 
+    /// The first problem that is an error and not only a warning.
     pub fn first_serious(&self) -> Option<&FormatProblem> {
         self.faults.iter().find(|fault| !fault.is_minor)
     }
 
-    /// The value, unless the document is broken. Minor faults are warned of.
+    /// Fails on the first error. Otherwise logs the warnings and returns the value.
     pub fn accept(self, file: &Path) -> Result<T> {
         if let Some(fault) = self.first_serious() {
             return Err(Error::new(fault.describe(file))
@@ -78,14 +86,13 @@ pub(super) fn json(text: &str) -> Result<Value, FormatProblem> {
     host::parse_json(text.as_bytes()).map_err(|error| {
         let whole = error.to_string();
         let cause = whole.split(" at line ").next().unwrap_or_default();
-        FormatProblem::on_line(
-            error.line(),
-            format!("not JSON: {cause} at column {}", error.column()),
-        )
+        let message = format!("not JSON: {cause} at column {}", error.column());
+        FormatProblem::on_line(error.line(), message)
     })
 }
 
-/// A value and the way to it. One that is missing reads as null, and null as empty.
+/// A value and its path in the document. A missing value reads as null, and null reads as empty. An
+/// accessor that meets the wrong type records an error and returns an empty value.
 #[derive(Clone)]
 pub(super) struct Field<'a> {
     pub value: &'a Value,
@@ -94,11 +101,11 @@ pub(super) struct Field<'a> {
 }
 
 impl<'a> Field<'a> {
-    pub fn fault(&self, message: impl Display) {
+    pub fn error(&self, message: impl Display) {
         self.note(message, false);
     }
 
-    pub fn flaw(&self, message: impl Display) {
+    pub fn warning(&self, message: impl Display) {
         self.note(message, true);
     }
 
@@ -107,11 +114,17 @@ impl<'a> Field<'a> {
         self.faults.borrow_mut().push(FormatProblem { line: None, key, message, is_minor });
     }
 
+    /// Records an error that the value is not `what`.
     pub fn expected(&self, what: impl Display) {
-        self.fault(self.mismatch(what));
+        self.error(self.mismatch(what));
     }
 
-    pub fn mismatch(&self, what: impl Display) -> String {
+    /// Records a warning that the value is not `what`.
+    pub fn warn_expected(&self, what: impl Display) {
+        self.warning(self.mismatch(what));
+    }
+
+    fn mismatch(&self, what: impl Display) -> String {
         let found = match self.value {
             Value::Null => "nothing".into(),
             Value::Array(items) => format!("a list of {}", items.len()),
@@ -126,7 +139,7 @@ impl<'a> Field<'a> {
         Self { value: value.unwrap_or(&Value::Null), key, faults: self.faults }
     }
 
-    /// The first of these keys that is there, in any letter case.
+    /// The first entry whose key is one of `names`, ignoring letter case.
     pub fn any(&self, names: &[&str]) -> Self {
         let mut entries = self.value.as_object().into_iter().flatten();
         match entries.find(|(key, _)| is_among(key, names)) {
@@ -190,7 +203,7 @@ impl<'a> Field<'a> {
         time
     }
 
-    /// The position of its name among these, however that is capitalised or joined.
+    /// The index of this string in `names`. Case is ignored, and a space or `-` counts as `_`.
     pub fn named(&self, names: &[&str]) -> Option<usize> {
         let name = self.value.as_str()?.trim().replace([' ', '-'], "_");
         names.iter().position(|known| known.eq_ignore_ascii_case(&name))

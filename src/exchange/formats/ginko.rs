@@ -1,4 +1,4 @@
-//! ginko's session logs and handoffs.
+//! Reads the session logs and handoffs of ginko, another tool that keeps notes on sessions.
 
 use chrono::{Days, Local, NaiveDate, NaiveTime};
 
@@ -10,8 +10,8 @@ use crate::event::{NoteKind, SessionSummary};
 use crate::util::time::Time;
 
 const FORMAT: &str = "ginko";
-/// A feature is still under way only if it is among this many last entries.
-const LATEST: usize = 5;
+/// A feature counts as unfinished only if it is among this many last entries.
+const RECENT: usize = 5;
 
 fn has_heading(text: &str, is_wanted: impl Fn(&str) -> bool) -> bool {
     text.lines().any(|line| line.starts_with('#') && is_wanted(&line.to_lowercase()))
@@ -39,7 +39,7 @@ pub fn read_handoff(text: &str) -> Reading<ImportedSession> {
     let summary =
         ["summary", "session summary"].iter().find_map(|title| document.section(title).first());
     let summary = summary.or(document.blocks.first()).map(|block| block.text.trim().to_owned());
-    let mark = match (document.front("session_id"), time) {
+    let discriminator = match (document.front("session_id"), time) {
         (None, None) => [&handoff.completed, &handoff.in_progress, &handoff.next]
             .map(|list| list.join("\0"))
             .concat(),
@@ -49,11 +49,11 @@ pub fn read_handoff(text: &str) -> Reading<ImportedSession> {
     };
     let mut history = ImportedSession {
         format: FORMAT,
-        identity: format!("handoff {mark}"),
+        identity: format!("handoff {discriminator}"),
         start: time,
         end: time,
         branch: document.front("branch"),
-        account: SessionSummary {
+        summary: SessionSummary {
             source_id: document.front("session_id").unwrap_or_default(),
             summary: summary.unwrap_or_default(),
             completed: handoff.completed,
@@ -66,6 +66,7 @@ pub fn read_handoff(text: &str) -> Reading<ImportedSession> {
     Reading { value: history, faults }
 }
 
+/// The time under the first of these keys that the front matter has.
 fn front_time(
     text: &str,
     document: &Markdown,
@@ -99,10 +100,8 @@ pub fn read_log(text: &str) -> Reading<ImportedSession> {
     let mut faults = Vec::new();
     let start = front_time(text, &document, &["started"], &mut faults);
     if start.is_none() && faults.is_empty() {
-        faults.push(FormatProblem::on_line(
-            1,
-            "started: it is missing, and the entries have no dates without it",
-        ));
+        let message = "started: it is missing, and the entries have no dates without it";
+        faults.push(FormatProblem::on_line(1, message));
     }
     let first_day = start.unwrap_or_default().with_timezone(&Local).date_naive();
     let entries = distinct(GinkoScanner::scan(text, first_day, &mut faults));
@@ -116,26 +115,21 @@ pub fn read_log(text: &str) -> Reading<ImportedSession> {
     };
     for (at, entry) in entries.iter().enumerate() {
         let lower = entry.text.to_lowercase();
-        let is_achieved = || {
-            entries
-                .iter()
-                .any(|other| other.category == "achievement" && other.text.contains(&entry.text))
+        let achieves = |other: &GinkoEntry| {
+            other.category == "achievement" && other.text.contains(&entry.text)
         };
+        let is_warning = ["gotcha", "watch out", "careful"].iter().any(|cue| lower.contains(cue));
         let kind = match entry.category.as_str() {
             "decision" => NoteKind::Decision,
             "blocker" => NoteKind::Blocker,
             "gotcha" => NoteKind::Gotcha,
-            "insight"
-                if ["gotcha", "watch out", "careful"].iter().any(|cue| lower.contains(cue)) =>
-            {
-                NoteKind::Gotcha
-            }
-            "feature" if at + LATEST >= entries.len() && !is_achieved() => {
-                history.account.open.push(entry.text.clone());
+            "insight" if is_warning => NoteKind::Gotcha,
+            "feature" if at + RECENT >= entries.len() && !entries.iter().any(achieves) => {
+                history.summary.open.push(entry.text.clone());
                 continue;
             }
             "feature" | "fix" | "achievement" | "git" => {
-                history.account.completed.push(entry.text.clone());
+                history.summary.completed.push(entry.text.clone());
                 continue;
             }
             _ => NoteKind::Insight,
@@ -144,13 +138,14 @@ pub fn read_log(text: &str) -> Reading<ImportedSession> {
         item.note.files.clone_from(&entry.files);
         history.items.push(item);
     }
-    history.account.source_id = document.front("session_id").unwrap_or_default();
+    history.summary.source_id = document.front("session_id").unwrap_or_default();
     // ginko itself resumes from the newest entry.
-    history.account.summary = entries.last().map(|entry| entry.text.clone()).unwrap_or_default();
+    history.summary.summary = entries.last().map(|entry| entry.text.clone()).unwrap_or_default();
     Reading { value: history, faults }
 }
 
-/// Each entry once, oldest first, with the best date that any of its copies has.
+/// Merges entries that several sections repeat, and sorts them oldest first. A copy with an
+/// explicit timestamp supplies the time.
 fn distinct(entries: Vec<GinkoEntry>) -> Vec<GinkoEntry> {
     let mut kept: Vec<GinkoEntry> = Vec::new();
     let mut positions = std::collections::HashMap::new();
@@ -166,7 +161,8 @@ fn distinct(entries: Vec<GinkoEntry>) -> Vec<GinkoEntry> {
     kept
 }
 
-/// Goes through a log's lines. Each section's clock starts on the log's first day.
+/// Collects a log's entries line by line. Headings give only a time of day, so each section starts
+/// on the log's first day, and the day advances whenever the time goes backwards.
 #[derive(Default)]
 struct GinkoScanner {
     entries: Vec<GinkoEntry>,
@@ -199,10 +195,8 @@ impl GinkoScanner {
                 (scanner.day, scanner.clock, scanner.part) =
                     (first_day, NaiveTime::MIN, GinkoPart::Outside);
             } else if let Err(cause) = scanner.line(line) {
-                faults.push(FormatProblem {
-                    is_minor: true,
-                    ..FormatProblem::on_line(number, cause)
-                });
+                let problem = FormatProblem::on_line(number, cause);
+                faults.push(FormatProblem { is_minor: true, ..problem });
             }
         }
         scanner.entries
@@ -210,12 +204,8 @@ impl GinkoScanner {
 
     fn line(&mut self, line: &str) -> Result<(), &'static str> {
         let starts_with_digit = |rest: &&str| rest.starts_with(|c: char| c.is_ascii_digit());
-        if line
-            .strip_prefix("### ")
-            .filter(starts_with_digit)
-            .is_some_and(|rest| rest.contains(':'))
-            || line.starts_with("# [")
-        {
+        let heading = line.strip_prefix("### ").filter(starts_with_digit);
+        if heading.is_some_and(|rest| rest.contains(':')) || line.starts_with("# [") {
             self.part = GinkoPart::Outside;
             return self.begin(line).ok_or("an entry's heading has no time of the form HH:MM");
         }
@@ -246,27 +236,18 @@ impl GinkoScanner {
 
     fn begin(&mut self, heading: &str) -> Option<()> {
         let written = heading.split_whitespace().find(|word| word.contains(':'))?;
-        let written = written
-            .strip_prefix("24:")
-            .map_or(written.to_owned(), |minutes| format!("00:{minutes}"));
-        let clock: NaiveTime = written.parse().ok()?;
+        let past_midnight = written.strip_prefix("24:").map(|minutes| format!("00:{minutes}"));
+        let clock: NaiveTime = past_midnight.as_deref().unwrap_or(written).parse().ok()?;
         if clock < self.clock {
             self.day = self.day.checked_add_days(Days::new(1))?;
         }
         (self.clock, self.part) = (clock, GinkoPart::Description);
         let category = heading.split_once('[').and_then(|(_, rest)| rest.split_once(']'));
         let local = self.day.and_time(clock);
-        let time = local
-            .and_local_timezone(Local)
-            .earliest()
-            .map_or(local.and_utc(), |time| time.to_utc());
-        self.entries.push(GinkoEntry {
-            clock,
-            time: Some(time),
-            category: category
-                .map_or(self.section_category.into(), |(name, _)| name.to_lowercase()),
-            ..GinkoEntry::default()
-        });
+        let zoned = local.and_local_timezone(Local).earliest();
+        let time = Some(zoned.map_or(local.and_utc(), |time| time.to_utc()));
+        let category = category.map_or(self.section_category, |(name, _)| name).to_lowercase();
+        self.entries.push(GinkoEntry { clock, time, category, ..GinkoEntry::default() });
         Some(())
     }
 }
@@ -314,7 +295,7 @@ Mended the clock
         assert_eq!(gotcha.note.kind, NoteKind::Gotcha);
         assert_eq!((gotcha.time.unwrap() - decision.time.unwrap()).num_minutes(), 55);
         assert_eq!(
-            (history.account.open, history.account.completed),
+            (history.summary.open, history.summary.completed),
             (vec!["Paging".into()], vec!["Mended the clock".into()])
         );
         assert_eq!(history.end, time::parse("2026-03-09T09:30:00Z"));

@@ -1,4 +1,5 @@
-//! MACF's event log: a line for each event, with the hook's own input where there was one.
+//! Reads the event log of MACF, another tool that records hooks. Each line is one JSON event, and
+//! may include the hook's original input.
 
 use std::collections::HashMap;
 use std::io::{self, BufRead};
@@ -15,9 +16,10 @@ use crate::util::time::Time;
 
 pub const FORMAT: &str = "macf";
 /// A preview of this many characters was probably cut.
-const PREVIEW: usize = 200;
-const LINE_BYTES: usize = 16 << 20;
+const PREVIEW_LENGTH: usize = 200;
+const MAX_LINE_BYTES: usize = 16 << 20;
 
+/// One parsed line of the log.
 #[derive(Debug, Default)]
 pub struct MacfLine {
     time: Time,
@@ -33,36 +35,37 @@ pub fn recognises(head: &str) -> bool {
     head.lines().take(50).any(|line| {
         let line = line.to_ascii_lowercase();
         let has = |key| line.contains(&format!("\"{key}\""));
-        let is_ours =
+        let is_event =
             || field::json(&line).is_ok_and(|top| top.get("event").is_some_and(Value::is_string));
-        has("event") && has("timestamp") && (has("breadcrumb") || has("hook_input")) && is_ours()
+        has("event") && has("timestamp") && (has("breadcrumb") || has("hook_input")) && is_event()
     })
 }
 
-/// Each line with its number. The numbers in its faults count within it.
+/// Parses each line, and yields it with its number. Line numbers inside a line's problems are
+/// relative to that line, so report the number yielded here.
 pub fn lines(
     source: impl BufRead,
 ) -> io::Result<impl Iterator<Item = io::Result<(u64, Reading<MacfLine>)>>> {
     let read = |line: Option<String>| {
-        let document = line
-            .ok_or_else(|| FormatProblem::on_line(1, "it is too long"))
-            .and_then(|line| field::json(&line));
-        document.map_or_else(Reading::failed, |document| Reading::of(&document, fields))
+        let document =
+            field::json(&line.ok_or_else(|| FormatProblem::on_line(1, "it is too long"))?)?;
+        Ok(Reading::of(&document, fields))
     };
-    Ok(Lines::new(source, LINE_BYTES)?
-        .map(move |next| next.map(|(number, line)| (number, read(line)))))
+    let lines = Lines::new(source, MAX_LINE_BYTES)?;
+    Ok(lines
+        .map(move |next| next.map(|(at, line)| (at, read(line).unwrap_or_else(Reading::failed)))))
 }
 
 fn fields(top: &Field) -> MacfLine {
     let [time, event, written] = ["timestamp", "event", "breadcrumb"].map(|key| top.get(key));
-    for required in
-        [&time, &event].into_iter().filter(|field| field.value.is_null() || field.value == "")
-    {
-        required.fault("it is missing");
+    for required in [&time, &event] {
+        if required.value.is_null() || required.value == "" {
+            required.error("it is missing");
+        }
     }
     let breadcrumb = Breadcrumb::parse(&written.text());
     if breadcrumb.is_none() && !written.value.is_null() {
-        written.flaw(written.mismatch("a breadcrumb such as s_7c01d2aa/c_3"));
+        written.warn_expected("a breadcrumb such as s_7c01d2aa/c_3");
     }
     MacfLine {
         time: time.time().unwrap_or_default(),
@@ -79,14 +82,14 @@ impl MacfLine {
         self.data.get(key)?.as_str().filter(|text| !matches!(*text, "" | "unknown"))
     }
 
-    /// The whole id, where the line has it.
+    /// The full session id, if the line has it.
     pub fn session(&self) -> Option<String> {
         let sent = || self.input.get("session_id")?.as_str();
         let id = self.text("session_id").or(self.text("current_session")).or_else(sent)?;
         Fields(Map::from_iter([("id".into(), id.into())])).id("id")
     }
 
-    /// The id's first characters.
+    /// The start of the session id, from the breadcrumb.
     pub fn session_prefix(&self) -> Option<&str> {
         self.breadcrumb.as_ref()?.session.as_deref()
     }
@@ -102,17 +105,13 @@ impl MacfLine {
         u32::try_from(number as i64).ok()
     }
 
-    /// The hook payload that says the same: the logged one, with what `data` adds to it.
+    /// The equivalent Claude Code hook event, and the fields to add to the logged hook input.
     fn payload(&self, is_compaction: bool) -> Option<(&'static str, Vec<(&'static str, Value)>)> {
         let data = |key| Value::from(self.text(key));
         let tool = || {
-            let input = Map::from_iter(
-                self.text("file_path").map(|path| ("file_path".into(), path.into())),
-            );
-            vec![
-                ("tool_name", self.text("tool").unwrap_or("unknown").into()),
-                ("tool_input", input.into()),
-            ]
+            let path = self.text("file_path").map(|path| ("file_path".into(), path.into()));
+            let name = self.text("tool").unwrap_or("unknown");
+            vec![("tool_name", name.into()), ("tool_input", Map::from_iter(path).into())]
         };
         Some(match self.event.as_str() {
             "session_started" | "migration_detected" => {
@@ -126,7 +125,7 @@ impl MacfLine {
             }
             "dev_drv_started" => {
                 let preview = self.text("prompt_preview")?;
-                let mark = if preview.chars().count() >= PREVIEW { "…" } else { "" };
+                let mark = if preview.chars().count() >= PREVIEW_LENGTH { "…" } else { "" };
                 ("UserPromptSubmit", vec![("prompt", format!("{preview}{mark}").into())])
             }
             // Each Stop is logged twice, and the second line has the hook's input.
@@ -155,8 +154,8 @@ pub struct MacfLog {
 }
 
 impl MacfLog {
-    /// A breadcrumb gives only the beginning of an id, which stands for all of it if no earlier
-    /// line had more.
+    /// The line's session id. A breadcrumb gives only a prefix, which is expanded if an earlier
+    /// line had the full id, and is otherwise used as the id.
     pub fn session_of(&mut self, line: &MacfLine) -> Option<String> {
         let Some(id) = line.session() else {
             let prefix = crate::util::text::one_line(line.session_prefix()?, 64);
@@ -166,8 +165,8 @@ impl MacfLog {
         Some(id)
     }
 
-    /// Logged cycles repeat and fall. A line counts as a compaction only if it raises the cycle,
-    /// and the count stays below the highest number logged.
+    /// Logged cycle numbers can repeat or decrease. A line counts as a compaction only if it raises
+    /// the cycle, and only while the count of compactions stays below the highest number logged.
     fn counts_as_compaction(&mut self, line: &MacfLine) -> bool {
         let before = line.breadcrumb.as_ref().map_or(self.cycle.max(1), |crumb| crumb.cycle);
         let is_claimed = line.event == "compaction_detected";
@@ -181,8 +180,8 @@ impl MacfLog {
         counts
     }
 
-    /// A session that `is_recorded` by hooks or its transcript gains no second prompt, tool call or
-    /// compaction: its lines are kept as they came, as those of unknown events are.
+    /// Converts a line. If the session `is_recorded` already, by hooks or from its transcript, the
+    /// line is stored like an unknown event, so that no prompt, tool call or compaction is doubled.
     pub fn draft(
         &mut self,
         line: MacfLine,
@@ -197,11 +196,10 @@ impl MacfLog {
         for (key, value) in additions {
             payload.entry(key).or_insert(value);
         }
-        if event == "SessionStart"
-            && (is_compaction || payload.get("source").is_some_and(|source| source == "compact"))
-        {
-            payload
-                .insert("source".into(), if is_compaction { "compact" } else { "resume" }.into());
+        let says_compact = payload.get("source").is_some_and(|source| source == "compact");
+        if event == "SessionStart" && (is_compaction || says_compact) {
+            let source = if is_compaction { "compact" } else { "resume" };
+            payload.insert("source".into(), source.into());
         }
         payload.insert("hook_event_name".into(), event.into());
         payload.insert("session_id".into(), session.unwrap_or("unknown").into());
@@ -216,13 +214,9 @@ impl MacfLog {
         }
         let mut data = Value::Object(line.data.clone());
         data.sort_all_objects();
-        let own_key = format!(
-            "{} {} {}",
-            line.event,
-            line.time.timestamp_micros(),
-            digest(&data.to_string())
-        );
-        // With the host's own key, a later import of the transcript knows the event again.
+        let micros = line.time.timestamp_micros();
+        let own_key = format!("{} {micros} {}", line.event, digest(&data.to_string()));
+        // Prefer the host's key, so that a later import of the transcript deduplicates the event.
         let identity = Identity {
             host: Host::Claude.name(),
             session_id: session,

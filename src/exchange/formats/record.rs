@@ -1,14 +1,15 @@
 //! All that an export may say of one session.
 
-use crate::event::{Note, NoteKind, Resolution};
+use crate::event::{NoteKind, Resolution};
 use crate::recap::{KeptNote, Recap, Request};
 use crate::redact::Redactor;
 use crate::store::Session;
 use crate::util::text;
 use crate::util::time::Time;
 
-const LINE: usize = 400;
+const MAX_LINE_LENGTH: usize = 400;
 
+/// The input from which a session's delta or session-ctx entry is rendered.
 pub struct SessionRecord<'a> {
     pub session: &'a Session,
     pub recap: Recap,
@@ -18,55 +19,56 @@ pub struct SessionRecord<'a> {
 }
 
 impl SessionRecord<'_> {
-    /// Redacted before it is cut, so that no cut hides a secret from the patterns.
+    /// Redacts the text, then shortens it to one line. Shortening first could split a secret so
+    /// that no pattern matched it.
     pub(super) fn cut(&self, text: &str, limit: usize) -> String {
         text::one_line(&self.redactor.text(text), limit)
     }
 
+    /// The text as one redacted line of the default length.
     pub fn line(&self, text: &str) -> String {
-        self.cut(text, LINE)
+        self.cut(text, MAX_LINE_LENGTH)
     }
 
-    /// A note is kept whole: someone chose its words.
+    /// Redacts the text without shortening it. For notes, whose wording someone chose.
     pub(super) fn whole(&self, text: &str) -> String {
         text::printable(&self.redactor.text(text)).into_owned()
     }
 
-    pub(super) fn open_notes<'a>(
-        &'a self,
-        kinds: &'a [NoteKind],
-    ) -> impl Iterator<Item = &'a Note> {
+    /// The unresolved notes of these kinds.
+    pub(super) fn open_notes(&self, kinds: &[NoteKind]) -> impl Iterator<Item = &KeptNote> {
         let open = self.notes.iter().filter(|(_, resolution)| resolution.is_none());
-        open.map(|(kept, _)| &kept.note).filter(|note| kinds.contains(&note.kind))
+        open.map(|(kept, _)| *kept).filter(|kept| kinds.contains(&kept.note.kind))
     }
 
-    /// The requests that say something by themselves.
+    /// The user's requests, without bare acknowledgements such as "ok".
     pub(super) fn requests(&self) -> impl Iterator<Item = &Request> {
         self.recap.requests.all.iter().filter(|request| !request.is_acknowledgement())
     }
 
-    /// The first request, or the first that is more than a word or two.
+    /// The first request that is more than a word or two, or else the very first.
     pub(super) fn goal(&self, limit: usize) -> String {
-        let telling =
+        let substantial =
             self.requests().find(|request| !crate::language::words::is_terse(&request.text));
-        let first = telling.or(self.recap.requests.all.first());
+        let first = substantial.or(self.recap.requests.all.first());
         first.map(|request| self.cut(&request.text, limit)).unwrap_or_default()
     }
 
     pub(super) fn next_steps(&self) -> Vec<String> {
         let tasks = self.recap.tasks.open().map(|task| self.line(&task.subject));
-        tasks.chain(self.open_notes(&[NoteKind::Next]).map(|note| self.whole(&note.text))).collect()
+        let notes = self.open_notes(&[NoteKind::Next]).map(|kept| self.whole(&kept.note.text));
+        tasks.chain(notes).collect()
     }
 
-    /// The test runs that still failed when it stopped.
+    /// The test runs that were still failing when the session stopped.
     pub(super) fn failures(&self) -> impl Iterator<Item = String> {
         self.recap.failures.failing.iter().map(|failed| {
-            let names = if failed.names.is_empty() {
-                String::new()
-            } else {
-                format!(": {}", failed.names.join(", "))
-            };
-            self.line(&format!("`{}` fails{names}", failed.run.rerun))
+            let separator = if failed.names.is_empty() { "" } else { ": " };
+            self.line(&format!(
+                "`{}` fails{separator}{}",
+                failed.run.rerun,
+                failed.names.join(", ")
+            ))
         })
     }
 
@@ -77,6 +79,7 @@ impl SessionRecord<'_> {
             .map(|(_, each)| format!("{} {}", self.line(&each.question), self.line(&each.answer)))
     }
 
+    /// The times of the first and last events, in whole seconds.
     pub(super) fn span(&self) -> [Time; 2] {
         [self.session.first, self.session.last]
             .map(|time| chrono::SubsecRound::trunc_subsecs(time, 0))

@@ -1,5 +1,5 @@
-//! The last line of a file that hookctl wrote: whose record it is, and a checksum of the rest.
-//! The file itself thus tells whether a person has changed it.
+//! A seal is the last line of a file that hookctl wrote. It names the file's owner, usually a
+//! session, and holds a checksum of the rest, which shows whether a person has edited the file.
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -11,6 +11,7 @@ const CLOSE: &str = " -->";
 #[derive(Debug, Clone, PartialEq)]
 pub struct Seal {
     owner: String,
+    /// The checksum matches, so the content is as hookctl wrote it.
     pub is_intact: bool,
 }
 
@@ -19,27 +20,30 @@ impl Seal {
         self.owner == owner_for(owner)
     }
 
-    /// As it was given, unless it had characters that a comment cannot hold.
+    /// The owner's id. It differs from the original only if that had characters that an HTML
+    /// comment cannot hold.
     pub fn owner(&self) -> &str {
         &self.owner
     }
 
-    /// From `<owner> <checksum>`.
+    /// Parses `<owner> <checksum>`, and checks the checksum against `content`.
     pub fn parse(stamp: &str, content: &str) -> Option<Self> {
         let (owner, sum) = stamp.split_once(' ')?;
         Some(Self { owner: owner.to_owned(), is_intact: sum == checksum(content) })
     }
 }
 
+/// The seal for `content`, as `<owner> <checksum>`.
 pub fn stamp(owner: &str, content: &str) -> String {
     format!("{} {}", owner_for(owner), checksum(content))
 }
 
+/// Appends a seal to the text, as an HTML comment.
 pub fn apply(text: &str, owner: &str) -> String {
     format!("{}\n\n{OPEN}{}{CLOSE}\n", text.trim_end(), stamp(owner, text))
 }
 
-/// `None` for a file that someone else wrote.
+/// The seal in a file's text. `None` if hookctl did not write the file.
 pub fn find(text: &str) -> Option<Seal> {
     let (before, rest) = text.rsplit_once(&format!("\n{OPEN}"))?;
     let (stamp, after) = rest.split_once(CLOSE)?;
@@ -47,6 +51,7 @@ pub fn find(text: &str) -> Option<Seal> {
     Some(Seal { is_intact: seal.is_intact && after.trim().is_empty(), ..seal })
 }
 
+/// The text before the seal.
 pub fn without(text: &str) -> &str {
     text.rsplit_once(&format!("\n{OPEN}")).map_or(text, |(before, _)| before)
 }

@@ -1,11 +1,11 @@
-//! Times as files spell them. One without a zone is in UTC.
+//! Parses the many spellings of a time found in other tools' files. No zone means UTC.
 
 use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, SecondsFormat, TimeDelta};
 
 use crate::util::time::Time;
 
-/// None puts day and month both in digits before the year, which could be read two ways.
-const DAYS: [&str; 9] = [
+/// Numeric dates with the year last, such as `01/02/2026`, are left out as ambiguous.
+const DATE_FORMATS: [&str; 9] = [
     "%Y-%m-%d",
     "%Y/%m/%d",
     "%Y.%m.%d",
@@ -16,13 +16,13 @@ const DAYS: [&str; 9] = [
     "%B %d %Y",
     "%A, %d %B %Y",
 ];
-const CLOCKS: [&str; 5] = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M", "%H%M%S%.f"];
+const TIME_FORMATS: [&str; 5] = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M", "%H%M%S%.f"];
 
 pub fn parse(text: &str) -> Option<Time> {
     let text = text.trim();
     let exact = DateTime::parse_from_rfc3339(text).or_else(|_| DateTime::parse_from_rfc2822(text));
     let time = exact.ok().map(|time| time.to_utc());
-    let time = time.or_else(|| DAYS.iter().find_map(|day| calendar(text, day)));
+    let time = time.or_else(|| DATE_FORMATS.iter().find_map(|day| calendar(text, day)));
     time.or_else(|| from_epoch(text.parse().ok()?)).filter(is_writable)
 }
 
@@ -43,7 +43,7 @@ fn calendar(text: &str, form: &str) -> Option<Time> {
         return Some(day);
     }
     let rest = rest.strip_prefix(['T', 't', ' ', ',', '_'])?.trim_start();
-    CLOCKS.iter().find_map(|form| {
+    TIME_FORMATS.iter().find_map(|form| {
         let (clock, zone) = NaiveTime::parse_and_remainder(rest, form).ok()?;
         Some(day + (clock - NaiveTime::MIN) - offset(zone.trim())?)
     })

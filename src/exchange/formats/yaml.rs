@@ -8,17 +8,17 @@ use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, ScanError, Span};
 use super::FormatProblem;
 
 const MAX_DEPTH: usize = 32;
-/// For all that anchors and aliases copy, in bytes of memory, roughly.
-const COPY_BYTES: usize = 8 << 20;
+/// Limits the memory, roughly, of everything that anchors and aliases copy.
+const MAX_COPIED_BYTES: usize = 8 << 20;
 const NODE_BYTES: usize = 128;
 
 pub struct YamlDocument {
     pub value: Value,
-    /// The line of each value, by the way to it.
+    /// The line number of each value, by its path, such as `topics[2]`.
     pub lines: HashMap<String, usize>,
 }
 
-/// `first_line` is the number in its file of the text's first line.
+/// Parses YAML that starts at line `first_line` of its file.
 pub fn read(text: &str, first_line: usize) -> Result<YamlDocument, FormatProblem> {
     let mut builder = Builder {
         events: &mut Parser::new_from_str(text),
@@ -30,7 +30,7 @@ pub fn read(text: &str, first_line: usize) -> Result<YamlDocument, FormatProblem
         copied: 0,
     };
     let value = builder.node("", 0)?.unwrap_or_default();
-    // A fault may lie after the last value.
+    // Read to the end, since a syntax error may follow the first value.
     while builder.node("", 0)?.is_some() {}
     Ok(YamlDocument { value, lines: builder.lines })
 }
@@ -40,21 +40,21 @@ struct Builder<'a, 'text> {
     first_line: usize,
     line: usize,
     lines: HashMap<String, usize>,
-    /// Each with its size.
+    /// The value of each anchor, with its estimated size in bytes.
     anchors: HashMap<usize, (Value, usize)>,
     built: usize,
     copied: usize,
 }
 
-impl Builder<'_, '_> {
+impl<'text> Builder<'_, 'text> {
     /// `None` at the end of a list, a map or the text.
-    fn node(&mut self, way: &str, depth: usize) -> Result<Option<Value>, FormatProblem> {
+    fn node(&mut self, path: &str, depth: usize) -> Result<Option<Value>, FormatProblem> {
         let before = self.built;
         let (value, anchor) = loop {
             let Some(event) = self.next()? else { return Ok(None) };
             let line = self.line;
             let built = match event {
-                _ if depth > MAX_DEPTH => return Err(self.fault("it is nested too deeply")),
+                _ if depth > MAX_DEPTH => return Err(self.error("it is nested too deeply")),
                 Event::SequenceEnd { .. } | Event::MappingEnd { .. } => return Ok(None),
                 Event::Scalar { value, style, anchor_id, .. } => {
                     self.built += value.len();
@@ -62,73 +62,70 @@ impl Builder<'_, '_> {
                         && matches!(&*value, "" | "~" | "null" | "Null" | "NULL");
                     (if is_null { Value::Null } else { value.into() }, anchor_id)
                 }
-                Event::SequenceStart { anchor_id, .. } => (self.list(way, depth)?, anchor_id),
-                Event::MappingStart { anchor_id, .. } => (self.map(way, depth)?, anchor_id),
+                Event::SequenceStart { anchor_id, .. } => (self.list(path, depth)?, anchor_id),
+                Event::MappingStart { anchor_id, .. } => (self.map(path, depth)?, anchor_id),
                 Event::Alias { anchor_id, .. } => (self.alias(anchor_id)?, 0),
                 _ => continue,
             };
-            self.lines.entry(way.to_owned()).or_insert(line);
+            self.lines.entry(path.to_owned()).or_insert(line);
             break built;
         };
         self.built += NODE_BYTES;
         if anchor != 0 {
-            self.copy(self.built - before)?;
+            self.count_copy(self.built - before)?;
             self.anchors.insert(anchor, (value.clone(), self.built - before));
         }
         Ok(Some(value))
     }
 
-    fn list(&mut self, way: &str, depth: usize) -> Result<Value, FormatProblem> {
+    fn list(&mut self, path: &str, depth: usize) -> Result<Value, FormatProblem> {
         let mut items = Vec::new();
-        while let Some(item) = self.node(&format!("{way}[{}]", items.len()), depth + 1)? {
+        while let Some(item) = self.node(&format!("{path}[{}]", items.len()), depth + 1)? {
             items.push(item);
         }
         Ok(items.into())
     }
 
-    fn map(&mut self, way: &str, depth: usize) -> Result<Value, FormatProblem> {
+    fn map(&mut self, path: &str, depth: usize) -> Result<Value, FormatProblem> {
         let mut entries = Map::new();
         while let Some(key) = self.node("?", depth + 1)? {
             let key = key.as_str().map_or_else(|| key.to_string(), str::to_owned);
             let short = crate::util::text::prefix(&key, 64);
             if entries.contains_key(&key) {
-                return Err(self.fault(format!("the key {short:?} is given twice")));
+                return Err(self.error(format!("the key {short:?} is given twice")));
             }
-            let way = if way.is_empty() { short.to_owned() } else { format!("{way}.{short}") };
-            entries.insert(key, self.node(&way, depth + 1)?.unwrap_or_default());
+            let path = if path.is_empty() { short.to_owned() } else { format!("{path}.{short}") };
+            entries.insert(key, self.node(&path, depth + 1)?.unwrap_or_default());
         }
         Ok(entries.into())
     }
 
     fn alias(&mut self, anchor: usize) -> Result<Value, FormatProblem> {
-        let size = self.anchors.get(&anchor).map(|(_, size)| *size);
-        let size = size.ok_or_else(|| self.fault("an alias refers to what contains it"))?;
-        self.copy(size)?;
+        let Some((value, size)) = self.anchors.get(&anchor).cloned() else {
+            return Err(self.error("an alias refers to what contains it"));
+        };
+        self.count_copy(size)?;
         self.built += size;
-        Ok(self.anchors.get(&anchor).map(|(value, _)| value.clone()).unwrap_or_default())
+        Ok(value)
     }
 
-    fn copy(&mut self, size: usize) -> Result<(), FormatProblem> {
+    fn count_copy(&mut self, size: usize) -> Result<(), FormatProblem> {
         self.copied += size;
-        match self.copied > COPY_BYTES {
-            true => Err(self.fault("its aliases expand to too much")),
-            false => Ok(()),
+        if self.copied > MAX_COPIED_BYTES {
+            return Err(self.error("its aliases expand to too much"));
         }
+        Ok(())
     }
 
-    fn fault(&self, message: impl std::fmt::Display) -> FormatProblem {
+    fn error(&self, message: impl std::fmt::Display) -> FormatProblem {
         FormatProblem::on_line(self.line, message)
     }
-}
 
-impl<'text> Builder<'_, 'text> {
     fn next(&mut self) -> Result<Option<Event<'text>>, FormatProblem> {
         let in_file = |line: usize| line.saturating_sub(1) + self.first_line;
         let next = self.events.next().transpose().map_err(|error| {
-            FormatProblem::on_line(
-                in_file(error.marker().line()),
-                format!("not YAML: {}", error.info()),
-            )
+            let line = in_file(error.marker().line());
+            FormatProblem::on_line(line, format!("not YAML: {}", error.info()))
         })?;
         self.line = next.as_ref().map_or(self.line, |(_, span)| in_file(span.start.line()));
         Ok(next.map(|(event, _)| event))

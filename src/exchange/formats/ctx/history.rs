@@ -1,4 +1,4 @@
-//! What a session-ctx file tells of its sessions.
+//! Converts a session-ctx file's sessions for import.
 
 use std::collections::{HashMap, HashSet};
 
@@ -9,7 +9,8 @@ use crate::event::{NoteKind, SessionSummary};
 use crate::exchange::formats::history::{ImportedNote, ImportedSession, NoteOutcome};
 
 impl Ctx {
-    /// What several sessions repeat belongs to the first of them, in the state that the last gives.
+    /// The sessions to import. A note that several sessions repeat goes to the first of them, with
+    /// the status that the last one gives it.
     pub fn histories(&self) -> Vec<ImportedSession> {
         let blockers = self.sessions.iter().flat_map(|session| &session.blockers);
         let statuses: HashMap<_, _> =
@@ -18,11 +19,12 @@ impl Ctx {
         let mut histories = Vec::new();
         for (number, session) in (1..).zip(&self.sessions) {
             let mut history = self.history(session, &statuses);
-            // A later session has taken over from one that is finished.
+            // If a finished session has a successor, its next steps are no longer open notes.
             let is_finished = matches!(session.state, State::Completed | State::Cancelled);
-            match is_finished && number < self.sessions.len() {
-                true => history.account.open.clone_from(&session.next),
-                false => history.add(NoteKind::Next, &session.next),
+            if is_finished && number < self.sessions.len() {
+                history.summary.open.clone_from(&session.next);
+            } else {
+                history.add(NoteKind::Next, &session.next);
             }
             history.items.retain(|ImportedNote { note, .. }| {
                 seen.insert((note.kind.name(), note.text.clone(), note.why.clone()))
@@ -50,7 +52,7 @@ impl Ctx {
                 _ => ImportedNote::new(NoteKind::Pattern, &format!("{name}: {description}")),
             });
         let blockers = session.blockers.iter().map(|blocker| ImportedNote {
-            fate: match statuses.get(blocker.description.as_str()).unwrap_or(&blocker.status) {
+            outcome: match statuses.get(blocker.description.as_str()).unwrap_or(&blocker.status) {
                 BlockerStatus::Open => NoteOutcome::Open,
                 BlockerStatus::Resolved => NoteOutcome::Resolved,
                 BlockerStatus::Wontfix => NoteOutcome::Wontfix,
@@ -68,15 +70,15 @@ impl Ctx {
         ]);
         raw.extend(session.extra.clone());
         // In whole seconds, so that a file and its conversion hold the same sessions.
-        let mark =
+        let discriminator =
             session.start.map_or(session.goal.clone(), |start| start.timestamp().to_string());
         ImportedSession {
             format: "session-ctx",
-            identity: format!("{}\0{}\0{mark}", self.project, session.id),
+            identity: format!("{}\0{}\0{discriminator}", self.project, session.id),
             seal: session.seal(),
             start: session.start.or(session.end).or(self.updated).or(self.created),
             end: session.end,
-            account: SessionSummary {
+            summary: SessionSummary {
                 source_id: session.id.clone(),
                 summary: session.goal.clone(),
                 files: session.files.iter().map(|file| file.path.clone()).collect(),

@@ -1,4 +1,4 @@
-//! session-ctx: V1, its short-key variant, and the tables of V2.
+//! The session-ctx format, in its three forms: V1, V1 with short keys, and V2, which uses tables.
 
 mod history;
 mod render;
@@ -16,6 +16,7 @@ pub use v2_write::Tables;
 /// The key in a session's `kv` that marks it as hookctl's.
 const SEAL_KEY: &str = "hookctl";
 
+/// The version of a session-ctx file.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum CtxLayout {
     V1,
@@ -73,9 +74,10 @@ fn index(field: &Field, count: usize) -> Option<usize> {
 /// Keys that the format does not define.
 type Extra = Map<String, Value>;
 
+/// The content of a session-ctx file, in any version.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Ctx {
-    /// The one that it was read from.
+    /// The version that it was read from.
     pub version: CtxLayout,
     pub project: String,
     pub created: Option<Time>,
@@ -129,7 +131,7 @@ pub struct Blocker {
     pub extra: Extra,
 }
 
-/// From a file's beginning, which may be cut anywhere.
+/// Whether a file looks like session-ctx. `head` is its start, and may be cut anywhere.
 pub fn recognises(head: &str) -> bool {
     let head = head.to_ascii_lowercase();
     let has = |key: &str| {
@@ -140,7 +142,7 @@ pub fn recognises(head: &str) -> bool {
     let is_v1 = has("sessions") && (has("v") || has("project") || has("goal"));
     let is_v2 = has("strings") && (has("v") || has("meta"));
     let is_short = has("v") && has("p") && has("s");
-    // A comment or a code fence is a fault to name, not another format.
+    // Accept a leading comment or code fence here, so that reading reports it as an error.
     let is_json = ["{", "//", "/*", "```"].iter().any(|start| head.trim_start().starts_with(start));
     is_json && !is_log && (is_v1 || is_v2 || is_short)
 }
@@ -176,7 +178,7 @@ impl Ctx {
         }
     }
 
-    /// What it holds that V2 has no place for.
+    /// Describes what would be lost by writing it as V2.
     pub fn beyond_v2(&self) -> Vec<String> {
         let mut lost = Vec::new();
         for session in &self.sessions {
@@ -187,11 +189,8 @@ impl Ctx {
             lost.extend(extras.flat_map(Map::keys).map(|key| format!("the key {key:?}")));
         }
         let times = self.sessions.iter().flat_map(|session| [session.start, session.end]);
-        if times
-            .chain([self.created, self.updated])
-            .flatten()
-            .any(|time| time.timestamp_subsec_nanos() > 0)
-        {
+        let mut times = times.chain([self.created, self.updated]).flatten();
+        if times.any(|time| time.timestamp_subsec_nanos() > 0) {
             lost.push("fractions of a second".into());
         }
         lost.sort();
@@ -199,7 +198,7 @@ impl Ctx {
         lost
     }
 
-    /// The same with `clean` applied to each text in it, keys included.
+    /// A copy with `clean` applied to every string, including keys.
     pub fn cleaned(&self, clean: &impl Fn(&str) -> String) -> Self {
         let document = clean_value(v1::document(self), clean);
         Self { version: self.version, ..Reading::of(&document, v1::read).value }
@@ -226,11 +225,12 @@ impl CtxSession {
         self
     }
 
+    /// `None` if hookctl did not write this session.
     pub fn seal(&self) -> Option<Seal> {
         Seal::parse(self.kv.get(SEAL_KEY)?.as_str()?, &self.content())
     }
 
-    /// The same in V1 and V2, and however a tool orders the keys.
+    /// The text that the seal's checksum covers. It depends on neither the version nor key order.
     fn content(&self) -> String {
         let mut bare = Self { id: String::new(), ..self.clone() };
         bare.kv.shift_remove(SEAL_KEY);

@@ -3,12 +3,12 @@
 use super::*;
 use crate::event::{Change, NoteKind};
 use crate::exchange::formats::SessionRecord;
-use crate::recap::FileTouch;
+use crate::recap::{FileTouch, KeptNote};
 
-const GOAL: usize = 200;
+const MAX_GOAL_LENGTH: usize = 200;
 
 impl CtxSession {
-    /// Without an id, which its file gives it.
+    /// Renders and seals a recorded session. The id is left empty for the file to assign.
     pub fn of(record: &SessionRecord, version: CtxLayout) -> Self {
         let [start, last] = record.span();
         let has_ended = record.session.ended.is_some();
@@ -19,46 +19,30 @@ impl CtxSession {
         };
         let next = record.next_steps();
         let is_unfinished = !next.is_empty() || record.failures().next().is_some();
+        let files = record.recap.files.all.iter();
+        let branch = record.recap.branch.iter();
+        let omits_next = (version, state) == (CtxLayout::V2, State::Completed);
         let session = Self {
             start: Some(start),
             end: has_ended.then_some(last),
-            goal: record.goal(GOAL),
+            goal: record.goal(MAX_GOAL_LENGTH),
             state,
             decisions: decisions(record),
-            files: record
-                .recap
-                .files
-                .all
-                .iter()
-                .map(|touch| file(record, touch, is_unfinished))
-                .collect(),
+            files: files.map(|touch| file(record, touch, is_unfinished)).collect(),
             patterns: patterns(record),
             blockers: blockers(record),
-            next: if (version, state) == (CtxLayout::V2, State::Completed) {
-                Vec::new()
-            } else {
-                next
-            },
-            kv: record
-                .recap
-                .branch
-                .iter()
-                .map(|name| ("branch".into(), record.line(name).into()))
-                .collect(),
+            next: if omits_next { Vec::new() } else { next },
+            kv: branch.map(|name| ("branch".into(), record.line(name).into())).collect(),
             ..Self::default()
         };
         session.sealed(&record.session.id)
     }
 }
 
-/// Ids hold the events' numbers, so they run through the whole file and `hookctl show` takes them.
+/// Each id contains its event's number, so it is unique in the file and `hookctl show` accepts it.
 fn decisions(record: &SessionRecord) -> Vec<Decision> {
     let list = |texts: &[String]| texts.iter().map(|text| record.whole(text)).collect();
-    let noted = record
-        .notes
-        .iter()
-        .filter(|(kept, resolution)| kept.note.kind == NoteKind::Decision && resolution.is_none());
-    let noted = noted.map(|(kept, _)| Decision {
+    let noted = record.open_notes(&[NoteKind::Decision]).map(|kept| Decision {
         id: format!("d{}", kept.mark.seq),
         what: record.whole(&kept.note.text),
         why: record.whole(kept.note.why.as_deref().unwrap_or_default()),
@@ -77,7 +61,8 @@ fn decisions(record: &SessionRecord) -> Vec<Decision> {
 
 /// Partial if work was left open and no commit followed the file's last change.
 fn file(record: &SessionRecord, touch: &FileTouch, is_unfinished: bool) -> CtxFileEntry {
-    let is_followed = record.recap.commands.commits.iter().any(|commit| commit.mark >= touch.mark);
+    let mut commits = record.recap.commands.commits.iter();
+    let is_partial = is_unfinished && !commits.any(|commit| commit.mark >= touch.mark);
     CtxFileEntry {
         path: record.whole(&touch.path),
         action: match touch.change {
@@ -85,25 +70,18 @@ fn file(record: &SessionRecord, touch: &FileTouch, is_unfinished: bool) -> CtxFi
             Change::Modified => FileAction::Modified,
             Change::Deleted => FileAction::Deleted,
         },
-        status: if is_unfinished && !is_followed {
-            FileStatus::Partial
-        } else {
-            FileStatus::Complete
-        },
+        status: if is_partial { FileStatus::Partial } else { FileStatus::Complete },
         ..CtxFileEntry::default()
     }
 }
 
-/// The format has no other place for what is worth knowing.
+/// Rules, insights and gotchas are written as patterns too, as the format has no field for them.
 fn patterns(record: &SessionRecord) -> Vec<(String, String)> {
     use NoteKind::*;
-    let open =
-        record.notes.iter().filter(|(_, resolution)| resolution.is_none()).map(|(kept, _)| kept);
-    open.filter(|kept| matches!(kept.note.kind, Pattern | Rule | Insight | Gotcha))
-        .map(|kept| {
-            (format!("{}_{}", kept.note.kind.name(), kept.mark.seq), record.whole(&kept.note.text))
-        })
-        .collect()
+    let pattern = |KeptNote { note, mark, .. }: &KeptNote| {
+        (format!("{}_{}", note.kind.name(), mark.seq), record.whole(&note.text))
+    };
+    record.open_notes(&[Pattern, Rule, Insight, Gotcha]).map(pattern).collect()
 }
 
 fn blockers(record: &SessionRecord) -> Vec<Blocker> {

@@ -75,7 +75,7 @@ fn every_bad_index_and_code_is_reported_where_it_is() {
 fn the_last_word_on_a_blocker_or_next_step_counts() {
     let histories = two_sessions().histories();
     let items = |at: usize| -> Vec<_> {
-        histories[at].items.iter().map(|item| (item.note.text.as_str(), item.fate)).collect()
+        histories[at].items.iter().map(|item| (item.note.text.as_str(), item.outcome)).collect()
     };
     assert_eq!(
         items(0),
@@ -86,7 +86,7 @@ fn the_last_word_on_a_blocker_or_next_step_counts() {
         ]
     );
     assert_eq!(items(1), [("wal", NoteOutcome::Open), ("after s2", NoteOutcome::Open)]);
-    assert_eq!(histories[0].account.open, ["after s1"]);
+    assert_eq!(histories[0].summary.open, ["after s1"]);
 }
 
 #[test]

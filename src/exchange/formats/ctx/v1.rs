@@ -1,4 +1,4 @@
-//! V1, with long keys or short.
+//! Reads V1, with long or short keys, and writes it with long keys.
 
 use serde_json::{Value, json};
 
@@ -16,7 +16,7 @@ pub fn read(top: &Field) -> Ctx {
     }
 }
 
-/// The fields of these long and short names, and what else there is.
+/// Looks up each field by its long or short name, and also returns the remaining keys.
 fn fields<'a, const N: usize>(of: &Field<'a>, names: [[&str; 2]; N]) -> ([Field<'a>; N], Extra) {
     if of.value.is_null() {
         of.expected("a map");
@@ -42,6 +42,7 @@ fn session(field: &Field) -> CtxSession {
                 ["kv", "k"],
             ],
         );
+    let pattern = |(name, field): &(&str, Field)| (name.to_string(), field.text());
     CtxSession {
         id: id.text(),
         start: start.time(),
@@ -50,11 +51,7 @@ fn session(field: &Field) -> CtxSession {
         state: State::read(&state).unwrap_or_default(),
         decisions: decisions.items().iter().map(decision).collect(),
         files: files.entries().iter().map(|(path, field)| file(path, field)).collect(),
-        patterns: patterns
-            .entries()
-            .iter()
-            .map(|(name, field)| (name.to_string(), field.text()))
-            .collect(),
+        patterns: patterns.entries().iter().map(pattern).collect(),
         blockers: blockers.items().iter().map(blocker).collect(),
         next: next.texts(),
         kv: kv.others(&[]),
@@ -103,24 +100,23 @@ pub fn document(ctx: &Ctx) -> Value {
         "updated": ctx.updated.map(time::write).unwrap_or_default(),
         "sessions": ctx.sessions.iter().map(session_value).collect::<Value>(),
     });
-    with(known, &ctx.extra)
+    with_extra(known, &ctx.extra)
 }
 
 pub fn session_value(session: &CtxSession) -> Value {
     let decisions = session.decisions.iter().map(|each| {
         let Decision { id, what, why, alternatives, impact, extra } = each;
-        with(
-            json!({"id": id, "what": what, "why": why, "alt": alternatives, "impact": impact}),
-            extra,
-        )
+        let known =
+            json!({"id": id, "what": what, "why": why, "alt": alternatives, "impact": impact});
+        with_extra(known, extra)
     });
     let files = session.files.iter().map(|CtxFileEntry { path, action, role, deps, status, extra }| {
         let known =
             json!({"action": action.name(), "role": role, "deps": deps, "status": status.name()});
-        (path.as_str(), with(known, extra))
+        (path.as_str(), with_extra(known, extra))
     });
     let blockers = session.blockers.iter().map(|Blocker { id, description, status, extra }| {
-        with(json!({"id": id, "desc": description, "status": status.name()}), extra)
+        with_extra(json!({"id": id, "desc": description, "status": status.name()}), extra)
     });
     let known = json!({
         "id": session.id,
@@ -135,10 +131,11 @@ pub fn session_value(session: &CtxSession) -> Value {
         "next": session.next,
         "kv": session.kv,
     });
-    with(known, &session.extra)
+    with_extra(known, &session.extra)
 }
 
-pub fn with(mut known: Value, extra: &Extra) -> Value {
+/// Adds the entries of `extra` whose keys are not in `known` yet.
+pub fn with_extra(mut known: Value, extra: &Extra) -> Value {
     if let Value::Object(entries) = &mut known {
         for (key, value) in extra {
             entries.entry(key).or_insert_with(|| value.clone());

@@ -1,31 +1,30 @@
-//! Reading V2: sessions point at rows, and rows at strings.
+//! Reads V2, in which sessions hold indices of rows, and rows hold indices of strings.
 
 use std::cell::Cell;
 use std::ops::RangeInclusive;
 
 use super::*;
 
-/// An index takes a few bytes and can stand for a huge string, so what they add up to is bounded.
-const EXPANDED_BYTES: usize = 512 << 20;
+/// Limits the memory used once indices are resolved. A small file could otherwise refer to one huge
+/// string many times.
+const MAX_EXPANDED_BYTES: usize = 512 << 20;
 const ITEM_BYTES: usize = 64;
+const KNOWN_KEYS: [&str; 8] =
+    ["v", "meta", "strings", "sessions", "decisions", "files", "patterns", "blockers"];
 
 /// A table's rows, each with its size in memory.
-type ReadStringTable<T> = Vec<(T, usize)>;
+type Rows<T> = Vec<(usize, T)>;
 
 struct CtxReader {
-    strings: ReadStringTable<String>,
+    strings: Rows<String>,
     expanded: Cell<usize>,
 }
 
 pub fn read(top: &Field) -> Ctx {
-    let sized = |text: String| {
-        let size = text.len();
-        (text, size)
-    };
-    let strings = top.get("strings").texts().into_iter().map(sized).collect();
+    let strings = top.get("strings").texts().into_iter().map(|text| (text.len(), text)).collect();
     let reader = CtxReader { strings, expanded: Cell::new(0) };
-    let text = |row: &Field, at| reader.pick(&row.at(at), &reader.strings, "strings");
-    let texts = |row: &Field, at| reader.pick_all(&row.at(at), &reader.strings, "strings");
+    let text = |row: &Field, at| reader.lookup(&row.at(at), &reader.strings, "strings");
+    let texts = |row: &Field, at| reader.lookup_all(&row.at(at), &reader.strings, "strings");
     let decisions = reader.table(&top.get("decisions"), 5..=5, |row| Decision {
         id: text(row, 0),
         what: text(row, 1),
@@ -55,16 +54,16 @@ pub fn read(top: &Field) -> Ctx {
         end: row.at(2).time(),
         goal: text(row, 3),
         state: State::read(&row.at(4)).unwrap_or_default(),
-        decisions: reader.pick_all(&row.at(5), &decisions, "decisions"),
-        files: reader.pick_all(&row.at(6), &files, "files"),
-        patterns: reader.pick_all(&row.at(7), &patterns, "patterns"),
-        blockers: reader.pick_all(&row.at(8), &blockers, "blockers"),
+        decisions: reader.lookup_all(&row.at(5), &decisions, "decisions"),
+        files: reader.lookup_all(&row.at(6), &files, "files"),
+        patterns: reader.lookup_all(&row.at(7), &patterns, "patterns"),
+        blockers: reader.lookup_all(&row.at(8), &blockers, "blockers"),
         next: texts(row, 9),
         kv: row.at(10).others(&[]),
         extra: Extra::new(),
     });
-    if reader.expanded.get() > EXPANDED_BYTES {
-        top.fault("its indices expand to too much");
+    if reader.expanded.get() > MAX_EXPANDED_BYTES {
+        top.error("its indices expand to too much");
     }
     let meta = top.get("meta");
     if !meta.value.is_object() {
@@ -75,17 +74,8 @@ pub fn read(top: &Field) -> Ctx {
         project: meta.get("p").text(),
         created: meta.get("c").time(),
         updated: meta.get("u").time(),
-        sessions: sessions.into_iter().map(|(session, _)| session).collect(),
-        extra: top.others(&[
-            "v",
-            "meta",
-            "strings",
-            "sessions",
-            "decisions",
-            "files",
-            "patterns",
-            "blockers",
-        ]),
+        sessions: sessions.into_iter().map(|(_, session)| session).collect(),
+        extra: top.others(&KNOWN_KEYS),
     }
 }
 
@@ -95,7 +85,7 @@ impl CtxReader {
         rows: &Field,
         width: RangeInclusive<usize>,
         read: impl Fn(&Field) -> T,
-    ) -> ReadStringTable<T> {
+    ) -> Rows<T> {
         let read = |row: &Field| {
             if !row.value.as_array().is_some_and(|cells| width.contains(&cells.len())) {
                 let widths: Vec<_> = width.clone().map(|width| width.to_string()).collect();
@@ -103,26 +93,22 @@ impl CtxReader {
                 return Default::default();
             }
             let before = self.expanded.get();
-            (read(row), self.expanded.get() - before)
+            let value = read(row);
+            (self.expanded.get() - before, value)
         };
         rows.items().iter().map(read).collect()
     }
 
-    fn pick<T: Clone + Default>(&self, field: &Field, table: &ReadStringTable<T>, name: &str) -> T {
-        let Some((row, size)) = index(field, table.len()).and_then(|at| table.get(at)) else {
+    fn lookup<T: Clone + Default>(&self, field: &Field, table: &Rows<T>, name: &str) -> T {
+        let Some((size, row)) = index(field, table.len()).and_then(|at| table.get(at)) else {
             field.expected(format!("an index into {name}, which has {}", table.len()));
             return T::default();
         };
         self.expanded.set(self.expanded.get().saturating_add(size + ITEM_BYTES));
-        if self.expanded.get() > EXPANDED_BYTES { T::default() } else { row.clone() }
+        if self.expanded.get() > MAX_EXPANDED_BYTES { T::default() } else { row.clone() }
     }
 
-    fn pick_all<T: Clone + Default>(
-        &self,
-        list: &Field,
-        table: &ReadStringTable<T>,
-        name: &str,
-    ) -> Vec<T> {
-        list.items().iter().map(|field| self.pick(field, table, name)).collect()
+    fn lookup_all<T: Clone + Default>(&self, list: &Field, table: &Rows<T>, name: &str) -> Vec<T> {
+        list.items().iter().map(|field| self.lookup(field, table, name)).collect()
     }
 }

@@ -7,30 +7,32 @@ use serde_json::{Value, json};
 
 use super::*;
 
+/// The tables of a V2 file.
 #[derive(Default)]
 pub struct Tables {
     meta: Extra,
-    strings: StringTable,
+    strings: Table,
     sessions: Vec<Value>,
-    decisions: StringTable,
-    files: StringTable,
-    patterns: StringTable,
-    blockers: StringTable,
+    decisions: Table,
+    files: Table,
+    patterns: Table,
+    blockers: Table,
 }
 
 #[derive(Default)]
-struct StringTable {
+struct Table {
     rows: Vec<Value>,
     positions: HashMap<String, usize>,
 }
 
-impl StringTable {
+impl Table {
     fn from_rows(rows: Vec<Value>) -> Self {
         let positions = rows.iter().map(Value::to_string).zip(0..).collect();
         Self { rows, positions }
     }
 
-    fn share(&mut self, row: Value) -> usize {
+    /// The index of an equal row, which is appended if there is none.
+    fn intern(&mut self, row: Value) -> usize {
         *self.positions.entry(row.to_string()).or_insert_with(|| {
             self.rows.push(row);
             self.rows.len() - 1
@@ -45,11 +47,11 @@ impl Tables {
         tables
     }
 
-    /// The tables of a file that [`read`] has accepted, as they stand.
+    /// Loads the tables, unchanged, from a file that [`read`] has accepted.
     pub fn parse(text: &str) -> Self {
         let tables = Reading::of(&field::json(text).unwrap_or_default(), |top| {
             let rows = |name| top.get(name).value.as_array().cloned().unwrap_or_default();
-            let table = |name| StringTable::from_rows(rows(name));
+            let table = |name| Table::from_rows(rows(name));
             Self {
                 meta: top.get("meta").others(&["p", "c", "u"]),
                 strings: table("strings"),
@@ -67,34 +69,26 @@ impl Tables {
     /// reference converter's order.
     pub fn put(&mut self, at: usize, session: &CtxSession) {
         let Self { strings, decisions, files, patterns, blockers, .. } = self;
-        let mut text = |text: &String| strings.share(text.as_str().into());
+        let mut text = |text: &String| strings.intern(text.as_str().into());
         let mut lists: [Vec<usize>; 4] = Default::default();
         for each in &session.decisions {
             let [id, what, why] = [&each.id, &each.what, &each.why].map(&mut text);
             let [alternatives, impact]: [Value; 2] =
                 [&each.alternatives, &each.impact].map(|list| list.iter().map(&mut text).collect());
-            lists[0].push(decisions.share(json!([id, what, why, alternatives, impact])));
+            lists[0].push(decisions.intern(json!([id, what, why, alternatives, impact])));
         }
         for each in &session.files {
             let [path, role] = [&each.path, &each.role].map(&mut text);
             let deps: Value = each.deps.iter().map(&mut text).collect();
-            lists[1].push(files.share(json!([
-                path,
-                each.action as u8,
-                role,
-                deps,
-                each.status as u8
-            ])));
+            let row = json!([path, each.action as u8, role, deps, each.status as u8]);
+            lists[1].push(files.intern(row));
         }
         for (name, description) in &session.patterns {
-            lists[2].push(patterns.share(json!([text(name), text(description)])));
+            lists[2].push(patterns.intern(json!([text(name), text(description)])));
         }
         for each in &session.blockers {
-            lists[3].push(blockers.share(json!([
-                text(&each.id),
-                text(&each.description),
-                each.status as u8
-            ])));
+            let row = json!([text(&each.id), text(&each.description), each.status as u8]);
+            lists[3].push(blockers.intern(row));
         }
         let next: Value = session.next.iter().map(&mut text).collect();
         let [id, goal] = [&session.id, &session.goal].map(&mut text);
@@ -102,36 +96,38 @@ impl Tables {
         row.push((session.state as u8).into());
         row.extend(lists.map(Value::from));
         row.push(next);
-        row.extend((!session.kv.is_empty()).then(|| session.kv.clone().into()));
+        if !session.kv.is_empty() {
+            row.push(session.kv.clone().into());
+        }
         match self.sessions.get_mut(at) {
             Some(old) => *old = row.into(),
             None => self.sessions.push(row.into()),
         }
     }
 
-    /// Overwrites each chosen string that none of these sessions uses, where it stands, and says
-    /// whether there was any.
+    /// Replaces with a placeholder each chosen string that no session of `ctx` uses, so that no
+    /// index moves. Returns whether anything changed.
     pub fn erase_unused(&mut self, ctx: &Ctx, is_chosen: impl Fn(&str) -> bool) -> bool {
         let is_chosen = |text: &Value| text.as_str().is_some_and(&is_chosen);
         if !self.strings.rows.iter().any(is_chosen) {
             return false;
         }
         let used: HashSet<_> = Self::of(ctx).strings.positions.into_keys().collect();
-        let erase = |(at, text): (usize, &Value)| match is_chosen(text) {
-            true if !used.contains(&text.to_string()) => format!("(erased {at})").into(),
-            _ => text.clone(),
-        };
-        let strings =
-            StringTable::from_rows(self.strings.rows.iter().enumerate().map(erase).collect());
-        std::mem::replace(&mut self.strings, strings).rows != self.strings.rows
+        let mut rows = self.strings.rows.clone();
+        for (at, text) in rows.iter_mut().enumerate() {
+            if is_chosen(text) && !used.contains(&text.to_string()) {
+                *text = format!("(erased {at})").into();
+            }
+        }
+        std::mem::replace(&mut self.strings, Table::from_rows(rows)).rows != self.strings.rows
     }
 
-    /// `ctx` gives all that is not in a table.
+    /// Renders the file. The project, times and unknown keys come from `ctx`.
     pub fn write(&self, ctx: &Ctx) -> String {
         let meta = json!({"p": ctx.project, "c": seconds(ctx.created), "u": seconds(ctx.updated)});
         let known = json!({
             "v": "2.0",
-            "meta": v1::with(meta, &self.meta),
+            "meta": v1::with_extra(meta, &self.meta),
             "strings": self.strings.rows,
             "sessions": self.sessions,
             "decisions": self.decisions.rows,
@@ -139,7 +135,7 @@ impl Tables {
             "patterns": self.patterns.rows,
             "blockers": self.blockers.rows,
         });
-        v1::with(known, &ctx.extra).to_string()
+        v1::with_extra(known, &ctx.extra).to_string()
     }
 }
 

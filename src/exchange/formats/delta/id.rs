@@ -1,4 +1,4 @@
-//! `YYYYMMDD-HHMM`, in UTC.
+//! A delta's id: a minute in UTC, written `YYYYMMDD-HHMM`.
 
 use std::fmt::{self, Display};
 
@@ -22,6 +22,7 @@ impl DeltaId {
         (text.len() == "YYYYMMDD-HHMM".len()).then(|| Self::at(time.and_utc()))
     }
 
+    /// The id in a name such as `session-delta-20260301-0900.md`.
     pub fn of_file(name: &str) -> Option<Self> {
         Self::parse(name.strip_prefix("session-delta-")?.strip_suffix(".md")?)
     }

@@ -1,14 +1,15 @@
 //! `session_index.md`: the newest sessions, and lists by topic and work type, within a budget.
 
-use super::write::inert;
+use super::write::escape_markdown;
 use super::{Delta, DeltaId, FOLDER};
 use crate::exchange::formats::{seal, time};
 use crate::util::text;
 
 pub const FILE: &str = "session_index.md";
+/// The owner named in the index's seal, where a delta's seal names a session.
 pub const OWNER: &str = "index";
 /// The lists draw on this many of the newest sessions.
-pub const REACH: usize = 40;
+pub const MAX_SESSIONS: usize = 40;
 const RECENT: usize = 10;
 const BUDGET_TOKENS: usize = 2000;
 
@@ -25,24 +26,27 @@ pub enum DeltaStatus {
     Unfinished,
 }
 
+/// The content of a folder's index.
 pub struct DeltaIndex {
-    /// The newest, newest first.
+    /// The newest [`MAX_SESSIONS`] deltas, newest first.
     pub entries: Vec<IndexEntry>,
     pub total: usize,
     pub oldest: Option<DeltaId>,
 }
 
-/// How much is said. The format's own labels take most of the budget, so the rest gives way.
+/// How much the index shows. The format's fixed labels take most of the token budget, so these
+/// limits are lowered until it fits.
 struct Detail {
-    /// In full, from the newest on; the others get a heading, a type and a link.
+    /// How many of the newest sessions are shown in full. Others get a heading, type and link.
     full: usize,
-    /// Graphemes of a summary.
-    room: usize,
+    /// The longest summary, in graphemes.
+    text_limit: usize,
     topics: usize,
     ids: usize,
 }
 
 impl DeltaIndex {
+    /// Renders and seals the index, at the highest level of detail that fits the budget.
     pub fn write(&self) -> String {
         let details = [
             (10, 160, 20, 8),
@@ -56,23 +60,27 @@ impl DeltaIndex {
             (0, 8, 0, 1),
         ];
         let mut index = String::new();
-        for (full, room, topics, ids) in details {
-            index = seal::apply(&self.at(&Detail { full, room, topics, ids }), OWNER);
-            if most_tokens(&index) < BUDGET_TOKENS {
+        for (full, text_limit, topics, ids) in details {
+            index = seal::apply(&self.render(&Detail { full, text_limit, topics, ids }), OWNER);
+            if estimate_tokens(&index) < BUDGET_TOKENS {
                 break;
             }
         }
         index
     }
 
-    fn at(&self, detail: &Detail) -> String {
+    fn render(&self, detail: &Detail) -> String {
         let deltas = || self.entries.iter().map(|entry| &entry.delta);
         let updated = deltas().filter_map(|delta| delta.end.or(delta.start)).max();
         let active = self.entries.iter().filter(|entry| entry.status == DeltaStatus::Active);
         let active: Vec<_> = active.map(|entry| entry.delta.id).collect();
         let recent = self.entries.iter().take(RECENT).enumerate();
         let topics = deltas().flat_map(|delta| {
-            delta.all_topics().into_iter().take(4).map(|topic| (inert(&topic, 40), delta.id))
+            delta
+                .all_topics()
+                .into_iter()
+                .take(4)
+                .map(|topic| (escape_markdown(&topic, 40), delta.id))
         });
         let types = deltas().map(|delta| (delta.work_type.name().to_owned(), delta.id));
         format!(
@@ -82,7 +90,9 @@ impl DeltaIndex {
             time::write(updated.unwrap_or_default()),
             self.total,
             if active.is_empty() { "None".into() } else { id_list(&active, detail.ids) },
-            recent.map(|(at, each)| entry(each, at < detail.full, detail.room)).collect::<String>(),
+            recent
+                .map(|(at, each)| entry(each, at < detail.full, detail.text_limit))
+                .collect::<String>(),
             lists(topics, detail.topics, detail.ids),
             lists(types, usize::MAX, detail.ids),
             self.archive(),
@@ -104,14 +114,14 @@ impl DeltaIndex {
     }
 }
 
-fn entry(IndexEntry { delta, status }: &IndexEntry, is_full: bool, room: usize) -> String {
+fn entry(IndexEntry { delta, status }: &IndexEntry, is_full: bool, text_limit: usize) -> String {
     let topics: Vec<_> =
-        delta.all_topics().iter().map(|topic| inert(topic, room.min(40))).collect();
+        delta.all_topics().iter().map(|topic| escape_markdown(topic, text_limit.min(40))).collect();
     let first = |count: usize| topics.iter().take(count).cloned().collect::<Vec<_>>().join(", ");
     let heading = format!(
         "### {} ({}, {:.1}h) - {}\n**Type:** {}  \n",
         delta.id.time().format("%Y-%m-%d-%H%M"),
-        title(&inert(&delta.platform, 10)),
+        title(&escape_markdown(&delta.platform, 10)),
         delta.hours().unwrap_or_default(),
         topics.first().map_or("Untitled".into(), |topic| title(topic)),
         delta.work_type.name(),
@@ -130,8 +140,8 @@ fn entry(IndexEntry { delta, status }: &IndexEntry, is_full: bool, room: usize) 
         "{heading}**Topics:** {}  \n**Key Output:** {}  \n{link}  \n**Status:** {status}\n\n\
          **Quick Summary:** {}\n\n**Load this if working on:** {}\n\n---\n\n",
         first(4),
-        output.map_or("None".into(), |output| inert(output, room * 2 / 3)),
-        inert(delta.summary.split("\n\n").next().unwrap_or_default(), room),
+        output.map_or("None".into(), |output| escape_markdown(output, text_limit * 2 / 3)),
+        escape_markdown(delta.summary.split("\n\n").next().unwrap_or_default(), text_limit),
         first(3),
     )
 }
@@ -162,9 +172,10 @@ fn id_list(ids: &[DeltaId], limit: usize) -> String {
     ids.iter().take(limit).map(DeltaId::to_string).collect::<Vec<_>>().join(", ")
 }
 
-/// A high estimate, for want of a tokenizer: digits go two to a token and letters five, less in
-/// a run that is too long for a word; any other byte may be a token of its own.
-fn most_tokens(text: &str) -> usize {
+/// A high estimate of the number of tokens. It counts a token for every two digits or punctuation
+/// marks, and for every five letters of a word. Any other byte, and each letter of a run too long
+/// to be a word, counts as one token.
+fn estimate_tokens(text: &str) -> usize {
     let class = |byte: &u8| {
         (byte.is_ascii_digit(), byte.is_ascii_alphabetic(), byte.is_ascii_punctuation())
     };
@@ -174,15 +185,15 @@ fn most_tokens(text: &str) -> usize {
         [b'0'..=b'9', ..] => run.len().div_ceil(2),
         [first, ..] if first.is_ascii_punctuation() => run.len().div_ceil(2),
         [first, ..] if first.is_ascii_alphabetic() && run.len() <= 16 => {
-            run.len().div_ceil(5) + oddities(run)
+            run.len().div_ceil(5) + extra_breaks(run)
         }
         _ => run.len(),
     })
     .sum()
 }
 
-/// Where a tokenizer would break a run of letters that is no word: at rare letters, and amid consonants.
-fn oddities(letters: &[u8]) -> usize {
+/// Counts where a tokenizer would split an unusual word: rare letters and runs of consonants.
+fn extra_breaks(letters: &[u8]) -> usize {
     let is_among = |set: &[u8], letter: &u8| set.contains(&letter.to_ascii_lowercase());
     let clusters = letters
         .windows(3)
@@ -196,7 +207,7 @@ pub fn recognises(head: &str) -> bool {
     head.lines().take(12).any(is_title)
 }
 
-/// Each delta that an index names, in whatever layout, with the number of the line.
+/// The id and line number of each delta that an index mentions, whatever its layout.
 pub fn references(index: &str) -> Vec<(DeltaId, Option<usize>)> {
     let mut found = Vec::new();
     for (number, line) in (1..).zip(index.lines()) {

@@ -19,6 +19,7 @@ use crate::util::time::Time;
 pub const FORMAT: &str = "session-delta";
 pub const FOLDER: &str = "session-deltas";
 
+/// The content of one delta file.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Delta {
     pub id: DeltaId,
@@ -43,18 +44,19 @@ pub struct Delta {
     pub keywords: Vec<String>,
     /// Markdown. It is written, and not read back.
     pub narrative: String,
-    /// The rest is read, and not written.
+    /// Set if hookctl wrote the file. This field and those below are filled only by reading.
     pub seal: Option<Seal>,
-    /// Each session that it names, with the line that does.
+    /// The id of each delta that it mentions, with the line number.
     pub references: Vec<(DeltaId, Option<usize>)>,
     pub id_line: Option<usize>,
     pub extra: Raw,
 }
 
 impl Delta {
-    /// The next steps of a session that another `is_continued` in are history, not work to do.
+    /// Converts it for import. If a later session continued this one, its next steps go into the
+    /// summary and do not become open notes.
     pub fn history(&self, is_continued: bool) -> ImportedSession {
-        let account = SessionSummary {
+        let summary = SessionSummary {
             source_id: self.id.to_string(),
             summary: self.summary.clone(),
             completed: self.artifacts.clone(),
@@ -73,7 +75,7 @@ impl Delta {
             seal: self.seal.clone(),
             start: Some(start),
             end: self.end,
-            account,
+            summary,
             lists_every_next_step: is_continued,
             raw,
             ..ImportedSession::default()
@@ -88,15 +90,11 @@ impl Delta {
         history
     }
 
-    /// The primary one first.
+    /// Every topic, with the primary one first.
     fn all_topics(&self) -> Vec<String> {
         let others = self.topics.iter().filter(|topic| **topic != self.primary_topic);
-        [&self.primary_topic]
-            .into_iter()
-            .chain(others)
-            .filter(|topic| !topic.is_empty())
-            .cloned()
-            .collect()
+        let topics = std::iter::once(&self.primary_topic).chain(others);
+        topics.filter(|topic| !topic.is_empty()).cloned().collect()
     }
 
     fn hours(&self) -> Option<f64> {

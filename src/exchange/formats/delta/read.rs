@@ -1,4 +1,4 @@
-//! Reading a delta as people and generators write it.
+//! Reads a delta, tolerating the variations found in files written by hand or by other tools.
 
 use std::collections::HashMap;
 
@@ -10,14 +10,16 @@ use crate::exchange::formats::field::Field;
 use crate::exchange::formats::{FormatProblem, Reading, seal, yaml};
 use crate::recap::topics::WorkType;
 
-/// Keys that need not be kept as they came: [`Delta`] holds them, or they say nothing of the work.
-const SPENT_KEYS: &str = "session_id start_time end_time duration_hours work_type primary_topic \
+/// Keys that are not copied to `Delta::extra`, because [`Delta`] has a field for them or they say
+/// nothing about the work.
+const KNOWN_KEYS: &str = "session_id start_time end_time duration_hours work_type primary_topic \
     topics summary key_insights decisions_made open_questions artifacts_created files_modified \
     next_steps session_flow blockers keywords generated_by format_version";
 
 pub fn recognises(head: &str) -> bool {
-    let telling = ["work_type", "primary_topic", "key_insights", "decisions_made", "start_time"];
-    block(head).is_some_and(|block| telling.iter().any(|key| has_key(&block.lines, key)))
+    let typical_keys =
+        ["work_type", "primary_topic", "key_insights", "decisions_made", "start_time"];
+    block(head).is_some_and(|block| typical_keys.iter().any(|key| has_key(&block.lines, key)))
 }
 
 struct YamlBlock<'a> {
@@ -31,7 +33,7 @@ fn has_key(lines: &[&str], key: &str) -> bool {
     keys.any(|own| own.trim_matches([' ', '"', '\'']).eq_ignore_ascii_case(key))
 }
 
-/// The YAML with a `session_id`, which a block of other front matter may precede.
+/// Finds the YAML block that has a `session_id`. Other front matter may come before it.
 fn block(text: &str) -> Option<YamlBlock<'_>> {
     let lines: Vec<_> = text.lines().map(str::trim_end).collect();
     let mut first_line = 1;
@@ -50,30 +52,24 @@ fn block(text: &str) -> Option<YamlBlock<'_>> {
 }
 
 pub fn read(text: &str) -> Reading<Delta> {
-    let Some(block) = block(text) else {
-        return Reading::failed(FormatProblem::on_line(
-            1,
-            "no YAML with a session_id between two `---` lines",
-        ));
-    };
+    try_read(text).unwrap_or_else(Reading::failed)
+}
+
+fn try_read(text: &str) -> Result<Reading<Delta>, FormatProblem> {
+    let missing = || FormatProblem::on_line(1, "no YAML with a session_id between two `---` lines");
+    let block = block(text).ok_or_else(missing)?;
     if !block.is_closed {
-        let last = text.lines().count();
-        return Reading::failed(FormatProblem::on_line(
-            last,
-            "the closing `---` is missing, as if the file were cut",
-        ));
+        let message = "the closing `---` is missing, as if the file were cut";
+        return Err(FormatProblem::on_line(text.lines().count(), message));
     }
-    let document = match yaml::read(&(block.lines.join("\n") + "\n"), block.first_line) {
-        Ok(document) => document,
-        Err(fault) => return Reading::failed(fault),
-    };
+    let document = yaml::read(&(block.lines.join("\n") + "\n"), block.first_line)?;
     let mut reading = Reading::of(&document.value, |top| delta(top, &document.lines));
     for fault in &mut reading.faults {
         fault.line = Some(document.lines.get(&fault.key).copied().unwrap_or(block.first_line));
     }
     reading.faults.sort_by_key(|fault| fault.line);
     reading.value.seal = seal::find(text);
-    reading
+    Ok(reading)
 }
 
 fn delta(top: &Field, lines: &HashMap<String, usize>) -> Delta {
@@ -115,15 +111,15 @@ fn delta(top: &Field, lines: &HashMap<String, usize>) -> Delta {
         flow: sentence(&top.get("session_flow")),
         blockers: list("blockers"),
         keywords: list("keywords"),
-        extra: top.others(&SPENT_KEYS.split_whitespace().collect::<Vec<_>>()),
+        extra: top.others(&KNOWN_KEYS.split_whitespace().collect::<Vec<_>>()),
         references,
         ..Delta::default()
     };
-    check_the_rest(top, &delta);
+    check_minor_rules(top, &delta);
     delta
 }
 
-fn check_the_rest(top: &Field, delta: &Delta) {
+fn check_minor_rules(top: &Field, delta: &Delta) {
     let state = top.get("user_state");
     for (field, names) in [
         (top.get("platform"), ["desktop", "android", "unknown"].as_slice()),
@@ -133,32 +129,32 @@ fn check_the_rest(top: &Field, delta: &Delta) {
         (state.get("energy"), &["engaged", "tired", "frustrated", "excited"]),
     ] {
         if !field.value.is_null() && field.named(names).is_none() {
-            field.flaw(field.mismatch(format!("one of {}", names.join(", "))));
+            field.warn_expected(format!("one of {}", names.join(", ")));
         }
     }
     if !state.value.is_null() && !state.value.is_object() {
-        state.flaw(state.mismatch("a map"));
+        state.warn_expected("a map");
     }
     let hours = top.get("duration_hours");
     if !hours.value.is_null() && !hours.text().parse().is_ok_and(|hours: f64| hours >= 0.0) {
-        hours.flaw(hours.mismatch("a number of hours"));
+        hours.warn_expected("a number of hours");
     }
     if top.get("start_time").value.is_null() {
-        top.get("start_time").flaw("it is missing");
+        top.get("start_time").warning("it is missing");
     }
     if delta.start.zip(delta.end).is_some_and(|(start, end)| end < start) {
-        top.get("end_time").flaw("it is before start_time");
+        top.get("end_time").warning("it is before start_time");
     }
 }
 
-/// The first, where a file gives several.
+/// Reads the work type. If a file gives several, the first is used.
 fn work_type(field: &Field) -> WorkType {
     let named = |name: &str| WorkType::from_str(&name.trim().replace([' ', '-'], "_"), true).ok();
     let names = sentences(field).join(",");
     let types: Option<Vec<_>> = names.split(',').map(named).collect();
     types.and_then(|types| types.first().copied()).unwrap_or_else(|| {
         let all: Vec<_> = WorkType::value_variants().iter().map(|each| each.name()).collect();
-        field.flaw(field.mismatch(format!("one of {}", all.join(", "))));
+        field.warn_expected(format!("one of {}", all.join(", ")));
         WorkType::default()
     })
 }
@@ -168,7 +164,7 @@ fn link(field: &Field) -> Option<(DeltaId, String)> {
     let (id, note) = text.split_once([':', ' ']).unwrap_or((&text, ""));
     let id = DeltaId::parse(id);
     if id.is_none() && !text.is_empty() {
-        field.flaw(field.mismatch("an id of the form YYYYMMDD-HHMM"));
+        field.warn_expected("an id of the form YYYYMMDD-HHMM");
     }
     Some((id?, note.trim().to_owned()))
 }
@@ -181,7 +177,8 @@ fn sentences(field: &Field) -> Vec<String> {
     one_or_many(field).iter().map(sentence).filter(|text| !text.is_empty()).collect()
 }
 
-/// Unquoted, `a: b` is a map, and `[a]` a list. The writer meant text.
+/// Reads any value as text. YAML parses an unquoted `a: b` as a map and `[a]` as a list, but here
+/// the writer meant text.
 fn sentence(field: &Field) -> String {
     let entry =
         |(key, field): &(&str, Field)| format!("{key}: {}", sentence(field)).trim_end().to_owned();

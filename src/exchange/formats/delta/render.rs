@@ -1,6 +1,6 @@
 //! A recorded session as a delta. Whatever was not observed stays empty.
 
-use super::write::inert;
+use super::write::escape_markdown;
 use super::{Delta, DeltaId};
 use crate::event::{Change, Note, NoteKind};
 use crate::exchange::formats::SessionRecord;
@@ -8,19 +8,19 @@ use crate::recap::topics::Profile;
 use crate::recap::{FileTouch, Request};
 use crate::util::text::count;
 
-const GOAL: usize = 300;
-const EXCHANGES: usize = 12;
-const QUOTE: usize = 700;
+const MAX_GOAL: usize = 300;
+const MAX_EXCHANGES: usize = 12;
+const MAX_QUOTE: usize = 700;
 
 impl Delta {
-    /// Without its links to other sessions.
+    /// Renders a recorded session. Links to other deltas are left for the folder to fill in.
     pub fn of(record: &SessionRecord, id: DeltaId) -> Self {
         let recap = &record.recap;
         let Profile { work_type, topics, keywords } =
             Profile::of(recap, record.session.tool_calls > 0);
         let [start, end] = record.span();
         let notes = |kinds: &[NoteKind]| -> Vec<_> {
-            record.open_notes(kinds).map(|each| note(record, each)).collect()
+            record.open_notes(kinds).map(|each| note(record, &each.note)).collect()
         };
         let created = recap.files.all.iter().filter(|touch| touch.change == Change::Created);
         let commits = recap.commands.commits.iter().map(|commit| match &commit.sha {
@@ -28,6 +28,8 @@ impl Delta {
             None => format!("{} (commit)", record.line(&commit.subject)),
         });
         let causes = recap.findings.causes.iter().map(|cause| record.line(&cause.text));
+        let insights = notes(&[NoteKind::Insight, NoteKind::Gotcha, NoteKind::Pattern]);
+        let decisions = notes(&[NoteKind::Decision, NoteKind::Rule]);
         Self {
             id,
             platform: "desktop".into(),
@@ -37,15 +39,8 @@ impl Delta {
             primary_topic: topics.first().cloned().unwrap_or_default(),
             topics,
             summary: summary(record),
-            insights: notes(&[NoteKind::Insight, NoteKind::Gotcha, NoteKind::Pattern])
-                .into_iter()
-                .chain(causes)
-                .chain(dead_ends(record))
-                .collect(),
-            decisions: notes(&[NoteKind::Decision, NoteKind::Rule])
-                .into_iter()
-                .chain(record.choices())
-                .collect(),
+            insights: insights.into_iter().chain(causes).chain(dead_ends(record)).collect(),
+            decisions: decisions.into_iter().chain(record.choices()).collect(),
             questions: notes(&[NoteKind::Question]),
             artifacts: commits.chain(created.map(|touch| record.line(&touch.path))).collect(),
             files: recap.files.all.iter().map(|touch| change(record, touch)).collect(),
@@ -81,16 +76,14 @@ fn dead_ends(record: &SessionRecord) -> impl Iterator<Item = String> {
 fn summary(record: &SessionRecord) -> String {
     let recap = &record.recap;
     let done: Vec<_> = recap.tasks.completed().map(|task| task.subject.as_str()).collect();
-    let paragraphs = [
-        Some(format!("Asked: {}", record.goal(GOAL))),
-        (!done.is_empty()).then(|| format!("Completed: {}", record.line(&done.join("; ")))),
-        recap
-            .closing
-            .as_ref()
-            .filter(|closing| !closing.text.is_empty())
-            .map(|closing| format!("The agent's last message: {}", record.line(&closing.text))),
-    ];
-    paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
+    let mut summary = format!("Asked: {}", record.goal(MAX_GOAL));
+    if !done.is_empty() {
+        summary += &format!("\n\nCompleted: {}", record.line(&done.join("; ")));
+    }
+    if let Some(closing) = recap.closing.as_ref().filter(|closing| !closing.text.is_empty()) {
+        summary += &format!("\n\nThe agent's last message: {}", record.line(&closing.text));
+    }
+    summary
 }
 
 fn flow(record: &SessionRecord) -> String {
@@ -103,11 +96,8 @@ fn flow(record: &SessionRecord) -> String {
         (recap.delegations.all.len(), "subagent"),
         (session.compactions as usize, "compaction"),
     ];
-    let counts: Vec<_> = counts
-        .iter()
-        .filter(|(number, _)| *number > 0)
-        .map(|(number, noun)| count(*number, noun))
-        .collect();
+    let nonzero = counts.into_iter().filter(|(number, _)| *number > 0);
+    let counts: Vec<_> = nonzero.map(|(number, noun)| count(number, noun)).collect();
     let branch = recap.branch.as_ref().map(|name| format!(", on branch {}", record.line(name)));
     let end = match &session.ended {
         Some(reason) => format!("It ended ({}).", record.line(reason)),
@@ -118,48 +108,34 @@ fn flow(record: &SessionRecord) -> String {
 
 fn narrative(record: &SessionRecord) -> String {
     let recap = &record.recap;
-    let bullet = |text: String| format!("- {}\n", inert(&text, QUOTE));
-    let plan = recap
-        .requests
-        .plan
-        .iter()
-        .map(|plan| format!("Approved plan: {}", record.cut(&plan.text, QUOTE)));
+    let bullet = |text: String| format!("- {}\n", escape_markdown(&text, MAX_QUOTE));
+    let plan = recap.requests.plan.iter().map(|plan| record.cut(&plan.text, MAX_QUOTE));
+    let plan = plan.map(|plan| format!("Approved plan: {plan}"));
     let delegated = recap.delegations.all.iter().map(|each| {
-        let result = each
-            .result
-            .as_ref()
-            .map(|result| format!(" Its report: {}", record.line(&result.text)));
-        format!("A subagent was asked: {}.{}", record.line(&each.task), result.unwrap_or_default())
+        let report =
+            each.result.as_ref().map(|it| format!(" Its report: {}", record.line(&it.text)));
+        format!("A subagent was asked: {}.{}", record.line(&each.task), report.unwrap_or_default())
     });
-    let proven = recap
-        .commands
-        .proven()
-        .take(5)
-        .map(|line| format!("This command worked: {}", record.line(&line.text)));
+    let proven = recap.commands.proven().take(5);
+    let proven = proven.map(|line| format!("This command worked: {}", record.line(&line.text)));
     let log = format!("The whole record: hookctl show {}", record.session.id);
-    let sections: [(&str, String); 4] = [
-        (
-            "How We Got Here",
-            format!(
-                "The session began with this request:\n\n> {}\n",
-                inert(&record.goal(GOAL), GOAL)
-            ),
-        ),
+    let goal = escape_markdown(&record.goal(MAX_GOAL), MAX_GOAL);
+    let thinking = plan.chain(delegated).chain(dead_ends(record));
+    let sections = [
+        ("How We Got Here", format!("The session began with this request:\n\n> {goal}\n")),
         ("Key Exchanges", exchanges(record)),
-        (
-            "Evolution of Thinking",
-            plan.chain(delegated).chain(dead_ends(record)).map(bullet).collect(),
-        ),
+        ("Evolution of Thinking", thinking.map(bullet).collect()),
         ("For Future Reference", proven.chain([log]).map(bullet).collect()),
     ];
-    let section = |(title, body): &(&str, String)| match body.trim_end() {
+    let section = |(title, body): (&str, String)| match body.trim_end() {
         "" => format!("\n## {title}\n\nNothing was recorded.\n"),
         body => format!("\n## {title}\n\n{body}\n"),
     };
-    format!("# Session Narrative\n{}", sections.iter().map(section).collect::<String>())
+    format!("# Session Narrative\n{}", sections.map(section).concat())
 }
 
-/// The first request and the last, and between them those that bind most or led to edits.
+/// Quotes requests with their replies: the first, the last, and then those with the highest
+/// sentence weight, preferring ones that led to edits.
 fn exchanges(record: &SessionRecord) -> String {
     let mut chosen: Vec<(usize, &Request)> = record.requests().enumerate().collect();
     let last = chosen.len().saturating_sub(1);
@@ -167,10 +143,10 @@ fn exchanges(record: &SessionRecord) -> String {
         let weight = request.sentence_texts().map(|(_, weight)| weight).max();
         std::cmp::Reverse((*at == 0 || *at == last, weight, request.led_to_edits))
     });
-    chosen.truncate(EXCHANGES);
+    chosen.truncate(MAX_EXCHANGES);
     chosen.sort_by_key(|(at, _)| *at);
     let speech = |who: &str, mark: crate::recap::EventRef, text: &str| {
-        let quoted = inert(&record.cut(text, QUOTE), QUOTE);
+        let quoted = escape_markdown(&record.cut(text, MAX_QUOTE), MAX_QUOTE);
         format!("**{who}**, {} UTC:\n\n> {quoted}\n\n", mark.time.format("%H:%M"))
     };
     let exchange = |(_, request): &(usize, &Request)| {

@@ -45,7 +45,9 @@ fn inert_text_is_one_paragraph_of_the_same_words() {
     let texts = "([-#>*_`~<&!|=+1.)(\\[\\]\\\\ \n]|a|amp;|語){1,30}";
     let outcome = proptest::test_runner::TestRunner::deterministic().run(&texts, |text| {
         let mut shown = String::new();
-        for event in Parser::new_ext(&write::inert(&text, 200), Options::ENABLE_STRIKETHROUGH) {
+        for event in
+            Parser::new_ext(&write::escape_markdown(&text, 200), Options::ENABLE_STRIKETHROUGH)
+        {
             match event {
                 Event::Text(words) => shown.push_str(&words),
                 Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph) => {}

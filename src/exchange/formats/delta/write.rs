@@ -5,13 +5,14 @@ use crate::exchange::formats::yaml::quote;
 use crate::exchange::formats::{seal, time};
 
 impl Delta {
-    /// `session` is the id in the log.
+    /// Renders and seals the delta. `session` is the session's id in the log.
     pub fn write(&self, session: &str) -> String {
         let text = |text: &str| format!(" {}", quote(text));
         let or_null = |value: Option<String>| value.map_or(" null".into(), |value| text(&value));
         let id = |id: &DeltaId| id.to_string();
         let builds_on: Vec<_> =
             self.builds_on.iter().map(|(id, note)| format!("{id}: {note}")).collect();
+        let blockers = if self.blockers.is_empty() { or_null(None) } else { list(&self.blockers) };
         let entries = [
             ("session_id", text(&id(&self.id))),
             ("platform", " desktop".into()),
@@ -36,10 +37,7 @@ impl Delta {
             ("session_flow", text(&self.flow)),
             ("interaction_quality", list(&[])),
             ("technical_debt", or_null(None)),
-            (
-                "blockers",
-                if self.blockers.is_empty() { or_null(None) } else { list(&self.blockers) },
-            ),
+            ("blockers", blockers),
             ("keywords", list(&self.keywords)),
             ("related_concepts", list(&[])),
             ("generated_by", " automated".into()),
@@ -50,7 +48,8 @@ impl Delta {
     }
 }
 
-/// An intact delta of ours, with another `referenced_by`.
+/// The delta's text with `referenced_by` replaced. `None` unless hookctl wrote it and nobody has
+/// edited it since.
 pub fn with_references(delta: &str, ids: &[DeltaId]) -> Option<String> {
     let seal = seal::find(delta).filter(|seal| seal.is_intact)?;
     let (before, rest) = delta.split_once("\nreferenced_by:")?;
@@ -66,11 +65,11 @@ fn list(items: &[String]) -> String {
     }
 }
 
-/// Text on one line, in which nothing is Markdown or HTML.
-pub fn inert(text: &str, limit: usize) -> String {
+/// Shortens the text to one line, and escapes whatever would be read as Markdown or HTML.
+pub fn escape_markdown(text: &str, limit: usize) -> String {
     let line = crate::util::text::one_line(text, limit);
     let number = line.len() - line.trim_start_matches(|c: char| c.is_ascii_digit()).len();
-    let mut inert = String::new();
+    let mut escaped = String::new();
     for (at, c) in line.char_indices() {
         let inside_word = || {
             let sides = [line[..at].chars().next_back(), line[at + 1..].chars().next()];
@@ -83,8 +82,10 @@ pub fn inert(text: &str, limit: usize) -> String {
             '.' | ')' => at == number && at > 0,
             _ => false,
         };
-        inert.extend(is_markup.then_some('\\'));
-        inert.push(c);
+        if is_markup {
+            escaped.push('\\');
+        }
+        escaped.push(c);
     }
-    inert
+    escaped
 }
