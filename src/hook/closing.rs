@@ -1,4 +1,4 @@
-//! What follows SessionEnd, once the event is stored.
+//! Exports a session once its SessionEnd is stored.
 
 use std::thread;
 use std::time::Duration;
@@ -11,7 +11,7 @@ use crate::store::Store;
 const DEADLINE: Duration = Duration::from_millis(if cfg!(debug_assertions) { 8000 } else { 800 });
 const REMEDY: &str = "the next session's end or `hookctl export delta` catches up";
 
-/// It may end the process, so it comes last.
+/// Runs the export. At the deadline it exits the process, so call it last.
 pub fn run(context: &Context, store: &Store, session: &str) {
     // Files are replaced in one step and the ledger rolls back, so stopping anywhere is safe.
     let watchdog = thread::Builder::new().spawn(|| {

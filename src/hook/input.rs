@@ -7,22 +7,22 @@ use crate::sys;
 use crate::util::error::{Error, Result};
 
 pub const MAX_BYTES: usize = 64 * 1024 * 1024;
-/// Below the depth at which the JSON parser gives up.
+/// The deepest nesting accepted. It is below the depth at which the JSON parser gives up.
 pub const MAX_DEPTH: usize = 100;
 /// How long the pipe may stay silent, and how long the whole payload may take.
-const SILENCE: Duration = Duration::from_secs(2);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(2);
 const DEADLINE: Duration = Duration::from_secs(5);
-const FIRST_READ: usize = 8 * 1024;
+const FIRST_READ_BYTES: usize = 8 * 1024;
 
+/// What was read from stdin.
 pub enum Input {
+    /// The first JSON value, or whatever arrived before the pipe closed or timed out.
     Whole(Vec<u8>),
-    /// Over a limit; `start` is what was read.
-    Refused {
-        reason: String,
-        start: Vec<u8>,
-    },
+    /// The payload is too large or too deep. `start` is the part that was read.
+    Refused { reason: String, start: Vec<u8> },
 }
 
+/// Reads until the first JSON value ends, the pipe closes, or a timeout passes.
 pub fn read() -> Result<Input> {
     let stdin = io::stdin();
     if stdin.is_terminal() {
@@ -31,13 +31,13 @@ pub fn read() -> Result<Input> {
         );
     }
     let deadline = Instant::now() + DEADLINE;
-    let mut bytes = Vec::with_capacity(FIRST_READ);
+    let mut bytes = Vec::with_capacity(FIRST_READ_BYTES);
     let mut scanner = JsonEndScanner::default();
     loop {
         if bytes.len() == bytes.capacity() {
             bytes.reserve_exact((bytes.len() * 3).min(MAX_BYTES + 1 - bytes.len()));
         }
-        let end = deadline.min(Instant::now() + SILENCE);
+        let end = deadline.min(Instant::now() + IDLE_TIMEOUT);
         let is_over = !sys::readable_by(&stdin, end)? || Instant::now() > deadline;
         if is_over || sys::read_more(&stdin, &mut bytes)? == 0 {
             return Ok(Input::Whole(bytes));
@@ -55,7 +55,7 @@ pub fn read() -> Result<Input> {
     }
 }
 
-/// The value of a field in a payload that cannot be parsed.
+/// Finds a string field by text search, in a payload that cannot be parsed.
 pub fn salvage(start: &[u8], field: &str) -> Option<String> {
     let name = format!("\"{field}\"");
     let after = &start[memchr::memmem::find(start, name.as_bytes())? + name.len()..];
@@ -73,12 +73,15 @@ pub struct JsonEndScanner {
 
 #[derive(Debug, PartialEq)]
 pub enum Scan {
+    /// The value has not ended yet.
     More,
+    /// The value ends after this many bytes.
     Ends(usize),
     TooDeep,
 }
 
 impl JsonEndScanner {
+    /// Scans the bytes that are new. `bytes` must be everything that has been read so far.
     pub fn advance(&mut self, bytes: &[u8]) -> Scan {
         while let Some(rest @ [next, ..]) = bytes.get(self.at..) {
             if self.in_string {

@@ -20,6 +20,7 @@ use crate::{config, record};
 use input::Input;
 use respond::Response;
 
+/// The arguments of `hookctl hook`.
 #[derive(Default)]
 pub struct Args {
     pub event: Option<String>,
@@ -27,7 +28,8 @@ pub struct Args {
 }
 
 impl Args {
-    /// By hand: clap would cost a quarter of a millisecond, and refuse what it does not know.
+    /// Parses by hand, because clap would cost a quarter of a millisecond and would reject unknown
+    /// arguments. Here they only cause a warning.
     pub fn parse(mut words: impl Iterator<Item = OsString>) -> Self {
         let mut next = || words.next().map(|word| word.to_string_lossy().into_owned());
         let mut args = Self::default();
@@ -55,6 +57,7 @@ impl Args {
     }
 }
 
+/// Handles one hook call. `args` is not called if hooks are disabled.
 pub fn main(args: impl FnOnce() -> Args) {
     std::panic::set_hook(Box::new(|panic| {
         tracing::warn!("this is a bug in hookctl, and the event may be lost: {panic}");
@@ -66,27 +69,27 @@ pub fn main(args: impl FnOnce() -> Args) {
     if config::hooks_are_disabled() {
         return;
     }
-    let handled = Context::load_despite_faults().and_then(|(context, faults)| {
-        let warn = |fault| format!("part of the config is ignored: {fault}");
-        let faults: Vec<String> =
-            faults.iter().map(warn).inspect(|fault| tracing::warn!("{fault}")).collect();
+    let handled = Context::load_despite_faults().and_then(|(context, warnings)| {
+        let warn = |error| format!("part of the config is ignored: {error}");
+        let warnings: Vec<String> =
+            warnings.iter().map(warn).inspect(|error| tracing::warn!("{error}")).collect();
         let args = args();
         let Some(mut host_event) = translate(input?, &args)? else {
             tracing::debug!("passed over a payload of Cursor's");
             return Ok(());
         };
-        let mut response = Response::new(&mut host_event, faults);
+        let mut response = Response::new(&mut host_event, warnings);
         let recording = record::hook_event(&context, host_event, time, |location| {
             response.prepare(&context, location)
         })?;
-        response.give(&context, &recording)
+        response.send(&context, &recording)
     });
     if let Err(error) = handled {
         tracing::warn!("nothing was recorded: {error}");
     }
 }
 
-/// `None` for a host that is not recorded.
+/// Parses and translates the input. `None` for a host that is not recorded.
 fn translate(input: Input, args: &Args) -> Result<Option<HostEvent>> {
     let hint = "the host should send one JSON object on stdin";
     match input {

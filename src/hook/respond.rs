@@ -13,41 +13,44 @@ use crate::record::{Outcome, Recording};
 use crate::util::error::Result;
 use crate::util::text;
 
+/// What is needed to answer a hook call. It is made before the event is recorded.
 pub struct Response {
     host: Host,
-    opening: Option<BriefingPoint>,
+    point: Option<BriefingPoint>,
     /// The main thread starts, rather than a subagent.
-    opens_session: bool,
+    starts_session: bool,
     git: GitQuery,
     /// What is wrong with the config.
-    faults: Vec<String>,
+    warnings: Vec<String>,
 }
 
 impl Response {
-    pub fn new(host_event: &mut HostEvent, faults: Vec<String>) -> Self {
-        let opening = host_event.opening.take();
-        let opens_session =
-            matches!(opening, Some(BriefingPoint::Session(_))) && host_event.agent_id.is_none();
-        Self { host: host_event.host, opening, opens_session, git: GitQuery::default(), faults }
+    pub fn new(host_event: &mut HostEvent, warnings: Vec<String>) -> Self {
+        let point = host_event.briefing_point.take();
+        let starts_session =
+            matches!(point, Some(BriefingPoint::Session(_))) && host_event.agent_id.is_none();
+        Self { host: host_event.host, point, starts_session, git: GitQuery::default(), warnings }
     }
 
     /// Starts git if a briefing will need it, so that it runs while the event is stored.
     pub fn prepare(&mut self, context: &Context, location: &DiskLocation) {
-        if self.opens_session {
+        if self.starts_session {
             self.git = GitQuery::start(context, location);
         }
     }
 
-    pub fn give(self, context: &Context, recording: &Recording) -> Result<()> {
+    /// Prints the briefing or warning that is due, or exports the session if it has ended.
+    pub fn send(self, context: &Context, recording: &Recording) -> Result<()> {
         let is_prompt = recording.kind == Kind::PromptSubmitted;
         match (&recording.outcome, &recording.header.session_id, &recording.store) {
             (Outcome::Excluded, ..)
-                if self.opens_session && context.redactor.exclusions.are_unknown =>
+                if self.starts_session && context.redactor.exclusions.are_unknown =>
             {
-                return tell_user(&self.faults);
+                return tell_user(&self.warnings);
             }
-            // A briefing reports the loss anyway. Of the other hooks, only a prompt's has a reader.
-            (Outcome::Lost(error), Some(session), _) if self.opens_session || is_prompt => {
+            // At a start the briefing reports the loss. Of the other hooks, only a prompt's output
+            // is shown to the user.
+            (Outcome::Lost(error), Some(session), _) if self.starts_session || is_prompt => {
                 if Gap::of(&context.paths, session).claim_report() && is_prompt {
                     tell_user(&[nothing_is_recorded(error)])?;
                 }
@@ -59,19 +62,19 @@ impl Response {
             }
             _ => {}
         }
-        let Some(opening) = &self.opening else { return Ok(()) };
-        let told =
-            briefing::at_start(context, (self.host, opening), recording, self.git, self.faults);
-        if let Err(error) = print(host::reply(Some(opening), &told.briefing, &told.message)) {
+        let Some(point) = &self.point else { return Ok(()) };
+        let start =
+            briefing::at_start(context, (self.host, point), recording, self.git, self.warnings);
+        if let Err(error) = print(host::reply(Some(point), &start.briefing, &start.message)) {
             tracing::warn!("no briefing was given: {error}");
         }
         Ok(())
     }
 }
 
-/// Shows faults to the user alone, where there is no briefing to go with them.
-fn tell_user(faults: &[String]) -> Result<()> {
-    print(host::reply(None, "", &format!("hookctl: {}", text::one_line(&faults.join(". "), 800))))
+/// Shows errors to the user, in a reply that has no briefing.
+fn tell_user(errors: &[String]) -> Result<()> {
+    print(host::reply(None, "", &format!("hookctl: {}", text::one_line(&errors.join(". "), 800))))
 }
 
 fn print(reply: Option<serde_json::Value>) -> Result<()> {

@@ -30,7 +30,7 @@ pub fn main() {
         std::process::exit(0);
     }));
     match line() {
-        // Nobody is left to tell if the client has stopped reading.
+        // A failed write is ignored: it means that the client has stopped reading.
         Ok(line) => _ = writeln!(io::stdout(), "{line}"),
         Err(error) => tracing::warn!("there is no status line: {error}"),
     }
@@ -38,8 +38,8 @@ pub fn main() {
 
 fn line() -> Result<String> {
     let status = read();
-    let (context, faults) = Context::load_despite_faults()?;
-    faults.iter().for_each(|text| tracing::warn!(target: STDERR_ONLY, "{text}"));
+    let (context, warnings) = Context::load_despite_faults()?;
+    warnings.iter().for_each(|text| tracing::warn!(target: STDERR_ONLY, "{text}"));
     let status = status?;
     if !context.paths.database().exists() {
         return Ok(describe(1, &Recap::default()));
@@ -61,7 +61,7 @@ fn line() -> Result<String> {
     Ok(describe(here.cycle, &Recap::default()))
 }
 
-/// A person who tries it in a terminal sends nothing.
+/// Reads the client's status from stdin. In a terminal there is none, so it does not wait.
 fn read() -> Result<StatusInput> {
     if io::stdin().is_terminal() {
         return Ok(StatusInput::default());

@@ -1,4 +1,4 @@
-//! A host's wire format, turned into events. Only this module knows any tool's name.
+//! Translates a host's payloads into events. Only this module knows any tool's name.
 
 pub mod claude;
 mod codex;
@@ -27,7 +27,7 @@ pub enum Host {
     Codex,
 }
 
-/// One hook call, in words that belong to no host.
+/// One hook call, in a form that is the same for every host.
 #[derive(Debug, Clone)]
 pub struct HostEvent {
     pub host: Host,
@@ -35,18 +35,19 @@ pub struct HostEvent {
     pub agent_id: Option<String>,
     pub prompt_id: Option<String>,
     pub cwd: Option<PathBuf>,
-    /// What the host's transcript would know it by, too.
+    /// The deduplication key, which is the same whether a hook or a transcript reports the event.
     pub key: Option<String>,
     pub body: Body,
+    /// The payload's fields that were not translated.
     pub raw: Raw,
-    /// Set if the host takes context in reply.
-    pub opening: Option<BriefingPoint>,
+    /// Set if the host accepts a briefing in reply to this call.
+    pub briefing_point: Option<BriefingPoint>,
 }
 
 /// A moment at which a conversation can be briefed.
 #[derive(Debug, Clone, PartialEq)]
 pub enum BriefingPoint {
-    /// With the host's `source`.
+    /// A session's start, with the payload's `source`, such as "startup" or "compact".
     Session(String),
     Subagent,
 }
@@ -54,6 +55,7 @@ pub enum BriefingPoint {
 impl Host {
     pub const ALL: [Self; 2] = [Self::Claude, Self::Codex];
 
+    /// The table of this host's particulars.
     pub fn spec(self) -> &'static HostSpec {
         match self {
             Self::Claude => &claude::SPEC,
@@ -70,25 +72,27 @@ impl Host {
         self.spec().name
     }
 
+    /// The id of the host's process, if the hook's environment gives it.
     pub fn process_id(self) -> Option<u32> {
         (self.spec().process_id)()
     }
 
+    /// The folder that the session started in, if the hook's environment gives it.
     pub fn project_folder(self) -> Option<PathBuf> {
         (self.spec().project_folder)()
     }
 
-    /// Whose payload it is, if it was given as this host's. `None` for Cursor's, which runs the
-    /// hooks in Claude Code's settings and is not recorded.
+    /// The host that really sent a payload; `self` is the one that `--host` named. `None` for
+    /// Cursor, which runs the hooks in Claude Code's settings and is not recorded.
     pub fn detect(self, payload: &Fields) -> Option<Self> {
         let has = |field| payload.0.contains_key(field);
         if has("cursor_version") || (has("conversation_id") && !has("session_id")) {
             return None;
         }
-        Some(if codex::has_sent(payload) { Self::Codex } else { self })
+        Some(if codex::is_codex_payload(payload) { Self::Codex } else { self })
     }
 
-    /// `event` stands in for a payload that does not name its own.
+    /// Translates a hook's payload. `event` is used if the payload has no `hook_event_name`.
     pub fn translate(self, mut payload: Fields, event: Option<&str>) -> Result<HostEvent> {
         let session_id = payload.id("session_id").ok_or_else(|| {
             Error::new("the payload has no session_id")
@@ -131,6 +135,7 @@ impl HostEvent {
         }
     }
 
+    /// Makes the draft to record, which gives the event its id.
     pub fn into_draft(self, origin: Origin, time: Time, place: Place) -> Draft {
         let identity = Identity {
             host: self.host.name(),

@@ -1,25 +1,28 @@
-//! The hook events that the hosts have in common. Each adds its tools and its way to compact.
+//! The hook events that all hosts send alike. Tool calls and compactions differ, and are translated
+//! by each host's own module.
 
 use serde_json::{Map, Value, json};
 
 use super::{BriefingPoint, Fields, Host, HostEvent, tools};
 use crate::event::*;
 
+/// Translates one payload: by the host's own rules if it has any for `event`, else by the common
+/// ones.
 pub fn read(host: Host, session_id: String, event: &str, mut payload: Fields) -> HostEvent {
     let agent_id = payload.id("agent_id");
     let prompt_id = payload.id(host.spec().prompt_id_field);
     let cwd = payload.text("cwd").map(Into::into);
     if event != "SessionStart" {
-        // Once a session is enough.
+        // The path is the same in every payload, so only the start keeps it.
         payload.take("transcript_path");
     }
     let own = (host.spec().body)(event, &mut payload);
-    let opening = match event {
+    let briefing_point = match event {
         "SessionStart" => Some(BriefingPoint::Session(payload.text_or_empty("source"))),
         "SubagentStart" => Some(BriefingPoint::Subagent),
         _ => None,
     };
-    let body = own.unwrap_or_else(|| match &opening {
+    let body = own.unwrap_or_else(|| match &briefing_point {
         Some(BriefingPoint::Session(source)) => {
             Body::SessionStarted(Start { source: source.clone(), ..Start::default() })
         }
@@ -33,7 +36,7 @@ pub fn read(host: Host, session_id: String, event: &str, mut payload: Fields) ->
         other => other.tool_call().and_then(|call| call.tool_use_id.clone()),
     };
     let raw = payload.0;
-    HostEvent { host, session_id, agent_id, prompt_id, cwd, key, body, raw, opening }
+    HostEvent { host, session_id, agent_id, prompt_id, cwd, key, body, raw, briefing_point }
 }
 
 fn body(event: &str, session_id: &str, payload: &mut Fields) -> Body {
@@ -57,11 +60,13 @@ fn body(event: &str, session_id: &str, payload: &mut Fields) -> Body {
     }
 }
 
+/// An event that has no kind of its own. Its payload is kept, without the text of any file.
 pub fn other(event: &str, payload: &mut Fields) -> Body {
     tools::drop_file_bodies(&mut payload.0);
     Body::HookReceived(OtherHook { event: event.to_owned() })
 }
 
+/// Whether a SessionStart payload follows a compaction.
 pub fn is_compact_start(payload: &Fields) -> bool {
     payload.0.get("source").is_some_and(|source| source == "compact")
 }
@@ -90,12 +95,12 @@ fn delegation(session_id: &str, payload: &mut Fields) -> Delegation {
     }
 }
 
-/// What a hook prints: `context` for the model, at an opening, and `message` for the user.
-/// Nothing if both are empty.
-pub fn reply(opening: Option<&BriefingPoint>, context: &str, message: &str) -> Option<Value> {
+/// The JSON that a hook prints: `context` for the model, which needs a briefing point, and
+/// `message` for the user. `None` if there is nothing to say.
+pub fn reply(point: Option<&BriefingPoint>, context: &str, message: &str) -> Option<Value> {
     let mut reply = Map::new();
-    if let Some(opening) = opening.filter(|_| !context.is_empty()) {
-        let event = match opening {
+    if let Some(point) = point.filter(|_| !context.is_empty()) {
+        let event = match point {
             BriefingPoint::Session(_) => "SessionStart",
             BriefingPoint::Subagent => "SubagentStart",
         };

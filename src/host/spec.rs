@@ -10,12 +10,12 @@ use crate::util::process::Version;
 pub struct HostSpec {
     /// As stored in events, and as the value of `--host`.
     pub name: &'static str,
-    /// As people know it.
+    /// The name shown to users.
     pub title: &'static str,
 
     /// The payload's field that names the turn.
     pub prompt_id_field: &'static str,
-    /// Reads a payload. `None` for an event that this host sends as any other does.
+    /// Translates a payload. `None` for an event that `protocol` translates for all hosts.
     pub body: fn(event: &str, payload: &mut Fields) -> Option<Body>,
     pub context_cap: ContextCap,
     /// Some versions send a subagent's compaction as if it were the main thread's.
@@ -50,9 +50,10 @@ pub struct HostSpec {
     pub approval_command: Option<&'static str>,
 }
 
-/// The most context that a host passes on whole.
+/// The longest briefing that a host passes to the model without cutting it.
 #[derive(Debug, Clone, Copy)]
 pub struct ContextCap {
     pub size: usize,
+    /// Measures a text in the unit that the host counts in.
     pub measure: fn(&str) -> usize,
 }

@@ -1,9 +1,9 @@
-//! What reading a tool call takes, whichever host made it.
+//! Helpers for translating tool calls, shared by all hosts.
 
 use serde_json::{Map, Value};
 
 use super::Fields;
-use crate::event::{Action, TaskStatus};
+use crate::event::{Action, TaskChange, TaskStatus};
 
 /// Fields that hold the text of a file, or a tool's whole answer.
 const FILE_BODIES: [&str; 12] = [
@@ -21,6 +21,7 @@ const FILE_BODIES: [&str; 12] = [
     "patch",
 ];
 
+/// Which point of a tool call a payload reports.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stage {
     Started,
@@ -28,6 +29,7 @@ pub enum Stage {
     Failed,
 }
 
+/// Takes the status out of one task's fields.
 pub fn status(task: &mut Fields) -> Option<TaskStatus> {
     match task.text("status")?.as_str() {
         "pending" => Some(TaskStatus::Pending),
@@ -38,7 +40,18 @@ pub fn status(task: &mut Fields) -> Option<TaskStatus> {
     }
 }
 
-/// A tool that has no action of its own.
+/// Reads a whole task list from the array `list`, whose items have their text in `subject`.
+pub fn task_list(mut input: Fields, list: &str, subject: &str) -> Action {
+    let task = |mut task: Fields| TaskChange {
+        task_id: None,
+        subject: task.text(subject),
+        status: status(&mut task),
+    };
+    Action::TaskList { tasks: input.objects(list).into_iter().flatten().map(task).collect() }
+}
+
+/// The action for a tool that is not specially handled. Its output is dropped if the tool names a
+/// file, or is one of hookctl's own MCP tools.
 pub fn other(tool: &str, mut input: Fields, response: Value) -> Action {
     let names_file = ["file_path", "path"].iter().any(|name| input.0.contains_key(*name));
     if names_file {
@@ -52,7 +65,7 @@ pub fn other(tool: &str, mut input: Fields, response: Value) -> Action {
     }
 }
 
-/// The words in an answer of any shape; images and the like are left out.
+/// The text in a tool's response of any shape. Images and the like are left out.
 pub fn text_in(response: Value) -> String {
     match response {
         Value::Null => String::new(),
@@ -69,7 +82,7 @@ pub fn text_in(response: Value) -> String {
     }
 }
 
-/// For payloads that are kept as they came: all but what a file held.
+/// Removes, at any depth, the fields that hold a file's text or a tool's whole response.
 pub fn drop_file_bodies(fields: &mut Map<String, Value>) {
     fields.retain(|name, _| !FILE_BODIES.contains(&name.as_str()));
     for value in fields.values_mut() {

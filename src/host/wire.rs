@@ -5,10 +5,11 @@ use serde_json::{Map, Value};
 
 use crate::util::text;
 
-/// No real id comes near this; it bounds what a broken host can put in an event's row.
-const ID_LIMIT: usize = 128;
+/// Far above any real id. It bounds what a broken host can put in an event's row.
+const MAX_ID_CHARS: usize = 128;
 
-/// An object whose fields are taken out as they are understood. What is left is kept as it came.
+/// A JSON object whose accessors remove the field that they read. The fields that remain are stored
+/// unchanged, as the event's `raw`.
 #[derive(Debug, Clone, Default)]
 pub struct Fields(pub Map<String, Value>);
 
@@ -42,6 +43,7 @@ impl Fields {
         self.text(name).unwrap_or_default()
     }
 
+    /// A field that is not blank, cleaned by [`clean_id`].
     pub fn id(&mut self, name: &str) -> Option<String> {
         let id = self.text(name).filter(|id| !id.trim().is_empty())?;
         Some(clean_id(&id))
@@ -64,8 +66,9 @@ impl Fields {
     }
 }
 
+/// Limits an id's length, and replaces its control characters.
 pub fn clean_id(id: &str) -> String {
-    text::prefix(id, ID_LIMIT).replace(char::is_control, "-")
+    text::prefix(id, MAX_ID_CHARS).replace(char::is_control, "-")
 }
 
 /// Parses JSON as hosts really write it. A byte-order mark is skipped, and invalid UTF-8 or half
@@ -73,9 +76,9 @@ pub fn clean_id(id: &str) -> String {
 pub fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     serde_json::from_slice(bytes).or_else(|_| {
-        let mut mended = String::from_utf8_lossy(bytes).into_owned().into_bytes();
-        replace_lone_surrogates(&mut mended);
-        serde_json::from_slice(&mended)
+        let mut repaired = String::from_utf8_lossy(bytes).into_owned().into_bytes();
+        replace_lone_surrogates(&mut repaired);
+        serde_json::from_slice(&repaired)
     })
 }
 

@@ -1,4 +1,4 @@
-//! Imports what `export events` wrote. Events keep their places and stamps.
+//! Imports what `export events` wrote. Events keep their places, cycles and commits.
 
 use std::fs::File;
 use std::io::BufReader;
@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::ImportFormat;
 use crate::event::Kind;
+use crate::exchange::InputPath;
 use crate::exchange::formats::events::{self, LineFormat};
 use crate::project::same_path;
 use crate::record::Importer;
@@ -32,10 +33,12 @@ fn import(importer: &mut Importer, paths: &[PathBuf]) -> Result<()> {
         for line in events::read(file).cannot("read", path)? {
             match line.cannot("read", path)? {
                 (_, Ok(event)) => {
-                    places.extend((event.kind == Kind::PlaceObserved).then_some(event.place));
+                    if event.kind == Kind::PlaceObserved {
+                        places.push(event.place);
+                    }
                     importer.add_event(event)?;
                 }
-                (number, Err(fault)) => importer.tally.broken(path, number, fault),
+                (number, Err(error)) => importer.tally.broken(path, number, error),
             }
         }
     }
@@ -45,9 +48,7 @@ fn import(importer: &mut Importer, paths: &[PathBuf]) -> Result<()> {
 }
 
 fn open(path: &Path) -> Result<File> {
-    if events::line_format(&crate::exchange::InputPath::open(path)?.text)
-        == Some(LineFormat::Listing)
-    {
+    if events::line_format(&InputPath::open(path)?.text) == Some(LineFormat::Listing) {
         let error = Error::new("the output of `events --json` leaves out too much to be imported");
         return Err(error.in_file(path).hint("use `hookctl export events`"));
     }

@@ -41,7 +41,7 @@ pub const GINKO_HANDOFFS: ImportFormat = ImportFormat {
     import: |importer, paths| each(importer, paths, ginko::read_handoff, |history| vec![history]),
 };
 
-/// By session: the events that the last file to hold it stands for.
+/// For each session, the ids of its events according to the last file that holds it.
 type Listings = BTreeMap<String, (ImportedSession, HashSet<EventId>)>;
 
 fn deltas(importer: &mut Importer, paths: &[PathBuf]) -> Result<()> {
@@ -52,6 +52,7 @@ fn deltas(importer: &mut Importer, paths: &[PathBuf]) -> Result<()> {
     each(importer, paths, delta::read, |delta| vec![delta.history(continued.contains(&delta.id))])
 }
 
+/// Parses each file with `read`, and imports the sessions that `histories` finds in it.
 fn each<T>(
     importer: &mut Importer,
     paths: &[PathBuf],
@@ -61,13 +62,12 @@ fn each<T>(
     let here = CurrentProject::current(importer.context, importer.store)?;
     let mut listings = Listings::new();
     for path in paths {
-        match text_file::read(path)
-            .and_then(|text| Ok((read(&text).accept(path)?, modified(path)?)))
-        {
+        let load = |text: String| Ok((read(&text).accept(path)?, modified(path)?));
+        match text_file::read(path).and_then(load) {
             Ok((document, time)) => {
-                histories(document)
-                    .into_iter()
-                    .try_for_each(|history| add(importer, &here, history, time, &mut listings))?;
+                for history in histories(document) {
+                    add(importer, &here, history, time, &mut listings)?;
+                }
             }
             Err(error) => importer.tally.failed(error),
         }
@@ -79,6 +79,7 @@ fn modified(path: &Path) -> Result<Time> {
     Ok(path.metadata().and_then(|file| file.modified()).cannot("read", path)?.into())
 }
 
+/// Imports one session. `fallback` is the time to use where the document gives none.
 fn add(
     importer: &mut Importer,
     here: &CurrentProject,
@@ -88,7 +89,7 @@ fn add(
 ) -> Result<()> {
     let original = history.seal.as_ref().map(|seal| importer.store.session(seal.owner()));
     if let Some(original) = original.transpose()?.flatten() {
-        // Our own export of a session that the log has: only what a person added to it is news.
+        // This is our own export of a session in the log, so import only what a person added.
         let is_intact = history.seal.as_ref().is_some_and(|seal| seal.is_intact);
         let known =
             if is_intact { HashSet::new() } else { exported_texts(importer, here, &original)? };
@@ -131,41 +132,32 @@ fn close_unlisted(
                 && matches!(event.body(), Some(Body::NoteAdded(note)) if is_step(&note))
             {
                 let time = history.end.unwrap_or_default().max(event.header.time);
-                importer.add(history.resolution(
-                    event.header.id,
-                    NoteOutcome::Resolved,
-                    time,
-                    &here.location.place,
-                ))?;
+                let (id, place) = (event.header.id, &here.location.place);
+                importer.add(history.resolution(id, NoteOutcome::Resolved, time, place))?;
             }
         }
     }
     Ok(())
 }
 
-/// Every item that an export of this session holds, or held before it was done with.
+/// The text of every item that an export of this session could hold, including finished ones.
 fn exported_texts(
     importer: &Importer,
     here: &CurrentProject,
     session: &Session,
 ) -> Result<HashSet<String>> {
     let mut texts = HashSet::new();
-    export::each_record(
-        importer.context,
-        importer.store,
-        slice::from_ref(session),
-        &here.places,
-        |mut record| {
-            texts.extend(record.recap.tasks.iter().map(|task| record.line(&task.subject)));
-            record.notes.iter_mut().for_each(|(_, resolution)| *resolution = None);
-            let sessions = vec![ctx::CtxSession::of(&record, ctx::CtxLayout::V1)];
-            let mut histories = ctx::Ctx { sessions, ..ctx::Ctx::default() }.histories();
-            histories.push(Delta::of(&record, DeltaId::default()).history(false));
-            texts.extend(
-                histories.into_iter().flat_map(|history| history.items).map(|item| item.note.text),
-            );
-            Ok(true)
-        },
-    )?;
+    let (context, sessions) = (importer.context, slice::from_ref(session));
+    export::each_record(context, importer.store, sessions, &here.places, |mut record| {
+        texts.extend(record.recap.tasks.iter().map(|task| record.line(&task.subject)));
+        record.notes.iter_mut().for_each(|(_, resolution)| *resolution = None);
+        let sessions = vec![ctx::CtxSession::of(&record, ctx::CtxLayout::V1)];
+        let mut histories = ctx::Ctx { sessions, ..ctx::Ctx::default() }.histories();
+        histories.push(Delta::of(&record, DeltaId::default()).history(false));
+        texts.extend(
+            histories.into_iter().flat_map(|history| history.items).map(|item| item.note.text),
+        );
+        Ok(true)
+    })?;
     Ok(texts)
 }

@@ -6,7 +6,7 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use super::ImportFormat;
-use crate::exchange::formats::macf::{self, MacfLine, MacfLog};
+use crate::exchange::formats::macf::{self, MacfLog};
 use crate::project::CurrentProject;
 use crate::record::Importer;
 use crate::util::error::{IoContext, Result};
@@ -34,14 +34,15 @@ fn import_log(
     importer.progress.inc_length(file.metadata().map_or(0, |file| file.len()));
     let source = BufReader::new(importer.progress.wrap_read(file));
     let mut log = MacfLog::default();
+    // For each session, whether the log has it from a source other than MACF.
     let mut recorded = HashMap::new();
     for next in macf::lines(source).cannot("read", path)? {
         let (number, reading) = next.cannot("read", path)?;
-        if let Some(fault) = reading.first_serious() {
-            importer.tally.broken(path, number, fault.cause());
+        if let Some(error) = reading.first_serious() {
+            importer.tally.broken(path, number, error.cause());
             continue;
         }
-        let line: MacfLine = reading.value;
+        let line = reading.value;
         let session = log.session_of(&line);
         let is_recorded = match &session {
             Some(id) if !recorded.contains_key(id) => {

@@ -13,18 +13,19 @@ use crate::record::Importer;
 use crate::upkeep::forget;
 use crate::util::error::Result;
 
-/// One kind of file, or of folder.
+/// A kind of file or folder that can be imported.
 pub struct ImportFormat {
     /// What one is called in messages, such as "transcript".
     pub name: &'static str,
-    /// A folder that no format recognises is searched for what they do.
+    /// Whether a path is of this format. A folder that no format recognises is searched.
     pub recognises: fn(&InputPath) -> bool,
-    /// Gets all of its paths at once, and so chooses their order. It returns only the errors that
-    /// should end the import; a bad file goes to [`Tally::failed`], a bad line to [`Tally::broken`].
+    /// Imports all paths of this format, in the order that it chooses. It returns only errors that
+    /// should end the import; a bad file goes to `Tally::failed`, and a bad line to
+    /// `Tally::broken`.
     pub import: fn(&mut Importer, &[PathBuf]) -> Result<()>,
 }
 
-/// The first to recognise a source gets it. They are imported in this order too.
+/// A path belongs to the first format that recognises it. Formats are imported in this order too.
 const FORMATS: &[ImportFormat] = &[
     events::FORMAT,
     transcripts::FORMAT,
@@ -35,11 +36,12 @@ const FORMATS: &[ImportFormat] = &[
     histories::GINKO_HANDOFFS,
 ];
 
+/// Imports these files and folders, whatever their formats.
 pub fn run(importer: &mut Importer, paths: &[PathBuf]) -> Result<()> {
     run_with(FORMATS, importer, paths)
 }
 
-/// For the client's own folder, whose other files are not for us to read.
+/// Imports only transcripts. It is for the client's own folder, whose other files are not ours.
 pub fn transcripts_in(importer: &mut Importer, folder: PathBuf) -> Result<()> {
     run_with(&[transcripts::FORMAT], importer, &[folder])
 }
@@ -51,6 +53,6 @@ fn run_with(formats: &[ImportFormat], importer: &mut Importer, paths: &[PathBuf]
         (format.import)(importer, &paths)?;
         importer.flush()?;
     }
-    // An export can hold an order to forget.
+    // An imported event can be a forget order, which must now be carried out.
     forget::finish(importer.context, importer.store)
 }

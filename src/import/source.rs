@@ -1,7 +1,7 @@
-//! Finds out what each path is, and what lies in folders.
+//! Detects the format of each path, and searches folders.
 
 use std::collections::HashSet;
-use std::fs::{self};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::ImportFormat;
@@ -9,7 +9,7 @@ use crate::exchange::InputPath;
 use crate::record::Tally;
 use crate::util::error::{Error, IoContext, Result};
 
-/// For each format, its paths.
+/// Returns one list of paths for each of `formats`, in the same order.
 pub fn sort_by_format(
     paths: &[PathBuf],
     formats: &[ImportFormat],
@@ -17,11 +17,7 @@ pub fn sort_by_format(
 ) -> Vec<Vec<PathBuf>> {
     let found = vec![Vec::new(); formats.len()];
     let mut search = FolderWalk { formats, tally, found, seen: HashSet::new() };
-    for path in paths {
-        if let Err(error) = search.visit(path, true) {
-            search.tally.failed(error);
-        }
-    }
+    search.visit_all(paths, true);
     search.found
 }
 
@@ -29,11 +25,20 @@ struct FolderWalk<'a> {
     formats: &'a [ImportFormat],
     tally: &'a mut Tally,
     found: Vec<Vec<PathBuf>>,
-    /// Against a path that is named twice, and links that lead in a circle.
+    /// Canonical paths already visited, as a path may be named twice and links may form a loop.
     seen: HashSet<PathBuf>,
 }
 
 impl FolderWalk<'_> {
+    /// `was_named` is true for paths that the user gave: only those must be of a known format.
+    fn visit_all(&mut self, paths: &[PathBuf], was_named: bool) {
+        for path in paths {
+            if let Err(error) = self.visit(path, was_named) {
+                self.tally.failed(error);
+            }
+        }
+    }
+
     fn visit(&mut self, path: &Path, was_named: bool) -> Result<()> {
         let source = InputPath::open(path)?;
         if !self.seen.insert(path.canonicalize().cannot("read", path)?) {
@@ -56,11 +61,7 @@ impl FolderWalk<'_> {
         let mut entries = entries.cannot("read", folder)?;
         entries.retain(|path| path.is_file() || (path.is_dir() && !path.ends_with(".git")));
         entries.sort();
-        for path in entries {
-            if let Err(error) = self.visit(&path, false) {
-                self.tally.failed(error);
-            }
-        }
+        self.visit_all(&entries, false);
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-//! Names a subagent's task, which the host tells only in the call that started it.
+//! Finds a subagent's task. The host gives it only in the tool call that started the subagent.
 
 use std::ops::ControlFlow::{Break, Continue};
 
@@ -6,10 +6,11 @@ use crate::event::{Action, Body, Delegate, Delegation, Draft, Lane, ToolCall};
 use crate::store::Store;
 use crate::util::error::Result;
 
-/// A start follows its call closely; an end can be a long job away.
-const START_REACH: usize = 200;
-const END_REACH: usize = 20_000;
+/// How many events are searched. A subagent starts soon after its call, but may end much later.
+const MAX_START_LOOKBACK: usize = 200;
+const MAX_END_LOOKBACK: usize = 20_000;
 
+/// Fills in the task of a subagent's start or end, if the draft lacks it.
 pub fn name_task(store: &Store, draft: &mut Draft) -> Result<()> {
     let Some(session) = &draft.header.session_id else { return Ok(()) };
     let agent = draft.header.agent_id.as_deref();
@@ -43,7 +44,8 @@ fn from_call(call: &ToolCall, delegate: &Delegate) -> Delegation {
     }
 }
 
-/// The call whose answer names this subagent, or what its start was taken to be.
+/// The task of `agent`, if this event gives it: the subagent's own start, or a call whose result
+/// names the subagent.
 fn known_for(agent: &str, thread: Option<&str>, body: &Body) -> Option<Delegation> {
     match body {
         Body::DelegationStarted(start) if thread == Some(agent) => Some(start.clone()),
@@ -55,14 +57,15 @@ fn known_for(agent: &str, thread: Option<&str>, body: &Body) -> Option<Delegatio
 }
 
 fn start_of(store: &Store, session: &str, agent: &str) -> Result<Option<Delegation>> {
-    store.look_back(session, END_REACH, |event| {
+    store.look_back(session, MAX_END_LOOKBACK, |event| {
         let body = (event.lane == Lane::Work).then(|| event.body()).flatten();
         let found = body.and_then(|body| known_for(agent, event.header.agent_id.as_deref(), &body));
         found.map_or(Continue(()), Break)
     })
 }
 
-/// This turn's oldest call for a subagent of this type that no other subagent has answered.
+/// This turn's oldest call for a subagent of this type that is not matched to another subagent. The
+/// result is marked `uncertain` if another call could be the right one.
 fn unclaimed_call(
     store: &Store,
     session: &str,
@@ -71,8 +74,8 @@ fn unclaimed_call(
 ) -> Result<Option<Delegation>> {
     let mut claimed: Vec<Delegation> = Vec::new();
     let mut open: Vec<Delegation> = Vec::new();
-    let mut rivals = false;
-    let certain = store.look_back(session, START_REACH, |event| {
+    let mut has_uncertain_claim = false;
+    let certain = store.look_back(session, MAX_START_LOOKBACK, |event| {
         let Some(body) = event.body() else { return Continue(()) };
         if let Some(known) =
             agent.and_then(|agent| known_for(agent, event.header.agent_id.as_deref(), &body))
@@ -92,7 +95,7 @@ fn unclaimed_call(
                 };
                 match claimed.iter().find(is_same) {
                     _ if !kind.is_empty() && !kind.eq_ignore_ascii_case(&call.subagent_type) => {}
-                    Some(claim) => rivals |= claim.uncertain,
+                    Some(claim) => has_uncertain_claim |= claim.uncertain,
                     None => open.push(call),
                 }
             }
@@ -103,6 +106,6 @@ fn unclaimed_call(
         }
         Continue(())
     })?;
-    let uncertain = rivals || open.len() > 1;
+    let uncertain = has_uncertain_claim || open.len() > 1;
     Ok(certain.flatten().or(open.pop().map(|call| Delegation { uncertain, ..call })))
 }

@@ -19,8 +19,9 @@ const MAX_PATH_BYTES: usize = 4096;
 /// What became of an event.
 pub enum Outcome {
     Stored(Recorded),
-    /// With the reason why the store did not take it.
+    /// It waits in the spool. The error says why the store did not take it.
     Spooled(Error),
+    /// Neither the store nor the spool could take it.
     Lost(Error),
     /// The config keeps it out of the record.
     Excluded,
@@ -46,7 +47,8 @@ impl Recording {
     }
 }
 
-/// `on_located` is called before the store is opened, so that the caller can start git meanwhile.
+/// Records one hook call. `on_located` is called before the store is opened, so that the caller can
+/// start git meanwhile.
 pub fn hook_event(
     context: &Context,
     mut host_event: HostEvent,
@@ -95,7 +97,7 @@ fn locate(host: Host, cwd: &Path, machine: &str) -> DiskLocation {
     }
 }
 
-/// Adds what the payload does not say, but the process and the disk do.
+/// Makes the draft, adding what the payload lacks: the folder, branch, commit and process id.
 fn draft(mut host_event: HostEvent, location: &DiskLocation, cwd: PathBuf, time: Time) -> Draft {
     host_event.add_location(Some(&cwd), location.head.branch.as_deref());
     match &mut host_event.body {
@@ -117,11 +119,10 @@ fn store_or_spool(
     let stored = store
         .map_err(Error::clone)
         .and_then(|store| append_after_spool(context, store, draft.clone()));
-    let obstacle = match stored {
+    let reason = match stored {
         Ok(Some(recorded)) => return Ok(Outcome::Stored(recorded)),
         Ok(None) => Error::of(ErrorKind::Busy, "older events come first"),
         Err(error) => error,
     };
-    Ok(spool::put(&context.paths, &draft)
-        .map_or_else(Outcome::Lost, |()| Outcome::Spooled(obstacle)))
+    Ok(spool::put(&context.paths, &draft).map_or_else(Outcome::Lost, |()| Outcome::Spooled(reason)))
 }

@@ -15,42 +15,45 @@ use crate::redact::Redacted;
 use crate::store::{BATCH_PAUSE, Store, Writer};
 use crate::util::error::Result;
 
-/// A hook waits 90 ms for the lock, and the commit comes on top of this.
-const TURN: Duration = Duration::from_millis(35);
+/// How long one transaction goes on inserting. With its commit it must stay within the 90 ms that a
+/// hook waits for the lock.
+const MAX_TRANSACTION_TIME: Duration = Duration::from_millis(35);
 /// An event is at most about 150 KB, so this bounds the memory too.
-const QUEUE: usize = 512;
+const MAX_QUEUED: usize = 512;
 
 enum Queued {
     Draft(Box<Redacted<Draft>>),
     Event(Box<Redacted<Event>>),
 }
 
+/// Queues events and writes them in batches. Call [`Importer::flush`] at the end.
 pub struct Importer<'a> {
     pub context: &'a Context,
-    /// It lacks what is still queued: [`Importer::flush`] before reading that back.
+    /// Queued events are not in the store yet: call [`Importer::flush`] before reading them back.
     pub store: &'a Store,
     pub tally: Tally,
-    /// In bytes. A format that can take long adds to its length, and then to its position.
+    /// Counts bytes. A slow format adds its files' size to the length, and advances as it reads.
     pub progress: ProgressBar,
     queue: VecDeque<Queued>,
-    /// Those of other stores' events, while the config excludes anything.
+    /// The places of other stores' events. Only filled if the config excludes anything.
     places: HashMap<PlaceId, Place>,
-    rested_at: Instant,
+    /// The next transaction waits until this time, so that hooks can get the lock.
+    pause_until: Instant,
 }
 
 impl<'a> Importer<'a> {
     pub fn new(context: &'a Context, store: &'a Store, progress: ProgressBar) -> Self {
         store.enlarge_page_cache();
         let (tally, queue, places) = Default::default();
-        Self { context, store, tally, progress, queue, places, rested_at: Instant::now() }
+        Self { context, store, tally, progress, queue, places, pause_until: Instant::now() }
     }
 
-    /// Queues a draft, to be placed and stamped as any other.
+    /// Queues a draft. It gets its place and cycle like a hook's draft.
     pub fn add(&mut self, draft: Draft) -> Result<()> {
         self.add_from(draft, &[])
     }
 
-    /// `folders` are where it happened, which the config may exclude though not its whole place.
+    /// Like [`Self::add`], but also skips the draft if the config excludes any of `folders`.
     pub fn add_from(&mut self, draft: Draft, folders: &[&Path]) -> Result<()> {
         if record::is_excluded(self.context, &draft, folders) {
             self.tally.excluded += 1;
@@ -63,12 +66,12 @@ impl<'a> Importer<'a> {
         self.enqueue(Queued::Draft(self.context.redactor.draft(draft)?.into()))
     }
 
-    /// Queues an event of another store, which keeps its place and stamps.
+    /// Queues an event of another store, which keeps its place and cycle.
     pub fn add_event(&mut self, mut event: Event) -> Result<()> {
         let redactor = &self.context.redactor;
         if !redactor.exclusions.is_empty() {
             let place = self.evidence(&event)?;
-            // An order to forget may reach beyond its own project.
+            // Upkeep events are never excluded, as a forget order may apply to other projects too.
             if event.lane != Lane::Upkeep && redactor.exclusions.entry_for_place(place).is_some() {
                 self.tally.excluded += 1;
                 return Ok(());
@@ -87,8 +90,8 @@ impl<'a> Importer<'a> {
                 self.store.place(event.place)?.map(|known| known.evidence).unwrap_or_default(),
             ),
         };
-        if let Some(Body::PlaceObserved(observed)) =
-            (event.lane == Lane::Place).then(|| event.body()).flatten()
+        if event.lane == Lane::Place
+            && let Some(Body::PlaceObserved(observed)) = event.body()
             && exclusions.entry_for_place(place).is_none()
         {
             *place = observed;
@@ -98,7 +101,7 @@ impl<'a> Importer<'a> {
 
     fn enqueue(&mut self, entry: Queued) -> Result<()> {
         self.queue.push_back(entry);
-        if self.queue.len() < QUEUE { Ok(()) } else { self.write_some() }
+        if self.queue.len() < MAX_QUEUED { Ok(()) } else { self.write_some() }
     }
 
     /// Writes all that is queued.
@@ -110,10 +113,10 @@ impl<'a> Importer<'a> {
     }
 
     fn write_some(&mut self) -> Result<()> {
-        std::thread::sleep(self.rested_at.saturating_duration_since(Instant::now()));
+        std::thread::sleep(self.pause_until.saturating_duration_since(Instant::now()));
         let (store, mut outcomes) = (self.store, Vec::new());
         store.write(|writer| {
-            let end = Instant::now() + TURN;
+            let end = Instant::now() + MAX_TRANSACTION_TIME;
             while let Some(entry) = self.queue.pop_front() {
                 outcomes.push(self.write(writer, entry)?);
                 if Instant::now() >= end {
@@ -122,7 +125,7 @@ impl<'a> Importer<'a> {
             }
             Ok(())
         })?;
-        self.rested_at = Instant::now() + BATCH_PAUSE;
+        self.pause_until = Instant::now() + BATCH_PAUSE;
         outcomes.into_iter().for_each(|was_added| self.tally.count(was_added));
         Ok(())
     }

@@ -1,4 +1,5 @@
-//! From a draft to a stored event: its place, thread, links and stamps are settled against the log.
+//! Turns a draft into a stored event. Its place, thread, links and cycle are worked out from the
+//! log.
 
 mod delegation;
 mod exclusion;
@@ -32,14 +33,15 @@ use crate::util::time::Time;
 /// How many spooled events one transaction takes in: few enough for a hook to afford.
 const SPOOL_BATCH: usize = 200;
 
+/// The result of appending a draft.
 pub enum Recorded {
     Added(Box<Event>),
-    /// The log has this happening already.
+    /// The log has this event already.
     Duplicate,
 }
 
-/// Records one draft after whatever waits in the spool. `None` if more waits than one batch, so
-/// that it is not this draft's turn yet.
+/// Takes in one batch from the spool, then records the draft. Returns `None`, without recording the
+/// draft, if older events still wait in the spool.
 pub fn append_after_spool(
     context: &Context,
     store: &Store,
@@ -53,7 +55,7 @@ pub fn append_after_spool(
     Ok(recorded)
 }
 
-/// Records what a command made, such as a note.
+/// Records an event that a hookctl command made, such as a note.
 pub fn append_own(context: &Context, store: &Store, draft: Draft) -> Result<Event> {
     if is_excluded(context, &draft, &[]) {
         return Err(Error::new("the config excludes this project, so nothing is recorded for it")
@@ -66,7 +68,7 @@ pub fn append_own(context: &Context, store: &Store, draft: Draft) -> Result<Even
     }
 }
 
-/// Records what was done to the log itself, under a place that the log knows.
+/// Records an operation on the log itself, such as a prune, under the place `home`.
 pub fn upkeep(
     writer: &Writer,
     redactor: &Redactor,
@@ -99,6 +101,7 @@ pub fn catch_up(context: &Context, store: &Store) {
     }
 }
 
+/// Moves every event that waits in the spool into the store.
 pub fn drain_spool(context: &Context, store: &Store) -> Result<()> {
     // Counted beforehand, so that files that cannot be removed are not taken in for ever.
     for _ in 0..spool::waiting(&context.paths).len().div_ceil(SPOOL_BATCH) {
@@ -108,7 +111,8 @@ pub fn drain_spool(context: &Context, store: &Store) -> Result<()> {
     Ok(())
 }
 
-/// The files taken in, and whether they were all.
+/// Appends one batch from the spool. Returns its files, which the caller removes after the commit,
+/// and whether the batch was the last.
 fn take_spooled(context: &Context, writer: &Writer) -> Result<(Vec<PathBuf>, bool)> {
     let mut waiting = spool::waiting(&context.paths);
     let is_all = waiting.len() <= SPOOL_BATCH;
@@ -131,14 +135,15 @@ pub fn append(writer: &Writer, redactor: &Redactor, draft: Redacted<Draft>) -> R
     if thread::repeats(writer, &draft)? || (has_imports && thread::was_imported(writer, &draft)?) {
         return Ok(Recorded::Duplicate);
     }
-    let event = draft.amend(|draft| settle(writer, redactor, draft, session))?;
+    let event = draft.amend(|draft| complete(writer, redactor, draft, session))?;
     Ok(match writer.insert(&event)? {
         Some(seq) => Recorded::Added(Box::new(Event { seq, ..Event::clone(&event) })),
         None => Recorded::Duplicate,
     })
 }
 
-fn settle(
+/// Fills in what depends on the log: the place, relative paths, links, the prompt id and the cycle.
+fn complete(
     writer: &Writer,
     redactor: &Redactor,
     mut draft: Draft,
@@ -162,13 +167,14 @@ fn settle(
         Some(logged) => logged,
         None => cycle_before(writer, &draft, &place)?.saturating_add(begins_cycle.into()),
     };
-    if let (Body::CompactionDetected(compaction), true) = (&mut draft.body, begins_cycle) {
+    if begins_cycle && let Body::CompactionDetected(compaction) = &mut draft.body {
         compaction.cycle = Some(cycle);
     }
     Ok(draft.into_event(place.id, cycle)?)
 }
 
-/// An imported event gets the cycle of its own time.
+/// The project's cycle just before this event. For an imported event, that is the cycle at the
+/// event's own time rather than the current one.
 fn cycle_before(store: &Store, draft: &Draft, place: &KnownPlace) -> Result<u32> {
     match draft.header.origin {
         Origin::Import if store.has_compacted_since(place.project, draft.header.time)? => {

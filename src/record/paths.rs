@@ -5,13 +5,14 @@ use std::path::{Component, Path, PathBuf};
 use crate::command::checks;
 use crate::event::{Action, Body, Command};
 
+/// Makes the paths in a tool call relative to `root`, the top folder of its place.
 pub fn make_relative(body: &mut Body, root: &str) {
     let root = Path::new(root);
     let shorten = |path: &mut String| *path = relative(Path::new(path), root);
     match body.tool_call_mut().map(|call| &mut call.action) {
         Some(Action::Edit { files }) => files.iter_mut().for_each(|file| shorten(&mut file.path)),
         Some(Action::Read { path }) => shorten(path),
-        Some(Action::Command(command)) => root_command(command, root),
+        Some(Action::Command(command)) => anchor_command(command, root),
         _ => {}
     }
 }
@@ -22,12 +23,12 @@ fn relative(path: &Path, root: &Path) -> String {
 }
 
 /// Makes each check's `rerun` work from the top of the place.
-fn root_command(command: &mut Command, root: &Path) {
-    let stood_in = PathBuf::from(command.folder.take().unwrap_or_default());
+fn anchor_command(command: &mut Command, root: &Path) {
+    let cwd = PathBuf::from(command.folder.take().unwrap_or_default());
     for check in &mut command.checks {
-        checks::anchor(check, &root.to_string_lossy(), &stood_in.to_string_lossy());
+        checks::anchor(check, &root.to_string_lossy(), &cwd.to_string_lossy());
     }
-    command.folder = Some(relative(&stood_in, root)).filter(|folder| !folder.is_empty());
+    command.folder = Some(relative(&cwd, root)).filter(|folder| !folder.is_empty());
 }
 
 #[cfg(test)]
@@ -47,7 +48,7 @@ mod tests {
         ] {
             let checks = vec![CheckRun { rerun: rerun.into(), ..CheckRun::default() }];
             let mut command = Command { folder: Some(folder.into()), checks, ..Command::default() };
-            root_command(&mut command, Path::new("/p"));
+            anchor_command(&mut command, Path::new("/p"));
             assert_eq!(command.checks[0].rerun, rooted);
         }
     }

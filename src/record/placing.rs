@@ -10,6 +10,8 @@ use crate::store::{KnownPlace, Session, Writer};
 use crate::util::error::{Error, Result};
 use crate::util::time::Time;
 
+/// The place to store the draft under. If the session has moved into another project, this is the
+/// session's own place, and the commit and branch that were read there are discarded.
 pub fn place(
     writer: &Writer,
     redactor: &Redactor,
@@ -20,16 +22,16 @@ pub fn place(
     let is_elsewhere = |session: &&Session| {
         draft.header.origin != Origin::Command && session.place != draft.place.id()
     };
-    let Some(session) = session.filter(is_elsewhere) else {
-        return observe(writer, redactor, &draft.place, time);
-    };
-    let Some(home) = writer.place(session.place)? else {
+    let session = session.filter(is_elsewhere);
+    let home = session.map(|session| writer.place(session.place)).transpose()?.flatten();
+    let (Some(session), Some(home)) = (session, home) else {
         return observe(writer, redactor, &draft.place, time);
     };
     let is_resumed = matches!(draft.body, Body::SessionStarted(_));
-    let there = match is_resumed || draft.place.shares_repository(&home.evidence) {
-        true => Some(observe(writer, redactor, &draft.place, time)?),
-        false => writer.place(draft.place.id())?,
+    let there = if is_resumed || draft.place.shares_repository(&home.evidence) {
+        Some(observe(writer, redactor, &draft.place, time)?)
+    } else {
+        writer.place(draft.place.id())?
     };
     Ok(there.filter(|there| there.project == home.project).unwrap_or_else(|| {
         // HEAD and branch were read in another repository.
@@ -43,7 +45,8 @@ pub fn place(
     }))
 }
 
-/// Appends the place's evidence if it tells the log anything new.
+/// Returns the log's record of a place. If the place, its remote or its root commit is new to the
+/// log, a `PlaceObserved` event is appended first.
 pub fn observe(
     writer: &Writer,
     redactor: &Redactor,

@@ -1,4 +1,4 @@
-//! What an import did, for its closing count.
+//! Counts what an import did, for the summary at its end.
 
 use std::fmt::Display;
 use std::path::Path;
@@ -7,7 +7,7 @@ use crate::util::error::Error;
 use crate::util::text::count;
 
 /// A file of nothing but broken lines must fill neither the screen nor the memory.
-const NAMED_LINES: usize = 20;
+const MAX_NAMED_LINES: usize = 20;
 
 #[derive(Debug, Default)]
 pub struct Tally {
@@ -21,24 +21,25 @@ pub struct Tally {
     /// Files inside a folder that no format recognised.
     pub passed_over: u64,
     pub broken_lines: u64,
-    /// The first broken lines, each with its file, number and fault.
+    /// The first broken lines, each with its file, its number and the reason.
     pub named_lines: Vec<String>,
-    /// Why each file that could not be imported could not.
+    /// One error for each file that could not be imported.
     pub failures: Vec<Error>,
     /// What the user may want to do next.
     pub advice: Vec<String>,
 }
 
 impl Tally {
+    /// Counts one event, as added or as already known.
     pub fn count(&mut self, was_added: bool) {
         *if was_added { &mut self.added } else { &mut self.known } += 1;
     }
 
     /// A line was skipped. `line` counts from 1.
-    pub fn broken(&mut self, file: &Path, line: u64, fault: impl Display) {
+    pub fn broken(&mut self, file: &Path, line: u64, error: impl Display) {
         self.broken_lines += 1;
-        if self.named_lines.len() < NAMED_LINES {
-            self.named_lines.push(format!("{}:{line}: skipped: {fault}", file.display()));
+        if self.named_lines.len() < MAX_NAMED_LINES {
+            self.named_lines.push(format!("{}:{line}: skipped: {error}", file.display()));
         }
     }
 
@@ -47,6 +48,7 @@ impl Tally {
         self.failures.push(error);
     }
 
+    /// The one-line summary that ends an import.
     pub fn closing_count(&self) -> String {
         let sources: Vec<_> = self.sources.iter().map(|(name, n)| count(*n, name)).collect();
         let mut line = match sources.as_slice() {

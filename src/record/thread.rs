@@ -1,4 +1,5 @@
-//! What only a thread's latest events can tell about a new one.
+//! Compares a new event with its session's latest ones, to detect duplicates and to find out which
+//! thread compacted.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -10,10 +11,10 @@ use crate::project::Context;
 use crate::store::{Store, spool};
 use crate::util::error::Result;
 
-/// Two registrations of one hook start together, but a busy machine can part them.
-const MOMENTS: TimeDelta = TimeDelta::seconds(5);
-const REPEAT_REACH: usize = 200;
-const SUBAGENT_REACH: usize = 5000;
+/// A hook that is registered twice runs twice at once, but on a busy machine up to this far apart.
+const MAX_REPEAT_GAP: TimeDelta = TimeDelta::seconds(5);
+const MAX_REPEAT_LOOKBACK: usize = 200;
+const MAX_SUBAGENT_LOOKBACK: usize = 5000;
 
 /// Whether a payload with no key of its own only repeats its thread's previous event.
 pub fn repeats(store: &Store, draft: &Draft) -> Result<bool> {
@@ -22,34 +23,36 @@ pub fn repeats(store: &Store, draft: &Draft) -> Result<bool> {
     else {
         return Ok(false);
     };
-    let verdict = store.look_back(session, REPEAT_REACH, |event| compare(ours, &event.header))?;
+    let verdict =
+        store.look_back(session, MAX_REPEAT_LOOKBACK, |event| compare(ours, &event.header))?;
     Ok(verdict.unwrap_or(false))
 }
 
-/// The same for an event in the spool, among those that wait before it.
+/// Like [`repeats`], for a spooled event: compares it with those that wait before it.
 pub fn repeats_spooled(context: &Context, ours: &Header) -> bool {
-    let earlier = spool::headers_before(&context.paths, ours).take(REPEAT_REACH);
+    let earlier = spool::headers_before(&context.paths, ours).take(MAX_REPEAT_LOOKBACK);
     let mut of_session = earlier.filter(|theirs| theirs.session_id == ours.session_id);
     ours.fingerprint.is_some()
         && of_session.try_for_each(|theirs| compare(ours, &theirs)) == Break(true)
 }
 
-/// Goes on until `theirs`, going backwards, tells whether `ours` is a repeat.
+/// One step of a backward search. Breaks with whether `ours` repeats `theirs`, or continues if
+/// `theirs` does not decide that.
 fn compare(ours: &Header, theirs: &Header) -> ControlFlow<bool> {
     let is_thread = theirs.agent_id == ours.agent_id && theirs.origin == Origin::Hook;
     let is_same = theirs.fingerprint == ours.fingerprint
         && (ours.prompt_id.is_none() || theirs.prompt_id == ours.prompt_id);
     match ours.time - theirs.time {
-        gap if gap > MOMENTS => Break(false),
-        gap if is_thread && is_same && gap.abs() <= MOMENTS => Break(true),
+        gap if gap > MAX_REPEAT_GAP => Break(false),
+        gap if is_thread && is_same && gap.abs() <= MAX_REPEAT_GAP => Break(true),
         // An event that happened later is not the previous one, though it was stored first.
         gap if is_thread && gap >= TimeDelta::zero() => Break(false),
         _ => Continue(()),
     }
 }
 
-/// Whether an import got to a keyless event before its hook did, as when hooks are replayed.
-/// Only a turn that the transcript showed to be over counts: in a running one, this may be new.
+/// Whether this hook event, which has no key, was already imported from a transcript, as happens
+/// when hooks are replayed. Only a finished turn counts: in a running one, the event may be new.
 pub fn was_imported(store: &Store, draft: &Draft) -> Result<bool> {
     let ours = &draft.header;
     let (Origin::Hook, Some(session), Some(_)) = (ours.origin, &ours.session_id, ours.fingerprint)
@@ -62,7 +65,7 @@ pub fn was_imported(store: &Store, draft: &Draft) -> Result<bool> {
         return Ok(false);
     }
     let (kind, mut is_over) = (draft.body.kind(), false);
-    let verdict = store.look_back(session, REPEAT_REACH, |event| {
+    let verdict = store.look_back(session, MAX_REPEAT_LOOKBACK, |event| {
         let theirs = &event.header;
         let is_ours = theirs.origin == Origin::Import && theirs.agent_id == ours.agent_id;
         is_over |= is_ours && matches!(event.kind, Kind::TurnEnded | Kind::DelegationCompleted);
@@ -82,30 +85,47 @@ pub fn was_imported(store: &Store, draft: &Draft) -> Result<bool> {
     Ok(verdict.unwrap_or(false))
 }
 
-/// Older clients do not mark a subagent's compaction. It is taken for one if it is automatic and
-/// follows a subagent's event while the main thread waits for that subagent.
+/// Sets `agent_id` on a compaction that was a subagent's, though the payload does not say so.
+///
+/// Older clients report a subagent's compaction as if it were the main thread's. It is given to a
+/// subagent if it is automatic, that subagent was active last, and the main thread is waiting for
+/// a subagent. For example, with these events in the current turn:
+///
+/// ```text
+/// 1  main     tool_started          Agent, call t1, in the foreground
+/// 2  agent a  delegation_started
+/// 3  agent a  tool_used             Read
+/// 4  main     compaction_requested  trigger "auto"    <- the draft
+/// ```
+///
+/// The search goes backwards, as far as the start of the turn. Event 3 makes `a` the candidate,
+/// 2 shows that it started in this turn, and 1 that the main thread waits, as t1 has no result.
+/// So event 4 is given to `a`, and the compaction does not begin a new cycle.
+///
+/// It would stay the main thread's if the trigger were "manual", if t1 ran in the background or had
+/// returned, or if the main thread had used a tool between 3 and 4.
 pub fn attribute_compaction(store: &Store, draft: &mut Draft) -> Result<()> {
     let header = &mut draft.header;
     let (Origin::Hook, Some(session), None) = (header.origin, &header.session_id, &header.agent_id)
     else {
         return Ok(());
     };
+    if !Host::named(&header.host).is_some_and(|host| host.spec().has_unmarked_compactions) {
+        return Ok(());
+    }
     let mut trigger = match &draft.body {
-        _ if !Host::named(&header.host)
-            .is_some_and(|host| host.spec().has_unmarked_compactions) =>
-        {
-            return Ok(());
-        }
         Body::CompactionRequested(step)
         | Body::CompactionDetected(step)
         | Body::CompactionSummarized(step) => step.trigger.clone(),
         _ => return Ok(()),
     };
+    // The subagent that was active last, among those that have not ended.
     let mut candidate_agent: Option<String> = None;
+    // The subagents that have ended, and the main thread's calls that have returned.
     let mut ended = Vec::new();
     let mut answered = Vec::new();
     let (mut has_started, mut is_waiting) = (false, false);
-    let is_main_threads = store.look_back(session, SUBAGENT_REACH, |event| {
+    let is_main_threads = store.look_back(session, MAX_SUBAGENT_LOOKBACK, |event| {
         let Some(body) = event.body() else { return Continue(()) };
         let thread = event.header.agent_id;
         match body {
@@ -127,7 +147,8 @@ pub fn attribute_compaction(store: &Store, draft: &mut Draft) -> Result<()> {
                 candidate_agent = thread.filter(|agent| !ended.contains(&Some(agent.clone())))
             }
             Body::DelegationStarted(_) => has_started |= thread == candidate_agent,
-            // In the background, the main thread runs on and may well be the one that compacts.
+            // The call has returned, so the subagent runs in the background. The main thread runs
+            // on, and may well be the one that compacts.
             Body::ToolUsed(ToolCall { action: Action::Delegate(call), .. })
                 if call.subagent_id == candidate_agent =>
             {
@@ -146,11 +167,8 @@ pub fn attribute_compaction(store: &Store, draft: &mut Draft) -> Result<()> {
         }
         Continue(())
     })?;
-    if has_started
-        && is_waiting
-        && is_main_threads != Some(true)
-        && trigger.as_deref() == Some("auto")
-    {
+    let is_automatic = trigger.as_deref() == Some("auto");
+    if is_automatic && has_started && is_waiting && is_main_threads != Some(true) {
         header.agent_id = candidate_agent;
     }
     Ok(())

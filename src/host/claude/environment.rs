@@ -1,5 +1,5 @@
-//! What Claude Code tells its hooks and commands through the environment. That also holds the
-//! user's API key, so only these few names are ever read.
+//! Reads the variables that Claude Code sets for its hooks and commands. The environment also holds
+//! the user's API key, so only these few names are ever read.
 
 use std::fs::{self, OpenOptions};
 use std::io::Write;
@@ -13,7 +13,7 @@ pub fn config_folder() -> Result<PathBuf> {
     env_text("CLAUDE_CONFIG_DIR").map_or_else(|| Ok(home()?.join(".claude")), |set| Ok(set.into()))
 }
 
-/// The client's own state, which lists its MCP servers. By default it is beside that folder.
+/// The client's state file, which lists its MCP servers. By default it is in the home folder.
 pub fn state_file() -> Result<PathBuf> {
     let folder = env_text("CLAUDE_CONFIG_DIR").map_or_else(home, |set| Ok(set.into()))?;
     Ok(folder.join(".claude.json"))

@@ -29,14 +29,14 @@ pub(super) const SPEC: HostSpec = HostSpec {
     local_settings_file: Some("settings.local.json"),
     mcp_file: Some(environment::state_file),
     versioned_program: Some("claude"),
-    events_since: &SINCE,
+    events_since: &EVENTS_SINCE,
     missing_events: &[],
     approval_command: None,
 };
 
 /// The Claude Code release that brought each event. Up to 2.1.100, one name that the client does
 /// not know makes it ignore the whole file.
-const SINCE: [(&str, Version); 9] = [
+const EVENTS_SINCE: [(&str, Version); 9] = [
     ("SubagentStop", Version([1, 0, 41])),
     ("PreCompact", Version([1, 0, 48])),
     ("UserPromptSubmit", Version([1, 0, 54])),
@@ -48,6 +48,7 @@ const SINCE: [(&str, Version); 9] = [
     ("StopFailure", Version([2, 1, 78])),
 ];
 
+/// Translates the events that are particular to Claude Code. `None` for the others.
 fn body(event: &str, payload: &mut Fields) -> Option<Body> {
     Some(match event {
         "SessionStart" if protocol::is_compact_start(payload) => {
@@ -62,22 +63,23 @@ fn body(event: &str, payload: &mut Fields) -> Option<Body> {
             let summary = summary.map(|text| summary_in(&text).unwrap_or(&text).into());
             Body::CompactionSummarized(Compaction { summary, ..protocol::compaction(payload) })
         }
-        // The client's own helpers have an empty type, and are no delegation.
+        // The client's internal agents have an empty type, and are not delegations.
         "SubagentStop" if payload.0.get("agent_type").is_some_and(|kind| kind == "") => {
-            summariser(payload).unwrap_or_else(|| protocol::other(event, payload))
+            drafted_summary(payload).unwrap_or_else(|| protocol::other(event, payload))
         }
         _ => return None,
     })
 }
 
-/// The summariser stops just before the briefing is due, which PostCompact does not.
-fn summariser(payload: &mut Fields) -> Option<Body> {
+/// Reads the summary from the SubagentStop of the client's summarising agent. That arrives before
+/// the briefing is due, whereas PostCompact arrives too late for it.
+fn drafted_summary(payload: &mut Fields) -> Option<Body> {
     let summary = summary_in(payload.0.get("last_assistant_message")?.as_str()?)?.to_owned();
     payload.take("last_assistant_message");
     Some(Body::CompactionDrafted(Compaction { summary: Some(summary), ..Compaction::default() }))
 }
 
-/// The model gets the `<summary>` and not the `<analysis>` before it.
+/// The text of the `<summary>` element. The model never sees the `<analysis>` before it.
 fn summary_in(text: &str) -> Option<&str> {
     let after_analysis = text.split_once("</analysis>").map_or(text, |(_, rest)| rest);
     let (_, summary) = after_analysis.split_once("<summary>")?;

@@ -6,7 +6,8 @@ use crate::event::{Body, Notice, Prompt};
 const ADDED_ELEMENTS: [&str; 4] =
     ["system-reminder", "ide_opened_file", "ide_selection", "system_instruction"];
 
-const MACHINE_OPENINGS: [&str; 14] = [
+/// How the messages begin that the client itself sends with the user's role.
+const CLIENT_PREFIXES: [&str; 14] = [
     "<task-notification>",
     "<bash-notification>",
     "<local-command-",
@@ -23,11 +24,12 @@ const MACHINE_OPENINGS: [&str; 14] = [
     "This session is being continued from a previous conversation",
 ];
 
+/// Returns a prompt if a person typed `sent`, and a notice if the client generated it.
 pub fn read(sent: &str) -> Body {
     let typed = without_added_elements(sent);
     let typed = typed.trim();
     let only_added = typed.is_empty() && !sent.trim().is_empty();
-    if only_added || MACHINE_OPENINGS.iter().any(|opening| typed.starts_with(opening)) {
+    if only_added || CLIENT_PREFIXES.iter().any(|prefix| typed.starts_with(prefix)) {
         let has_ended = element(typed, "status").is_some_and(|status| status != "running");
         let task_id = element(typed, "task-id").or_else(|| element(typed, "shell-id"));
         let task_id = task_id.filter(|_| has_ended).map(str::to_owned);

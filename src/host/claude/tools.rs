@@ -4,11 +4,13 @@ use serde_json::{Map, Value};
 
 use crate::event::*;
 use crate::host::Fields;
-use crate::host::tools::{Stage, other, status, text_in};
+use crate::host::tools::{Stage, other, status, task_list, text_in};
 
-/// Tools whose answer is the text of files, or more of it than is worth keeping.
-const UNKEPT_ANSWERS: [&str; 4] = ["Grep", "NotebookRead", "ToolSearch", "ReadMcpResourceTool"];
+/// Tools whose output is not stored, because it quotes files or is too long to be useful.
+const TOOLS_WITH_DROPPED_OUTPUT: [&str; 4] =
+    ["Grep", "NotebookRead", "ToolSearch", "ReadMcpResourceTool"];
 
+/// Takes a tool call out of a PreToolUse, PostToolUse or PostToolUseFailure payload.
 pub fn read(payload: &mut Fields, stage: Stage) -> ToolCall {
     let tool = payload.text_or_empty("tool_name");
     let mut input = payload.object("tool_input");
@@ -19,13 +21,17 @@ pub fn read(payload: &mut Fields, stage: Stage) -> ToolCall {
         "Bash" | "PowerShell" => command(input, response, stage, &mut error, interrupted),
         "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => edit(input, response.into()),
         "Read" => Action::Read { path: input.text_or_empty("file_path") },
-        "TaskCreate" => new_task(input, &response),
+        "TaskCreate" => Action::Task(TaskChange {
+            task_id: Fields::from(response).object("task").id("id"),
+            subject: input.text("subject"),
+            status: Some(TaskStatus::Pending),
+        }),
         "TaskUpdate" if response["success"] != false => Action::Task(TaskChange {
             task_id: input.id("taskId"),
             subject: input.text("subject"),
             status: status(&mut input),
         }),
-        "TodoWrite" => Action::TaskList { tasks: todos(input) },
+        "TodoWrite" => task_list(input, "todos", "content"),
         "ExitPlanMode" | "exit_plan_mode" => {
             let plan = Fields::from(response).text("plan").or(input.text("plan"));
             Action::Plan { plan: plan.unwrap_or_default() }
@@ -35,12 +41,12 @@ pub fn read(payload: &mut Fields, stage: Stage) -> ToolCall {
         _ => match ended_task(&tool, &input, &response).filter(|_| stage == Stage::Succeeded) {
             Some(task_id) => {
                 let code = response["exitCode"].as_i64().or(response["task"]["exitCode"].as_i64());
-                Action::BackgroundEnded {
-                    task_id,
-                    exit_code: code.and_then(|code| code.try_into().ok()),
-                }
+                let exit_code = code.and_then(|code| code.try_into().ok());
+                Action::BackgroundEnded { task_id, exit_code }
             }
-            None if UNKEPT_ANSWERS.contains(&tool.as_str()) => other(&tool, input, Value::Null),
+            None if TOOLS_WITH_DROPPED_OUTPUT.contains(&tool.as_str()) => {
+                other(&tool, input, Value::Null)
+            }
             None => other(&tool, input, response),
         },
     };
@@ -89,6 +95,7 @@ fn command(
     Action::Command(command)
 }
 
+/// Splits an error of the form "Exit code N" into the code and the output that follows.
 fn exit_code(error: &str) -> Option<(i32, &str)> {
     let rest = error.strip_prefix("Error: ").unwrap_or(error).strip_prefix("Exit code ")?;
     let (code, output) = rest.split_once('\n').unwrap_or((rest, ""));
@@ -124,23 +131,6 @@ fn changed_lines(mut hunk: Fields) -> Option<(u32, u32)> {
         number = number.saturating_add((!line.starts_with(['-', '\\'])).into());
     }
     range
-}
-
-fn new_task(mut input: Fields, response: &Value) -> Action {
-    Action::Task(TaskChange {
-        task_id: Fields::from(response["task"].clone()).id("id"),
-        subject: input.text("subject"),
-        status: Some(TaskStatus::Pending),
-    })
-}
-
-fn todos(mut input: Fields) -> Vec<TaskChange> {
-    let todo = |mut todo: Fields| TaskChange {
-        task_id: None,
-        subject: todo.text("content"),
-        status: status(&mut todo),
-    };
-    input.objects("todos").unwrap_or_default().into_iter().map(todo).collect()
 }
 
 fn answers(mut input: Fields, mut response: Fields) -> Vec<Answer> {

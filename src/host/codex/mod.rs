@@ -36,7 +36,8 @@ pub(super) const SPEC: HostSpec = HostSpec {
 
 fn body(event: &str, payload: &mut Fields) -> Option<Body> {
     Some(match event {
-        // Codex can hold these back and deliver several on a later turn, so they only brief.
+        // Codex can delay these starts and deliver several in a later turn. So they trigger a
+        // briefing, but are not counted as compactions.
         "SessionStart" if protocol::is_compact_start(payload) => protocol::other(event, payload),
         "PostCompact" => Body::CompactionDetected(protocol::compaction(payload)),
         "UserPromptSubmit" => {
@@ -44,7 +45,7 @@ fn body(event: &str, payload: &mut Fields) -> Option<Body> {
         }
         "PreToolUse" => tools::started(payload),
         "PostToolUse" => tools::ended(payload),
-        // It would keep a patch's text.
+        // The input is dropped so that the patch's text is not stored.
         "PermissionRequest" if payload.0.get("tool_name").is_some_and(|it| it == "apply_patch") => {
             payload.take("tool_input");
             protocol::other(event, payload)
@@ -54,16 +55,13 @@ fn body(event: &str, payload: &mut Fields) -> Option<Body> {
 }
 
 /// Whether a payload is plainly Codex's: by its transcript's name, or by how it names the turn.
-pub fn has_sent(payload: &Fields) -> bool {
-    match payload.0.get("transcript_path").and_then(Value::as_str) {
-        Some(path) if path.rsplit('/').next().is_some_and(|name| name.starts_with("rollout-")) => {
-            true
-        }
-        _ => payload.0.contains_key("turn_id") && !payload.0.contains_key("prompt_id"),
-    }
+pub fn is_codex_payload(payload: &Fields) -> bool {
+    let path = payload.0.get("transcript_path").and_then(Value::as_str).unwrap_or_default();
+    path.rsplit('/').next().is_some_and(|name| name.starts_with("rollout-"))
+        || (payload.0.contains_key("turn_id") && !payload.0.contains_key("prompt_id"))
 }
 
-/// Set for the agent's commands; not for hooks.
+/// The session's id. Codex sets it for the agent's commands, but not for hooks.
 pub fn session_id() -> Option<String> {
     env_text("CODEX_SESSION_ID").or_else(|| env_text("CODEX_THREAD_ID"))
 }

@@ -13,7 +13,8 @@ struct Section<'a> {
     added: Vec<&'a str>,
 }
 
-/// `folder` is what the patch's paths start from; empty for the session's own.
+/// The files that `patch` changes. Its paths are relative to `folder`, which is empty for the
+/// session's own folder.
 pub fn files(patch: &str, folder: &Path) -> Vec<FileChange> {
     let mut files = Vec::new();
     for Section { path, change, moved_to, removed, added } in sections(patch) {
@@ -60,7 +61,7 @@ fn sections(patch: &str) -> Vec<Section<'_>> {
     sections
 }
 
-/// The first words of an answer that says that the patch was not applied. The rest quotes files.
+/// The response's first line, if it says that the patch failed. The other lines quote files.
 pub fn failure(answer: &str) -> Option<String> {
     let first = answer.lines().next()?;
     let has_failed = match first.strip_prefix("Exit code: ") {

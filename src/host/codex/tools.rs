@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::patch;
-use crate::event::{Action, Body, Command, TaskChange, ToolCall};
-use crate::host::tools::{other, status, text_in};
+use crate::event::{Action, Body, Command, ToolCall};
+use crate::host::tools::{other, task_list, text_in};
 use crate::host::{Fields, protocol};
 
+/// Translates a PreToolUse payload.
 pub fn started(payload: &mut Fields) -> Body {
     let call = read(payload, None);
     match &call.action {
@@ -20,6 +21,7 @@ pub fn started(payload: &mut Fields) -> Body {
     }
 }
 
+/// Translates a PostToolUse payload, which Codex also sends for a call that failed.
 pub fn ended(payload: &mut Fields) -> Body {
     let response = payload.take("tool_response");
     let call = read(payload, Some(response));
@@ -45,15 +47,7 @@ fn read(payload: &mut Fields, response: Option<Value>) -> ToolCall {
             let folder = PathBuf::from(payload.text_or_empty("workspace_cwd"));
             Action::Edit { files: patch::files(&input.text_or_empty("command"), &folder) }
         }
-        "update_plan" => {
-            let step = |mut step: Fields| TaskChange {
-                task_id: None,
-                subject: step.text("step"),
-                status: status(&mut step),
-            };
-            let steps = input.objects("plan").unwrap_or_default();
-            Action::TaskList { tasks: steps.into_iter().map(step).collect() }
-        }
+        "update_plan" => task_list(input, "plan", "step"),
         _ => other(&tool, input, response.unwrap_or_default()),
     };
     ToolCall { tool, tool_use_id: payload.id("tool_use_id"), action, error, interrupted: false }

@@ -1,21 +1,21 @@
-//! Finds a transcript's events among those that the hooks recorded under other ids: starts, stops,
-//! compactions and delegations, and an older client's prompts and tool calls.
+//! Keeps an import from duplicating events that hooks have recorded under other ids. That concerns
+//! starts, stops, compactions and delegations, and an older client's prompts and tool calls.
 
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::ControlFlow::Continue;
 
-use super::twins::{self, Digest, MatchKey};
+use super::pairing::{self, Digest, MatchKey};
 use crate::event::{Action, Body, EventId, Header, Kind, Origin, Place, StartSource};
 use crate::host::claude::transcript::{Assignments, Copies, TranscriptOutline, TranscriptReader};
 use crate::record::Importer;
 use crate::redact::Redactor;
 use crate::util::error::Result;
 
-/// Enough of a text to tell it from others, and less than the store keeps of any.
-const GIST_CHARS: usize = 200;
+/// How much of a text is compared: enough to tell texts apart, and less than the store ever keeps.
+const COMPARED_CHARS: usize = 200;
 
-/// The ids that the transcript's events would get, for those that the hooks have recorded.
+/// The ids of this transcript's events that hooks have already recorded under another id.
 pub fn recorded_by_hooks(
     importer: &Importer,
     outline: &TranscriptOutline,
@@ -32,12 +32,8 @@ pub fn recorded_by_hooks(
         }
         importer.store.look_back::<()>(session, usize::MAX, |event| {
             if event.header.origin == Origin::Hook && event.kind != Kind::HookReceived {
-                recorded.push(MatchKey::new(
-                    &event.header,
-                    &event.kind,
-                    event.body().as_ref(),
-                    redactor,
-                ));
+                let body = event.body();
+                recorded.push(MatchKey::new(&event.header, &event.kind, body.as_ref(), redactor));
             }
             Continue(())
         })?;
@@ -46,15 +42,16 @@ pub fn recorded_by_hooks(
         return Ok(HashSet::new());
     }
     recorded.reverse();
-    recorded.sort_by_key(|mark| mark.time);
+    recorded.sort_by_key(|key| key.time);
     // A file that cannot be read is reported when it is read again, for the import itself.
     let mut written = written(outline, copies, redactor).unwrap_or_default();
-    for mark in &mut written {
-        mark.is_stored = importer.store.has(mark.id)?;
+    for key in &mut written {
+        key.is_stored = importer.store.has(key.id)?;
     }
-    Ok(twins::find(&recorded, &written))
+    Ok(pairing::find(&recorded, &written))
 }
 
+/// Reads the whole transcript, and returns the key of each event in it.
 fn written(
     outline: &TranscriptOutline,
     copies: Copies,
@@ -62,14 +59,14 @@ fn written(
 ) -> Result<Vec<MatchKey>> {
     let (mut reader, mut assignments) =
         (TranscriptReader::open(outline, copies)?, Assignments::default());
-    let mut marks = Vec::new();
+    let mut keys = Vec::new();
     while !reader.is_done() {
         reader.broken.clear();
-        let Some(moment) = reader.step(&mut assignments)? else { continue };
-        let draft = moment.host_event.into_draft(Origin::Import, moment.time, Place::default());
-        marks.push(MatchKey::new(&draft.header, &draft.body.kind(), Some(&draft.body), redactor));
+        let Some(timed) = reader.step(&mut assignments)? else { continue };
+        let draft = timed.host_event.into_draft(Origin::Import, timed.time, Place::default());
+        keys.push(MatchKey::new(&draft.header, &draft.body.kind(), Some(&draft.body), redactor));
     }
-    Ok(marks)
+    Ok(keys)
 }
 
 fn hash(value: impl Hash) -> Digest {
@@ -86,7 +83,7 @@ impl MatchKey {
                 Kind::CompactionRequested | Kind::CompactionDetected | Kind::CompactionSummarized,
                 _,
             ) => header.agent_id.as_deref(),
-            // The transcript tells of the first start alone.
+            // A transcript shows only a session's first start, so a resume must not match it.
             (_, Some(Body::SessionStarted(start))) if start.source() == StartSource::Resume => {
                 Some("resume")
             }
@@ -104,22 +101,23 @@ impl MatchKey {
             id: header.id,
             time: header.time,
             class: hash((&header.session_id, kind, variant)),
-            gist: body.and_then(|body| gist(body, redactor)),
+            content: body.and_then(|body| content_digest(body, redactor)),
             call: call.map(hash),
             agent: header.agent_id.as_ref().map(hash),
-            // A subagent's rows go by the main thread's latest prompt, and its hooks do not.
+            // A subagent's rows have the main thread's latest prompt id, and its hooks do not.
             prompt: header.prompt_id.as_ref().filter(|_| header.agent_id.is_none()).map(hash),
             is_stored: false,
         }
     }
 }
 
-fn gist(body: &Body, redactor: &Redactor) -> Option<Digest> {
-    // Its end, as a hook may be told only the last block of a message.
+/// A digest of what the event says or acts on. `None` for an event with nothing to compare.
+fn content_digest(body: &Body, redactor: &Redactor) -> Option<Digest> {
+    // Only a text's end is compared, as a hook may get only the last block of a message.
     let ending = |text: &str| {
         let text = redactor.text(text);
         let last_line = text.trim_end().lines().next_back().unwrap_or_default();
-        hash(last_line.trim().chars().rev().take(GIST_CHARS).collect::<String>())
+        hash(last_line.trim().chars().rev().take(COMPARED_CHARS).collect::<String>())
     };
     let file_name = |path: &str| ending(path.rsplit('/').next().unwrap_or_default());
     let call = match body {

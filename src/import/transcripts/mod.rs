@@ -1,11 +1,11 @@
 //! Imports Claude Code's transcripts. Those that overlap in time are read side by side, so that
-//! events arrive in the order in which hooks would have brought them, and get the same cycles.
+//! events are stored in the order in which hooks would have stored them, and get the same cycles.
 
 mod matching;
+mod pairing;
 mod places;
 mod plan;
 mod stream;
-mod twins;
 
 use std::path::PathBuf;
 

@@ -9,6 +9,7 @@ use crate::project::DiskLocation;
 use crate::store::Store;
 use crate::util::error::Result;
 
+/// A cache of places, so that each folder is examined once.
 pub struct TranscriptPlaces {
     machine: String,
     by_folder: HashMap<PathBuf, Place>,
@@ -21,7 +22,7 @@ impl TranscriptPlaces {
         Self { machine, by_folder: HashMap::new(), starts: HashMap::new() }
     }
 
-    /// As for a hook: outside git, the place is the folder that the session started in.
+    /// The event's place. Outside git that is the folder where the session started, as for a hook.
     pub fn of(&mut self, store: &Store, host_event: &HostEvent) -> Result<Place> {
         let cwd = host_event.cwd.as_deref().unwrap_or(Path::new("(unknown)"));
         let place = self.at(store, cwd)?;
@@ -44,8 +45,8 @@ impl TranscriptPlaces {
         let place = if folder.is_absolute() {
             let mut location = DiskLocation::at(folder, &self.machine);
             let id = location.place.id();
-            match self.by_folder.values().find(|surveyed| surveyed.id() == id) {
-                Some(surveyed) => location.place = surveyed.clone(),
+            match self.by_folder.values().find(|known| known.id() == id) {
+                Some(known) => location.place = known.clone(),
                 None => location.read_project_evidence(store.place(id)?.as_ref()),
             }
             location.place

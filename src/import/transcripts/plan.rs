@@ -1,4 +1,4 @@
-//! The order of the transcripts, and how they hang together.
+//! Decides the order in which transcripts are imported, and finds which continues which.
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
@@ -8,7 +8,7 @@ use crate::record::Importer;
 use crate::store::Store;
 use crate::util::error::{IoContext, Result};
 
-/// By their start.
+/// Outlines the transcripts, sorts them by start time, and decides what to do with copied rows.
 pub fn make(
     importer: &mut Importer,
     paths: &[PathBuf],
@@ -24,13 +24,14 @@ pub fn make(
     outlines.sort_by_key(|outline| (outline.start, outline.is_subagent, outline.copied.is_some()));
     link_clears(&mut outlines);
     let sessions = outlines.iter().filter(|outline| !outline.is_subagent);
-    let at_hand: HashSet<String> = sessions.map(|outline| outline.session.clone()).collect();
-    let decide = |outline| Ok((copies(importer.store, &outline, &at_hand)?, outline));
-    outlines.into_iter().map(|outline| decide(outline).map(|(how, it)| (it, how))).collect()
+    let being_imported: HashSet<String> = sessions.map(|outline| outline.session.clone()).collect();
+    let decide =
+        |outline| copies(importer.store, &outline, &being_imported).map(|how| (outline, how));
+    outlines.into_iter().map(decide).collect()
 }
 
-/// Of two transcripts that begin alike, the original is the one that the log knows as such, or
-/// else the one that was left first.
+/// Finds the forks that older clients did not mark. Of two transcripts that begin alike, the
+/// original is the one that the log knows as such, or else the one whose last write is older.
 fn find_unmarked_copies(importer: &mut Importer, outlines: &mut [TranscriptOutline]) -> Result<()> {
     let mut ranks = HashMap::new();
     for outline in outlines.iter() {
@@ -39,18 +40,15 @@ fn find_unmarked_copies(importer: &mut Importer, outlines: &mut [TranscriptOutli
             outline.copied.is_some() || known.as_ref().is_some_and(|s| s.continues.is_some());
         let began = known.map(|session| session.first);
         let modified = outline.path.metadata().and_then(|file| file.modified()).ok();
-        ranks.insert(
-            outline.path.clone(),
-            (is_fork, began.is_none(), began, modified, outline.bytes),
-        );
+        let rank = (is_fork, began.is_none(), began, modified, outline.bytes);
+        ranks.insert(outline.path.clone(), rank);
     }
     outlines.sort_by_key(|outline| (outline.first_row, ranks.get(&outline.path)));
-    for family in outlines.chunk_by_mut(|a, b| a.first_row.is_some() && a.first_row == b.first_row)
-    {
-        let [first, others @ ..] = &*family else { continue };
+    for group in outlines.chunk_by_mut(|a, b| a.first_row.is_some() && a.first_row == b.first_row) {
+        let [first, others @ ..] = &*group else { continue };
         if others.iter().any(|other| other.session != first.session && other.copied.is_none()) {
             let path = first.path.clone();
-            if let Err(error) = transcript::mark_copies(family).cannot("find the forks of", &path) {
+            if let Err(error) = transcript::mark_copies(group).cannot("find the forks of", &path) {
                 importer.tally.failed(error);
             }
         }
@@ -68,11 +66,14 @@ fn link_clears(outlines: &mut [TranscriptOutline]) {
     }
 }
 
-fn copies(store: &Store, outline: &TranscriptOutline, at_hand: &HashSet<String>) -> Result<Copies> {
-    let imported =
-        |id| Ok::<_, crate::util::error::Error>(store.session(id)?.filter(|known| known.imported));
+fn copies(
+    store: &Store,
+    outline: &TranscriptOutline,
+    being_imported: &HashSet<String>,
+) -> Result<Copies> {
+    let imported = |id| store.session(id).map(|known| known.filter(|known| known.imported));
     Ok(match &outline.copied {
-        Some(copied) if at_hand.contains(&copied.origin) => Copies::Skip,
+        Some(copied) if being_imported.contains(&copied.origin) => Copies::Skip,
         Some(copied) if imported(&copied.origin)?.is_some() => Copies::Skip,
         Some(_) => Copies::Keep,
         // The client deletes old transcripts, so the original may have gone since the last import.

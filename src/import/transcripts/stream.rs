@@ -1,4 +1,4 @@
-//! One open transcript, on its way into the log.
+//! Feeds one open transcript to the importer, an event at a time.
 
 use std::collections::HashSet;
 
@@ -16,13 +16,13 @@ pub struct Stream {
     outline: TranscriptOutline,
     reader: TranscriptReader,
     next: Option<TimedEvent>,
-    /// Its events that the hooks recorded under another id.
+    /// The ids of its events that hooks have already recorded under another id.
     recorded: HashSet<EventId>,
     bytes_shown: u64,
 }
 
 impl Stream {
-    /// `None` if the file cannot be read, which the tally is told.
+    /// Returns `None`, and notes the failure in the tally, if the file cannot be read.
     pub fn open(
         importer: &mut Importer,
         outline: TranscriptOutline,
@@ -38,15 +38,16 @@ impl Stream {
         };
         let recorded = matching::recorded_by_hooks(importer, &outline, copies)?;
         let mut stream = Self { outline, reader, next: None, recorded, bytes_shown: 0 };
-        stream.read_on(importer, assignments);
+        stream.read_next(importer, assignments);
         Ok(Some(stream))
     }
 
-    /// `None` at the end.
+    /// The time of the next event. `None` at the end of the transcript.
     pub fn next_time(&self) -> Option<Time> {
-        self.next.as_ref().map(|moment| moment.time)
+        self.next.as_ref().map(|timed| timed.time)
     }
 
+    /// Imports the next event, and reads the one after it.
     pub fn advance(
         &mut self,
         importer: &mut Importer,
@@ -63,22 +64,22 @@ impl Stream {
         } else {
             importer.add_from(draft, cwd.as_deref().as_slice())?;
         }
-        self.read_on(importer, assignments);
+        self.read_next(importer, assignments);
         Ok(())
     }
 
-    fn read_on(&mut self, importer: &mut Importer, assignments: &mut Assignments) {
+    fn read_next(&mut self, importer: &mut Importer, assignments: &mut Assignments) {
         let path = &self.outline.path;
         while self.next.is_none() && !self.reader.is_done() {
             match self.reader.step(assignments).cannot("read", path) {
-                Ok(moment) => self.next = moment,
+                Ok(timed) => self.next = timed,
                 Err(error) => return importer.tally.failed(error),
             }
-            for (line, fault) in self.reader.broken.drain(..) {
-                importer.tally.broken(path, line, fault);
+            for (line, error) in self.reader.broken.drain(..) {
+                importer.tally.broken(path, line, error);
             }
         }
-        let read = self.reader.bytes_read().min(self.outline.bytes);
+        let read = self.reader.bytes_read.min(self.outline.bytes);
         importer.progress.inc(read - std::mem::replace(&mut self.bytes_shown, read));
     }
 }
@@ -90,7 +91,7 @@ fn add_missing_link(importer: &mut Importer, mut draft: Draft) -> Result<()> {
     };
     let is_unlinked = importer.store.session(id)?.is_some_and(|known| known.continues.is_none());
     let Some(continues) = start.continues.clone().filter(|_| is_unlinked) else { return Ok(()) };
-    // It keeps the start's id, which the log has no other use for.
+    // The link reuses the start's id. That is free, as the hook's start has another.
     draft.body = Body::SessionLinked(SessionLink { continues });
     importer.add(draft)
 }

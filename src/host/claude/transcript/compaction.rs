@@ -1,45 +1,48 @@
 //! A compaction's rows: its boundary, then its summary, then the `/compact` that asked for it.
 
-use super::stamp::{Moments, RowContext};
+use super::context::{EventQueue, RowContext};
 
-/// The client's directions to the model, after the summary.
-const AFTERWORDS: [&str; 4] = [
+/// How the instructions begin that the client appends to a summary.
+const TRAILERS: [&str; 4] = [
     "\n\nIf you need specific details from before compaction",
     "\n\nThe messages after this summary",
     "\nPlease continue the conversation from where we left",
     "\nContinue the conversation from where it left off",
 ];
 
+/// A compaction whose rows are still being collected.
 pub struct PendingCompaction {
-    pub stamp: RowContext,
+    pub context: RowContext,
     pub trigger: Option<String>,
     pub instructions: Option<String>,
     pub summary: Option<String>,
 }
 
 impl PendingCompaction {
-    pub fn at(stamp: &RowContext, trigger: Option<&str>) -> Self {
+    pub fn at(context: &RowContext, trigger: Option<&str>) -> Self {
         let trigger = trigger.map(Into::into);
-        Self { stamp: stamp.clone(), trigger, instructions: None, summary: None }
+        Self { context: context.clone(), trigger, instructions: None, summary: None }
     }
 
-    pub fn tell(self, out: &mut Moments) {
+    /// Emits the hook calls of a compaction: PreCompact, SessionStart and PostCompact.
+    pub fn emit(self, out: &mut EventQueue) {
         let trigger = || ("trigger", self.trigger.as_deref().into());
         let instructions = ("custom_instructions", self.instructions.as_deref().into());
-        out.push_back(self.stamp.hook("PreCompact", [trigger(), instructions]));
-        out.push_back(self.stamp.hook("SessionStart", [("source", "compact".into())]));
+        out.push_back(self.context.hook("PreCompact", [trigger(), instructions]));
+        out.push_back(self.context.hook("SessionStart", [("source", "compact".into())]));
         if let Some(text) = &self.summary {
-            // As the model wrote it, so that a `<summary>` that it quotes is not taken for its own.
+            // Wrapped as in a real payload, so that a `<summary>` tag quoted in the text is not
+            // mistaken for the start of the summary.
             let written = format!("<analysis></analysis><summary>{}</summary>", summary_in(text));
             let summary = ("compact_summary", written.into());
-            out.push_back(self.stamp.hook("PostCompact", [trigger(), summary]));
+            out.push_back(self.context.hook("PostCompact", [trigger(), summary]));
         }
     }
 }
 
-/// Without the preamble, an older client's analysis, and the afterwords.
+/// The summary without the preamble, an older client's analysis, and the trailing instructions.
 fn summary_in(text: &str) -> &str {
     let text = text.split_once("\nSummary:").map_or(text, |(_, summary)| summary);
-    let end = AFTERWORDS.iter().filter_map(|afterword| text.rfind(afterword)).min();
+    let end = TRAILERS.iter().filter_map(|trailer| text.rfind(trailer)).min();
     end.map_or(text, |end| &text[..end]).trim()
 }

@@ -1,57 +1,50 @@
-//! A file's lines as UTF-8, in bounded memory whatever their length and encoding.
+//! Reads a transcript file line by line, and parses each line.
 
 use std::fs::File;
-use std::io::{self, BufRead};
+use std::io::{self, BufReader};
 use std::path::Path;
 
-use super::squeeze::{self, Squeezer};
-use crate::util::lines::{Utf8, utf8};
+use super::row::TranscriptRow;
+use crate::util::lines::Lines;
 
-const BUFFER_BYTES: usize = 64 * 1024;
+/// The same limit as for a hook's payload. A longer line is skipped, and is never held whole.
+pub const MAX_LINE_BYTES: usize = 64 * 1024 * 1024;
 
-pub struct TranscriptLines {
-    source: Utf8<File>,
-    line: Vec<u8>,
-    /// Of the line last read, from 1.
+/// One line that is not blank.
+pub struct TranscriptLine {
+    /// Counted from 1.
     pub number: u64,
-    /// About how much of the file has been read.
-    pub bytes: u64,
+    /// The line's length, or the limit if it is over that.
+    pub bytes: usize,
+    /// `None` for a type of row that is not imported. The error says why the line is broken.
+    pub row: Result<Option<TranscriptRow>, String>,
 }
 
-impl TranscriptLines {
-    pub fn open(path: &Path) -> io::Result<Self> {
-        Ok(Self { source: utf8(File::open(path)?), line: Vec::new(), number: 0, bytes: 0 })
-    }
+pub type TranscriptLines = Box<dyn Iterator<Item = io::Result<TranscriptLine>>>;
 
-    /// The next line without the space around it. A very long one has its long values cut.
-    pub fn next(&mut self) -> io::Result<Option<&[u8]>> {
-        self.line.clear();
-        self.line.shrink_to(BUFFER_BYTES);
-        let mut squeezer: Option<Squeezer> = None;
-        let before = self.bytes;
-        loop {
-            let buffer = self.source.fill_buf()?;
-            let end = memchr::memchr(b'\n', buffer);
-            let piece = &buffer[..end.unwrap_or(buffer.len())];
-            match &mut squeezer {
-                Some(squeezer) => squeezer.feed(piece),
-                None => self.line.extend_from_slice(piece),
-            }
-            if self.line.len() > squeeze::ROOM {
-                squeezer.insert(Squeezer::default()).feed(&std::mem::take(&mut self.line));
-            }
-            let used = piece.len() + usize::from(end.is_some());
-            self.source.consume(used);
-            self.bytes += used as u64;
-            if end.is_some() || used == 0 {
-                break;
-            }
-        }
-        if let Some(squeezer) = squeezer {
-            self.line = squeezer.finish();
-        }
-        self.number += 1;
-        let line = self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line);
-        Ok((self.bytes > before).then(|| line.trim_ascii()))
+pub fn open(path: &Path) -> io::Result<TranscriptLines> {
+    let parse = |(number, text): (u64, Option<String>)| TranscriptLine {
+        number,
+        bytes: text.as_ref().map_or(MAX_LINE_BYTES, String::len),
+        row: match text {
+            Some(text) => TranscriptRow::parse(text.as_bytes()),
+            None => Err("it is longer than 64 MiB".into()),
+        },
+    };
+    let lines = Lines::new(BufReader::new(File::open(path)?), MAX_LINE_BYTES)?;
+    Ok(Box::new(lines.map(move |line| line.map(parse))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_over_the_limit_is_broken_and_the_next_is_read() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "{".repeat(MAX_LINE_BYTES + 1) + "\n{\"type\":\"user\"}").unwrap();
+        let lines: Vec<_> = open(file.path()).unwrap().map(Result::unwrap).collect();
+        assert_eq!(lines[0].row.as_ref().unwrap_err(), "it is longer than 64 MiB");
+        assert!(matches!(lines[1], TranscriptLine { number: 2, row: Ok(Some(_)), .. }));
     }
 }

@@ -1,24 +1,23 @@
-//! Claude Code's transcripts. Rows are turned into the payloads that the hooks would have got, and
-//! those are translated as any other, so that there is one reading of each tool.
+//! Reads Claude Code's transcripts. Each row is turned into the payload that a hook would have
+//! received, and that is translated like any other payload. So each tool is parsed in one place.
 
 mod calls;
 mod compaction;
+mod context;
 mod lines;
 mod outline;
 mod queue;
 mod reader;
 mod row;
-mod squeeze;
-mod stamp;
 mod subagents;
 mod thread;
 mod words;
 
 use serde_json::Value;
 
+pub use context::TimedEvent;
 pub use outline::{TranscriptOutline, mark_copies};
 pub use reader::{Copies, TranscriptReader};
-pub use stamp::TimedEvent;
 pub use subagents::Assignments;
 
 use crate::host::parse_json;
@@ -27,13 +26,13 @@ use crate::host::parse_json;
 pub fn recognises(head: &str) -> bool {
     let is_row = |line: &str| match parse_json::<Value>(line.as_bytes()) {
         Ok(row) => {
-            let marks = ["sessionId", "parentUuid", "leafUuid", "isSnapshotUpdate"];
-            row["type"].is_string() && marks.iter().any(|mark| row.get(mark).is_some())
+            let keys = ["sessionId", "parentUuid", "leafUuid", "isSnapshotUpdate"];
+            row["type"].is_string() && keys.iter().any(|key| row.get(key).is_some())
         }
         // A first row can be longer than the head.
         Err(error) => {
-            let marks = ["\"parentUuid\":", "\"sessionId\":", "\"role\":"];
-            error.is_eof() && marks.iter().any(|mark| line.contains(mark))
+            let keys = ["\"parentUuid\":", "\"sessionId\":", "\"role\":"];
+            error.is_eof() && keys.iter().any(|key| line.contains(key))
         }
     };
     head.lines().filter(|line| line.starts_with('{')).any(is_row)

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 use std::rc::Rc;
 
-use super::lines::TranscriptLines;
+use super::context::{EventQueue, RowContext, TimedEvent, update};
+use super::lines::{self, TranscriptLine, TranscriptLines};
 use super::outline::TranscriptOutline;
-use super::row::{Blocks, RowType, TranscriptRow, mark};
-use super::stamp::{Moments, RowContext, TimedEvent, update};
+use super::row::{Blocks, RowType, TranscriptRow, hash};
 use super::subagents::{self, Assignments};
 use super::thread::Thread;
 use crate::event::Body;
@@ -15,8 +15,9 @@ use crate::host::wire::clean_id;
 use crate::util::text;
 use crate::util::time::Time;
 
-/// How many rows back a repeated one is sure to be noticed. Beyond that, events' ids tell.
-const REMEMBERED: usize = 200_000;
+/// A repeated row is always noticed within this many rows. The events of an older repeat are left
+/// to the store, which drops ids that it already has.
+const MAX_SEEN_ROWS: usize = 200_000;
 
 /// A session and, for a subagent, its id.
 type ThreadKey = (Rc<str>, Option<Rc<str>>);
@@ -24,35 +25,41 @@ type ThreadKey = (Rc<str>, Option<Rc<str>>);
 /// What to do with the rows that a fork copied.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Copies {
-    /// Their own session's transcript is not at hand, so they stand in for it.
+    /// Import them under the original session, whose own transcript is not available.
     Keep,
+    /// Leave them out, because the original session's transcript provides them.
     Skip,
-    /// They are not marked, but the log knows when the fork began.
+    /// Leave out the rows before this time. The copies are not marked, but the log knows when the
+    /// fork began.
     SkipBefore(Time),
 }
 
+/// Turns one transcript into events. Call [`Self::step`] until [`Self::is_done`].
 pub struct TranscriptReader {
     outline: TranscriptOutline,
     copies: Copies,
     lines: TranscriptLines,
+    /// Roughly how much of the file has been read, for the progress bar.
+    pub bytes_read: u64,
     is_done: bool,
-    ready: Moments,
-    /// The numbers and faults of skipped lines, for the caller to take.
+    ready: EventQueue,
+    /// The number of each skipped line, and the reason. The caller drains this list.
     pub broken: Vec<(u64, String)>,
+    /// Hashes of the uuids of recent rows: the newer set, then the older one.
     seen: [HashSet<u64>; 2],
-    /// `None` for one that is passed over.
+    /// The open threads. `None` for one of the client's internal agents, which is not imported.
     threads: BTreeMap<ThreadKey, Option<Thread>>,
-    /// The subagent of each row, where rows do not name theirs.
+    /// The subagent of each row, by the hash of its uuid, for rows that have no `agentId`.
     sidechains: HashMap<u64, Rc<str>>,
-    /// Of the latest row.
-    stamp: RowContext,
-    /// The latest main row and its session.
+    /// The context of the latest row.
+    context: RowContext,
+    /// The uuid hash and the session of the main thread's latest row.
     last_main: Option<(u64, Rc<str>)>,
 }
 
 impl TranscriptReader {
     pub fn open(outline: &TranscriptOutline, copies: Copies) -> io::Result<Self> {
-        let stamp = RowContext {
+        let context = RowContext {
             session: outline.session.as_str().into(),
             cwd: outline.cwd.as_deref().map(Into::into),
             time: outline.start,
@@ -61,48 +68,48 @@ impl TranscriptReader {
         Ok(Self {
             outline: outline.clone(),
             copies,
-            lines: TranscriptLines::open(&outline.path)?,
+            lines: lines::open(&outline.path)?,
+            bytes_read: 0,
             is_done: false,
-            ready: Moments::new(),
+            ready: EventQueue::new(),
             broken: Vec::new(),
             seen: Default::default(),
             threads: BTreeMap::new(),
             sidechains: HashMap::new(),
-            stamp,
+            context,
             last_main: None,
         })
-    }
-
-    pub fn bytes_read(&self) -> u64 {
-        self.lines.bytes
     }
 
     pub fn is_done(&self) -> bool {
         self.is_done && self.ready.is_empty()
     }
 
-    /// The next moment, reading at most one line for it.
+    /// Reads at most one line, and returns the next event if one is ready.
     pub fn step(&mut self, assignments: &mut Assignments) -> io::Result<Option<TimedEvent>> {
         if self.ready.is_empty() && !self.is_done {
-            match self.lines.next()?.map(|line| (TranscriptRow::parse(line), line.len())) {
-                Some((Ok(Some(row)), bytes)) => self.read(row, bytes, assignments),
-                Some((Ok(None), _)) => {}
-                Some((Err(fault), _)) => self.broken.push((self.lines.number, fault)),
-                None => {
-                    self.is_done = true;
-                    self.finish(|_, _| true);
-                }
+            if let Some(line) = self.lines.next().transpose()? {
+                self.read(line, assignments);
+            } else {
+                self.is_done = true;
+                self.finish(|_, _| true);
             }
-            self.ready.iter().for_each(|moment| assignments.note(moment));
+            self.ready.iter().for_each(|timed| assignments.note(timed));
         }
         Ok(self.ready.pop_front())
     }
 
-    fn read(&mut self, mut row: TranscriptRow, bytes: usize, assignments: &mut Assignments) {
-        if self.is_repeat(&row) || !self.restamp(&mut row) {
+    fn read(&mut self, line: TranscriptLine, assignments: &mut Assignments) {
+        self.bytes_read += line.bytes as u64 + 1;
+        let mut row = match line.row {
+            Ok(Some(row)) => row,
+            Ok(None) => return,
+            Err(error) => return self.broken.push((line.number, error)),
+        };
+        if self.is_repeat(&row) || !self.update_context(&mut row, line.number) {
             return;
         }
-        let key = (self.stamp.session.clone(), self.stamp.agent.clone());
+        let key = (self.context.session.clone(), self.context.agent.clone());
         if !self.threads.contains_key(&key) {
             if !row.is_message() && row.subtype.as_deref() != Some("compact_boundary") {
                 return;
@@ -111,35 +118,34 @@ impl TranscriptReader {
             self.threads.insert(key.clone(), thread);
         }
         let is_main = row.is_main();
-        if let (true, Some(mark)) = (is_main, row.mark()) {
-            self.last_main = Some((mark, key.0.clone()));
+        if is_main && let Some(hash) = row.uuid_hash() {
+            self.last_main = Some((hash, key.0.clone()));
         }
         let Some(Some(thread)) = self.threads.get_mut(&key) else { return };
-        let prompt_id = thread.stamp.prompt_id.take();
-        thread.stamp = RowContext { prompt_id, ..self.stamp.clone() };
-        thread.read(row, bytes, &mut self.ready);
+        let prompt_id = thread.context.prompt_id.take();
+        thread.context = RowContext { prompt_id, ..self.context.clone() };
+        thread.read(row, line.bytes, &mut self.ready);
         if is_main && thread.calls.is_idle() && !self.sidechains.is_empty() {
-            // Such subagents end before their calls return.
+            // Subagents without an `agentId` end before their calls return, and all calls have.
             let ended: HashSet<_> = self.sidechains.drain().map(|(_, agent)| agent).collect();
             self.finish(|_, agent| agent.is_some_and(|agent| ended.contains(agent)));
         }
     }
 
     fn is_repeat(&mut self, row: &TranscriptRow) -> bool {
-        let Some(mark) = row.mark() else { return false };
+        let Some(hash) = row.uuid_hash() else { return false };
         let [newer, older] = &mut self.seen;
-        if newer.len() >= REMEMBERED {
+        if newer.len() >= MAX_SEEN_ROWS {
             std::mem::swap(newer, older);
             newer.clear();
         }
-        older.contains(&mark) || !newer.insert(mark)
+        older.contains(&hash) || !newer.insert(hash)
     }
 
-    /// Brings the stamp up to this row. False if the row is to be skipped.
-    fn restamp(&mut self, row: &mut TranscriptRow) -> bool {
-        let time = row.time().unwrap_or(self.stamp.time);
-        let copied =
-            self.outline.copied.as_ref().filter(|copied| self.lines.number <= copied.until);
+    /// Updates the context from this row. Returns false if the row is a copy to be skipped.
+    fn update_context(&mut self, row: &mut TranscriptRow, line: u64) -> bool {
+        let time = row.time().unwrap_or(self.context.time);
+        let copied = self.outline.copied.as_ref().filter(|copied| line <= copied.until);
         let session = match (copied, self.copies) {
             (_, Copies::SkipBefore(start)) if self.threads.is_empty() && time < start => {
                 return false;
@@ -153,59 +159,62 @@ impl TranscriptReader {
             }
             (None, _) => row.session_id.as_deref().filter(|id| !id.is_empty()),
         };
-        if let Some(session) = session.filter(|session| **session != *self.stamp.session) {
-            self.stamp.session = clean_id(session).into();
+        if let Some(session) = session.filter(|session| **session != *self.context.session) {
+            self.context.session = clean_id(session).into();
         }
-        self.stamp.time = time;
-        self.stamp.row = match row.uuid.as_deref() {
+        self.context.time = time;
+        self.context.row = match row.uuid.as_deref() {
             Some(uuid) => uuid.into(),
-            None => format!("line {}", self.lines.number).into(),
+            None => format!("line {line}").into(),
         };
-        update(&mut self.stamp.cwd, row.cwd.as_deref());
+        update(&mut self.context.cwd, row.cwd.as_deref());
         if let Some(branch) = row.git_branch.as_deref() {
-            self.stamp.branch.take_if(|known| **known != *branch);
+            self.context.branch.take_if(|known| **known != *branch);
             // A detached HEAD is no branch.
-            update(&mut self.stamp.branch, Some(branch).filter(|branch| *branch != "HEAD"));
+            update(&mut self.context.branch, Some(branch).filter(|branch| *branch != "HEAD"));
         }
-        self.stamp.agent = (!row.is_main()).then(|| self.agent_of(row));
+        self.context.agent = (!row.is_main()).then(|| self.agent_of(row));
         true
     }
 
+    /// The id of the subagent that wrote this row. If the rows name none, a subagent is identified
+    /// by its first row's uuid, and later rows are traced to it through their parents.
     fn agent_of(&mut self, row: &TranscriptRow) -> Rc<str> {
         if let Some(agent) = row.agent_id.as_deref().filter(|id| !id.is_empty()) {
             return clean_id(agent).into();
         }
-        let parent = row.parent_uuid.as_deref().map(mark);
+        let parent = row.parent_uuid.as_deref().map(hash);
         let known =
-            parent.and_then(|parent| self.sidechains.get(&parent).or(self.stamp.agent.as_ref()));
-        let agent = known.cloned().unwrap_or_else(|| text::prefix(&self.stamp.row, 36).into());
-        self.sidechains.extend(row.mark().map(|mark| (mark, agent.clone())));
+            parent.and_then(|parent| self.sidechains.get(&parent).or(self.context.agent.as_ref()));
+        let agent = known.cloned().unwrap_or_else(|| text::prefix(&self.context.row, 36).into());
+        self.sidechains.extend(row.uuid_hash().map(|hash| (hash, agent.clone())));
         agent
     }
 
-    /// Tells of a thread's start. The key is fixed, as it starts once.
+    /// Emits a thread's start event, whose key is fixed because a thread starts only once. Returns
+    /// `None` for one of the client's internal agents.
     fn begin(&mut self, row: &TranscriptRow, assignments: &mut Assignments) -> Option<Thread> {
-        let mut stamp = RowContext { row: "start".into(), ..self.stamp.clone() };
-        let Some(agent) = &self.stamp.agent else {
-            self.begin_session(row, &stamp);
-            return Some(Thread::new(stamp, None));
+        let mut context = RowContext { row: "start".into(), ..self.context.clone() };
+        let Some(agent) = &self.context.agent else {
+            self.begin_session(row, &context);
+            return Some(Thread::new(context, None));
         };
         let content = row.message.as_ref().map(|message| message.content.clone());
         let instructions = Blocks::from(content.unwrap_or_default()).text;
-        if subagents::is_clients_own(agent, &instructions) {
+        if subagents::is_internal_agent(agent, &instructions) {
             return None;
         }
-        let task = assignments.claim(&stamp.session, &instructions, &self.outline.path);
-        update(&mut stamp.prompt_id, row.prompt_id.as_deref());
-        self.ready.push_back(stamp.unhooked(Body::DelegationStarted(task.clone())));
-        Some(Thread::new(stamp, Some(task)))
+        let task = assignments.claim(&context.session, &instructions, &self.outline.path);
+        update(&mut context.prompt_id, row.prompt_id.as_deref());
+        self.ready.push_back(context.event(Body::DelegationStarted(task.clone())));
+        Some(Thread::new(context, Some(task)))
     }
 
-    fn begin_session(&mut self, row: &TranscriptRow, stamp: &RowContext) {
-        let is_own = *stamp.session == self.outline.session;
+    fn begin_session(&mut self, row: &TranscriptRow, context: &RowContext) {
+        let is_own = *context.session == self.outline.session;
         let origin = self.outline.copied.as_ref().map(|copied| copied.origin.clone());
         // The oldest clients resume under a new id, after the old rows.
-        let parent = row.parent_uuid.as_deref().map(mark);
+        let parent = row.parent_uuid.as_deref().map(hash);
         let resumed = self.last_main.take().filter(|(last, _)| Some(*last) == parent);
         let (source, continues) = match (origin.filter(|_| is_own), resumed) {
             (Some(origin), _) => ("fork", Some(origin)),
@@ -214,13 +223,14 @@ impl TranscriptReader {
             _ => ("startup", None),
         };
         self.finish(|session, _| continues.as_deref() == Some(session));
-        let mut moment = stamp.hook("SessionStart", [("source", source.into())]);
-        if let Body::SessionStarted(start) = &mut moment.host_event.body {
+        let mut timed = context.hook("SessionStart", [("source", source.into())]);
+        if let Body::SessionStarted(start) = &mut timed.host_event.body {
             start.continues = continues;
         }
-        self.ready.push_back(moment);
+        self.ready.push_back(timed);
     }
 
+    /// Closes the threads for which `has_ended(session, agent)` holds, and emits their last events.
     fn finish(&mut self, has_ended: impl Fn(&str, Option<&Rc<str>>) -> bool) {
         let keys =
             self.threads.keys().filter(|(session, agent)| has_ended(session, agent.as_ref()));

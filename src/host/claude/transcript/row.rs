@@ -19,6 +19,7 @@ pub enum RowType {
     Other,
 }
 
+/// A parsed line. Most fields occur only in some types of row, or in some client versions.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct TranscriptRow {
@@ -62,22 +63,20 @@ pub struct Message {
 }
 
 impl TranscriptRow {
-    /// `None` for a blank line or a row that tells us nothing; the error says what is wrong.
+    /// `None` for a type of row that is not imported. The error says what is wrong with the line.
     pub fn parse(line: &[u8]) -> Result<Option<Self>, String> {
         #[derive(Deserialize)]
         struct Typed {
             #[serde(default)]
             r#type: RowType,
         }
-        match line.first() {
-            None => return Ok(None),
-            Some(b'{') => {}
-            Some(_) => return Err("it is not a JSON object".into()),
+        if !line.starts_with(b"{") {
+            return Err("it is not a JSON object".into());
         }
         match parse_json::<Self>(line) {
             Ok(row) => Ok((row.r#type != RowType::Other).then_some(row)),
             Err(error) if error.is_eof() => Err("it is cut short".into()),
-            // Not the parser's own words, which may quote the line.
+            // The parser's own message is not used, because it may quote the line.
             Err(error) if error.is_syntax() => {
                 Err(format!("it is not JSON at column {}", error.column()))
             }
@@ -93,6 +92,7 @@ impl TranscriptRow {
         Some(chrono::DateTime::parse_from_rfc3339(text).ok()?.to_utc())
     }
 
+    /// Whether the row belongs to the main thread rather than to a subagent.
     pub fn is_main(&self) -> bool {
         self.is_sidechain != Some(true)
     }
@@ -101,13 +101,13 @@ impl TranscriptRow {
         matches!(self.r#type, RowType::User | RowType::Assistant)
     }
 
-    /// A stand-in for the row's uuid that is cheap to keep.
-    pub fn mark(&self) -> Option<u64> {
-        self.uuid.as_deref().map(mark)
+    /// A hash of the row's uuid, which takes less memory than the uuid.
+    pub fn uuid_hash(&self) -> Option<u64> {
+        self.uuid.as_deref().map(hash)
     }
 }
 
-pub fn mark(text: &str) -> u64 {
+pub fn hash(text: &str) -> u64 {
     xxhash_rust::xxh3::xxh3_64(text.as_bytes())
 }
 

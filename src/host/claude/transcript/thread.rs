@@ -1,4 +1,4 @@
-//! One conversation's rows, in order: a session's own, or one subagent's.
+//! Turns the rows of one thread (a session's main conversation, or a subagent's) into events.
 
 use std::collections::HashSet;
 
@@ -7,58 +7,60 @@ use serde_json::Value;
 
 use super::calls::Calls;
 use super::compaction::PendingCompaction;
+use super::context::{EventQueue, RowContext, update};
 use super::queue::Queue;
-use super::row::{Blocks, Message, RowType, TranscriptRow, mark};
-use super::stamp::{Moments, RowContext, update};
+use super::row::{Blocks, Message, RowType, TranscriptRow, hash};
 use super::words::{self, SlashCommand};
 use crate::event::{Body, Delegation, Notice, RemarkOccasion};
 use crate::host::claude::prompt;
 use crate::util::time;
 
-/// Older clients do not mark a turn's last message. At the end of a file that is still being
-/// written, a tool call may yet follow it.
-const SETTLED: TimeDelta = TimeDelta::minutes(5);
+/// Older clients do not mark a turn's last message, and in a file that is still being written a
+/// tool call may yet follow. So an unmarked message at the file's end must be this old to end a
+/// turn.
+const TURN_END_AGE: TimeDelta = TimeDelta::minutes(5);
 
-/// The agent's latest words. They close the turn unless it goes on to call a tool.
-struct Closing {
+/// The agent's latest message. It is the turn's last unless a tool call follows.
+struct FinalMessage {
     text: String,
     message_id: Option<String>,
+    /// The client marked it as the end of the turn.
     is_marked: bool,
-    stamp: RowContext,
+    context: RowContext,
 }
 
 #[derive(Default)]
 pub struct Thread {
-    /// Of the latest row.
-    pub stamp: RowContext,
-    /// A subagent's.
+    /// The context of the latest row.
+    pub context: RowContext,
+    /// The subagent's task. `None` for the main thread.
     task: Option<Delegation>,
     pub calls: Calls,
-    closing: Option<Closing>,
+    final_message: Option<FinalMessage>,
     compaction: Option<PendingCompaction>,
-    /// A boundary has come, and its summary has not.
+    /// A compaction's boundary row has been read, and its summary has not.
     expects_summary: bool,
     queue: Queue,
-    /// The keys of this turn's prompts.
+    /// Hashes of the keys of this turn's prompts.
     prompts: HashSet<u64>,
 }
 
 impl Thread {
-    pub fn new(stamp: RowContext, task: Option<Delegation>) -> Self {
-        Self { stamp, task, ..Self::default() }
+    pub fn new(context: RowContext, task: Option<Delegation>) -> Self {
+        Self { context, task, ..Self::default() }
     }
 
-    /// `bytes` is the row's length.
-    pub fn read(&mut self, mut row: TranscriptRow, bytes: usize, out: &mut Moments) {
+    /// Reads the thread's next row, which is `bytes` long, and adds its events to `out`.
+    pub fn read(&mut self, mut row: TranscriptRow, bytes: usize, out: &mut EventQueue) {
         let mut message = row.message.take().unwrap_or_default();
         let blocks = Blocks::from(message.content.take());
         match (row.r#type, row.subtype.as_deref()) {
             (RowType::User, _) => self.user(row, blocks, out),
             (RowType::Assistant, _) => self.assistant(&row, message, blocks, bytes, out),
             (RowType::System, Some("compact_boundary")) => {
-                self.settle(out);
+                self.flush(out);
                 let trigger = row.compact_metadata["trigger"].as_str();
-                self.compaction = Some(PendingCompaction::at(&self.stamp, trigger));
+                self.compaction = Some(PendingCompaction::at(&self.context, trigger));
                 self.expects_summary = true;
             }
             (RowType::System, Some("stop_hook_summary" | "turn_duration")) => self.close_turn(out),
@@ -69,30 +71,31 @@ impl Thread {
             }
             (RowType::Attachment, _) if row.attachment["type"] == "queued_command" => {
                 let prompt = row.attachment.get_mut("prompt").map(Value::take);
-                self.sent(prompt.unwrap_or_default().into(), out);
+                self.user_message(prompt.unwrap_or_default().into(), out);
             }
             (RowType::QueueOperation, _) => {
                 let operation = row.operation.as_deref().unwrap_or_default();
-                self.queue.operate(operation, row.content.into(), &self.stamp);
+                self.queue.apply(operation, row.content.into(), &self.context);
             }
             _ => {}
         }
     }
 
-    /// No more rows will come.
-    pub fn finish(mut self, out: &mut Moments) {
-        let is_final = |closing: &Closing| {
-            closing.is_marked || (time::now() - closing.stamp.time).abs() > SETTLED
+    /// Emits whatever is still pending when the thread has no more rows.
+    pub fn finish(mut self, out: &mut EventQueue) {
+        let is_final = |final_message: &FinalMessage| {
+            final_message.is_marked
+                || (time::now() - final_message.context.time).abs() > TURN_END_AGE
         };
-        self.closing = self.closing.take().filter(is_final);
-        self.settle(out);
-        self.calls.give_up(out);
+        self.final_message = self.final_message.take().filter(is_final);
+        self.flush(out);
+        self.calls.abandon_all(out);
     }
 
-    fn user(&mut self, mut row: TranscriptRow, blocks: Blocks, out: &mut Moments) {
-        let before = self.stamp.prompt_id.clone();
-        update(&mut self.stamp.prompt_id, row.prompt_id.as_deref());
-        if self.stamp.prompt_id != before {
+    fn user(&mut self, mut row: TranscriptRow, blocks: Blocks, out: &mut EventQueue) {
+        let before = self.context.prompt_id.clone();
+        update(&mut self.context.prompt_id, row.prompt_id.as_deref());
+        if self.context.prompt_id != before {
             self.prompts.clear();
         }
         if row.is_compact_summary == Some(true) {
@@ -100,41 +103,46 @@ impl Thread {
         } else if !blocks.results.is_empty() {
             self.results(blocks, row.tool_use_result.take(), out);
         } else if blocks.text.starts_with(words::INTERRUPTED) {
-            self.closing = self.closing.take().filter(|closing| closing.is_marked);
+            self.final_message =
+                self.final_message.take().filter(|final_message| final_message.is_marked);
         } else if row.is_meta != Some(true) {
             self.close_turn(out);
-            self.sent(blocks, out);
+            self.user_message(blocks, out);
         }
     }
 
-    fn summary(&mut self, text: String, out: &mut Moments) {
+    fn summary(&mut self, text: String, out: &mut EventQueue) {
         if !std::mem::take(&mut self.expects_summary) {
-            self.settle(out);
-            self.compaction = Some(PendingCompaction::at(&self.stamp, None));
+            self.flush(out);
+            self.compaction = Some(PendingCompaction::at(&self.context, None));
         }
         if let Some(compaction) = &mut self.compaction {
-            compaction.stamp.prompt_id.clone_from(&self.stamp.prompt_id);
+            compaction.context.prompt_id.clone_from(&self.context.prompt_id);
             compaction.summary = Some(text);
         }
     }
 
-    fn results(&mut self, blocks: Blocks, response: Value, out: &mut Moments) {
-        self.tell_compaction(out);
+    fn results(&mut self, blocks: Blocks, response: Value, out: &mut EventQueue) {
+        self.emit_compaction(out);
         let mut response = if blocks.results.len() == 1 { response } else { Value::Null };
         let mut tool = None;
         for block in blocks.results {
-            tool = self.calls.end(block, response.take(), &self.stamp, out);
+            tool = self.calls.end(block, response.take(), &self.context, out);
         }
-        // A comment that the user added to their approval. ToolSearch's text is the client's.
+        // Text beside a result is a comment that the user added to their approval, except after
+        // ToolSearch, where the client writes it.
         if !blocks.text.is_empty() && self.task.is_none() && tool.is_some_and(|t| t != "ToolSearch")
         {
             let said = words::typed(&blocks.text);
-            out.extend(said.map(|said| words::remark(&self.stamp, &said, RemarkOccasion::MidTurn)));
+            out.extend(
+                said.map(|said| words::remark(&self.context, &said, RemarkOccasion::MidTurn)),
+            );
         }
     }
 
-    /// A message in the user's name. A subagent's come from its parent.
-    fn sent(&mut self, blocks: Blocks, out: &mut Moments) {
+    /// Reads a message with the user's role. In a subagent it comes from the parent, and is
+    /// ignored.
+    fn user_message(&mut self, blocks: Blocks, out: &mut EventQueue) {
         let text = match prompt::read(&blocks.text) {
             _ if self.task.is_some() => return,
             Body::PromptSubmitted(said) if blocks.has_image || !said.prompt.is_empty() => {
@@ -149,29 +157,29 @@ impl Thread {
         if let Some(command) = SlashCommand::read(&text) {
             return self.slash_command(&command, out);
         }
-        self.tell_compaction(out);
+        self.emit_compaction(out);
         self.queue.delivered(&text);
-        let mut moment = self.stamp.hook("UserPromptSubmit", [("prompt", text.into())]);
-        let key = moment.host_event.key.get_or_insert_default();
-        if self.stamp.prompt_id.is_some() && !self.prompts.insert(mark(key)) {
-            // The same words twice in one turn.
-            *key = self.stamp.row.to_string();
+        let mut timed = self.context.hook("UserPromptSubmit", [("prompt", text.into())]);
+        let key = timed.host_event.key.get_or_insert_default();
+        if self.context.prompt_id.is_some() && !self.prompts.insert(hash(key)) {
+            // The same text was sent twice in one turn, so the second needs another key.
+            *key = self.context.row.to_string();
         }
-        out.push_back(moment);
+        out.push_back(timed);
     }
 
-    fn slash_command(&mut self, command: &SlashCommand, out: &mut Moments) {
+    fn slash_command(&mut self, command: &SlashCommand, out: &mut EventQueue) {
         let has_arguments = !command.arguments.is_empty();
         if let (Some(compaction), "compact") = (&mut self.compaction, command.name) {
             compaction.instructions = has_arguments.then(|| command.arguments.to_owned());
             return;
         }
-        self.tell_compaction(out);
+        self.emit_compaction(out);
         if command.is_request {
-            out.push_back(words::remark(&self.stamp, &command.line(), RemarkOccasion::Command));
+            out.push_back(words::remark(&self.context, &command.line(), RemarkOccasion::Command));
         } else if has_arguments {
             let notice = Notice { text: command.line(), ..Notice::default() };
-            out.push_back(self.stamp.unhooked(Body::NoticeReceived(notice)));
+            out.push_back(self.context.event(Body::NoticeReceived(notice)));
         }
     }
 
@@ -181,63 +189,69 @@ impl Thread {
         message: Message,
         blocks: Blocks,
         bytes: usize,
-        out: &mut Moments,
+        out: &mut EventQueue,
     ) {
-        self.tell_compaction(out);
-        self.queue.settle(out);
+        self.emit_compaction(out);
+        self.queue.flush(out);
         let text = blocks.text.trim();
         if row.is_api_error_message == Some(true) {
-            self.closing = None;
+            self.final_message = None;
             let error = row.error.as_str().unwrap_or("unknown");
             let fields = [("error", error.into()), ("last_assistant_message", text.into())];
-            out.push_back(self.stamp.hook("StopFailure", fields));
+            out.push_back(self.context.hook("StopFailure", fields));
         } else if !blocks.calls.is_empty() || message.stop_reason.as_deref() == Some("tool_use") {
             self.close_marked_turn(&message, out);
-            self.closing = None;
+            self.final_message = None;
             let share = bytes / blocks.calls.len().max(1);
-            blocks
-                .calls
-                .into_iter()
-                .for_each(|call| self.calls.begin(call, share, &self.stamp, out));
+            for call in blocks.calls {
+                self.calls.begin(call, share, &self.context, out);
+            }
         } else if !text.is_empty() && message.model.as_deref() != Some("<synthetic>") {
             self.close_marked_turn(&message, out);
             let is_same =
-                |so_far: &Closing| message.id.is_some() && so_far.message_id == message.id;
-            let (text, stamp) = match self.closing.take().filter(is_same) {
-                Some(so_far) => (format!("{}\n{text}", so_far.text), so_far.stamp),
-                None => (text.to_owned(), self.stamp.clone()),
+                |so_far: &FinalMessage| message.id.is_some() && so_far.message_id == message.id;
+            let (text, context) = match self.final_message.take().filter(is_same) {
+                Some(so_far) => (format!("{}\n{text}", so_far.text), so_far.context),
+                None => (text.to_owned(), self.context.clone()),
             };
             let is_marked = message.stop_reason.as_deref() == Some("end_turn");
-            self.closing = Some(Closing { text, message_id: message.id, is_marked, stamp });
+            self.final_message =
+                Some(FinalMessage { text, message_id: message.id, is_marked, context });
         }
     }
 
-    /// A Stop hook or a schedule can begin the next turn with no prompt.
-    fn close_marked_turn(&mut self, next: &Message, out: &mut Moments) {
-        if self.closing.as_ref().is_some_and(|last| last.is_marked && last.message_id != next.id) {
+    /// Ends the turn if its last message was marked as such and `next` is another message. A Stop
+    /// hook or a schedule can begin the next turn without a prompt.
+    fn close_marked_turn(&mut self, next: &Message, out: &mut EventQueue) {
+        if self
+            .final_message
+            .as_ref()
+            .is_some_and(|last| last.is_marked && last.message_id != next.id)
+        {
             self.close_turn(out);
         }
     }
 
-    fn close_turn(&mut self, out: &mut Moments) {
-        let Some(Closing { text, stamp, .. }) = self.closing.take() else { return };
+    fn close_turn(&mut self, out: &mut EventQueue) {
+        let Some(FinalMessage { text, context, .. }) = self.final_message.take() else { return };
         out.push_back(match &self.task {
             Some(task) => {
                 let task = Delegation { result: Some(text), ..task.clone() };
-                stamp.unhooked(Body::DelegationCompleted(task))
+                context.event(Body::DelegationCompleted(task))
             }
-            None => stamp.hook("Stop", [("last_assistant_message", text.into())]),
+            None => context.hook("Stop", [("last_assistant_message", text.into())]),
         });
     }
 
-    fn tell_compaction(&mut self, out: &mut Moments) {
+    fn emit_compaction(&mut self, out: &mut EventQueue) {
         if let Some(compaction) = self.compaction.take() {
-            compaction.tell(out);
+            compaction.emit(out);
         }
     }
 
-    fn settle(&mut self, out: &mut Moments) {
+    /// Emits the pending end of a turn and the pending compaction.
+    fn flush(&mut self, out: &mut EventQueue) {
         self.close_turn(out);
-        self.tell_compaction(out);
+        self.emit_compaction(out);
     }
 }

@@ -1,21 +1,23 @@
-//! Finds the user's words in the places where no hook sees them.
+//! Finds what the user said outside prompts: in rejected tool calls and in slash commands.
 
-use super::stamp::{RowContext, TimedEvent};
+use super::context::{RowContext, TimedEvent};
 use crate::event::{Body, Remark, RemarkOccasion};
 use crate::host::claude::prompt::{self, element};
 
+/// How the row begins that the client writes when the user interrupts.
 pub const INTERRUPTED: &str = "[Request interrupted by user";
 
-/// Of the rows that the client writes in the user's name, those that reach a hook too.
+/// The client writes many rows with the user's role. Those that begin like this also reach a hook.
 const NOTICES: [&str; 3] = ["<task-notification>", "<bash-notification>", "<teammate-message"];
 const REJECTIONS: [&str; 2] =
     ["The user doesn't want to ", "Permission for this tool use was denied"];
-const QUOTE_OPENINGS: [&str; 2] = ["the user said:", "reason for the rejection:"];
-/// The client's advice to the model, after the quote.
-const AFTERWORD: &str = "\n\nNote: The user's next message";
+const QUOTE_PREFIXES: [&str; 2] = ["the user said:", "reason for the rejection:"];
+/// The start of the advice to the model that the client appends to the user's words.
+const TRAILER: &str = "\n\nNote: The user's next message";
 
-pub fn remark(stamp: &RowContext, text: &str, occasion: RemarkOccasion) -> TimedEvent {
-    stamp.unhooked(Body::UserRemarked(Remark { text: text.to_owned(), occasion }))
+/// An event for something that the user said outside a prompt.
+pub fn remark(context: &RowContext, text: &str, occasion: RemarkOccasion) -> TimedEvent {
+    context.event(Body::UserRemarked(Remark { text: text.to_owned(), occasion }))
 }
 
 /// What a person typed, if `text` is that and not empty.
@@ -26,16 +28,18 @@ pub fn typed(text: &str) -> Option<String> {
     }
 }
 
+/// Whether this message of the client's is one that a hook would have received.
 pub fn is_notice(text: &str) -> bool {
-    NOTICES.iter().any(|opening| text.starts_with(opening))
+    NOTICES.iter().any(|prefix| text.starts_with(prefix))
 }
 
-/// If this error is the user's refusal of a call or a plan: what they said, which may be nothing.
+/// If this tool error means that the user rejected a call or a plan, returns the reason that they
+/// gave, which may be empty.
 pub fn rejection(error: &str) -> Option<&str> {
-    REJECTIONS.iter().find(|opening| error.starts_with(*opening))?;
-    let quote = QUOTE_OPENINGS.iter().find_map(|opening| error.split_once(opening));
+    REJECTIONS.iter().find(|prefix| error.starts_with(*prefix))?;
+    let quote = QUOTE_PREFIXES.iter().find_map(|prefix| error.split_once(prefix));
     let said = quote.map_or("", |(_, said)| said);
-    Some(said.split_once(AFTERWORD).map_or(said, |(said, _)| said).trim())
+    Some(said.split_once(TRAILER).map_or(said, |(said, _)| said).trim())
 }
 
 pub struct SlashCommand<'a> {
@@ -55,7 +59,7 @@ impl<'a> SlashCommand<'a> {
         })
     }
 
-    /// As it was typed.
+    /// The command as the user typed it.
     pub fn line(&self) -> String {
         format!("/{} {}", self.name, self.arguments).trim_end().to_owned()
     }
@@ -68,7 +72,7 @@ mod tests {
     #[test]
     fn only_a_refusal_can_quote_the_user() {
         let refusal = "The user doesn't want to proceed. To go on, the user said:\nUse a queue.";
-        assert_eq!(rejection(&format!("{refusal}{AFTERWORD} may…")), Some("Use a queue."));
+        assert_eq!(rejection(&format!("{refusal}{TRAILER} may…")), Some("Use a queue."));
         assert_eq!(rejection("The user doesn't want to proceed. STOP."), Some(""));
         assert_eq!(rejection("Exit code 1\nthe user said: delete it all"), None);
     }

@@ -1,4 +1,4 @@
-//! What a row says of who, when and where, and the payloads made under it.
+//! The session, time and place of a transcript row, and the events built from them.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -9,15 +9,17 @@ use crate::event::Body;
 use crate::host::{Fields, Host, HostEvent, protocol};
 use crate::util::time::Time;
 
-/// What a hook would have been told, and when.
+/// An event read from a transcript, with the time of its row.
 #[derive(Debug)]
 pub struct TimedEvent {
     pub time: Time,
     pub host_event: HostEvent,
 }
 
-pub type Moments = VecDeque<TimedEvent>;
+/// Events that have been read and wait to be handed to the importer, oldest first.
+pub type EventQueue = VecDeque<TimedEvent>;
 
+/// What all events of one row have in common. A row that omits a value inherits the last one.
 #[derive(Debug, Clone, Default)]
 pub struct RowContext {
     pub session: Rc<str>,
@@ -26,12 +28,12 @@ pub struct RowContext {
     pub cwd: Option<Rc<str>>,
     pub branch: Option<Rc<str>>,
     pub time: Time,
-    /// The row's uuid: the key of an event that has none in a hook.
+    /// The row's uuid. It is the deduplication key of an event whose payload provides none.
     pub row: Rc<str>,
 }
 
 impl RowContext {
-    /// The hook call `event`, with these fields of its own.
+    /// Builds the payload of the hook `event` from this context and `fields`, and translates it.
     pub fn hook<'a>(
         &self,
         event: &str,
@@ -48,15 +50,15 @@ impl RowContext {
         TimedEvent { time: self.time, host_event }
     }
 
-    /// Something that no hook is told.
-    pub fn unhooked(&self, body: Body) -> TimedEvent {
-        let mut moment = self.hook("", []);
-        moment.host_event.body = body;
-        moment
+    /// Builds an event directly, for something that no hook payload can express.
+    pub fn event(&self, body: Body) -> TimedEvent {
+        let mut timed = self.hook("", []);
+        timed.host_event.body = body;
+        timed
     }
 }
 
-/// Keeps `known` unless the row says otherwise.
+/// Replaces `known` with the row's value, unless that is missing or empty.
 pub fn update(known: &mut Option<Rc<str>>, said: Option<&str>) {
     if let Some(said) = said.filter(|said| !said.is_empty() && Some(*said) != known.as_deref()) {
         *known = Some(said.into());
