@@ -2,14 +2,9 @@
 
 use std::ops::Range;
 
+use crate::language::priority::{Priority, SPARE, Split};
 use crate::language::words;
 use crate::util::text;
-
-/// Higher is kept first. The user's sentences bring their own weight, on the same scale.
-pub type Priority = u8;
-
-/// Shown only if everything fits.
-pub const SPARE: Priority = 0;
 
 /// What an entry is about. A layout puts topics under headings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,99 +48,93 @@ pub struct BriefingEntry {
 
 #[derive(Debug, Clone)]
 pub struct EntryPart {
-    /// What stands between it and the part before.
-    joint: String,
+    /// The text between it and the part before.
+    separator: String,
     pub text: String,
     pub priority: Priority,
     pub is_withheld: bool,
     pub is_chosen: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Quoting {
-    /// On one line.
-    Inline,
-    /// Each line behind `>`.
-    Block,
+/// How a quotation is laid out, and the text around it.
+#[derive(Clone, Copy)]
+pub enum Quoting<'a> {
+    /// On one line, between an opening and a closing text.
+    Inline(&'a str, &'a str),
+    /// Under an introduction, with `>` before each line.
+    Block(&'a str),
 }
 
 impl BriefingEntry {
-    /// All or nothing. Whatever `line` holds, it stays one line.
+    /// An entry that is shown whole or not at all. Line breaks in it become spaces.
     pub fn line(topic: EntryTopic, priority: Priority, line: impl AsRef<str>) -> Self {
         Self::list(topic, "", [(line, priority)], "")
     }
 
+    /// A comma-separated list. Items that do not fit become "and N more".
     pub fn list(
         topic: EntryTopic,
         open: impl AsRef<str>,
         items: impl IntoIterator<Item = (impl AsRef<str>, Priority)>,
         close: impl AsRef<str>,
     ) -> Self {
-        let part = |(item, priority): (_, _)| {
-            EntryPart::new(", ", flat(AsRef::<str>::as_ref(&item)), priority)
-        };
-        let parts = items.into_iter().map(part).collect();
+        let parts = items
+            .into_iter()
+            .map(|(item, priority)| EntryPart::new(", ", single_line(item.as_ref()), priority))
+            .collect();
         Self {
             topic,
-            open: flat(open.as_ref()),
+            open: single_line(open.as_ref()),
             parts,
-            close: flat(close.as_ref()),
+            close: single_line(close.as_ref()),
             is_list: true,
             withheld: None,
         }
     }
 
-    /// Verbatim sentences of `source`. No line of it can begin a line of the briefing.
+    /// Quotes sentences of `source`. No quoted line can start a line of the briefing, so quoted
+    /// text cannot pose as a heading.
     pub fn quote(
         topic: EntryTopic,
         quoting: Quoting,
-        (open, close): (&str, &str),
+
         source: &str,
         sentences: impl IntoIterator<Item = (Range<usize>, Priority)>,
     ) -> Self {
         let quoted = |text: &str| match quoting {
-            Quoting::Inline => flat(text),
-            Quoting::Block => text::printable(text).replace('\n', "\n> ").replace("> \n", ">\n"),
+            Quoting::Inline(..) => single_line(text),
+            Quoting::Block(_) => text::printable(text).replace('\n', "\n> ").replace("> \n", ">\n"),
         };
         let mut end = 0;
         let mut parts = Vec::new();
         for (range, priority) in sentences {
-            let (Some(joint), Some(sentence)) =
+            let (Some(separator), Some(sentence)) =
                 (source.get(end..range.start), source.get(range.clone()))
             else {
                 continue;
             };
-            parts.push(EntryPart::new(&quoted(joint), quoted(sentence), priority));
+            parts.push(EntryPart::new(&quoted(separator), quoted(sentence), priority));
             end = range.end;
         }
         let rest = quoted(source.get(end..).unwrap_or_default().trim_end());
-        let open = flat(open) + if quoting == Quoting::Block { "\n> " } else { "" };
-        // What comes before the first sentence is the mark of an earlier cut.
+        let (open, close) = match quoting {
+            Quoting::Inline(open, close) => (single_line(open), rest + &single_line(close)),
+            Quoting::Block(open) => (single_line(open) + "\n> ", rest),
+        };
+        // Any text before the first sentence is the `…` of an earlier cut.
         let lead =
-            parts.first().map_or("", |first| first.joint.trim_start_matches([' ', '\n', '>']));
-        Self {
-            topic,
-            open: open + lead,
-            close: rest + &flat(close),
-            parts,
-            is_list: false,
-            withheld: None,
-        }
+            parts.first().map_or("", |first| first.separator.trim_start_matches([' ', '\n', '>']));
+        Self { topic, open: open + lead, close, parts, is_list: false, withheld: None }
     }
 
-    /// A text whose first `lead` bytes or so have `priority`, and the rest of it `lower`.
-    pub fn excerpt(
-        topic: EntryTopic,
-        quoting: Quoting,
-        frame: (&str, &str),
-        source: &str,
-        (priority, lead, lower): (Priority, usize, Priority),
-    ) -> Self {
+    /// Quotes a text whose start matters most. A sentence gets `split.high` if it begins within the
+    /// first `split.size` bytes.
+    pub fn excerpt(topic: EntryTopic, quoting: Quoting, source: &str, split: Split) -> Self {
         let ranked = words::split(source).into_iter().map(|span| {
-            let priority = if span.range.start < lead { priority } else { lower };
+            let priority = if span.range.start < split.size { split.high } else { split.low };
             (span.range, priority)
         });
-        Self::quote(topic, quoting, frame, source, ranked)
+        Self::quote(topic, quoting, source, ranked)
     }
 
     /// Never shows its spare parts, even if everything fits.
@@ -154,6 +143,7 @@ impl BriefingEntry {
         self
     }
 
+    /// Hides the entry if `condition` holds. `brief --explain` shows `why`.
     pub fn withheld_if(self, condition: bool, why: &'static str) -> Self {
         Self { withheld: self.withheld.or(condition.then_some(why)), ..self }
     }
@@ -176,7 +166,7 @@ impl BriefingEntry {
             if at > previous + 1 && !self.is_list {
                 text.push_str(" …");
             }
-            text.push_str(if at > first { &part.joint } else { "" });
+            text.push_str(if at > first { &part.separator } else { "" });
             text.push_str(&part.text);
             previous = at;
         }
@@ -190,13 +180,19 @@ impl BriefingEntry {
 }
 
 impl EntryPart {
-    fn new(joint: &str, text: String, priority: Priority) -> Self {
-        Self { joint: joint.to_owned(), text, priority, is_withheld: false, is_chosen: false }
+    fn new(separator: &str, text: String, priority: Priority) -> Self {
+        Self {
+            separator: separator.to_owned(),
+            text,
+            priority,
+            is_withheld: false,
+            is_chosen: false,
+        }
     }
 }
 
 /// On one line, and otherwise as it was.
-fn flat(text: &str) -> String {
+fn single_line(text: &str) -> String {
     let text = text::printable(text);
     if !text.contains('\n') {
         return text.into_owned();

@@ -5,10 +5,12 @@ use std::cmp::Reverse;
 use serde::Serialize;
 
 use super::Briefing;
-use super::entry::{BriefingEntry, EntryPart, SPARE};
+use super::entry::{BriefingEntry, EntryPart};
 use super::layout::Layout;
 use crate::host::ContextCap;
+use crate::language::priority::SPARE;
 
+/// How long a briefing may be: our own budget, and the host's cap on added context.
 #[derive(Debug, Clone, Copy)]
 pub struct Limit {
     /// In UTF-16 units, which are never fewer than the characters.
@@ -16,13 +18,14 @@ pub struct Limit {
     pub cap: ContextCap,
 }
 
+/// Text that a briefing omits, with the reason.
 #[derive(Debug, Clone, Serialize)]
 pub struct LeftOut {
     pub text: String,
     pub why: &'static str,
 }
 
-/// Room, by our measure and by the host's.
+/// A length in both of `Limit`'s measures: UTF-16 units, and the host's own.
 #[derive(Clone, Copy, Default)]
 struct Size([usize; 2]);
 
@@ -47,51 +50,43 @@ impl Size {
     }
 }
 
+/// Shows everything if it fits. Otherwise chooses parts by priority, and ends with `notice` unless
+/// that would take over a quarter of the budget.
 pub fn fit(entries: Vec<BriefingEntry>, layout: &Layout, limit: Limit, notice: &str) -> Briefing {
     let (mut entries, withheld): (Vec<_>, Vec<_>) =
         entries.into_iter().partition(|entry| entry.withheld.is_none());
     let choose_all = |entries: &mut [BriefingEntry], is_chosen| {
-        entries
-            .iter_mut()
-            .flat_map(|entry| &mut entry.parts)
-            .for_each(|part| part.is_chosen = is_chosen && !part.is_withheld);
+        for part in entries.iter_mut().flat_map(|entry| &mut entry.parts) {
+            part.is_chosen = is_chosen && !part.is_withheld;
+        }
     };
-    // A UTF-16 unit is at most three bytes, which spares rendering what cannot fit.
-    let bytes: usize = entries
-        .iter()
-        .flat_map(|entry| &entry.parts)
-        .filter(|part| !part.is_withheld)
-        .map(|part| part.text.len())
-        .sum();
+    // A UTF-16 unit is at most three bytes, so a text that cannot fit need not be rendered.
+    let parts = entries.iter().flat_map(|entry| &entry.parts);
+    let bytes: usize = parts.filter(|part| !part.is_withheld).map(|part| part.text.len()).sum();
     choose_all(&mut entries, bytes / 3 <= limit.budget);
     let mut text = render(&entries, layout);
     if bytes / 3 > limit.budget || limit.whole().minus(limit.size(&text)).is_none() {
         choose_all(&mut entries, false);
         let notice =
             if limit.budget >= 4 * notice.len() { format!("\n{notice}") } else { String::new() };
-        fill(
-            &mut entries,
-            layout,
-            limit,
-            limit.whole().minus(limit.size(&notice)).unwrap_or_default(),
-        );
+        let room = limit.whole().minus(limit.size(&notice)).unwrap_or_default();
+        fill(&mut entries, layout, limit, room);
         text = render(&entries, layout) + &notice;
     }
     Briefing { text, entries: entries.into_iter().chain(withheld).collect() }
 }
 
+/// Chooses parts, highest priority first, and skips each that does not fit into what is left.
 fn fill(entries: &mut [BriefingEntry], layout: &Layout, limit: Limit, mut room: Size) {
     let mut queue = Vec::new();
     for (at, entry) in entries.iter().enumerate() {
-        let worthy = entry.parts.iter().enumerate().filter(|(_, part)| part.priority > SPARE);
-        let bonus = layout.emphasis(entry.topic);
-        queue.extend(
-            worthy.map(|(number, part)| (Reverse(part.priority.saturating_add(bonus)), at, number)),
-        );
+        let candidates = entry.parts.iter().enumerate().filter(|(_, part)| part.priority > SPARE);
+        let rank = |part: &EntryPart| Reverse(layout.emphasise(entry.topic, part.priority));
+        queue.extend(candidates.map(|(number, part)| (rank(part), at, number)));
     }
     queue.sort_unstable();
     let mut taken = vec![Size::default(); entries.len()];
-    let mut is_open = vec![false; layout.sections.len()];
+    let mut has_heading = vec![false; layout.sections.len()];
     for (_, at, number) in queue {
         let entry = &mut entries[at];
         let Some(section) = layout.section_of(entry.topic) else { continue };
@@ -100,10 +95,13 @@ fn fill(entries: &mut [BriefingEntry], layout: &Layout, limit: Limit, mut room: 
         }
         entry.parts[number].is_chosen = true;
         let size = limit.size(&entry.render()).plus(limit.size("\n"));
-        let heading =
-            if is_open[section] { Size::default() } else { limit.size(&layout.opening(section)) };
+        let heading = if has_heading[section] {
+            Size::default()
+        } else {
+            limit.size(&layout.opening(section))
+        };
         match room.plus(taken[at]).minus(size.plus(heading)) {
-            Some(left) => (room, taken[at], is_open[section]) = (left, size, true),
+            Some(left) => (room, taken[at], has_heading[section]) = (left, size, true),
             None => entry.parts[number].is_chosen = false,
         }
     }
@@ -132,12 +130,10 @@ pub fn left_out(entry: &BriefingEntry) -> Vec<LeftOut> {
         let text = entry.render_where(|part| !part.is_chosen && wanted(part));
         (!text.is_empty()).then_some(LeftOut { text, why })
     };
-    let groups = match entry.withheld {
-        Some(why) => [group(why, &|_| true), None],
-        None => [
-            group("over the budget", &|part| part.priority > SPARE),
-            group("pasted, repeated, finished or minor", &|part| part.priority == SPARE),
-        ],
-    };
-    groups.into_iter().flatten().collect()
+    if let Some(why) = entry.withheld {
+        return group(why, &|_| true).into_iter().collect();
+    }
+    let over = group("over the budget", &|part| part.priority > SPARE);
+    let minor = group("pasted, repeated, finished or minor", &|part| part.priority == SPARE);
+    over.into_iter().chain(minor).collect()
 }

@@ -1,7 +1,7 @@
 //! Which topics go under which headings: the usual order, and an outline for each kind of work.
 
-use super::entry::EntryTopic::*;
-use super::entry::{EntryTopic, Priority};
+use super::entry::EntryTopic::{self, *};
+use crate::language::priority::{Priority, TEMPLATE_BONUS};
 use crate::recap::topics::WorkType;
 
 type Template = &'static [(&'static str, &'static [EntryTopic])];
@@ -83,9 +83,7 @@ fn lead(work: WorkType) -> Template {
     }
 }
 
-/// How much sooner an outline's leading topics are kept.
-const EMPHASIS: Priority = 10;
-
+/// The headings of a briefing in order, each with its topics.
 pub struct Layout {
     pub sections: Vec<(&'static str, Vec<EntryTopic>)>,
     leading: Vec<EntryTopic>,
@@ -96,10 +94,8 @@ pub fn of(template: Option<WorkType>) -> Layout {
     let leading: Vec<EntryTopic> = lead.iter().flat_map(|(_, topics)| *topics).copied().collect();
     let mut sections = vec![("", vec![Header])];
     for (heading, topics) in USUAL {
-        sections.push((
-            heading,
-            topics.iter().copied().filter(|topic| !leading.contains(topic)).collect(),
-        ));
+        let rest = topics.iter().copied().filter(|topic| !leading.contains(topic));
+        sections.push((heading, rest.collect()));
         if topics.contains(&Rule) {
             sections.extend(lead.iter().map(|(heading, topics)| (*heading, topics.to_vec())));
         }
@@ -112,7 +108,7 @@ impl Layout {
         self.sections.iter().position(|(_, topics)| topics.contains(&topic))
     }
 
-    /// What stands before a section's first entry.
+    /// The blank line and the heading before a section's first entry.
     pub fn opening(&self, section: usize) -> String {
         match self.sections[section].0 {
             "" => "\n".into(),
@@ -120,8 +116,10 @@ impl Layout {
         }
     }
 
-    pub fn emphasis(&self, topic: EntryTopic) -> Priority {
+    /// Raises the priority of the topics that the template puts first. The header and the rules
+    /// are raised too, so that they stay ahead.
+    pub fn emphasise(&self, topic: EntryTopic, base: Priority) -> Priority {
         let stays_first = !self.leading.is_empty() && matches!(topic, Header | Rule);
-        if stays_first || self.leading.contains(&topic) { EMPHASIS } else { 0 }
+        if stays_first || self.leading.contains(&topic) { base + TEMPLATE_BONUS } else { base }
     }
 }

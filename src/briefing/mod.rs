@@ -19,18 +19,20 @@ pub use start::at_start;
 
 use crate::recap::topics::WorkType;
 
+/// The finished text, and the entries that it was chosen from.
 pub struct Briefing {
     pub text: String,
     entries: Vec<entry::BriefingEntry>,
 }
 
 impl Briefing {
+    /// What is not in the text, and why, for `brief --explain`.
     pub fn left_out(&self) -> Vec<LeftOut> {
         self.entries.iter().flat_map(fit::left_out).collect()
     }
 }
 
-/// With a `template`, the same facts come in that kind of work's outline.
+/// Writes the briefing. A `template` puts the same facts under the headings for that kind of work.
 pub fn compose(situation: &Situation, limit: Limit, template: Option<WorkType>) -> Briefing {
     let entries = sections::entries(situation, limit.budget);
     let notice = format!(

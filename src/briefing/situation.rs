@@ -27,13 +27,14 @@ pub struct Situation {
     pub shared_files: Vec<SharedFile>,
     pub git: Option<GitState>,
     pub workspace: ProjectDocuments,
-    /// What made this briefing poorer.
+    /// Errors that left this briefing incomplete.
     pub faults: Vec<String>,
     pub is_log_unreadable: bool,
-    /// How the agent's shell can call us.
+    /// The command by which the agent's shell can run hookctl.
     pub program: String,
 }
 
+/// The session that a briefing describes. Its recap includes the sessions that it continues.
 #[derive(Debug, Clone, Default)]
 pub struct Work {
     pub session: Session,
@@ -51,7 +52,7 @@ pub struct OtherSession {
     pub elsewhere: Option<String>,
     /// It works in this place and, as far as can be told, has not ended.
     pub is_live: bool,
-    /// It is the work that the briefing tells of, or of that work's lineage.
+    /// It is the session that the briefing describes, or one that that session continues.
     pub is_told: bool,
 }
 
@@ -65,7 +66,7 @@ pub struct GitState {
     pub operation: Option<&'static str>,
 }
 
-/// The best source that there was to brief from.
+/// The best source available. In order: the log, a handoff file, commits, or none of these.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Tier {
@@ -102,7 +103,7 @@ impl Situation {
         }
     }
 
-    /// What a lower tier lacks.
+    /// A sentence that says which sources are missing, unless the tier is `Rich`.
     pub fn missing(&self) -> Option<String> {
         let log = if self.is_log_unreadable {
             "The session log cannot be read"
@@ -132,13 +133,12 @@ impl Situation {
 
     /// This place's handoff, unless the user has asked for something since.
     pub fn handoff(&self) -> Option<&KeptHandoff> {
-        let asked =
-            self.recap().and_then(|recap| Some(recap.requests.all[recap.requests.latest()?].mark));
+        let asked = self.recap().and_then(|recap| Some(recap.requests.latest_request()?.mark));
         self.project.handoffs.get(&self.place).filter(|kept| Some(kept.mark) > asked)
     }
 
-    /// The open notes, as current and archived. After a compaction, the to-dos of an agent that
-    /// works alongside are none of this one's business.
+    /// The open notes, as current and archived. After a compaction this leaves out the to-dos that
+    /// were imported, or added by an agent in another session since this one began.
     pub fn notes(&self) -> (Vec<&KeptNote>, Vec<&KeptNote>) {
         let (mut current, archived) = self.project.by_age(self.last_activity().unwrap_or(self.now));
         if let (Some(work), StartSource::Compact) = (&self.work, self.source) {
@@ -147,11 +147,13 @@ impl Situation {
                     .session_id
                     .as_ref()
                     .is_none_or(|id| *id == work.session.id || work.lineage.contains(id));
-                let is_agents_todo = kept.note.author == Author::Agent && kept.note.kind.is_work();
-                let is_anothers_todo =
-                    kept.note.author == Author::Imported && kept.note.kind.is_work();
-                is_ours
-                    || !is_anothers_todo && (!is_agents_todo || kept.mark.time < work.session.first)
+                let is_others_todo = kept.note.kind.is_work()
+                    && match kept.note.author {
+                        Author::User => false,
+                        Author::Agent => kept.mark.time >= work.session.first,
+                        Author::Imported => true,
+                    };
+                is_ours || !is_others_todo
             });
         }
         (current, archived)
@@ -161,11 +163,11 @@ impl Situation {
         self.notes().0.into_iter().filter(|kept| kept.note.kind == kind).collect()
     }
 
-    /// The files that the work has left uncommitted, or without git's word, those of its latest
-    /// request. The most recently changed comes first.
+    /// The session's files that are still uncommitted, most recently changed first. If git gave no
+    /// status, the files changed since the latest request.
     pub fn files_in_hand(&self) -> Vec<&str> {
         let Some(recap) = self.recap() else { return Vec::new() };
-        let asked = recap.requests.latest().map(|at| recap.requests.all[at].mark);
+        let asked = recap.requests.latest_request().map(|request| request.mark);
         let in_hand = recap.files.all.iter().rev().filter(|touch| match self.status() {
             Some(status) => status.is_uncommitted(&touch.path),
             None => Some(touch.mark) > asked,

@@ -23,7 +23,8 @@ pub struct StartReply {
     pub message: String,
 }
 
-/// `faults` are what is wrong with the config. `git` was started where the hook ran.
+/// Builds the reply to a start. `faults` are errors in the config. `git` is already running in the
+/// folder where the hook ran.
 pub fn at_start(
     context: &Context,
     (host, opening): (Host, &BriefingPoint),
@@ -55,9 +56,9 @@ pub fn at_start(
         BriefingPoint::Session(_) if agent.is_some() => (StartSource::Subagent, agent),
         BriefingPoint::Session(source) => (StartSource::named(source), None),
     };
-    let here = locate(context, store, recording.location.clone(), event);
+    let (here, is_inside) = locate(context, store, recording.location.clone(), event);
     let session = header.session_id.as_deref();
-    let occasion = BriefingRequest {
+    let request = BriefingRequest {
         source,
         session,
         agent,
@@ -65,14 +66,14 @@ pub fn at_start(
         is_past: false,
         pid: host.process_id(),
     };
-    let git = if here.is_as_seen { git } else { GitQuery::start(context, &here.here.location) };
-    let mut situation = gather(context, store, &here.here, &occasion, git);
+    let git = if is_inside { git } else { GitQuery::start(context, &here.location) };
+    let mut situation = gather(context, store, &here, &request, git);
     if event.is_some() && source != StartSource::Subagent {
-        faults.extend(gap(context, host, session, &situation));
-        faults.extend(store.and_then(loss));
+        faults.extend(report_gap(context, host, session, &situation));
+        faults.extend(store.and_then(report_loss));
     }
     situation.faults.splice(..0, faults.iter().cloned().chain(backlog));
-    if source != StartSource::Subagent && offer_program(host) {
+    if source != StartSource::Subagent && add_to_agent_path(host) {
         situation.program = "hookctl".into();
     }
     let limit = Limit {
@@ -82,13 +83,13 @@ pub fn at_start(
     let briefing = compose(&situation, limit, None).text;
     let message = match source {
         StartSource::Subagent => String::new(),
-        _ => message(context, &here.here, &situation, &briefing, &faults),
+        _ => message(context, &here, &situation, &briefing, &faults),
     };
     StartReply { briefing, message }
 }
 
-/// Once recording works again, what this session or the one that it is told of has lost.
-fn gap(
+/// Reports events that this session, or the one described, lost while recording was broken.
+fn report_gap(
     context: &Context,
     host: Host,
     session: Option<&str>,
@@ -106,39 +107,33 @@ fn gap(
     Some(format!("Some events from {since} on were lost, so the record has a gap.{remedy}"))
 }
 
-fn loss(store: &Store) -> Option<String> {
+fn report_loss(store: &Store) -> Option<String> {
     // If the store is busy, the next start says so.
     let lost = store.take_unreported_loss().ok().filter(|&lost| lost > 0)?;
     let lost = text::count(lost, "event");
     Some(format!("The log has lost {lost}, through a power cut, damage or a restored backup."))
 }
 
-struct Located {
-    here: CurrentProject,
-    /// False if the session has wandered out of its project, which is the one to brief on.
-    is_as_seen: bool,
-}
-
+/// The project to brief on, and whether `location` is in it. A session that has changed to a
+/// folder outside its project is still briefed on that project.
 fn locate(
     context: &Context,
     store: Option<&Store>,
     location: DiskLocation,
     event: Option<&Event>,
-) -> Located {
+) -> (CurrentProject, bool) {
     let home = event.map(|event| event.place).filter(|&place| place != location.place.id());
     let found = store.and_then(|store| match home {
         Some(home) => CurrentProject::known(context, store, home).ok(),
         None => CurrentProject::of(store, location.clone()).ok(),
     });
     // If the store fails here it fails again in a moment, and that is reported.
-    Located {
-        is_as_seen: home.is_none() || found.is_none(),
-        here: found.unwrap_or_else(|| CurrentProject::unrecorded(location)),
-    }
+    let is_inside = home.is_none() || found.is_none();
+    (found.unwrap_or_else(|| CurrentProject::unrecorded(location)), is_inside)
 }
 
-/// Lets the agent's shell find us by name, which is what a permission rule can allow.
-fn offer_program(host: Host) -> bool {
+/// Puts hookctl on the PATH of the agent's shell, since a permission rule allows it by name.
+fn add_to_agent_path(host: Host) -> bool {
     let Ok(program) = std::env::current_exe() else { return false };
     let Some(folder) = program.parent().filter(|_| program.ends_with("hookctl")) else {
         return false;
@@ -162,14 +157,14 @@ fn message(
         "hookctl: {cycle}briefing given ({}).",
         text::count(briefing.chars().count(), "character")
     );
-    for news in faults.iter().cloned().chain(rules_not_yet_told(context, here, situation)) {
+    for news in faults.iter().cloned().chain(announce_new_rules(context, here, situation)) {
         line = format!("{line} {}", text::one_line(&news, 400));
     }
     line
 }
 
-/// A rule binds every later session, so the user hears once of each that an agent has pinned.
-fn rules_not_yet_told(
+/// A rule applies to every later session, so the user is told once of each that an agent pins.
+fn announce_new_rules(
     context: &Context,
     here: &CurrentProject,
     situation: &Situation,

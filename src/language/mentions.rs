@@ -1,20 +1,20 @@
-//! Whether one text speaks of another, judged by shared words.
+//! Whether a text mentions what a sentence says, judged by the words that they share.
 
 use std::collections::{BTreeSet, HashMap};
 
 use super::terms::Words;
 
-/// Where each term stands in a text.
+/// An index of a text: the positions, counted in words, at which each term occurs.
 pub struct Mentions(HashMap<String, Vec<usize>>);
 
 impl Mentions {
     pub fn of(text: &str) -> Self {
         let words = Words::of(text);
-        let mut places: HashMap<String, Vec<usize>> = HashMap::new();
+        let mut positions: HashMap<String, Vec<usize>> = HashMap::new();
         for (at, term) in (0..).map_while(|at| words.term(at)).enumerate() {
-            places.entry(term.to_owned()).or_default().push(at);
+            positions.entry(term.to_owned()).or_default().push(at);
         }
-        Self(places)
+        Self(positions)
     }
 
     /// Whether two thirds of the sentence's longer words stand close together in the text.
@@ -24,16 +24,16 @@ impl Mentions {
         let longer: BTreeSet<_> =
             all.iter().copied().filter(|term| term.len() > 3 || !term.is_ascii()).collect();
         let wanted = if longer.len() < 2 { all } else { longer };
-        let places: Vec<_> = wanted.iter().filter_map(|&term| self.0.get(term)).collect();
-        let reach = 2 * words.tokens.len() + 10;
+        let positions: Vec<_> = wanted.iter().filter_map(|&term| self.0.get(term)).collect();
+        let window = 2 * words.tokens.len() + 10;
         let enough_from = |&start: &usize| {
-            let is_near = |places: &&&Vec<usize>| {
-                let next = places.get(places.partition_point(|&at| at < start));
-                next.is_some_and(|at| at - start < reach)
+            let is_near = |positions: &&&Vec<usize>| {
+                let next = positions.get(positions.partition_point(|&at| at < start));
+                next.is_some_and(|at| at - start < window)
             };
-            places.iter().filter(is_near).count() * 3 >= wanted.len() * 2
+            positions.iter().filter(is_near).count() * 3 >= wanted.len() * 2
         };
-        wanted.is_empty() || places.iter().copied().flatten().any(enough_from)
+        wanted.is_empty() || positions.iter().copied().flatten().any(enough_from)
     }
 }
 

@@ -1,6 +1,7 @@
-//! Natural language: sentences, cue words and search terms. No I/O.
+//! Natural language: sentences, cue words, search terms and the ranking's values. No I/O.
 
 mod mentions;
+pub mod priority;
 pub mod terms;
 pub mod words;
 

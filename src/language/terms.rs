@@ -4,18 +4,20 @@ use std::ops::Range;
 
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
-/// Longer words are digests and encoded data, which their start tells apart well enough.
+/// Terms are cut to this length. Longer words are digests or encoded data, and their start is
+/// enough to tell them apart.
 const TERM_BYTES: usize = 40;
 
 /// A word, one part of a `camelCase` word, or one character of a script written without spaces.
 pub struct Token {
-    /// Where it stands in the text.
+    /// Its byte range in the original text.
     pub source: Range<usize>,
     term: Range<usize>,
     /// On the first part of a `camelCase` word: the whole word's term, and how many parts it has.
     whole: Option<(Range<usize>, usize)>,
 }
 
+/// A text split into tokens. Each has a term: its lower-case, unaccented and stemmed form.
 #[derive(Default)]
 pub struct Words {
     /// Every term, with a space after each.
@@ -29,7 +31,9 @@ impl Words {
         for word in spans(text) {
             let first = words.tokens.len();
             let mut start = word.start;
-            for end in humps(&text[word.clone()]).map(|at| word.start + at).chain([word.end]) {
+            for end in
+                camel_case_breaks(&text[word.clone()]).map(|at| word.start + at).chain([word.end])
+            {
                 let term = words.add_term(&text[start..end]);
                 words.tokens.push(Token { source: start..end, term, whole: None });
                 start = end;
@@ -42,6 +46,7 @@ impl Words {
         words
     }
 
+    /// The term of the token with this index.
     pub fn term(&self, at: usize) -> Option<&str> {
         self.tokens.get(at).map(|token| &self.terms[token.term.clone()])
     }
@@ -132,24 +137,28 @@ fn is_vowel(letter: u8) -> bool {
     matches!(letter, b'a' | b'e' | b'i' | b'o' | b'u' | b'y')
 }
 
+/// The byte range of each word.
 fn spans(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut chars = text.char_indices().peekable();
     std::iter::from_fn(move || {
         let (start, first) = chars.find(|&(_, c)| c.is_alphanumeric() || stands_alone(c))?;
         let is_alone = stands_alone(first);
-        let goes_on = |&(_, c): &(usize, char)| match c.is_ascii() {
-            true => !is_alone && c.is_ascii_alphanumeric(),
-            false => is_attached(c) || !is_alone && c.is_alphanumeric() && !stands_alone(c),
+        let continues_word = |&(_, c): &(usize, char)| {
+            if c.is_ascii() {
+                !is_alone && c.is_ascii_alphanumeric()
+            } else {
+                is_attached(c) || !is_alone && c.is_alphanumeric() && !stands_alone(c)
+            }
         };
-        while chars.next_if(goes_on).is_some() {}
+        while chars.next_if(continues_word).is_some() {}
         Some(start..chars.peek().map_or(text.len(), |&(at, _)| at))
     })
 }
 
 /// Where the second and later parts of `camelCase`, `HTTPServer` or `utf8Decode` begin.
-fn humps(word: &str) -> impl Iterator<Item = usize> {
+fn camel_case_breaks(word: &str) -> impl Iterator<Item = usize> {
     let bytes = word.as_bytes();
-    // In encoded data a capital begins nothing.
+    // A very long word is encoded data, whose capitals are not word boundaries.
     let end = if bytes.len() > 2 * TERM_BYTES { 0 } else { bytes.len() };
     (1..end).filter(move |&at| {
         let before = bytes[at - 1];

@@ -8,7 +8,7 @@ use crate::util::text;
 
 const LINE_LIMIT: usize = 160;
 /// Programs that only look around or move files. Nobody needs reminding how to run them.
-const COMMONPLACE: &str = "ls cat head tail grep rg find fd sed awk wc echo printf pwd which type test [ git gh mkdir \
+const COMMON_PROGRAMS: &str = "ls cat head tail grep rg find fd sed awk wc echo printf pwd which type test [ git gh mkdir \
     rm mv cp touch chmod sleep kill pkill ps lsof diff tree file stat jq sort date true for if while hookctl";
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -29,6 +29,7 @@ pub struct MadeCommit {
     pub subject: String,
 }
 
+/// A command line that succeeded when it was last run.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 struct Use {
     line: EventText,
@@ -36,6 +37,7 @@ struct Use {
     proof: u32,
 }
 
+/// A command that was started and has no recorded result.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Unfinished {
     pub line: EventText,
@@ -115,16 +117,9 @@ impl Commands {
                     let may_have_moved = ["checkout", "switch", "pull", "rebase", "merge"]
                         .iter()
                         .any(|verb| !command.git_calls(verb).is_empty());
-                    let sha = commit.sha.clone().or(event
-                        .header
-                        .head
-                        .clone()
-                        .filter(|_| !may_have_moved));
-                    push_bounded(
-                        &mut self.commits,
-                        MadeCommit { mark, sha, subject: commit.subject.clone() },
-                        100,
-                    );
+                    let head = event.header.head.clone().filter(|_| !may_have_moved);
+                    let (sha, subject) = (commit.sha.clone().or(head), commit.subject.clone());
+                    push_bounded(&mut self.commits, MadeCommit { mark, sha, subject }, 100);
                 }
             }
             Action::Delegate(delegate) if delegate.background => {
@@ -141,16 +136,14 @@ impl Commands {
         }
     }
 
+    /// Counts a success towards [`proven`](Self::proven). A failure resets the count.
     fn note_use(&mut self, command: &Command, mark: EventRef) {
         let mut count = |text: &str, proof: u32| {
             let known = take_where(&mut self.uses, |each| each.line.text == text);
             if proof > 0 && text.len() <= LINE_LIMIT && !text.contains('\n') {
                 let proof = known.map_or(0, |each| each.proof) + proof;
-                push_bounded(
-                    &mut self.uses,
-                    Use { line: EventText { mark, text: text.into() }, proof },
-                    40,
-                );
+                let line = EventText { mark, text: text.into() };
+                push_bounded(&mut self.uses, Use { line, proof }, 40);
             }
         };
         command.checks.iter().for_each(|run| count(&run.rerun, 2 * u32::from(run.passed)));
@@ -159,11 +152,11 @@ impl Commands {
             .strip_prefix("cd ")
             .map_or(line, |rest| rest.split_once("&& ").map_or("ls", |(_, then)| then));
         let program = after_cd.split_whitespace().next().unwrap_or("true");
-        // A pipe hides the exit code, and away from the top the line alone does not say enough.
-        let is_telling = !line.contains(['|', ';']) && command.folder.is_none();
+        // A pipe or `;` hides the exit code, and a line run in a subfolder may not work elsewhere.
+        let is_self_contained = !line.contains(['|', ';']) && command.folder.is_none();
         if command.checks.is_empty()
-            && is_telling
-            && !COMMONPLACE.split(' ').any(|name| name == program)
+            && is_self_contained
+            && !COMMON_PROGRAMS.split(' ').any(|name| name == program)
         {
             count(line, (command.exit_code == Some(0)).into());
         }

@@ -15,6 +15,7 @@ pub struct Delegations {
     pub all: Vec<Delegated>,
 }
 
+/// One task that was given to a subagent.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Delegated {
     pub mark: EventRef,

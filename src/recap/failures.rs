@@ -1,4 +1,4 @@
-//! Tests and builds that fail. A failure stands until a later run shows that it is gone.
+//! Tests and builds that fail. A failure is kept until a later run shows that it is gone.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,7 +7,8 @@ use crate::command::checks;
 use crate::event::{Action, CheckRun, Command, Event, FORGOTTEN, PlaceId};
 use crate::util::time::Time;
 
-const LOOK_ASIDE: chrono::TimeDelta = chrono::TimeDelta::minutes(10);
+/// For this long after `git stash`, runs are taken to be of other code, and are ignored.
+const STASH_TIMEOUT: chrono::TimeDelta = chrono::TimeDelta::minutes(10);
 const KEPT_RUNS: usize = 24;
 const KEPT_FIXES: usize = 60;
 
@@ -21,12 +22,13 @@ pub struct Failures {
     stashed: Option<EventRef>,
 }
 
+/// A failed run, and which of its failures have not been seen to pass since.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct FailedRun {
     pub run: CheckRun,
-    /// Those of its named failures that still stand.
+    /// The tests that it named as failing and that have not passed since.
     pub names: Vec<String>,
-    /// It failed in ways that its output does not name, and those still stand.
+    /// It also had failures that its output does not name, and those are not known to be fixed.
     pub has_unnamed: bool,
     pub place: PlaceId,
     pub mark: EventRef,
@@ -35,7 +37,7 @@ pub struct FailedRun {
 }
 
 impl FailedRun {
-    /// How many failures stand that the runner counted but the output did not name.
+    /// How many remaining failures the runner counted but did not name.
     pub fn unnamed(&self) -> usize {
         if self.has_unnamed { self.run.failed.saturating_sub(self.run.failures.len()) } else { 0 }
     }
@@ -45,7 +47,7 @@ impl FailedRun {
         (self.names.len() + self.unnamed()).max(1)
     }
 
-    fn stands(&self) -> bool {
+    fn is_failing(&self) -> bool {
         self.has_unnamed || !self.names.is_empty()
     }
 }
@@ -57,17 +59,18 @@ impl Failures {
 
     /// Takes in the runs of another session's event. They close failures, and open new ones only
     /// if `adopt` is set.
-    pub fn witness(&mut self, event: &Event, adopt: bool) {
+    pub fn fold_in_other_session(&mut self, event: &Event, adopt: bool) {
         let Some(command) = command_of(event) else { return };
         for run in &command.checks {
-            match adopt {
-                true => self.observe(run, EventRef::of(event), event.place),
-                false => self.clear(run, EventRef::of(event), event.place),
+            if adopt {
+                self.observe(run, EventRef::of(event), event.place);
+            } else {
+                self.clear(run, EventRef::of(event), event.place);
             }
         }
     }
 
-    /// Whether the work was put aside at `time`, by these calls that came before it.
+    /// Whether the work was stashed at `time`, judging by the calls before it, oldest first.
     pub fn is_stashed_after<'a>(calls: impl Iterator<Item = &'a Event>, time: Time) -> bool {
         let mut state = Self::default();
         for (command, mark) in
@@ -79,10 +82,10 @@ impl Failures {
     }
 
     fn is_stashed(&self, time: Time) -> bool {
-        self.stashed.is_some_and(|since| time - since.time < LOOK_ASIDE)
+        self.stashed.is_some_and(|since| time - since.time < STASH_TIMEOUT)
     }
 
-    /// A run just after the work was stashed is a look at other code, and tells nothing of this.
+    /// Takes in a command's runs, unless the work is stashed: then they tested other code.
     pub(super) fn follow_command(&mut self, command: &Command, mark: EventRef, place: PlaceId) {
         if !self.is_stashed(mark.time) {
             command.checks.iter().for_each(|run| self.observe(run, mark, place));
@@ -100,6 +103,7 @@ impl Failures {
         }
     }
 
+    /// Closes the failures that this run shows to be fixed, and adds its own.
     pub(super) fn observe(&mut self, run: &CheckRun, mark: EventRef, place: PlaceId) {
         let is_earlier = |old: &FailedRun| old.place == place && old.mark <= mark;
         let repeats = |old: &&FailedRun| {
@@ -108,7 +112,7 @@ impl Failures {
         };
         let since = self.failing.iter().find(repeats).map_or(mark, |old| old.since);
         self.clear(run, mark, place);
-        // What was forgotten can never be seen to pass.
+        // A name that `forget` erased can never match a later pass, so it would fail for ever.
         if run.passed
             || run.rerun.contains(FORGOTTEN)
             || run.failures.iter().any(|name| name.contains(FORGOTTEN))
@@ -116,21 +120,15 @@ impl Failures {
             return;
         }
         self.fixed.retain(|fix| !run.failures.contains(&fix.text));
-        // The newer sighting of a failure stands for the older.
+        // A failure that is seen again is listed only under the newer run.
         for old in self.failing.iter_mut().filter(|old| is_earlier(old)) {
             old.has_unnamed &= old.run.rerun != run.rerun;
             old.names.retain(|name| old.run.runner != run.runner || !run.failures.contains(name));
         }
-        self.failing.retain(FailedRun::stands);
+        self.failing.retain(FailedRun::is_failing);
         let has_unnamed = run.failures.is_empty() || run.failed > run.failures.len();
-        let failed = FailedRun {
-            run: run.clone(),
-            names: run.failures.clone(),
-            has_unnamed,
-            place,
-            mark,
-            since,
-        };
+        let names = run.failures.clone();
+        let failed = FailedRun { run: run.clone(), names, has_unnamed, place, mark, since };
         push_bounded(&mut self.failing, failed, KEPT_RUNS);
     }
 
@@ -141,14 +139,14 @@ impl Failures {
             let gone = old.names.extract_if(.., |name| checks::clears(later, &old.run, Some(name)));
             fixed.extend(gone.filter(|_| !old.run.build));
         }
-        self.failing.retain(FailedRun::stands);
+        self.failing.retain(FailedRun::is_failing);
         for text in fixed {
             take_where(&mut self.fixed, |fix| fix.text == text);
             push_bounded(&mut self.fixed, EventText { mark, text }, KEPT_FIXES);
         }
     }
 
-    /// The caller then lets the later runs [`witness`](Self::witness) what is inherited.
+    /// Adds an earlier session's failures. The caller must then apply the runs that came later.
     pub(super) fn prepend(&mut self, earlier: Self) {
         self.failing.splice(..0, earlier.failing);
         self.fixed.splice(..0, earlier.fixed);

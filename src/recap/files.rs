@@ -10,7 +10,7 @@ use crate::event::{Change, Command, FileChange};
 
 const KEPT: usize = 400;
 /// How many edits back an undo is recognised.
-const UNDO_REACH: usize = 24;
+const MAX_UNDO_LOOKBACK: usize = 24;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Files {
@@ -18,7 +18,7 @@ pub struct Files {
     pub all: Vec<FileTouch>,
     /// Path, and digests of the text before and after, for the latest edits.
     recent: Vec<(String, String, String)>,
-    /// The paths that those were when the newest commit was made.
+    /// The paths that were in `recent` when the newest commit was made.
     committed: Vec<String>,
 }
 
@@ -44,22 +44,20 @@ impl Files {
             (_, change) => change,
         };
         let edits = known.map_or(0, |touch| touch.edits) + 1;
-        push_bounded(
-            &mut self.all,
-            FileTouch { path: file.path.clone(), change, edits, mark },
-            KEPT,
-        );
+        let touch = FileTouch { path: file.path.clone(), change, edits, mark };
+        push_bounded(&mut self.all, touch, KEPT);
         let (before, after) =
             file.before.clone().zip(file.after.clone()).filter(|(a, b)| a != b)?;
         let reversed = (file.path.clone(), after.clone(), before.clone());
         let undone = take_where(&mut self.recent, |edit| *edit == reversed);
         if undone.is_none() {
-            push_bounded(&mut self.recent, (file.path.clone(), before, after), UNDO_REACH);
+            push_bounded(&mut self.recent, (file.path.clone(), before, after), MAX_UNDO_LOOKBACK);
         }
         undone.map(|(path, ..)| path)
     }
 
-    /// Follows `rm`, and git's ways to discard changes. Returns the paths whose edits were discarded.
+    /// Applies `rm`, and the git commands that discard changes. Returns the paths whose edits were
+    /// discarded.
     pub(super) fn follow_command(&mut self, command: &Command, mark: EventRef) -> Vec<String> {
         let line = &command.command;
         if command.commit.is_some() {
@@ -82,15 +80,11 @@ impl Files {
         for words in shell::simple_commands(line) {
             let words: Vec<&str> = words.iter().map(String::as_str).collect();
             let names = |arguments: &[&str], path: &str| {
-                let inside = |argument: &&str| {
-                    Path::new(path).starts_with(
-                        folder.join(argument.trim_start_matches("./").trim_end_matches('.')),
-                    )
-                };
-                arguments
-                    .iter()
-                    .filter(|argument| !argument.starts_with('-') && !argument.is_empty())
-                    .any(inside)
+                let given =
+                    arguments.iter().filter(|word| !word.starts_with('-') && !word.is_empty());
+                let mut targets =
+                    given.map(|word| word.trim_start_matches("./").trim_end_matches('.'));
+                targets.any(|target| Path::new(path).starts_with(folder.join(target)))
             };
             let arguments = match words.as_slice() {
                 ["rm", rest @ ..] | ["git", "rm", rest @ ..] if !rest.contains(&"--cached") => {
@@ -107,10 +101,8 @@ impl Files {
                 }
                 _ => continue,
             };
-            let (gone, kept) =
-                self.recent.drain(..).partition::<Vec<_>, _>(|(path, ..)| names(arguments, path));
-            self.recent = kept;
-            discarded.extend(gone.into_iter().map(|(path, ..)| path));
+            let gone = self.recent.extract_if(.., |(path, ..)| names(arguments, path));
+            discarded.extend(gone.map(|(path, ..)| path));
         }
         discarded
     }
@@ -121,7 +113,8 @@ impl Files {
     }
 }
 
-/// Not a new branch, an unstaging, or a side of a conflict.
+/// Whether `git checkout` or `git restore` with these arguments discards edits. Making a branch,
+/// unstaging and choosing a side of a conflict do not.
 fn discards(arguments: &[&str]) -> bool {
     !arguments
         .iter()

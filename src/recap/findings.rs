@@ -18,6 +18,7 @@ pub struct Findings {
     pub causes: Vec<EventText>,
 }
 
+/// An approach that was tried and then undone or given up.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct DeadEnd {
     pub mark: EventRef,
@@ -25,11 +26,13 @@ pub struct DeadEnd {
     pub reverted: Vec<String>,
     /// What the agent said when the turn ended; `None` until then.
     pub quote: Option<String>,
-    /// Work was discarded or said to be given up. An edit that is merely taken back may be a debug line.
+    /// Git discarded the work, or the agent said that it gave up. Otherwise an edit was only
+    /// reversed, which may be the removal of a debug line.
     pub is_sure: bool,
 }
 
 impl Findings {
+    /// Adds undone files to this turn's dead end. Its quote is filled in when the turn ends.
     pub(super) fn note_undo(&mut self, mark: EventRef, paths: Vec<String>, through_git: bool) {
         if paths.is_empty() {
             return;
@@ -44,6 +47,7 @@ impl Findings {
         push_bounded(&mut self.dead_ends, end.clone(), 24);
     }
 
+    /// Looks in a closing message for a dead end, or else for a cause.
     pub(super) fn read(&mut self, mark: EventRef, message: &str) {
         let spans = words::split(message);
         let prose =

@@ -1,5 +1,5 @@
-//! Folds events into recaps. A long session's fold is saved, so that the next reader takes in only
-//! what is new. A saved fold is a cache: when in doubt it is made again.
+//! Builds recaps from the log. A long session's recap is cached, so that the next reader takes in
+//! only new events. When in doubt the cache is ignored and the recap is built again.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,11 +12,12 @@ use crate::util::time::Time;
 
 /// Folding fewer new events than this costs less than saving them.
 const WORTH_SAVING: usize = 24;
+/// The classes of event that a recap reads.
 pub const LANES: [Lane; 5] = [Lane::Work, Lane::Talk, Lane::Edit, Lane::Check, Lane::Cycle];
 
 #[derive(Default, Serialize, Deserialize)]
 struct SavedRecap {
-    /// The store's newest event then. Its id shows that this is still the same store.
+    /// The store's newest event when this was saved. Its id shows whether the store is the same.
     seen: Seq,
     seen_id: Option<EventId>,
     /// The last event folded.
@@ -24,7 +25,7 @@ struct SavedRecap {
     recap: Recap,
 }
 
-/// One session's recap, without its lineage.
+/// One session's recap, without the sessions that it continues.
 pub fn load(context: &Context, store: &Store, session: &str) -> Result<Recap> {
     let cache = cache_of(context, session);
     let seen = store.last_seq()?;
@@ -32,7 +33,7 @@ pub fn load(context: &Context, store: &Store, session: &str) -> Result<Recap> {
     let filter = |after| Filter { lanes: LANES.to_vec(), after, ..Filter::session(session) };
     let mut new = store.find(&filter(found.as_ref().map(|saved| saved.seen)))?;
     let mut saved = found.unwrap_or_default();
-    // An import or a sync can add to the session's past.
+    // An import or a sync can add events before those already folded. Then start again.
     let first_new = new.first().map(|&seq| store.event(seq)).transpose()?.flatten();
     if saved.seen > 0 && first_new.is_some_and(|event| EventRef::of(&event) < saved.end) {
         saved = SavedRecap::default();
@@ -67,9 +68,8 @@ pub fn project_state(
     until: Option<Time>,
 ) -> Result<ProjectState> {
     let mut state = ProjectState::default();
-    fold(store, &Filter { until, ..Filter::lanes_in(places, &[Lane::Note]) }, |event| {
-        state.fold_in(event)
-    })?;
+    let filter = Filter { until, ..Filter::lanes_in(places, &[Lane::Note]) };
+    fold(store, &filter, |event| state.fold_in(event))?;
     Ok(state)
 }
 

@@ -1,4 +1,5 @@
-//! The one place where events are interpreted: pure folds that everything else only renders.
+//! Interprets events. A fold takes in events one at a time and builds a summary: a [`Recap`] of a
+//! session, or the [`ProjectState`] of the notes. Briefings and exports render those.
 
 mod commands;
 mod delegations;
@@ -33,7 +34,7 @@ use crate::util::time::Time;
 
 const CLOSING_BYTES: usize = 4096;
 
-/// When something happened, and the event that tells. Orders as the log does.
+/// An event's time and number. Sorts by time, then by number, as the log does.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct EventRef {
     #[serde(rename = "t", with = "chrono::serde::ts_microseconds")]
@@ -70,7 +71,8 @@ pub struct Recap {
     pub findings: Findings,
     /// The agent's last closing message.
     pub closing: Option<EventText>,
-    /// That of the last turn that changed or tested anything, if only talk has followed.
+    /// The closing message of the last turn that edited or tested, unless a later turn has begun
+    /// to.
     pub closing_of_work: Option<EventText>,
     has_turn_worked: bool,
     /// What ended the last turn, if that was an error of the host's.
@@ -79,7 +81,7 @@ pub struct Recap {
     pub compactions: Vec<EventRef>,
     /// The host's summary, while the conversation holds nothing newer.
     pub fresh_summary: Option<String>,
-    /// False if the hooks came in after the session had begun.
+    /// False if the hooks were installed after the session had begun.
     pub is_whole: bool,
     /// It began with a copy of the conversation that it continues.
     pub is_fork: bool,
@@ -96,14 +98,14 @@ impl Recap {
         let Some(body) = event.body() else { return };
         let mark = EventRef::of(event);
         self.is_whole |= event.header.origin == Origin::Import;
-        self.absorb_background_result(&body, event);
+        self.fold_in_background_result(&body, event);
         self.commands.fold_in(&body, event);
         self.delegations.fold_in(&body, event);
         if let Some(call) = body.tool_call().filter(|_| !matches!(body, Body::ToolStarted(_))) {
-            self.absorb_tool(call, matches!(body, Body::ToolUsed(_)), event);
+            self.fold_in_tool_call(call, matches!(body, Body::ToolUsed(_)), event);
         }
         if !event.is_main_thread() {
-            // The summariser is a thread of its own.
+            // The host writes the compaction summary in a separate thread.
             if let Body::CompactionDrafted(step) = body {
                 self.fresh_summary = step.summary;
             }
@@ -114,9 +116,9 @@ impl Recap {
                 let is_orphan = start.source() == StartSource::Fork && start.continues.is_none();
                 self.is_whole |= start.source() != StartSource::Resume && !is_orphan;
                 self.is_fork |= start.source() == StartSource::Fork;
-                // A start is no work: git's state stays as the last work left it.
+                // A start is not work, so it must not replace the git state of earlier work.
                 if self.requests.all.is_empty() {
-                    self.stand_at(event, start.branch);
+                    self.note_activity(event, start.branch);
                 }
             }
             Body::PromptSubmitted(Prompt { prompt: text })
@@ -126,7 +128,7 @@ impl Recap {
                     .as_ref()
                     .filter(|closing| closing.mark > self.requests.last_mark());
                 self.requests.add(mark, text, asked.map(|closing| closing.text.as_str()));
-                self.stand_at(event, None);
+                self.note_activity(event, None);
             }
             Body::TurnEnded(turn) => {
                 self.requests.answer(mark, &turn.message);
@@ -136,7 +138,7 @@ impl Recap {
                 if std::mem::take(&mut self.has_turn_worked) {
                     self.closing_of_work.clone_from(&self.closing);
                 }
-                self.stand_at(event, turn.branch);
+                self.note_activity(event, turn.branch);
             }
             Body::TurnFailed(failure) => {
                 self.turn_error = Some(EventText { mark, text: failure.error })
@@ -148,7 +150,7 @@ impl Recap {
         }
     }
 
-    fn absorb_tool(&mut self, call: &ToolCall, succeeded: bool, event: &Event) {
+    fn fold_in_tool_call(&mut self, call: &ToolCall, succeeded: bool, event: &Event) {
         let mark = EventRef::of(event);
         let is_main = event.is_main_thread();
         let mut undone = Vec::new();
@@ -179,12 +181,12 @@ impl Recap {
                 (self.has_turn_worked, self.closing_of_work) = (true, None);
             }
             self.findings.note_undo(mark, undone, matches!(call.action, Action::Command(_)));
-            self.stand_at(event, None);
+            self.note_activity(event, None);
         }
     }
 
-    /// Of a run in the background only the exit code comes back.
-    fn absorb_background_result(&mut self, body: &Body, event: &Event) {
+    /// Reads the result of a background test run. Only its exit code is known, not its output.
+    fn fold_in_background_result(&mut self, body: &Body, event: &Event) {
         let (id, code) = match (body, body.tool_call().map(|call| &call.action)) {
             (Body::NoticeReceived(notice), _) => (notice.task_id.as_ref(), notice.exit_code),
             (_, Some(Action::BackgroundEnded { task_id, exit_code })) => {
@@ -202,7 +204,8 @@ impl Recap {
         }
     }
 
-    fn stand_at(&mut self, event: &Event, branch: Option<String>) {
+    /// Makes `event` the latest work. The known branch is kept unless the place has changed.
+    fn note_activity(&mut self, event: &Event, branch: Option<String>) {
         let kept_branch = self.branch.take().filter(|_| self.place == event.place);
         self.branch = branch.or(kept_branch);
         self.last = EventRef::of(event);
@@ -240,7 +243,7 @@ impl Recap {
     }
 }
 
-/// Appends, and lets the oldest go past `limit`.
+/// Appends an item, and drops the oldest if the list already has `limit` items.
 fn push_bounded<T>(list: &mut Vec<T>, item: T, limit: usize) {
     if list.len() >= limit {
         list.remove(0);

@@ -1,4 +1,4 @@
-//! What outlives a session: a project's notes and handoffs.
+//! A project's notes and handoffs, which last beyond the session that made them.
 
 use std::collections::HashMap;
 
@@ -16,9 +16,9 @@ const ARCHIVE_COUNT: usize = 50;
 pub struct ProjectState {
     /// Oldest first.
     pub notes: Vec<KeptNote>,
-    /// A sync can bring a resolution before its note.
+    /// Kept apart from the notes, because a sync can bring a resolution before its note.
     resolutions: HashMap<EventId, (EventRef, Resolution)>,
-    /// Each place's latest.
+    /// The latest handoff in each place.
     pub handoffs: HashMap<PlaceId, KeptHandoff>,
 }
 
@@ -50,10 +50,8 @@ impl ProjectState {
                 self.resolutions.insert(resolution.note_id, (mark, resolution));
             }
             Some(Body::HandoffMarked(handoff)) => {
-                self.handoffs.insert(
-                    event.place,
-                    KeptHandoff { mark, head: event.header.head.clone(), handoff },
-                );
+                let head = event.header.head.clone();
+                self.handoffs.insert(event.place, KeptHandoff { mark, head, handoff });
             }
             _ => {}
         }
@@ -63,7 +61,7 @@ impl ProjectState {
         self.resolutions.get(&note.id)
     }
 
-    /// Oldest first. Of notes that say the same, the newest stands for all.
+    /// The unresolved notes, oldest first. Of identical notes only the newest is returned.
     pub fn open(&self) -> Vec<&KeptNote> {
         let mut seen = std::collections::HashSet::new();
         let open = self.notes.iter().rev().filter(|kept| self.resolution(kept).is_none());

@@ -8,23 +8,25 @@ use crate::store::{Filter, Session, Store, ThreadPosition};
 use crate::util::error::Result;
 use crate::util::time::Time;
 
-/// How many runs are read: for failures of their own, and at most to close the session's.
+/// How many recent runs are read to take over other sessions' failures.
 const RECENT_RUNS: usize = 20;
+/// How many later runs are read to see whether this session's failures were fixed.
 const LATER_RUNS: usize = 400;
-const RUN_AGE: TimeDelta = TimeDelta::days(7);
+const MAX_RUN_AGE: TimeDelta = TimeDelta::days(7);
 /// How many calls before a run may have stashed the work.
-const CALLS_BEFORE: u32 = 8;
+const MAX_STASH_LOOKBACK: u32 = 8;
 
+/// Selects the test runs of other sessions that update one session's failures.
 pub struct OtherRuns {
-    /// When another session of the project was last heard of.
+    /// The time of the latest event of any other session in the project.
     pub last: Option<Time>,
     pub until: Option<Time>,
-    /// The place that carries the work on. If it is given, others' failures are taken over too.
+    /// The place where the work continues. If set, other sessions' failures are added too.
     pub adopted_in: Option<PlaceId>,
 }
 
 impl OtherRuns {
-    /// Leaves the failures that stand in the session's worktree after these runs.
+    /// Updates `failures` to what still fails in the session's worktree after these runs.
     pub fn apply(&self, store: &Store, session: &Session, failures: &mut Failures) -> Result<()> {
         // Work from another machine is carried on here, so the runs of both places are one series.
         let (home, adopt) = (self.adopted_in.unwrap_or(session.place), self.adopted_in.is_some());
@@ -35,8 +37,8 @@ impl OtherRuns {
             store.find(&Filter { since, until: self.until, limit: Some(limit), ..checks })
         };
         let mut seqs = Vec::new();
-        if adopt && self.last > Some(session.last - RUN_AGE) {
-            seqs = runs(Some(session.last - RUN_AGE), RECENT_RUNS)?;
+        if adopt && self.last > Some(session.last - MAX_RUN_AGE) {
+            seqs = runs(Some(session.last - MAX_RUN_AGE), RECENT_RUNS)?;
         }
         let oldest = failures.failing.iter().map(|failed| failed.mark.time).min();
         if oldest.is_some() && self.last >= oldest {
@@ -45,7 +47,7 @@ impl OtherRuns {
         }
         for event in store.fetch(&seqs)? {
             let (mut after, event) = (failures.clone(), Event { place: home, ..event });
-            after.witness(&event, adopt);
+            after.fold_in_other_session(&event, adopt);
             if after != *failures && !ran_on_stashed_work(store, &event)? {
                 *failures = after;
             }
@@ -59,6 +61,6 @@ impl OtherRuns {
 fn ran_on_stashed_work(store: &Store, run: &Event) -> Result<bool> {
     let Some(point) = ThreadPosition::of(run) else { return Ok(false) };
     let point = ThreadPosition { agent: run.header.agent_id.as_deref(), ..point };
-    let calls = store.before(point, &[Kind::ToolUsed, Kind::ToolFailed], CALLS_BEFORE)?;
+    let calls = store.before(point, &[Kind::ToolUsed, Kind::ToolFailed], MAX_STASH_LOOKBACK)?;
     Ok(Failures::is_stashed_after(calls.iter().rev(), run.header.time))
 }

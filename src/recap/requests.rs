@@ -4,24 +4,34 @@ use serde::{Deserialize, Serialize};
 
 use super::{EventRef, EventText, push_bounded};
 use crate::event::Answer;
-use crate::language::words::{self, Sentence, Weight};
+use crate::language::priority::Priority;
+use crate::language::words::{self, Sentence};
 use crate::util::text;
 
-/// Several briefings' worth. Past it the least binding sentences of older prompts are let go.
+/// Enough for several briefings. Past it, the lowest-ranked sentences of older prompts are dropped.
 const KEPT_BYTES: usize = 40 * 1024;
+/// Thinning goes below the limit, so that it need not run again at the next prompt.
+const THINNED_BYTES: usize = KEPT_BYTES * 3 / 4;
 /// What a request costs besides its text.
 const REQUEST_BYTES: usize = 200;
-/// The newest requests are never thinned.
-const WHOLE: usize = 6;
+/// This many of the newest requests never lose sentences.
+const KEPT_WHOLE: usize = 6;
 /// A reply this short needs the question that it answers.
 const SHORT_REPLY: usize = 120;
+/// Roughly what the gap between two kept sentences costs.
+const GAP_BYTES: usize = 4;
+/// A question of fewer bytes, such as "Shall I?", needs the sentence before it.
+const SHORT_QUESTION: usize = 30;
+const QUESTION_LIMIT: usize = 160;
+/// A question counts only within this many sentences of the message's end.
+const MAX_QUESTION_LOOKBACK: usize = 5;
 const PLAN_BYTES: usize = 12 * 1024;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Requests {
     /// Oldest first.
     pub all: Vec<Request>,
-    /// How many more the log has.
+    /// How many prompts were dropped whole. The log still has them.
     pub omitted: usize,
     pub answers: Vec<(EventRef, Answer)>,
     pub plan: Option<EventText>,
@@ -30,7 +40,7 @@ pub struct Requests {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Request {
     pub mark: EventRef,
-    /// Verbatim. In a very long session, `…` stands for sentences that were let go.
+    /// Verbatim. In a very long session, `…` marks where sentences were dropped.
     pub text: String,
     pub sentences: Vec<Sentence>,
     /// For a short reply, the agent's question before it.
@@ -47,20 +57,21 @@ impl Request {
         words::is_acknowledgement(&self.text)
     }
 
-    pub fn sentence_texts(&self) -> impl Iterator<Item = (&str, Weight)> {
+    /// Each sentence with its weight.
+    pub fn sentence_texts(&self) -> impl Iterator<Item = (&str, Priority)> {
         self.sentences.iter().filter_map(|each| Some((self.text.get(each.range())?, each.weight())))
     }
 
-    fn keep_sentences(&mut self, mut is_kept: impl FnMut(Weight) -> bool) {
+    /// Drops all sentences but those with these indexes, and marks the gaps with `…`.
+    fn keep_sentences(&mut self, numbers: &[usize]) {
         let (mut text, mut sentences, mut end) = (String::new(), Vec::new(), 0);
-        for sentence in self.sentences.iter().filter(|sentence| is_kept(sentence.weight())) {
+        let kept = self.sentences.iter().enumerate().filter(|(at, _)| numbers.contains(at));
+        for (_, sentence) in kept {
             let between = &self.text[end..sentence.range().start];
             text.push_str(if between.trim().is_empty() { between } else { " … " });
-            sentences.push(Sentence::new(
-                text.len()..text.len() + sentence.range().len(),
-                sentence.weight(),
-            ));
+            let start = text.len();
             text.push_str(&self.text[sentence.range()]);
+            sentences.push(Sentence::new(start..text.len(), sentence.weight()));
             end = sentence.range().end;
         }
         text.push_str(if end < self.text.len() { " …" } else { "" });
@@ -74,6 +85,11 @@ impl Requests {
         let is_real = |request: &Request| !request.is_acknowledgement();
         let stands_alone = |request: &Request| is_real(request) && !request.is_follow_up;
         self.all.iter().rposition(stands_alone).or_else(|| self.all.iter().rposition(is_real))
+    }
+
+    /// The request at [`latest`](Self::latest).
+    pub fn latest_request(&self) -> Option<&Request> {
+        self.all.get(self.latest()?)
     }
 
     pub(super) fn last_mark(&self) -> EventRef {
@@ -137,12 +153,13 @@ impl Requests {
     }
 
     fn older(&mut self) -> &mut [Request] {
-        let end = self.all.len().saturating_sub(WHOLE).min(self.latest().unwrap_or(usize::MAX));
+        let end =
+            self.all.len().saturating_sub(KEPT_WHOLE).min(self.latest().unwrap_or(usize::MAX));
         &mut self.all[..end]
     }
 
-    /// Keeps the weightiest sentences that fill three quarters of the room. A sentence that was said
-    /// again counts only where it was said last, and of equal weights the older stays.
+    /// Cuts the older requests down to their highest-ranked sentences. A repeated sentence counts
+    /// only where it was said last. Of two with equal weight, the older stays.
     fn thin(&mut self) {
         let older = self.older();
         let mut ranked = Vec::new();
@@ -158,15 +175,14 @@ impl Requests {
         let mut kept = vec![Vec::new(); older.len()];
         let mut size = 0;
         for (_, position, number, length) in ranked {
-            size += length + if kept[position].is_empty() { REQUEST_BYTES } else { 4 };
-            if size > KEPT_BYTES * 3 / 4 {
+            size += length + if kept[position].is_empty() { REQUEST_BYTES } else { GAP_BYTES };
+            if size > THINNED_BYTES {
                 break;
             }
             kept[position].push(number);
         }
         for (request, kept) in older.iter_mut().zip(&kept) {
-            let mut numbers = 0..;
-            request.keep_sentences(|_| numbers.next().is_some_and(|number| kept.contains(&number)));
+            request.keep_sentences(kept);
         }
         let mut kept = kept.iter();
         let before = self.all.len();
@@ -175,13 +191,17 @@ impl Requests {
     }
 }
 
-/// The question that a message ends with, and the sentence before if it is too short to stand alone.
+/// The question that a message ends with. A short one comes with the sentence before it.
 fn last_question(message: &str) -> Option<String> {
     let spans = words::split(message);
     let at = spans.iter().rposition(|span| words::is_question(&message[span.range.clone()]))?;
     let question = spans[at].range.clone();
-    let start =
-        if question.len() < 30 { spans[at.saturating_sub(1)].range.start } else { question.start };
-    let start = if question.end - start > 160 { question.start } else { start };
-    (spans.len() - at <= 5).then(|| text::one_line(&message[start..question.end], 160))
+    let start = if question.len() < SHORT_QUESTION {
+        spans[at.saturating_sub(1)].range.start
+    } else {
+        question.start
+    };
+    let start = if question.end - start > QUESTION_LIMIT { question.start } else { start };
+    (spans.len() - at <= MAX_QUESTION_LOOKBACK)
+        .then(|| text::one_line(&message[start..question.end], QUESTION_LIMIT))
 }

@@ -31,6 +31,7 @@ impl Task {
 }
 
 impl Tasks {
+    /// The tasks whose subject is known.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Task> {
         self.all.iter().filter(|task| !task.subject.is_empty())
     }
@@ -76,9 +77,12 @@ impl Tasks {
 
     pub(super) fn prepend(&mut self, mut earlier: Self) {
         for task in &mut self.all {
-            let is_same = |old: &Task| match task.subject.is_empty() {
-                true => old.id == task.id && old.is_open(),
-                false => old.subject == task.subject,
+            let is_same = |old: &Task| {
+                if task.subject.is_empty() {
+                    old.id == task.id && old.is_open()
+                } else {
+                    old.subject == task.subject
+                }
             };
             task.subject = take_where(&mut earlier.all, is_same)
                 .map_or(task.subject.clone(), |old| old.subject);
@@ -89,6 +93,7 @@ impl Tasks {
         self.all.splice(..0, earlier.all);
     }
 
+    /// Drops the oldest closed tasks, and then the oldest of any kind, to stay within the limits.
     fn bound(&mut self) {
         for _ in KEPT_CLOSED..self.all.iter().filter(|task| !task.is_open()).count() {
             take_where(&mut self.all, |task| !task.is_open());

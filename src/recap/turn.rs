@@ -6,8 +6,9 @@ use crate::store::{Store, ThreadPosition};
 use crate::util::error::Result;
 
 /// How many times in a row a person may say "go on".
-const FOLLOW_UPS: u32 = 8;
+const MAX_FOLLOW_UPS: u32 = 8;
 
+/// The events that begin and end a turn. Any of them may be missing from the log.
 #[derive(Default)]
 pub struct Turn {
     pub prompt: Option<Event>,
@@ -22,19 +23,15 @@ impl Turn {
         let up_to = ThreadPosition { seq: point.seq + 1, ..point };
         let prompt = store.before(up_to, &[Kind::PromptSubmitted], 1)?.pop();
         let says_little = |prompt: &Event| words::is_acknowledgement(&said(prompt));
-        let request =
-            match prompt.as_ref().filter(|prompt| says_little(prompt)).and_then(ThreadPosition::of)
-            {
-                Some(start) => store.before(start, &[Kind::PromptSubmitted], FOLLOW_UPS)?,
-                None => Vec::new(),
-            };
-        let request = request.into_iter().find(|earlier| !says_little(earlier));
-        let from = ThreadPosition {
-            seq: prompt.as_ref().map_or(point.seq - 1, |prompt| prompt.seq),
-            ..point
+        let start = prompt.as_ref().filter(|prompt| says_little(prompt));
+        let request = match start.and_then(ThreadPosition::of) {
+            Some(start) => store.before(start, &[Kind::PromptSubmitted], MAX_FOLLOW_UPS)?,
+            None => Vec::new(),
         };
+        let request = request.into_iter().find(|earlier| !says_little(earlier));
+        let seq = prompt.as_ref().map_or(point.seq - 1, |prompt| prompt.seq);
         let ends = [Kind::TurnEnded, Kind::TurnFailed, Kind::PromptSubmitted, Kind::SessionStarted];
-        let end = store.after(from, &ends, 1)?.pop();
+        let end = store.after(ThreadPosition { seq, ..point }, &ends, 1)?.pop();
         Ok(Self { prompt, request, answer: end.filter(|end| end.kind == Kind::TurnEnded) })
     }
 }

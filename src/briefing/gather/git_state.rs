@@ -11,7 +11,7 @@ use crate::util::process::Running;
 
 const DEADLINE: Duration = Duration::from_millis(1000);
 
-/// The default asks nothing.
+/// Git commands that run in the background. The default runs none.
 #[derive(Default)]
 pub struct GitQuery(Option<Asked>);
 
@@ -44,7 +44,7 @@ impl GitQuery {
         }))
     }
 
-    /// However much goes wrong, it adds one fault.
+    /// Waits for git, up to the deadline. Adds at most one entry to `faults`.
     pub(super) fn finish(
         self,
         context: &Context,

@@ -1,4 +1,4 @@
-//! Which session a briefing tells of, with its lineage, and which others are about.
+//! Finds the session that a briefing describes, those it continues, and the other recent ones.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -15,19 +15,20 @@ use crate::store::{Session, Store};
 use crate::sys;
 use crate::util::error::Result;
 
-const NEIGHBOURS: usize = 6;
+const MAX_OTHER_SESSIONS: usize = 6;
 /// A session's end can be recorded just after its successor's start.
-const HANDOVER: TimeDelta = TimeDelta::seconds(2);
-const LINEAGE_DEPTH: usize = 64;
-/// A session that has been silent for longer is taken to be over, sooner if no process vouches for it.
-const SILENCE: TimeDelta = TimeDelta::minutes(20);
-const SILENCE_WITH_PROCESS: TimeDelta = TimeDelta::hours(8);
+const MAX_END_DELAY: TimeDelta = TimeDelta::seconds(2);
+const MAX_LINEAGE_DEPTH: usize = 64;
+/// A session that has been silent for longer is taken to be over. The longer limit applies if its
+/// process is known and still runs.
+const IDLE_TIMEOUT: TimeDelta = TimeDelta::minutes(20);
+const IDLE_TIMEOUT_WITH_PROCESS: TimeDelta = TimeDelta::hours(8);
 
 pub struct SessionFinder<'a> {
     context: &'a Context,
     store: &'a Store,
     here: &'a CurrentProject,
-    occasion: &'a BriefingRequest<'a>,
+    request: &'a BriefingRequest<'a>,
     /// The project's other places.
     places: HashMap<PlaceId, Place>,
     /// The project's newest sessions with work in them.
@@ -45,14 +46,14 @@ impl<'a> SessionFinder<'a> {
         context: &'a Context,
         store: &'a Store,
         here: &'a CurrentProject,
-        occasion: &'a BriefingRequest,
+        request: &'a BriefingRequest,
     ) -> Result<Self> {
         let mut places = HashMap::new();
         for &id in here.places.iter().filter(|&&id| id != here.id) {
             places.extend(store.place(id)?.map(|known| (id, known.evidence)));
         }
-        let mut history = Self { context, store, here, occasion, places, recent: Vec::new() };
-        history.recent = history.newest(&here.places, 2 * NEIGHBOURS, Session::has_work)?;
+        let mut history = Self { context, store, here, request, places, recent: Vec::new() };
+        history.recent = history.newest(&here.places, 2 * MAX_OTHER_SESSIONS, Session::has_work)?;
         Ok(history)
     }
 
@@ -63,11 +64,12 @@ impl<'a> SessionFinder<'a> {
         wanted: impl Fn(&Session) -> bool,
     ) -> Result<Vec<Session>> {
         let had_begun =
-            |session: &Session| !self.occasion.is_past || session.first <= self.occasion.now;
+            |session: &Session| !self.request.is_past || session.first <= self.request.now;
         self.store
             .newest_sessions(Some(places), limit, |session| had_begun(session) && wanted(session))
     }
 
+    /// The session to describe for this kind of start. `own` is the session that is starting.
     pub fn work(&self, own: Option<&Session>, source: StartSource) -> Result<Option<Work>> {
         let continued = own
             .and_then(|own| own.continues.as_deref())
@@ -83,8 +85,8 @@ impl<'a> SessionFinder<'a> {
         session.map(|session| self.with_lineage(session, source)).transpose()
     }
 
-    /// Another worktree on this machine has unfinished work of its own. Another machine's, or that
-    /// of a checkout that was moved here, can only be carried on from here.
+    /// The latest session with real work that can be continued here: one of this place, another
+    /// machine, or a checkout that has moved. Other worktrees on this machine keep their own work.
     fn last_real_work(&self) -> Result<Option<Session>> {
         let ours = &self.here.location.place;
         let was_moved =
@@ -96,35 +98,43 @@ impl<'a> SessionFinder<'a> {
             self.places.iter().filter(|(_, place)| leads_here(place)).map(|(id, _)| *id).collect();
         places.push(self.here.id);
         let mut candidates = self.recent.iter().filter(|session| places.contains(&session.place));
-        // Closing this morning's window does not make it newer than the day's work elsewhere.
+        // Compare by last work, not last event: closing an idle window must not make it the newest.
         let real = candidates.clone().filter(|session| is_real_work(session));
         let real = match real.min_by_key(|session| std::cmp::Reverse(session.worked)) {
             Some(found) => Some(found.clone()),
             None => self.newest(&places, 1, is_real_work)?.pop(),
         };
-        Ok(match real {
-            Some(real) => Some(
-                candidates
-                    .find(|later| {
-                        later.continues.as_ref() == Some(&real.id) && later.last > real.last
-                    })
-                    .cloned()
-                    .unwrap_or(real),
-            ),
+        let Some(real) = real else {
             // An imported summary has no conversation to tell; the index of sessions lists it.
-            None => {
-                self.newest(&places, 1, |each| each.has_work() && each.account.is_none())?.pop()
-            }
-        })
+            return Ok(self
+                .newest(&places, 1, |each| each.has_work() && each.account.is_none())?
+                .pop());
+        };
+        let successor = candidates
+            .find(|later| later.continues.as_ref() == Some(&real.id) && later.last > real.last);
+        Ok(Some(successor.cloned().unwrap_or(real)))
     }
 
     fn recap(&self, session: &str) -> Result<Recap> {
-        match self.occasion.is_past {
-            true => load::load_until(self.store, session, self.occasion.now),
-            false => load::load(self.context, self.store, session),
+        if self.request.is_past {
+            return load::load_until(self.store, session, self.request.now);
         }
+        load::load(self.context, self.store, session)
     }
 
+    /// The session's recap, merged with those of the sessions that it continues, nearest first.
+    ///
+    /// For example, the user works in A and runs `/clear`, which starts B. At 14:00 they fork B
+    /// into C, and go on using both. When C is compacted:
+    ///
+    /// 1. C is a fork, so its conversation contains B's. It inherits all of B's recap (requests,
+    ///    tasks, files, failures), but only as it stood at 14:00.
+    /// 2. B began with `/clear`, which dropped A's work. From A, and from any session before it,
+    ///    C inherits only the user's words.
+    /// 3. The lineage is `[B, A]`. Last, later test runs of other sessions close C's failures.
+    ///
+    /// For any `source` but a compaction, step 2 inherits all of A too. A session whose first
+    /// prompt is "go on" inherits all of the session just before it, even without a recorded link.
     fn with_lineage(&self, session: Session, source: StartSource) -> Result<Work> {
         let mut recap = self.recap(&session.id)?;
         let mut lineage: Vec<String> = Vec::new();
@@ -138,18 +148,17 @@ impl<'a> SessionFinder<'a> {
         // After `/clear` the agent has let the work go, and only the user's words carry over.
         let (mut carries_work, mut is_fork) = (true, recap.is_fork);
         while let Some(id) = next.filter(|id| {
-            *id != session.id && !lineage.contains(id) && lineage.len() < LINEAGE_DEPTH
+            *id != session.id && !lineage.contains(id) && lineage.len() < MAX_LINEAGE_DEPTH
         }) {
             carries_work &=
                 is_fork || source != StartSource::Compact || (takes_up && lineage.is_empty());
             // What the origin of a fork did afterwards is another conversation.
             let origin = self.store.session(&id)?;
-            let earlier = match origin
-                .as_ref()
-                .is_some_and(|origin| is_fork && origin.last > session.first + HANDOVER)
-            {
-                true => load::load_until(self.store, &id, session.first)?,
-                false => self.recap(&id)?,
+            let went_on = |origin: &Session| origin.last > session.first + MAX_END_DELAY;
+            let earlier = if is_fork && origin.as_ref().is_some_and(went_on) {
+                load::load_until(self.store, &id, session.first)?
+            } else {
+                self.recap(&id)?
             };
             is_fork = earlier.is_fork;
             if carries_work {
@@ -164,7 +173,7 @@ impl<'a> SessionFinder<'a> {
             let others = self.recent.iter().filter(|other| other.id != session.id);
             let runs = OtherRuns {
                 last: others.map(|other| other.last).max(),
-                until: self.occasion.is_past.then_some(self.occasion.now),
+                until: self.request.is_past.then_some(self.request.now),
                 adopted_in: (source == StartSource::Startup).then_some(self.here.id),
             };
             runs.apply(self.store, &session, &mut recap.failures)?;
@@ -177,7 +186,7 @@ impl<'a> SessionFinder<'a> {
             work.is_some_and(|work| work.session.id == *id || work.lineage.contains(id))
         };
         let others =
-            self.recent.iter().filter(|other| Some(other.id.as_str()) != self.occasion.session);
+            self.recent.iter().filter(|other| Some(other.id.as_str()) != self.request.session);
         let neighbour = |session: &Session| {
             Ok(OtherSession {
                 title: self.store.session_title(session)?,
@@ -187,30 +196,31 @@ impl<'a> SessionFinder<'a> {
                 session: session.clone(),
             })
         };
-        others.take(NEIGHBOURS).map(neighbour).collect()
+        others.take(MAX_OTHER_SESSIONS).map(neighbour).collect()
     }
 
-    /// The session that the briefing tells of has most likely just crashed, so there only its
-    /// process is proof of life.
-    fn is_live(&self, session: &Session, needs_proof: bool) -> bool {
-        let silence = self.occasion.now - session.last;
+    /// Whether a session still runs in this place. The session that the briefing describes has most
+    /// likely just crashed, so for it (`needs_process`) recent events are not enough.
+    fn is_live(&self, session: &Session, needs_process: bool) -> bool {
+        let silence = self.request.now - session.last;
         let runs = match session.pid {
             Some(pid) => {
-                Some(pid) != self.occasion.pid
-                    && silence < SILENCE_WITH_PROCESS
+                Some(pid) != self.request.pid
+                    && silence < IDLE_TIMEOUT_WITH_PROCESS
                     && sys::process_exists(pid)
             }
             // A transcript does not show whether its session has ended.
-            None => session.hooked && !needs_proof && silence < SILENCE,
+            None => session.hooked && !needs_process && silence < IDLE_TIMEOUT,
         };
-        runs && session.ended.is_none() && session.place == self.here.id && !self.occasion.is_past
+        runs && session.ended.is_none() && session.place == self.here.id && !self.request.is_past
     }
 
+    /// Words for where a place is, or `None` if it is here.
     fn elsewhere(&self, place: PlaceId) -> Option<String> {
         let (theirs, ours) = (self.places.get(&place)?, &self.here.location.place);
-        match theirs.machine == ours.machine {
-            true => (theirs.path != ours.path).then(|| format!("in {}", theirs.path)),
-            false => Some(format!("on {} in {}", theirs.machine, theirs.path)),
+        if theirs.machine != ours.machine {
+            return Some(format!("on {} in {}", theirs.machine, theirs.path));
         }
+        (theirs.path != ours.path).then(|| format!("in {}", theirs.path))
     }
 }

@@ -1,4 +1,4 @@
-//! Gathers what a briefing is made from. A source that fails makes it poorer, and it says so.
+//! Gathers what a briefing is made from. If a source fails, the briefing does without and says so.
 
 mod git_state;
 mod history;
@@ -27,33 +27,33 @@ pub struct BriefingRequest<'a> {
     pub now: Time,
     /// Leave out what happened after `now`.
     pub is_past: bool,
-    /// The host's process, which is no other live session.
+    /// The host's process id, so that its own sessions are not reported as other live ones.
     pub pid: Option<u32>,
 }
 
-/// `git` is running already, so that it works while the log is read.
+/// Reads the log, the project's documents and git. `git` is already running, so that it works while
+/// the log is read.
 pub fn gather(
     context: &Context,
     store: Option<&Store>,
     here: &CurrentProject,
-    occasion: &BriefingRequest,
+    request: &BriefingRequest,
     git: GitQuery,
 ) -> Situation {
     let blank = || Situation {
-        source: occasion.source,
-        now: occasion.now,
+        source: request.source,
+        now: request.now,
         place: here.id,
-        agent: occasion.agent.map(str::to_owned),
+        agent: request.agent.map(str::to_owned),
         program: program(),
         ..Situation::default()
     };
     let mut situation = blank();
-    let read = store.map(|store| read_log(context, store, here, occasion, &mut situation));
+    let read = store.map(|store| read_log(context, store, here, request, &mut situation));
     if !matches!(read, Some(Ok(()))) {
-        let session = occasion
-            .session
-            .map(|id| crate::store::Session { id: id.into(), ..Default::default() });
-        let breadcrumb = here.breadcrumb(session.as_ref(), occasion.now);
+        let session =
+            request.session.map(|id| crate::store::Session { id: id.into(), ..Default::default() });
+        let breadcrumb = here.breadcrumb(session.as_ref(), request.now);
         situation = Situation { is_log_unreadable: true, breadcrumb, ..blank() };
     }
     let mut faults: Vec<String> = read
@@ -76,24 +76,24 @@ fn read_log(
     context: &Context,
     store: &Store,
     here: &CurrentProject,
-    occasion: &BriefingRequest,
+    request: &BriefingRequest,
     situation: &mut Situation,
 ) -> Result<()> {
-    let own = occasion.session.map(|id| store.session(id)).transpose()?.flatten();
-    situation.breadcrumb = here.breadcrumb(own.as_ref(), occasion.now);
+    let own = request.session.map(|id| store.session(id)).transpose()?.flatten();
+    situation.breadcrumb = here.breadcrumb(own.as_ref(), request.now);
     situation.project =
-        load::project_state(store, &here.places, occasion.is_past.then_some(occasion.now))?;
-    if occasion.source == StartSource::Subagent && occasion.agent.is_none() {
+        load::project_state(store, &here.places, request.is_past.then_some(request.now))?;
+    if request.source == StartSource::Subagent && request.agent.is_none() {
         return Ok(());
     }
-    let history = history::SessionFinder::new(context, store, here, occasion)?;
-    situation.work = history.work(own.as_ref(), occasion.source)?;
-    if occasion.source == StartSource::Clear && situation.handoff().is_some() {
+    let history = history::SessionFinder::new(context, store, here, request)?;
+    situation.work = history.work(own.as_ref(), request.source)?;
+    if request.source == StartSource::Clear && situation.handoff().is_some() {
         situation.source = StartSource::Startup;
     }
-    if occasion.source != StartSource::Subagent {
+    if request.source != StartSource::Subagent {
         situation.other_sessions = history.other_sessions(situation.work.as_ref())?;
-        let has_edits = |work: &&Work| !work.recap.files.all.is_empty() && !occasion.is_past;
+        let has_edits = |work: &&Work| !work.recap.files.all.is_empty() && !request.is_past;
         if let Some(work) = situation.work.as_ref().filter(has_edits) {
             situation.shared_files = conflicts::shared_by(store, &here.places, &work.session)?;
         }

@@ -12,7 +12,7 @@ use crate::util::time::{self, Time};
 
 #[derive(Debug, Clone, Default)]
 pub struct PreviewRequest {
-    /// Any unique prefix.
+    /// Any unique prefix of a session's id.
     pub session: Option<String>,
     pub source: StartSource,
     pub budget: Option<usize>,
@@ -26,13 +26,13 @@ pub fn preview(
     asked: &PreviewRequest,
 ) -> Result<(Situation, Briefing)> {
     let (here, session) = match &store {
-        Ok(store) => whom(context, store, asked)?,
+        Ok(store) => project_and_session(context, store, asked)?,
         Err(_) => {
             (CurrentProject::unrecorded(DiskLocation::at(&std::env::current_dir()?, "")), None)
         }
     };
     let now = time::now();
-    let occasion = BriefingRequest {
+    let request = BriefingRequest {
         source: asked.source,
         session: session.as_deref(),
         agent: None,
@@ -40,26 +40,19 @@ pub fn preview(
         is_past: asked.at.is_some_and(|at| at < now),
         pid: Host::default().process_id(),
     };
-    let mut situation = gather(
-        context,
-        store.as_ref().ok().copied(),
-        &here,
-        &occasion,
-        GitQuery::start(context, &here.location),
-    );
-    situation.faults.extend(
-        store.err().map(|error| error.to_string()).inspect(|fault| tracing::warn!("{fault}")),
-    );
+    let git = GitQuery::start(context, &here.location);
+    let mut situation = gather(context, store.as_ref().ok().copied(), &here, &request, git);
+    if let Err(error) = store {
+        tracing::warn!("{error}");
+        situation.faults.push(error.to_string());
+    }
     let budget = asked.budget.unwrap_or(context.config.briefing.of(situation.source));
-    let briefing = briefing::compose(
-        &situation,
-        Limit { budget, cap: Host::default().spec().context_cap },
-        asked.template,
-    );
+    let limit = Limit { budget, cap: Host::default().spec().context_cap };
+    let briefing = briefing::compose(&situation, limit, asked.template);
     Ok((situation, briefing))
 }
 
-fn whom(
+fn project_and_session(
     context: &Context,
     store: &Store,
     asked: &PreviewRequest,

@@ -1,4 +1,4 @@
-//! How warm the work still is: a score, an energy and a tone, from the time away.
+//! The `flowState` of `brief --json`: a score, an energy and a tone, mostly from the time away.
 
 use chrono::TimeDelta;
 use serde::Serialize;
@@ -7,7 +7,8 @@ use crate::briefing::{Situation, Tier};
 use crate::event::NoteKind;
 use crate::util::text;
 
-/// Hours away from which each band holds, its energy and its tone. Each costs one more point.
+/// For each band: the hours away at which it starts, its energy and its tone. Each band lowers the
+/// score by one more point.
 const BANDS: [(i64, &str, &str); 4] = [
     (0, "Mid-stride", "full momentum"),
     (1, "Fresh return", "context still in mind"),
@@ -69,7 +70,7 @@ impl Flow {
     }
 }
 
-/// Rounded down.
+/// A span as "3 hours ago", rounded down.
 pub fn ago(span: TimeDelta) -> String {
     let amount = match span {
         _ if span.num_days() > 0 => text::count(span.num_days(), "day"),

@@ -164,33 +164,26 @@ fn discoveries(situation: &Situation) -> Discoveries {
         decisions.extend(answers.map(|(mark, each)| {
             observed(mark.time, "decision", format!("{} {}", each.question, each.answer))
         }));
-        insights.extend(
-            recap
-                .findings
-                .causes
-                .iter()
-                .map(|cause| observed(cause.mark.time, "insight", cause.text.clone())),
-        );
+        for cause in &recap.findings.causes {
+            insights.push(observed(cause.mark.time, "insight", cause.text.clone()));
+        }
         gotchas.extend(recap.findings.dead_ends.iter().filter_map(|end| end.quote.clone()));
     }
     Discoveries { decisions, insights, gotchas }
 }
 
 fn resume_point(situation: &Situation, work: &WorkPerformed) -> ResumePoint {
-    let owned = |paths: Vec<&str>| paths.into_iter().map(str::to_owned).collect();
+    let uncommitted = situation.status().map(|status| status.uncommitted.clone());
     let mut point = ResumePoint {
         summary: "Nothing is recorded here yet.".into(),
         next_action: "Choose new work".into(),
         suggested_command: if situation.git.is_some() { "git status" } else { "hookctl events" }
             .into(),
-        context_files: situation
-            .status()
-            .map(|status| status.uncommitted.clone())
-            .unwrap_or_default(),
+        context_files: uncommitted.unwrap_or_default(),
     };
     match (situation.tier(), &situation.workspace.handoff) {
         (Tier::Rich, _) => {
-            point.context_files = owned(situation.files_in_hand());
+            point.context_files = situation.files_in_hand().into_iter().map(Into::into).collect();
             resume_from_log(situation, &mut point);
         }
         (Tier::Medium, Some(handoff)) => {
@@ -216,7 +209,7 @@ fn resume_from_log(situation: &Situation, point: &mut ResumePoint) {
     let handed_off = situation
         .handoff()
         .map(|kept| kept.handoff.message.clone().unwrap_or(kept.handoff.summary.clone()));
-    let asked = || Some(text::one_line(&recap?.requests.all[recap?.requests.latest()?].text, 200));
+    let asked = || Some(text::one_line(&recap?.requests.latest_request()?.text, 200));
     let noted = || situation.project.notes.last().map(|kept| kept.note.text.clone());
     let summary = handed_off.or_else(|| task(TaskStatus::InProgress)).or_else(asked).or_else(noted);
     point.summary = summary.unwrap_or_else(|| "Work without a recorded request".into());
@@ -247,6 +240,8 @@ fn all_warnings(situation: &Situation, work: &WorkPerformed) -> Vec<String> {
         format!("Failing: `{}` {}", failed.run.rerun, failed.names.join(", ")).trim_end().to_owned()
     }));
     let uncommitted = situation.status().map_or(0, |status| status.uncommitted.len());
-    all.extend((uncommitted > MANY_FILES).then(|| format!("{uncommitted} uncommitted files")));
+    if uncommitted > MANY_FILES {
+        all.push(format!("{uncommitted} uncommitted files"));
+    }
     all
 }

@@ -1,9 +1,9 @@
 //! Finished and dropped work, so that it is not done again.
 
-use super::{first, last};
 use crate::briefing::entry::{BriefingEntry, EntryTopic};
 use crate::briefing::{Situation, Tier};
 use crate::event::TaskStatus;
+use crate::language::priority;
 use crate::recap::Recap;
 use crate::util::text;
 
@@ -30,7 +30,7 @@ pub fn of(situation: &Situation) -> Vec<BriefingEntry> {
     lines
         .into_iter()
         .take(SHOWN)
-        .zip(first(5, 55, 35))
+        .zip(priority::DONE_WITHOUT_LOG.first())
         .map(|(line, priority)| BriefingEntry::line(EntryTopic::Done, priority, line))
         .collect()
 }
@@ -47,7 +47,7 @@ fn from_log(recap: &Recap) -> Vec<BriefingEntry> {
     let mut done: Vec<_> = tasks.chain(commits).collect();
     done.sort_by_key(|(mark, _)| *mark);
     let older = done.len().saturating_sub(SHOWN);
-    let ranked = done.iter().zip(last(5, done.len(), 53, 38)).enumerate();
+    let ranked = done.iter().zip(priority::DONE.last(done.len())).enumerate();
     let mut entries: Vec<_> = ranked
         .map(|(at, ((mark, line), priority))| {
             BriefingEntry::line(EntryTopic::Done, priority, format!("- {line} #{}", mark.seq))
@@ -55,8 +55,8 @@ fn from_log(recap: &Recap) -> Vec<BriefingEntry> {
         })
         .collect();
     let fixes = recap.failures.fixed.iter().rev().take(FIXES_SHOWN);
-    let fixes =
-        fixes.map(|fix| (format!("`{}`", text::one_line(&fix.text, 100).replace('`', "'")), 25));
+    let names = fixes.map(|fix| text::one_line(&fix.text, 100).replace('`', "'"));
+    let fixes = names.map(|name| (format!("`{name}`"), priority::FIXED_TEST));
     entries.push(BriefingEntry::list(EntryTopic::Done, "- No longer failing: ", fixes, ""));
     entries
 }

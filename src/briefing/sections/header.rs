@@ -4,35 +4,31 @@ use crate::briefing::Situation;
 use crate::briefing::entry::{BriefingEntry, EntryTopic};
 use crate::briefing::json::flow::Flow;
 use crate::event::StartSource;
+use crate::language::priority;
 use crate::util::text;
 
 const SHOW: &str = "`hookctl show N` prints #N in full.";
 
-/// `is_bare` if there is nothing else to tell.
-pub fn of(situation: &Situation, is_bare: bool) -> Vec<BriefingEntry> {
+/// The title, the breadcrumb and the hint on notes. `is_empty` means there are no other entries.
+pub fn of(situation: &Situation, is_empty: bool) -> Vec<BriefingEntry> {
+    let line = |priority, text: &str| BriefingEntry::line(EntryTopic::Header, priority, text);
     if situation.source == StartSource::Subagent {
-        let title =
-            BriefingEntry::line(EntryTopic::Header, 100, "hookctl: from this project's record.");
-        return if is_bare { Vec::new() } else { vec![title] };
+        let title = line(priority::TITLE, "hookctl: from this project's record.");
+        return if is_empty { Vec::new() } else { vec![title] };
     }
-    let title = BriefingEntry::line(
-        EntryTopic::Header,
-        100,
-        format!("hookctl: {}", title(situation, is_bare)),
-    );
-    let mut entries =
-        vec![title, BriefingEntry::line(EntryTopic::Header, 99, situation.breadcrumb.to_string())];
+    let title = line(priority::TITLE, &format!("hookctl: {}", title(situation, is_empty)));
+    let mut entries = vec![title, line(priority::BREADCRUMB, &situation.breadcrumb.to_string())];
     if !matches!(situation.source, StartSource::Resume | StartSource::Fork) {
         let program = &situation.program;
         let hint = format!(
             "To keep something for later briefings: `{program} note decision 'TEXT'` (or rule, gotcha, next)."
         );
-        entries.push(BriefingEntry::line(EntryTopic::Hint, 64, hint));
+        entries.push(BriefingEntry::line(EntryTopic::Hint, priority::NOTE_HINT, hint));
     }
     entries
 }
 
-fn title(situation: &Situation, is_bare: bool) -> String {
+fn title(situation: &Situation, is_empty: bool) -> String {
     let short = |id| text::prefix(id, 8);
     match (situation.source, &situation.work) {
         (StartSource::Compact, work) => {
@@ -43,7 +39,7 @@ fn title(situation: &Situation, is_bare: bool) -> String {
                 }
             }
         }
-        (StartSource::Resume | StartSource::Fork, _) if is_bare => {
+        (StartSource::Resume | StartSource::Fork, _) if is_empty => {
             "no change is recorded since this conversation was left.".into()
         }
         (StartSource::Resume | StartSource::Fork, _) => {

@@ -1,12 +1,5 @@
-//! What each source is told. Every function here turns facts into entries with a priority:
-//!
-//! | Priority | Kept for |
-//! |---|---|
-//! | 95 and up | the header, faults, pinned rules |
-//! | 88 to 94 | the heart of the latest request; what is under way or failing |
-//! | 70 to 88 | constraints and decisions; other open items; git's state; dead ends; the next step |
-//! | 50 to 69 | the user's other statements; files; findings |
-//! | below 50 | finished work, questions, indexes |
+//! Chooses the sections for each kind of start. Each submodule turns facts into entries, with
+//! priorities from [`crate::language::priority`].
 
 mod done;
 mod header;
@@ -23,7 +16,7 @@ pub mod warnings;
 use chrono::{Datelike, Local};
 
 use super::Situation;
-use super::entry::{BriefingEntry, EntryTopic, Priority};
+use super::entry::{BriefingEntry, EntryTopic};
 use crate::event::StartSource;
 use crate::recap::EventRef;
 use crate::util::time::Time;
@@ -72,29 +65,16 @@ pub fn entries(situation: &Situation, budget: usize) -> Vec<BriefingEntry> {
     entries
 }
 
-/// `priority` for the first `count` of a list, and `rest` after those.
-fn first(count: usize, priority: Priority, rest: Priority) -> impl Iterator<Item = Priority> {
-    std::iter::repeat_n(priority, count).chain(std::iter::repeat(rest))
-}
-
-/// The same for the last `count` of `length`.
-fn last(
-    count: usize,
-    length: usize,
-    priority: Priority,
-    rest: Priority,
-) -> impl Iterator<Item = Priority> {
-    first(length.saturating_sub(count), rest, priority)
-}
-
 impl Situation {
     /// Local time, with as much of the date as differs from today's.
     pub fn when(&self, time: Time) -> String {
         let (then, now) = (time.with_timezone(&Local), self.now.with_timezone(&Local));
-        let format = match then.year() == now.year() {
-            true if then.ordinal() == now.ordinal() => "%H:%M",
-            true => "%-d %b %H:%M",
-            false => "%-d %b %Y",
+        let format = if then.date_naive() == now.date_naive() {
+            "%H:%M"
+        } else if then.year() == now.year() {
+            "%-d %b %H:%M"
+        } else {
+            "%-d %b %Y"
         };
         then.format(format).to_string()
     }

@@ -1,9 +1,9 @@
 //! What is still to do, as observed: tasks, failing checks, and commands without an end.
 
-use super::first;
 use crate::briefing::entry::{BriefingEntry, EntryTopic};
 use crate::briefing::{Situation, Tier};
 use crate::event::{StartSource, TaskStatus};
+use crate::language::priority::{self, Priority, Split};
 use crate::recap::FailedRun;
 use crate::util::text;
 
@@ -12,31 +12,31 @@ pub fn tasks_and_failures(situation: &Situation) -> Vec<BriefingEntry> {
         let doing = handoff.in_progress.iter().map(|item| (EntryTopic::Task, "in progress", item));
         let items = doing.chain(handoff.next.iter().map(|item| (EntryTopic::Next, "next", item)));
         let entry = |((topic, label, item), priority): ((_, _, &String), _)| {
-            BriefingEntry::line(
-                topic,
-                priority,
-                format!("- {label}, by the handoff file: {}", text::one_line(item, 240)),
-            )
+            let line = format!("- {label}, by the handoff file: {}", text::one_line(item, 240));
+            BriefingEntry::line(topic, priority, line)
         };
-        return items.zip(first(8, 80, 50)).map(entry).collect();
+        return items.zip(priority::HANDOFF_FILE_ITEMS.first()).map(entry).collect();
     }
     let Some(recap) = situation.recap() else { return Vec::new() };
     let mut entries = Vec::new();
     let mut tasks: Vec<_> = recap.tasks.open().collect();
     tasks.sort_by_key(|task| task.status != TaskStatus::InProgress);
-    for (task, priority) in tasks.into_iter().zip(first(7, 82, 60)) {
-        let (label, priority) =
-            if task.status == TaskStatus::InProgress { ("doing", 90) } else { ("to do", priority) };
+    for (task, priority) in tasks.into_iter().zip(priority::OPEN_TASKS.first()) {
+        let (label, priority) = if task.status == TaskStatus::InProgress {
+            ("doing", priority::TASK_IN_PROGRESS)
+        } else {
+            ("to do", priority)
+        };
         let line = format!("- {label}: {} #{}", text::one_line(&task.subject, 200), task.mark.seq);
         entries.push(BriefingEntry::line(EntryTopic::Task, priority, line));
     }
-    let failing = recap.failures.failing.iter().rev().zip(first(2, 90, 66));
+    let failing = recap.failures.failing.iter().rev().zip(priority::FAILING_RUNS.first());
     entries.extend(failing.map(|(failed, priority)| failure(situation, failed, priority)));
     entries
 }
 
 /// Names come from a tool's output, so they are short, and quoted as code.
-fn failure(situation: &Situation, failed: &FailedRun, priority: u8) -> BriefingEntry {
+fn failure(situation: &Situation, failed: &FailedRun, priority: Priority) -> BriefingEntry {
     let rerun = text::one_line(&failed.run.rerun, 200);
     let open = format!("- failing since {}: `{rerun}`", situation.when(failed.since.time));
     let unnamed = failed.unnamed();
@@ -50,7 +50,8 @@ fn failure(situation: &Situation, failed: &FailedRun, priority: u8) -> BriefingE
         .names
         .iter()
         .map(|name| format!("`{}`", text::one_line(name, 160).replace('`', "'")));
-    BriefingEntry::list(EntryTopic::Failure, open + ": ", names.zip(first(4, priority, 48)), close)
+    let priorities = Split { high: priority, ..priority::FAILING_TESTS }.first();
+    BriefingEntry::list(EntryTopic::Failure, open + ": ", names.zip(priorities), close)
 }
 
 pub fn processes(situation: &Situation) -> Vec<BriefingEntry> {
@@ -60,12 +61,8 @@ pub fn processes(situation: &Situation) -> Vec<BriefingEntry> {
     let commands = &work.recap.commands;
     let is_own = situation.source == StartSource::Compact;
     let running = commands.background.iter().filter(|_| is_own).map(|(id, line)| {
-        format!(
-            "- running in the background: `{}` (task {}) #{}",
-            line.text,
-            text::one_line(id, 40),
-            line.mark.seq
-        )
+        let id = text::one_line(id, 40);
+        format!("- running in the background: `{}` (task {id}) #{}", line.text, line.mark.seq)
     });
     let cut_off =
         commands.unfinished.iter().filter(|call| call.is_cut_off || !is_own).map(|call| {
@@ -78,7 +75,7 @@ pub fn processes(situation: &Situation) -> Vec<BriefingEntry> {
         });
     running
         .chain(cut_off)
-        .zip(first(4, 80, 50))
+        .zip(priority::PROCESSES.first())
         .map(|(line, priority)| BriefingEntry::line(EntryTopic::Process, priority, line))
         .collect()
 }

@@ -1,9 +1,9 @@
 //! The project beyond one session: its own documents, and its other sessions.
 
-use super::first;
-use crate::briefing::entry::{BriefingEntry, EntryTopic, Quoting, SPARE};
+use crate::briefing::entry::{BriefingEntry, EntryTopic, Quoting};
 use crate::briefing::{OtherSession, Situation};
 use crate::event::StartSource;
+use crate::language::priority::{self, SPARE};
 use crate::util::text;
 
 const SPRINT_ITEMS_SHOWN: usize = 8;
@@ -18,53 +18,35 @@ pub fn documents(situation: &Situation) -> Vec<BriefingEntry> {
             "\"{goal}\": {done} of {items} done, {}% of the boxes ticked ({})",
             sprint.progress, sprint.file
         );
-        entries.push(BriefingEntry::line(EntryTopic::Sprint, 69, line));
+        entries.push(BriefingEntry::line(EntryTopic::Sprint, priority::SPRINT_GOAL, line));
         let remaining = sprint.remaining.iter().map(|task| text::one_line(task, 100));
-        let priorities = first(3, 54, 34).take(SPRINT_ITEMS_SHOWN).chain(std::iter::repeat(SPARE));
-        entries.push(
-            BriefingEntry::list(
-                EntryTopic::Sprint,
-                "Unticked there: ",
-                remaining.zip(priorities),
-                "",
-            )
-            .without_spare_parts(),
-        );
+        let shown = priority::SPRINT_ITEMS.first().take(SPRINT_ITEMS_SHOWN);
+        let items = remaining.zip(shown.chain(std::iter::repeat(SPARE)));
+        let list = BriefingEntry::list(EntryTopic::Sprint, "Unticked there: ", items, "");
+        entries.push(list.without_spare_parts());
     }
-    for (adr, priority) in workspace.adrs.iter().zip(first(2, 49, 33)) {
+    for (adr, priority) in workspace.adrs.iter().zip(priority::DECISION_RECORDS.first()) {
         let status =
             adr.status.as_ref().map(|status| text::one_line(status, 30) + ", ").unwrap_or_default();
-        let line = format!(
-            "- ADR-{:03}: {} ({status}{})",
-            adr.number,
-            text::one_line(&adr.title, 120),
-            adr.file
-        );
+        let title = text::one_line(&adr.title, 120);
+        let line = format!("- ADR-{:03}: {title} ({status}{})", adr.number, adr.file);
         entries.push(BriefingEntry::line(EntryTopic::Decision, priority, line));
     }
     for wake in &workspace.wake {
         let open = format!("From {}:", wake.file);
-        entries.push(BriefingEntry::excerpt(
-            EntryTopic::Document,
-            Quoting::Block,
-            (&open, ""),
-            &wake.text,
-            (67, 600, 32),
-        ));
+        let (quoting, split) = (Quoting::Block(&open), priority::WAKE_FILE);
+        entries.push(BriefingEntry::excerpt(EntryTopic::Document, quoting, &wake.text, split));
     }
     if let Some(handoff) = &workspace.handoff {
         let day =
             handoff.time.map(|time| format!(", of {}", situation.day(time))).unwrap_or_default();
-        entries.push(BriefingEntry::line(
-            EntryTopic::Document,
-            60,
-            format!("Handoff file: {}{day}", handoff.file),
-        ));
+        let line = format!("Handoff file: {}{day}", handoff.file);
+        entries.push(BriefingEntry::line(EntryTopic::Document, priority::HANDOFF_FILE, line));
     }
     entries
 }
 
-/// At a fresh start an index; for a conversation that is intact, only what came after it.
+/// Lists other sessions. A resumed or forked conversation gets only those active since it stopped.
 pub fn sessions(situation: &Situation) -> Vec<BriefingEntry> {
     let left = situation
         .recap()
@@ -89,5 +71,5 @@ pub fn sessions(situation: &Situation) -> Vec<BriefingEntry> {
         BriefingEntry::line(EntryTopic::Session, priority, line)
             .withheld_if(title.is_empty(), "it has no prompt")
     };
-    others.zip(first(2, 51, 31)).map(entry).collect()
+    others.zip(priority::OTHER_SESSIONS.first()).map(entry).collect()
 }

@@ -1,19 +1,14 @@
-//! How firmly each of the user's sentences is kept, given all that was said and done around it.
+//! Adjusts the weight of each of the user's sentences by what was said and done around it.
 
 use std::collections::{HashMap, HashSet};
 
-use crate::briefing::entry::{Priority, SPARE};
-use crate::language::words::{CUED, Cues, PLAIN};
+use crate::language::priority::{self, CUED, FINISHED_PENALTY, PLAIN, Priority, SPARE, STATEMENT};
+use crate::language::words::Cues;
 use crate::recap::{Recap, Request};
 
-/// From here up a sentence states something, rather than asking.
-pub const STATEMENT: Priority = PLAIN - 20;
-/// A plain request that was carried out.
-pub const FINISHED: Priority = 6;
-/// The host's summary has the sentence word for word.
-const ALREADY_QUOTED: Priority = 20;
-/// A subject that keeps coming up is the work itself, and no reversal.
-const MOST_HEIRS: usize = 3;
+/// How many later sentences can take on a constraint's priority. A subject that comes up more often
+/// is the work itself, not a reversal of the constraint.
+const MAX_RELATED_SENTENCES: usize = 3;
 
 /// For each request, each sentence's priority.
 pub fn priorities(recap: &Recap) -> Vec<Vec<Priority>> {
@@ -23,15 +18,15 @@ pub fn priorities(recap: &Recap) -> Vec<Vec<Priority>> {
     let mut all: Vec<Vec<Priority>> = Vec::new();
     for request in requests {
         let of_sentence = |(at, (sentence, weight)): (usize, (&str, Priority))| {
-            let own = once_done(request, at, sentence, weight);
+            let own = discount_finished(request, at, sentence, weight);
             let priority = own.max(subjects.inherited(sentence, own));
             let is_quoted = weight > STATEMENT && sentence.len() > 12 && summary.contains(sentence);
-            if is_quoted { priority - ALREADY_QUOTED } else { priority }
+            if is_quoted { priority - priority::IN_SUMMARY_PENALTY } else { priority }
         };
         let mut priorities: Vec<_> =
             request.sentence_texts().enumerate().map(of_sentence).collect();
         if request.question.is_some() && request.is_acknowledgement() {
-            priorities.fill(STATEMENT - 12);
+            priorities.fill(priority::EARLIER_ACKNOWLEDGEMENT);
         }
         all.push(priorities);
     }
@@ -47,22 +42,23 @@ pub fn priorities(recap: &Recap) -> Vec<Vec<Priority>> {
     all
 }
 
-/// What led to edits has mostly been dealt with. That includes a prompt that opens with
-/// "X is not shown", whose "not" only reports.
-fn once_done(request: &Request, at: usize, sentence: &str, weight: Priority) -> Priority {
+/// Lowers the sentences of a request that led to edits, as it has mostly been dealt with.
+/// Constraints keep their weight, but an opening such as "X is not shown" is a bug report.
+fn discount_finished(request: &Request, at: usize, sentence: &str, weight: Priority) -> Priority {
     let only_hints = || {
         let cues = Cues::of(sentence);
         !cues.binds && !cues.prefers
     };
     match weight {
         _ if !request.led_to_edits => weight,
-        STATEMENT..CUED => weight - FINISHED,
-        CUED.. if at == 0 && only_hints() => PLAIN - FINISHED,
+        _ if (STATEMENT..CUED).contains(&weight) => weight - FINISHED_PENALTY,
+        _ if weight >= CUED && at == 0 && only_hints() => PLAIN - FINISHED_PENALTY,
         _ => weight,
     }
 }
 
-/// A later statement about a constraint's subject may take it back, so it is kept as firmly.
+/// The constraints seen so far. A later statement on the same subject may take one back, so it gets
+/// the same priority: the constraint must not be shown without it.
 #[derive(Default)]
 struct Subjects {
     constraints: Vec<Constraint>,
@@ -73,10 +69,12 @@ struct Subjects {
 struct Constraint {
     weight: Priority,
     words: usize,
-    heirs: usize,
+    related: usize,
 }
 
 impl Subjects {
+    /// The highest priority among earlier constraints that share words with this sentence. Also
+    /// remembers the sentence if it is a constraint itself.
     fn inherited(&mut self, sentence: &str, weight: Priority) -> Priority {
         if weight < STATEMENT {
             return SPARE;
@@ -94,14 +92,17 @@ impl Subjects {
             let constraint = &mut self.constraints[same[0]];
             // Two words in common, or one if that is much of what either sentence says.
             let is_related = same.len() >= 2 || words.len().min(constraint.words) <= 3;
-            if is_related && constraint.heirs < MOST_HEIRS && constraint.weight > weight {
-                constraint.heirs += 1;
+            if is_related
+                && constraint.related < MAX_RELATED_SENTENCES
+                && constraint.weight > weight
+            {
+                constraint.related += 1;
                 inherited = inherited.max(constraint.weight);
             }
         }
         if weight >= CUED {
             let number = self.constraints.len();
-            self.constraints.push(Constraint { weight, words: words.len(), heirs: 0 });
+            self.constraints.push(Constraint { weight, words: words.len(), related: 0 });
             self.by_word.extend(words.into_iter().map(|word| (word.to_owned(), number)));
         }
         inherited

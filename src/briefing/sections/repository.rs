@@ -1,9 +1,9 @@
 //! What git says now, and the files that the work touched.
 
-use super::first;
-use crate::briefing::entry::{BriefingEntry, EntryTopic, SPARE};
+use crate::briefing::entry::{BriefingEntry, EntryTopic};
 use crate::briefing::{GitState, Situation};
 use crate::event::Change;
+use crate::language::priority::{self, OTHER_UNCOMMITTED, SPARE, Split};
 use crate::util::text;
 
 const UNCOMMITTED_SHOWN: usize = 30;
@@ -15,27 +15,22 @@ pub fn state(situation: &Situation) -> Vec<BriefingEntry> {
     if let Some(status) = situation.status() {
         // The work's own files first, and by name where git lists only their new folder.
         listed = situation.files_in_hand();
-        let others: Vec<_> = status
-            .uncommitted
-            .iter()
-            .map(String::as_str)
-            .filter(|path| !listed.contains(path))
-            .collect();
-        let ours = listed.iter().copied().zip(first(6, 81, 59));
-        let paths =
-            ours.chain(others.into_iter().zip(first(6_usize.saturating_sub(listed.len()), 71, 44)));
+        let others = status.uncommitted.iter().map(String::as_str);
+        let others = others.filter(|path| !listed.contains(path));
+        let ours = listed.iter().copied().zip(priority::OWN_UNCOMMITTED.first());
+        let size = OTHER_UNCOMMITTED.size.saturating_sub(listed.len());
+        let paths = ours.chain(others.zip(Split { size, ..OTHER_UNCOMMITTED }.first()));
         let paths = paths.enumerate().map(|(at, (path, priority))| {
             (path, if at < UNCOMMITTED_SHOWN.max(listed.len()) { priority } else { SPARE })
         });
-        entries.push(
-            BriefingEntry::list(EntryTopic::Repository, "Uncommitted: ", paths, "")
-                .without_spare_parts(),
-        );
+        let list = BriefingEntry::list(EntryTopic::Repository, "Uncommitted: ", paths, "");
+        entries.push(list.without_spare_parts());
     }
     let touched = situation.recap().into_iter().flat_map(|recap| recap.files.all.iter().rev());
     let edited = touched
         .filter(|touch| touch.change != Change::Deleted && !listed.contains(&touch.path.as_str()));
-    let priorities = first(8, 57, 51).take(EDITED_SHOWN).chain(std::iter::repeat(SPARE));
+    let priorities =
+        priority::EDITED_FILES.first().take(EDITED_SHOWN).chain(std::iter::repeat(SPARE));
     let open =
         if listed.is_empty() { "Edited along the way: " } else { "Also edited along the way: " };
     let edited = edited.map(|touch| &touch.path).zip(priorities);
@@ -44,7 +39,7 @@ pub fn state(situation: &Situation) -> Vec<BriefingEntry> {
     entries
 }
 
-/// For a conversation that is intact: git's state only if that has moved, with the new commits.
+/// For a resumed or forked conversation: HEAD and the new commits, but only if HEAD has moved.
 pub fn changes(situation: &Situation) -> Vec<BriefingEntry> {
     let left_at = situation.recap().and_then(|recap| recap.head.as_ref());
     let Some((git, left_at)) = situation.git.as_ref().zip(left_at) else { return Vec::new() };
@@ -54,33 +49,20 @@ pub fn changes(situation: &Situation) -> Vec<BriefingEntry> {
     let new = git.log.iter().position(|commit| commit.commit == *left_at).unwrap_or(0);
     let subjects =
         git.log[..new].iter().map(|commit| format!("\"{}\"", text::one_line(&commit.subject, 100)));
-    vec![
-        head(git),
-        BriefingEntry::list(
-            EntryTopic::Repository,
-            "New commits: ",
-            subjects.zip(first(3, 75, 50)),
-            "",
-        ),
-    ]
+    let subjects = subjects.zip(priority::NEW_COMMITS.first());
+    vec![head(git), BriefingEntry::list(EntryTopic::Repository, "New commits: ", subjects, "")]
 }
 
 fn head(git: &GitState) -> BriefingEntry {
     let branch = git.head.branch.as_deref().unwrap_or("Detached HEAD");
-    let subject = git
-        .log
-        .first()
-        .map(|commit| format!(" \"{}\"", text::one_line(&commit.subject, 120)))
-        .unwrap_or_default();
-    let commit = git
-        .head
-        .commit
-        .as_ref()
-        .map_or(", with no commits".into(), |commit| format!(" at {commit}{subject}"));
+    let subject = git.log.first().map(|commit| text::one_line(&commit.subject, 120));
+    let commit = match (&git.head.commit, subject) {
+        (Some(commit), Some(subject)) => format!(" at {commit} \"{subject}\""),
+        (Some(commit), None) => format!(" at {commit}"),
+        (None, _) => ", with no commits".into(),
+    };
     let is_clean = git.status.as_ref().is_some_and(|status| status.uncommitted.is_empty());
-    BriefingEntry::line(
-        EntryTopic::Repository,
-        82,
-        format!("{branch}{commit}.{}", if is_clean { " Nothing is uncommitted." } else { "" }),
-    )
+    let line =
+        format!("{branch}{commit}.{}", if is_clean { " Nothing is uncommitted." } else { "" });
+    BriefingEntry::line(EntryTopic::Repository, priority::GIT_HEAD, line)
 }

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use super::first;
 use crate::briefing::Situation;
-use crate::briefing::entry::{BriefingEntry, EntryTopic, Quoting, SPARE};
+use crate::briefing::entry::{BriefingEntry, EntryTopic, Quoting};
 use crate::event::StartSource;
+use crate::language::priority::{self, SPARE};
 use crate::language::words::{self, Span};
 use crate::recap::{EventText, KeptHandoff, Recap, Request};
+use crate::util::text;
 
 /// A closing message ends with what comes next and begins with where things stand.
 const END_BYTES: usize = 260;
@@ -20,18 +21,19 @@ pub fn of(situation: &Situation) -> Vec<BriefingEntry> {
         let open =
             format!("Handoff by the {}, {}: \"", handoff.author.name(), situation.when(mark.time));
         let message = handoff.message.as_ref().unwrap_or(&handoff.summary);
+        let close = format!("\" #{}", mark.seq);
+        let quoting = Quoting::Inline(&open, &close);
         return vec![BriefingEntry::excerpt(
             EntryTopic::Resume,
-            Quoting::Inline,
-            (&open, &format!("\" #{}", mark.seq)),
+            quoting,
             message,
-            (90, 600, 60),
+            priority::HANDOFF,
         )];
     }
     let Some(recap) = situation.recap().filter(|recap| recap.last.seq > 0) else {
         return Vec::new();
     };
-    let asked = recap.requests.latest().map(|at| recap.requests.all[at].mark);
+    let asked = recap.requests.latest_request().map(|request| request.mark);
     // A message from before the latest request tells of other work.
     let closing = recap.closing.as_ref().filter(|closing| Some(closing.mark) > asked);
     // After thanks or a question on the side, the next step is still in the message before.
@@ -46,41 +48,30 @@ pub fn of(situation: &Situation) -> Vec<BriefingEntry> {
         .chain(closing.filter(|last| !is_courtesy || last.text.len() > START_BYTES));
     let mut entries: Vec<_> = messages.map(|closing| message(situation, recap, closing)).collect();
     if let Some(error) = &recap.turn_error {
-        let line = format!(
-            "The last turn ended in the host's error \"{}\", {}.",
-            error.text,
-            situation.cite(error.mark)
-        );
-        entries.push(BriefingEntry::line(EntryTopic::Resume, 74, line));
+        let at = situation.cite(error.mark);
+        let line = format!("The last turn ended in the host's error \"{}\", {at}.", error.text);
+        entries.push(BriefingEntry::line(EntryTopic::Resume, priority::TURN_ERROR, line));
     } else if !recap.is_answered() {
         let state = if situation.source == StartSource::Compact {
             "was under way"
         } else {
             "has no closing message"
         };
-        entries.push(BriefingEntry::line(
-            EntryTopic::Resume,
-            68,
-            format!("The last turn {state}; its last step was at {}.", situation.cite(recap.last)),
-        ));
+        let at = situation.cite(recap.last);
+        let line = format!("The last turn {state}; its last step was at {at}.");
+        entries.push(BriefingEntry::line(EntryTopic::Resume, priority::UNFINISHED_TURN, line));
     }
-    let rerun =
-        recap.failures.failing.last().map(|failed| {
-            format!(". Try: `{}`", crate::util::text::one_line(&failed.run.rerun, 200))
-        });
-    let files = situation.files_in_hand().into_iter().take(FILES_SHOWN).zip(first(3, 60, 44));
-    entries.push(BriefingEntry::list(
-        EntryTopic::Resume,
-        "Files: ",
-        files,
-        rerun.unwrap_or_default(),
-    ));
+    let rerun = recap.failures.failing.last().map(|failed| text::one_line(&failed.run.rerun, 200));
+    let close = rerun.map(|rerun| format!(". Try: `{rerun}`")).unwrap_or_default();
+    let files =
+        situation.files_in_hand().into_iter().take(FILES_SHOWN).zip(priority::RESUME_FILES.first());
+    entries.push(BriefingEntry::list(EntryTopic::Resume, "Files: ", files, close));
     entries
 }
 
 fn message(situation: &Situation, recap: &Recap, closing: &EventText) -> BriefingEntry {
     let text = &closing.text;
-    // Only this section and the one before offer work, so nothing finished is named here.
+    // The agent takes this section as work to do, so leave out clauses that name finished work.
     let tasks = recap.tasks.iter().filter(|task| !task.is_open()).map(|task| task.subject.as_str());
     let tests = recap.failures.fixed.iter().map(|fix| own_name(&fix.text));
     let finished: Vec<&str> = tasks.chain(tests).filter(|name| name.len() >= 8).collect();
@@ -89,9 +80,11 @@ fn message(situation: &Situation, recap: &Recap, closing: &EventText) -> Briefin
     let ranked = words::split(text).into_iter().flat_map(|Span { range, is_pasted }| {
         let priority = match text.len() - range.start {
             _ if is_pasted => SPARE,
-            from_end if from_end < END_BYTES || from_end - range.len() < END_BYTES / 2 => 79,
-            _ if range.start < START_BYTES => 63,
-            _ if range.start < MIDDLE_BYTES => 40,
+            from_end if from_end < END_BYTES || from_end - range.len() < END_BYTES / 2 => {
+                priority::CLOSING_END
+            }
+            _ if range.start < START_BYTES => priority::CLOSING_START,
+            _ if range.start < MIDDLE_BYTES => priority::CLOSING_MIDDLE,
             _ => SPARE,
         };
         // "X is done, so Y is next" keeps its second half, unless X itself spans a comma.
@@ -102,14 +95,9 @@ fn message(situation: &Situation, recap: &Recap, closing: &EventText) -> Briefin
             .map(move |part| (part.clone(), if names_finished(&part) { SPARE } else { priority }))
     });
     let open = format!("Agent, {}: \"", situation.when(closing.mark.time));
-    BriefingEntry::quote(
-        EntryTopic::Resume,
-        Quoting::Inline,
-        (&open, &format!("\" #{}", closing.mark.seq)),
-        text,
-        ranked,
-    )
-    .without_spare_parts()
+    let close = format!("\" #{}", closing.mark.seq);
+    BriefingEntry::quote(EntryTopic::Resume, Quoting::Inline(&open, &close), text, ranked)
+        .without_spare_parts()
 }
 
 fn clauses(text: &str, sentence: Range<usize>) -> Vec<Range<usize>> {

@@ -1,32 +1,36 @@
 //! What could trip the agent up, and what this briefing lacks.
 
 use crate::briefing::Situation;
-use crate::briefing::entry::Priority;
 use crate::briefing::json::flow::ago;
 use crate::event::{FORGOTTEN, StartSource};
 use crate::inspect::conflicts::SharedFile;
+use crate::language::priority::{self, Priority};
 use crate::util::text;
 
 pub fn of(situation: &Situation) -> Vec<(String, Priority)> {
-    let faults = situation.faults.iter().map(|fault| (text::one_line(fault, 400), 95));
-    let mut warnings: Vec<_> = faults.collect();
-    let is_fresh = situation.source == StartSource::Startup || situation.is_log_unreadable;
-    warnings.extend(situation.missing().filter(|_| is_fresh).map(|missing| (missing, 85)));
-    warnings.extend(unfinished_git(situation).map(|warning| (warning, 91)));
-    warnings.extend(moved(situation).map(|warning| (warning, 83)));
+    let mut warnings = Vec::new();
+    let mut add =
+        |priority, text: Option<String>| warnings.extend(text.map(|text| (text, priority)));
+    for fault in &situation.faults {
+        add(priority::FAULT, Some(text::one_line(fault, 400)));
+    }
+    if situation.source == StartSource::Startup || situation.is_log_unreadable {
+        add(priority::MISSING_SOURCE, situation.missing());
+    }
+    add(priority::UNFINISHED_GIT, unfinished_git(situation));
+    add(priority::HEAD_MOVED, moved(situation));
     for other in situation.other_sessions.iter().filter(|other| other.is_live).take(3) {
         let (id, ago) =
             (text::prefix(&other.session.id, 8), ago(situation.now - other.session.last));
-        warnings.push((
-            format!("Another session, {id}, was active in this folder {ago} and has not ended."),
-            75,
-        ));
+        let text =
+            format!("Another session, {id}, was active in this folder {ago} and has not ended.");
+        add(priority::LIVE_SESSION, Some(text));
     }
-    warnings.extend(conflicts(situation).map(|warning| (warning, 80)));
-    warnings.extend(late_install(situation).map(|warning| (warning, 84)));
-    warnings.extend(
-        situation.workspace.warnings.iter().map(|warning| (text::one_line(warning, 200), 61)),
-    );
+    add(priority::SHARED_FILES, conflicts(situation));
+    add(priority::LATE_INSTALL, late_install(situation));
+    for warning in &situation.workspace.warnings {
+        add(priority::DOCUMENT_WARNING, Some(text::one_line(warning, 200)));
+    }
     warnings
 }
 
@@ -40,7 +44,7 @@ fn unfinished_git(situation: &Situation) -> Option<String> {
     operation.into_iter().chain(conflicts).reduce(|first, second| format!("{first} {second}"))
 }
 
-/// Only on files still in hand: what is committed has been settled.
+/// Files that another session also changed. Committed files are settled, and are left out.
 fn conflicts(situation: &Situation) -> Option<String> {
     let in_hand = situation.shared_files.first().map(|_| situation.files_in_hand())?;
     let shared = situation.shared_files.iter().rev();
@@ -63,7 +67,7 @@ fn moved(situation: &Situation) -> Option<String> {
     };
     let branch = differ(&recap.branch, &now.branch)
         .map(|(then, now)| format!("the branch was {then} and is now {now}"));
-    // A handoff's own commit is no surprise.
+    // A handoff may make a commit itself, so compare with HEAD as it was at the handoff.
     let head = situation.handoff().map_or(&recap.head, |handoff| &handoff.head);
     let commit =
         differ(head, &now.commit).map(|(then, now)| format!("HEAD moved from {then} to {now}"));

@@ -1,5 +1,6 @@
-//! Words that hint at what a sentence does. In the lists `_` joins a phrase, and apostrophes are
-//! left out. Scripts that attach such words to others are matched by substring.
+//! Cue words, which hint at what a sentence does: forbid, prefer, report and so on. In the lists
+//! `_` joins a phrase, and apostrophes are left out. The `*_INSIDE` lists are for scripts that do
+//! not put spaces around such words, and are matched as substrings.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -53,7 +54,7 @@ const GIVES_UP: &str = "reverted reverting rolled_back backed_out undid didnt_wo
 const GIVES_UP_INSIDE: &str =
     "回滚 撤销 还原 行不通 不起作用 元に戻し 戻しました うまくいか 断念 되돌 롤백";
 
-/// The agent learned why.
+/// The agent found a cause.
 const EXPLAINS: &str = "root_cause turns_out turned_out caused_by the_cause the_culprit the_problem_is \
     the_problem_was the_issue_is the_issue_was the_bug_is the_bug_was the_reason gotcha watch_out \
     reproduced fails_because failed_because happens_because workaround \
@@ -81,7 +82,7 @@ const EXPLAIN: u8 = 16;
 const ASSENT: u8 = 32;
 const FILLER: u8 = 64;
 const HINT: u8 = 128;
-const LONGEST_PHRASE: usize = 3;
+const MAX_PHRASE_WORDS: usize = 3;
 
 type Lexicon = HashMap<&'static str, u8, xxhash_rust::xxh3::Xxh3DefaultBuilder>;
 
@@ -103,6 +104,7 @@ static WORDS: LazyLock<Lexicon> = LazyLock::new(|| {
     words
 });
 
+/// Which kinds of cue word a sentence has. The word lists above describe each kind.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Cues {
     pub binds: bool,
@@ -111,8 +113,8 @@ pub struct Cues {
     pub reports: bool,
     pub gives_up: bool,
     pub explains: bool,
-    /// Nothing but agreement, perhaps with filler.
-    pub is_assent: bool,
+    /// Nothing but agreement, "go on" or thanks.
+    pub is_acknowledgement: bool,
     /// Nothing but "go on" or thanks.
     pub is_filler: bool,
 }
@@ -120,16 +122,16 @@ pub struct Cues {
 impl Cues {
     pub fn of(sentence: &str) -> Self {
         let (joined, starts) = joined_words(sentence);
-        let (mut found, mut is_empty_talk) = (0, true);
+        let (mut found, mut is_acknowledgement) = (0, true);
         for (at, &start) in starts.iter().enumerate() {
-            for (length, &end) in starts[at + 1..].iter().take(LONGEST_PHRASE).enumerate() {
+            for (length, &end) in starts[at + 1..].iter().take(MAX_PHRASE_WORDS).enumerate() {
                 let flags = WORDS.get(&joined[start..end - 1]).copied().unwrap_or(0);
-                is_empty_talk &= length > 0 || flags & (ASSENT | FILLER) != 0;
+                is_acknowledgement &= length > 0 || flags & (ASSENT | FILLER) != 0;
                 found |= flags;
             }
         }
         if joined.chars().any(|c| c >= '\u{e00}') {
-            is_empty_talk |= joined.len() < 80 && is_run_of_fillers(&joined);
+            is_acknowledgement |= joined.len() < 80 && is_run_of_fillers(&joined);
             let lists = [
                 (BINDS_INSIDE, BIND),
                 (PREFERS_INSIDE, PREFER),
@@ -137,11 +139,9 @@ impl Cues {
                 (EXPLAINS_INSIDE, EXPLAIN),
             ];
             for (list, flag) in lists {
-                found |= if list.split_ascii_whitespace().any(|cue| joined.contains(cue)) {
-                    flag
-                } else {
-                    0
-                };
+                if list.split_ascii_whitespace().any(|cue| joined.contains(cue)) {
+                    found |= flag;
+                }
             }
         }
         let has = |flag| found & flag != 0;
@@ -152,13 +152,13 @@ impl Cues {
             reports: has(REPORT),
             gives_up: has(GIVE_UP),
             explains: has(EXPLAIN),
-            is_assent: is_empty_talk && has(ASSENT),
-            is_filler: is_empty_talk && !has(ASSENT),
+            is_acknowledgement,
+            is_filler: is_acknowledgement && !has(ASSENT),
         }
     }
 }
 
-/// The words in lower case, each followed by `_`; and where each starts, and the last ends.
+/// The words in lower case, each followed by `_`. Also the offset of each word, and of the end.
 fn joined_words(sentence: &str) -> (String, Vec<usize>) {
     let (mut joined, mut starts) = (String::with_capacity(sentence.len() + 1), vec![0]);
     for c in sentence.chars().filter(|c| !matches!(c, '\'' | '’')).chain([' ']) {

@@ -1,4 +1,5 @@
-//! Sentences, and how likely each is to bind later work. A weight only ranks: it never makes a rule.
+//! Splits a prompt into sentences and weighs each by how likely it is to apply to later work. A
+//! weight only ranks: it never makes a sentence a rule.
 
 mod cues;
 mod split;
@@ -7,26 +8,17 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+pub use super::priority::FILLER;
+use super::priority::{self, CUED, PASTED, Priority};
 pub use cues::Cues;
 pub use split::{Span, is_list_item, is_question, split};
 
-/// From 0 to 100.
-pub type Weight = u8;
-
-pub const PASTED: Weight = 0;
-/// "go on", "thanks".
-pub const FILLER: Weight = 5;
-/// A statement with no cue: in a language with no cues of ours, any statement.
-pub const PLAIN: Weight = 62;
-/// From here up a sentence reads like a constraint, a preference or a decision.
-pub const CUED: Weight = 70;
-
 /// A sentence of a prompt: its byte range and its weight.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Sentence(usize, usize, pub Weight);
+pub struct Sentence(usize, usize, pub Priority);
 
 impl Sentence {
-    pub fn new(range: Range<usize>, weight: Weight) -> Self {
+    pub fn new(range: Range<usize>, weight: Priority) -> Self {
         Self(range.start, range.end, weight)
     }
 
@@ -34,16 +26,17 @@ impl Sentence {
         self.0..self.1
     }
 
-    pub fn weight(self) -> Weight {
+    pub fn weight(self) -> Priority {
         self.2
     }
 }
 
 /// People type little. Past this many bytes of prose, the middle of a prompt was probably pasted.
 const TYPED_BYTES: usize = 1500;
-/// What they type around a paste is at its ends.
+/// What a user types around a paste is within about this many bytes of the start or the end.
 const EDGE_BYTES: usize = 300;
 
+/// A prompt's sentences, each weighed by its cue words and by whether it seems typed or pasted.
 pub fn weigh(prompt: &str) -> Vec<Sentence> {
     let spans = join_interjections(prompt, split(prompt));
     let pasted = || spans.iter().filter(|span| span.is_pasted).map(|span| &span.range);
@@ -59,16 +52,11 @@ pub fn weigh(prompt: &str) -> Vec<Sentence> {
         let weight = match weight_of(&prompt[range.clone()]) {
             _ if *is_pasted => PASTED,
             weight if is_typed => weight,
-            // A log has sentences too, and they are nobody's wish.
-            weight if is_log => {
-                if weight >= CUED {
-                    weight / 2 + 12
-                } else {
-                    PASTED
-                }
-            }
-            weight if weight >= CUED => weight - 14,
-            weight => weight / 2,
+            // Sentences inside a pasted log are not the user's wishes.
+            weight if is_log && weight >= CUED => weight.half() + priority::CUED_IN_LOG_BONUS,
+            _ if is_log => PASTED,
+            weight if weight >= CUED => weight - priority::MID_PROMPT_PENALTY,
+            weight => weight.half(),
         };
         Sentence::new(range.clone(), weight)
     };
@@ -91,33 +79,26 @@ fn join_interjections(prompt: &str, spans: Vec<Span>) -> Vec<Span> {
     joined
 }
 
-fn weight_of(sentence: &str) -> Weight {
+fn weight_of(sentence: &str) -> Priority {
     let cues = Cues::of(sentence);
     let weight = match (is_question(sentence), cues.binds, cues.prefers) {
-        _ if cues.is_filler || cues.is_assent => return FILLER,
-        (false, true, _) => 88,
-        (false, false, true) => 80,
-        (false, false, false) if cues.hints => 76,
-        // "Can we keep the old name?" asks for as much as it would without the question mark.
-        (true, true, _) => 66,
-        (true, false, true) => 54,
-        (true, false, false) if cues.hints => 46,
-        (true, false, false) => 36,
-        (false, false, false) => PLAIN,
+        _ if cues.is_acknowledgement => return FILLER,
+        (false, true, _) => priority::CONSTRAINT,
+        (false, false, true) => priority::PREFERENCE,
+        (false, false, false) if cues.hints => priority::QUALIFIED,
+        (true, true, _) => priority::CONSTRAINT_QUESTION,
+        (true, false, true) => priority::PREFERENCE_QUESTION,
+        (true, false, false) if cues.hints => priority::QUALIFIED_QUESTION,
+        (true, false, false) => priority::QUESTION,
+        (false, false, false) => priority::PLAIN,
     };
-    // "It doesn't work" has the words of a prohibition and is a report.
-    let report = if cues.reports { 14 } else { 0 };
-    // Of two alike, the shorter leaves room for a third.
-    let length = (sentence.chars().count() / 50).min(6) as Weight;
-    weight - report - length
+    let weight = weight - priority::length_penalty(sentence.chars().count());
+    if cues.reports { weight - priority::REPORT_PENALTY } else { weight }
 }
 
 /// Whether a prompt only tells the agent to carry on, agrees, or thanks it.
 pub fn is_acknowledgement(prompt: &str) -> bool {
-    prompt.len() < 80 && {
-        let cues = Cues::of(prompt);
-        cues.is_filler || cues.is_assent
-    }
+    prompt.len() < 80 && Cues::of(prompt).is_acknowledgement
 }
 
 /// Too short to mean much without what came before: "option 2", "the second".
@@ -129,7 +110,7 @@ pub fn is_terse(prompt: &str) -> bool {
 mod tests {
     use super::*;
 
-    fn weights(prompt: &str) -> Vec<Weight> {
+    fn weights(prompt: &str) -> Vec<Priority> {
         weigh(prompt).into_iter().map(Sentence::weight).collect()
     }
 

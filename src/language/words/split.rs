@@ -5,10 +5,11 @@ use std::ops::Range;
 use unicode_segmentation::UnicodeSegmentation;
 
 /// A longer run without a full stop is split all the same, so that part of it can be kept.
-const LONGEST: usize = 420;
+const MAX_SENTENCE_BYTES: usize = 420;
 /// A line this long that ends without punctuation was wrapped by an editor.
 const WRAPPED_LINE: usize = 60;
 
+/// A sentence, or a piece of pasted text, as a byte range.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Span {
     pub range: Range<usize>,
@@ -40,14 +41,14 @@ pub fn is_question(sentence: &str) -> bool {
 /// Lines, joined where they are one paragraph or one paste.
 fn blocks(text: &str) -> Vec<Span> {
     let mut blocks: Vec<Span> = Vec::new();
-    let (mut at, mut is_fenced, mut runs_on) = (0, false, false);
+    let (mut at, mut is_fenced, mut is_wrapped) = (0, false, false);
     let is_one_line = !text.trim().contains('\n');
     for line in text.split_inclusive('\n') {
         let content = line.trim();
         let start = at + line.len() - line.trim_start().len();
         at += line.len();
         if content.is_empty() {
-            runs_on = false;
+            is_wrapped = false;
             continue;
         }
         let is_fence = content == "\"\"\""
@@ -58,18 +59,19 @@ fn blocks(text: &str) -> Vec<Span> {
         match blocks.last_mut() {
             Some(last)
                 if last.is_pasted == is_pasted
-                    && (is_pasted || runs_on && !is_list_item(content)) =>
+                    && (is_pasted || is_wrapped && !is_list_item(content)) =>
             {
                 last.range.end = end;
             }
             _ => blocks.push(Span { range: start..end, is_pasted }),
         }
-        runs_on = content.len() >= WRAPPED_LINE
+        is_wrapped = content.len() >= WRAPPED_LINE
             && content.ends_with(|c: char| c.is_alphanumeric() || c == ',');
     }
     blocks
 }
 
+/// Whether a line starts with a bullet, a heading mark or a list number.
 pub fn is_list_item(line: &str) -> bool {
     let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
     line.starts_with(['-', '*', '•', '#'])
@@ -99,11 +101,13 @@ fn looks_pasted(line: &str) -> bool {
         content.chars().filter(|&c| c > '\u{2e7f}' && c.is_alphabetic()).count() >= 4;
     let is_indented = line.starts_with("    ") || line.starts_with('\t');
     let ends_like_code = content.ends_with([';', '{', '}']) && content.contains(['(', '=', '{']);
-    match () {
-        _ if has_spaceless_script => false,
-        _ if is_list_item(content) => words < 2 && tokens > 2,
-        _ => ends_like_code || (words * 2 < tokens && words < 6) || (is_indented && words < 8),
+    if has_spaceless_script {
+        return false;
     }
+    if is_list_item(content) {
+        return words < 2 && tokens > 2;
+    }
+    ends_like_code || (words * 2 < tokens && words < 6) || (is_indented && words < 8)
 }
 
 /// Combining marks and the punctuation of typeset prose.
@@ -115,7 +119,7 @@ fn is_mark(c: char) -> bool {
 fn first_length(text: &str, is_pasted: bool) -> usize {
     let mut in_code = false;
     let mut chars =
-        text.char_indices().take_while(|(at, _)| *at < LONGEST && !is_pasted).peekable();
+        text.char_indices().take_while(|(at, _)| *at < MAX_SENTENCE_BYTES && !is_pasted).peekable();
     while let Some((at, c)) = chars.next() {
         let next = chars.peek().map(|&(_, next)| next);
         in_code ^= c == '`';
@@ -131,16 +135,19 @@ fn first_length(text: &str, is_pasted: bool) -> usize {
             return at + c.len_utf8();
         }
     }
-    if text.len() <= LONGEST {
+    if text.len() <= MAX_SENTENCE_BYTES {
         return text.len();
     }
     let near = text
         .grapheme_indices(true)
         .map(|(at, _)| at)
-        .find(|&at| at >= LONGEST)
+        .find(|&at| at >= MAX_SENTENCE_BYTES)
         .unwrap_or(text.len());
     let pause = ["\n", "; ", ", ", " "].iter().find_map(|pause| {
-        text[..near].rfind(pause).filter(|&at| at > LONGEST / 2).map(|at| at + pause.len())
+        text[..near]
+            .rfind(pause)
+            .filter(|&at| at > MAX_SENTENCE_BYTES / 2)
+            .map(|at| at + pause.len())
     });
     pause.unwrap_or(near)
 }

@@ -10,12 +10,13 @@ use serde::{Deserialize, Serialize};
 
 use super::Recap;
 use crate::event::SessionSummary;
-use crate::language::words;
+use crate::language::priority;
 
+/// A session's kind of work and its subjects, for listings and exports.
 #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Profile {
     pub work_type: WorkType,
-    /// In kebab case, the most telling first.
+    /// In kebab case, the most significant first.
     pub topics: Vec<String>,
     pub keywords: Vec<String>,
 }
@@ -28,15 +29,16 @@ impl Profile {
         Self { work_type: WorkType::of(recap, used_tools), topics, keywords }
     }
 
-    /// What an imported file says, and failing that what its words suggest.
+    /// The profile of an imported summary. Whatever it does not state is guessed from its words.
     pub fn of_account(account: &SessionSummary) -> Self {
         let said = [&account.summary].into_iter().chain(&account.completed);
         let said: Vec<_> = said.map(|text| (text.as_str(), 1)).collect();
         let paths = || account.files.iter().map(String::as_str);
         let named = account.work_type.as_ref().and_then(|name| WorkType::from_str(name, true).ok());
-        let (topics, keywords) = match account.topics.is_empty() {
-            true => subjects::of(&said, paths()),
-            false => (account.topics.clone(), account.keywords.clone()),
+        let (topics, keywords) = if account.topics.is_empty() {
+            subjects::of(&said, paths())
+        } else {
+            (account.topics.clone(), account.keywords.clone())
         };
         let guessed = || work::of_changes(&said, paths()).unwrap_or_default();
         Self { work_type: named.unwrap_or_else(guessed), topics, keywords }
@@ -58,7 +60,7 @@ impl Profile {
 fn statements(recap: &Recap) -> Vec<(&str, u32)> {
     let requests = recap.requests.all.iter().flat_map(|request| request.sentence_texts().take(12));
     let requests =
-        requests.filter(|(_, weight)| *weight > words::FILLER).map(|(text, _)| (text, 1));
+        requests.filter(|(_, weight)| *weight > priority::FILLER).map(|(text, _)| (text, 1));
     let tasks =
         recap.tasks.completed().chain(recap.tasks.open()).map(|task| (task.subject.as_str(), 2));
     let commits = recap.commands.commits.iter().map(|commit| (commit.subject.as_str(), 3));
@@ -78,8 +80,10 @@ fn statements(recap: &Recap) -> Vec<(&str, u32)> {
     Hash,
     Serialize,
     Deserialize,
-    clap::ValueEnum,
+    ValueEnum,
+    strum::IntoStaticStr,
 )]
+#[strum(serialize_all = "snake_case")]
 #[serde(rename_all = "snake_case")]
 #[value(rename_all = "snake_case")]
 pub enum WorkType {
@@ -98,17 +102,6 @@ pub enum WorkType {
 
 impl WorkType {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::ArchitectureDesign => "architecture_design",
-            Self::Implementation => "implementation",
-            Self::Troubleshooting => "troubleshooting",
-            Self::Exploration => "exploration",
-            Self::Planning => "planning",
-            Self::Documentation => "documentation",
-            Self::Discussion => "discussion",
-            Self::Maintenance => "maintenance",
-            Self::Integration => "integration",
-            Self::Creative => "creative",
-        }
+        self.into()
     }
 }

@@ -3,15 +3,15 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
-const TOPICS: usize = 5;
-const KEYWORDS: usize = 15;
+const MAX_TOPICS: usize = 5;
+const MAX_KEYWORDS: usize = 15;
 const LONGEST_WORD: usize = 24;
-/// Of one statement: a long one is rarely all about its subject.
+/// Only this many words of a statement are read: a long one is rarely all about its subject.
 const WORDS_READ: usize = 60;
 const FILE_WEIGHT: u32 = 2;
 
 /// Words that say nothing of a subject: grammar, talk, and what every programming task shares.
-const EMPTY: &str = "about above actually after again against ahead all almost already also always and \
+const STOP_WORDS: &str = "about above actually after again against ahead all almost already also always and \
     another any anything are around because been before being below best better between big both but can \
     cannot cant could did didnt does doesnt doing done dont down during each either else enough even ever \
     every everything few fine first for from further good had has have having hello her here him his how \
@@ -32,10 +32,11 @@ const EMPTY: &str = "about above actually after again against ahead all almost a
     sie sind und von wenn wie wir avec ces dans est les pas pour que qui sur une con como del esta este las \
     los para por pero una não uma che non для как что это если или при все";
 
-static STOP: LazyLock<HashSet<String>> =
-    LazyLock::new(|| EMPTY.split_whitespace().map(stem).collect());
+static STOP_STEMS: LazyLock<HashSet<String>> =
+    LazyLock::new(|| STOP_WORDS.split_whitespace().map(stem).collect());
 
-/// Each word in lower case, and whether it runs on from the word before. Identifiers are split.
+/// Each word in lower case, and whether only spaces, `-` or `_` part it from the word before.
+/// Identifiers are split.
 fn words(text: &str) -> Vec<(String, bool)> {
     let mut found: Vec<(String, bool)> = Vec::new();
     let (mut last, mut runs_on) = (' ', false);
@@ -69,16 +70,17 @@ fn stem(word: &str) -> String {
     }
 }
 
+/// The words of a text, in lower case and in the singular.
 pub fn stems(text: &str) -> Vec<String> {
     words(text).iter().map(|(word, _)| stem(word)).collect()
 }
 
-fn is_telling(word: &str) -> bool {
+fn is_meaningful(word: &str) -> bool {
     let digits = word.chars().filter(char::is_ascii_digit).count();
     (3..=LONGEST_WORD).contains(&word.len())
         && digits <= 2
         && !word.starts_with(|c: char| c.is_ascii_digit())
-        && !STOP.contains(&stem(word))
+        && !STOP_STEMS.contains(&stem(word))
 }
 
 /// A word or a pair of words.
@@ -104,7 +106,8 @@ impl Terms {
         let pairs = words.iter().zip(words.iter().skip(1)).filter(|(_, (_, runs_on))| *runs_on);
         let pairs = pairs.map(|((first, _), (second, _))| vec![first.as_str(), second]);
         let mut seen = HashSet::new();
-        for term in singles.chain(pairs).filter(|term| term.iter().all(|word| is_telling(word))) {
+        for term in singles.chain(pairs).filter(|term| term.iter().all(|word| is_meaningful(word)))
+        {
             let stems: Vec<_> = term.iter().map(|word| stem(word)).collect();
             let at = *self.positions.entry(stems.clone()).or_insert_with(|| {
                 self.all.push(Term { shown: term.join("-"), stems, score: 0, statements: 0 });
@@ -128,16 +131,13 @@ pub fn of<'a>(
     let mut folders = HashSet::new();
     for path in paths {
         let mut parts = path.rsplit('/');
-        terms.read(
-            parts.next().and_then(|name| name.split('.').next()).unwrap_or_default(),
-            FILE_WEIGHT,
-        );
-        folders.extend(
-            parts
-                .next()
-                .filter(|folder| !path.starts_with('/') && !folders.contains(folder))
-                .inspect(|folder| terms.read(folder, 1)),
-        );
+        let name = parts.next().and_then(|name| name.split('.').next());
+        terms.read(name.unwrap_or_default(), FILE_WEIGHT);
+        if let Some(folder) =
+            parts.next().filter(|folder| !path.starts_with('/') && folders.insert(*folder))
+        {
+            terms.read(folder, 1);
+        }
     }
     // A pair that recurs names a subject better than either of its words.
     let rank = |term: &Term| match (term.stems.len(), term.statements) {
@@ -151,7 +151,7 @@ pub fn of<'a>(
         let is_new = |term: &Term| {
             !topics.iter().any(|chosen| chosen.stems.iter().any(|stem| term.stems.contains(stem)))
         };
-        if topics.len() < TOPICS && is_new(term) {
+        if topics.len() < MAX_TOPICS && is_new(term) {
             let is_fuller = |pair: &&Term| {
                 pair.stems.len() == 2
                     && pair.statements > 1
@@ -162,7 +162,7 @@ pub fn of<'a>(
             topics.push(chosen);
         }
     }
-    let keywords = terms.all.iter().filter(|term| term.stems.len() == 1).take(KEYWORDS);
+    let keywords = terms.all.iter().filter(|term| term.stems.len() == 1).take(MAX_KEYWORDS);
     let shown = |term: &Term| term.shown.clone();
     (topics.into_iter().map(shown).collect(), keywords.map(shown).collect())
 }

@@ -1,4 +1,4 @@
-//! The work type. What was changed decides; words only choose among the types that it allows.
+//! Guesses a session's work type. The changed files narrow it down, and cue words then choose.
 
 use super::WorkType;
 use super::WorkType::*;
@@ -27,8 +27,9 @@ const CUES: [(WorkType, &str); 7] = [
     (Creative, "story. poem novel. lyric fiction essay screenplay haiku slogan logo. illustrat"),
 ];
 
-const PROSE: &str = "md mdx markdown rst txt adoc org tex svg";
-const UPKEEP: &str = "lock toml yml yaml ini cfg mod sum gitignore editorconfig dockerfile";
+const PROSE_EXTENSIONS: &str = "md mdx markdown rst txt adoc org tex svg";
+const CONFIG_EXTENSIONS: &str =
+    "lock toml yml yaml ini cfg mod sum gitignore editorconfig dockerfile";
 
 impl WorkType {
     pub fn of(recap: &Recap, used_tools: bool) -> Self {
@@ -36,29 +37,26 @@ impl WorkType {
         // The host keeps plans and memories outside the project, and they are no work on it.
         let paths = recap.files.all.iter().map(|file| file.path.as_str());
         let paths = paths.filter(|path| !(path.starts_with('/') && path.contains("/.")));
-        let has_commits = !recap.commands.commits.is_empty();
-        let found = of_changes(&said, paths).or_else(|| {
-            has_commits.then(|| {
-                strongest(&said, &[Maintenance, Implementation, Troubleshooting, Integration])
-            })
-        });
-        found.unwrap_or_else(|| {
-            let has_failures =
-                !recap.failures.failing.is_empty() || !recap.failures.fixed.is_empty();
-            if recap.requests.plan.is_some() || recap.tasks.open().next().is_some() {
-                strongest(&said, &[Planning, ArchitectureDesign])
-            } else if has_failures {
-                Troubleshooting
-            } else if used_tools {
-                strongest(&said, &[Exploration, Troubleshooting, ArchitectureDesign, Planning])
-            } else {
-                strongest(&said, &[Discussion, ArchitectureDesign, Planning, Creative])
-            }
-        })
+
+        if let Some(found) = of_changes(&said, paths) {
+            return found;
+        }
+        let has_failures = !recap.failures.failing.is_empty() || !recap.failures.fixed.is_empty();
+        if !recap.commands.commits.is_empty() {
+            strongest(&said, &[Maintenance, Implementation, Troubleshooting, Integration])
+        } else if recap.requests.plan.is_some() || recap.tasks.open().next().is_some() {
+            strongest(&said, &[Planning, ArchitectureDesign])
+        } else if has_failures {
+            Troubleshooting
+        } else if used_tools {
+            strongest(&said, &[Exploration, Troubleshooting, ArchitectureDesign, Planning])
+        } else {
+            strongest(&said, &[Discussion, ArchitectureDesign, Planning, Creative])
+        }
     }
 }
 
-/// `None` if no file was changed.
+/// The work type that the changed files suggest, or `None` if there are none.
 pub fn of_changes<'a>(
     said: &[(&'a str, u32)],
     paths: impl Iterator<Item = &'a str>,
@@ -68,36 +66,40 @@ pub fn of_changes<'a>(
         let ending = path.rsplit(['.', '/']).next().unwrap_or_default();
         endings.split(' ').any(|known| known.eq_ignore_ascii_case(ending))
     };
-    let is_list = |path: &str| {
+    let is_manifest = |path: &str| {
         ["package.json", "package-lock.json", "requirements.txt"]
             .iter()
             .any(|name| path.ends_with(name))
     };
-    let prose = paths.iter().filter(|path| has_ending(path, PROSE) && !is_list(path)).count();
-    let upkeep = paths.iter().filter(|path| has_ending(path, UPKEEP) || is_list(path)).count();
+    let prose = paths
+        .iter()
+        .filter(|path| has_ending(path, PROSE_EXTENSIONS) && !is_manifest(path))
+        .count();
+    let config = paths
+        .iter()
+        .filter(|path| has_ending(path, CONFIG_EXTENSIONS) || is_manifest(path))
+        .count();
     Some(if paths.is_empty() {
         return None;
     } else if prose * 4 > paths.len() * 3 {
         let named: Vec<_> =
             said.iter().copied().chain(paths.iter().map(|path| (*path, 3))).collect();
         strongest(&named, &[Documentation, ArchitectureDesign, Planning, Creative])
-    } else if prose + upkeep == paths.len() {
+    } else if prose + config == paths.len() {
         strongest(said, &[Maintenance, Troubleshooting, Integration])
     } else {
         strongest(said, &[Implementation, Troubleshooting, Maintenance, Integration])
     })
 }
 
-/// The first of `types`, unless another has more cues, and in a fair share of all that was said.
+/// The type whose cues have the most weight in `said`, if that is at least a sixth of the total.
+/// Otherwise the first of `types`.
 fn strongest(said: &[(&str, u32)], types: &[WorkType]) -> WorkType {
     let said: Vec<_> = said.iter().map(|(text, weight)| (stems(text), *weight)).collect();
     let total: u32 = said.iter().map(|(_, weight)| weight).sum();
     let score = |wanted: WorkType| -> u32 {
-        let cues = CUES
-            .iter()
-            .filter(|(own, _)| *own == wanted)
-            .flat_map(|(_, cues)| cues.split_whitespace());
-        let cues: Vec<_> = cues.collect();
+        let cues = CUES.iter().find(|(own, _)| *own == wanted).map_or("", |(_, cues)| cues);
+        let cues: Vec<_> = cues.split_whitespace().collect();
         let is_cue = |word: &String| {
             cues.iter().any(|cue| match cue.strip_suffix('.') {
                 Some(whole) => word == whole,
