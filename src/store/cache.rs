@@ -20,19 +20,20 @@ impl Cache {
         Self(paths.cache().join(format!("{folder}/{name}.json")))
     }
 
-    /// `None` unless this very program saved it: another may read the same events differently.
+    /// The saved value. `None` unless this same build saved it, because another build may interpret
+    /// the same events differently.
     pub fn read<T: DeserializeOwned>(&self) -> Option<T> {
         let (saved_by, value): (String, T) =
             serde_json::from_slice(&fs::read(&self.0).ok()?).ok()?;
         (saved_by == build_id()).then_some(value)
     }
 
-    /// `seen` is the store's newest event from before the value was worked out.
+    /// Saves a value; a failure to write is only logged. `seen` is the number of the store's newest
+    /// event from before the value was computed.
     pub fn write(&self, value: &impl Serialize, store: &Store, seen: Seq) -> Result<()> {
         let path = &self.0;
-        if let Err(error) =
-            files::replace(path, serde_json::to_vec(&(build_id(), value))?, Care::Own)
-        {
+        let bytes = serde_json::to_vec(&(build_id(), value))?;
+        if let Err(error) = files::replace(path, bytes, Care::Own) {
             tracing::debug!("{} was not saved: {error}", path.display());
         }
         // If `forget` has emptied the cache meanwhile, this file may have put its text back.
@@ -43,7 +44,8 @@ impl Cache {
     }
 }
 
-/// Two builds can share their version and even their size, as when only a weight was changed.
+/// Identifies the running executable. It includes the modification time, because two builds can
+/// have the same version and size, as when only a constant was changed.
 fn build_id() -> String {
     let program = std::env::current_exe().and_then(fs::metadata).ok();
     let stamp = program.map(|program| (program.len(), program.modified().ok()));

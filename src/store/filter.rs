@@ -13,6 +13,7 @@ use crate::util::time::Time;
 /// a pager would otherwise stop the WAL from being reset.
 const BATCH: usize = 256;
 
+/// Selects events. An event must meet every condition that is set.
 #[derive(Debug, Clone, Default)]
 pub struct Filter {
     /// `None` for every place.
@@ -20,27 +21,30 @@ pub struct Filter {
     pub session: Option<String>,
     /// Empty for every kind.
     pub kinds: Vec<Kind>,
-    /// Empty for the lanes of `kinds`, or with no kinds, for all but [`Lane::Place`].
+    /// If empty, the lanes of `kinds`; if that is empty too, every lane but [`Lane::Place`].
     pub lanes: Vec<Lane>,
     pub cycle: Option<u32>,
     pub since: Option<Time>,
     pub until: Option<Time>,
     /// Only events stored after this one.
     pub after: Option<Seq>,
-    /// Only this many: the newest.
+    /// Keep only this many events, the newest ones.
     pub limit: Option<usize>,
 }
 
 impl Filter {
+    /// Selects the events of one session.
     pub fn session(id: &str) -> Self {
         Self { session: Some(id.to_owned()), ..Self::default() }
     }
 
+    /// Selects the events of these lanes in these places.
     pub fn lanes_in(places: &[PlaceId], lanes: &[Lane]) -> Self {
         Self { places: Some(places.to_vec()), lanes: lanes.to_vec(), ..Self::default() }
     }
 
-    /// Whether an event passes, for readers that find their events some other way.
+    /// Whether an event matches, ignoring `limit`. For events that were not found by this filter's
+    /// query, such as search results.
     pub fn admits(&self, event: &Event) -> bool {
         let header = &event.header;
         self.places.as_ref().is_none_or(|places| places.contains(&event.place))
@@ -61,7 +65,8 @@ impl Filter {
         }
     }
 
-    /// The index is named, so that no plan depends on statistics that nobody gathers.
+    /// The query and its parameters. It names its index, because `ANALYZE` is never run and the
+    /// query planner has no statistics to choose by.
     pub(super) fn sql(&self) -> (String, Vec<Value>) {
         let mut terms = Vec::new();
         let index = match (&self.session, self.after) {
@@ -90,8 +95,10 @@ impl Filter {
             ("seq>?", self.after.map(Value::from)),
         ];
         for (term, value) in optional {
-            terms.extend(value.is_some().then(|| term.to_owned()));
-            values.extend(value);
+            if let Some(value) = value {
+                terms.push(term.to_owned());
+                values.push(value);
+            }
         }
         let limit = self.limit.and_then(|limit| i64::try_from(limit).ok()).unwrap_or(-1);
         let terms = terms.join(" AND ");
@@ -107,9 +114,7 @@ impl Store {
             return Ok(Vec::new());
         }
         let (sql, values) = filter.sql();
-        let mut query = self.db.prepare_cached(&sql)?;
-        let found = query.query_map(params_from_iter(values), |row| row.get(0))?;
-        let mut seqs = found.collect::<Result<Vec<Seq>, _>>()?;
+        let mut seqs = self.query_all(&sql, params_from_iter(values), |row| row.get(0))?;
         seqs.reverse();
         Ok(seqs)
     }
@@ -122,11 +127,12 @@ impl Store {
         Ok(())
     }
 
+    /// Loads the matching events, oldest first.
     pub fn list(&self, filter: &Filter) -> Result<Vec<Event>> {
         self.fetch(&self.find(filter)?)
     }
 
-    /// These events, in this order.
+    /// Loads the events with these numbers, in the order given.
     pub fn fetch(&self, seqs: &[Seq]) -> Result<Vec<Event>> {
         if seqs.is_empty() {
             return Ok(Vec::new());

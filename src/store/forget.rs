@@ -1,5 +1,6 @@
-//! Keeps the log's standing orders to forget. Every insert passes through here, so an order takes
-//! effect by being inserted, and holds for whatever arrives after it by any road.
+//! Applies forget orders, which are `text_forgotten` events. Inserting an order erases the matching
+//! text already in the log. Every later insert is checked against it too, whether the event comes
+//! from a hook, an import or a sync.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -10,21 +11,22 @@ use crate::event::{Body, Event, ForgetOrder, Kind, PlaceId, Seq};
 use crate::util::error::Result;
 use crate::util::time::Time;
 
-/// Kept in a spare field of the file's header, which a hook has in memory anyway: so a store that
-/// has forgotten nothing pays for no query.
+/// Whether anything was forgotten. It is stored as `PRAGMA application_id`, in the file header that
+/// a hook reads anyway, so a store that has forgotten nothing needs no query for orders.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Forgets {
+pub(super) enum ForgetState {
     Nothing = 0,
     Something = 1,
     /// Erased text may still lie in free pages and other files.
     Unswept = 2,
 }
 
-/// One order, ready for use.
+/// A forget order with the time at which it was given.
 pub(super) struct Order {
     time: Time,
     what: ForgetOrder,
-    /// The places of its projects, once an event was old enough for them to matter.
+    /// All places of the projects that it forgets. Looked up only when an event is old enough for
+    /// the order to cover it.
     places: Option<HashSet<PlaceId>>,
 }
 
@@ -36,6 +38,7 @@ impl Order {
         }
     }
 
+    /// Erases from the event whatever the order covers. Returns whether the event changed.
     fn apply(&mut self, store: &Store, event: &mut Event) -> Result<bool> {
         if self.places.is_none()
             && !self.what.place_ids.is_empty()
@@ -48,14 +51,16 @@ impl Order {
     }
 }
 
-/// Every order, for text that is kept outside the log.
+/// All forget orders, for applying to text that is stored outside the log.
 pub struct Forgotten(Vec<Order>);
 
 impl Forgotten {
+    /// Whether the text contains a forgotten phrase.
     pub fn is_in(&self, text: &str) -> bool {
         self.0.iter().any(|order| order.what.is_in(text))
     }
 
+    /// Replaces each forgotten phrase in the text with a placeholder.
     pub fn mask(&self, text: &mut String) {
         self.0.iter().for_each(|order| _ = order.what.mask(text));
     }
@@ -71,29 +76,32 @@ impl Forgotten {
 }
 
 impl Store {
-    pub(super) fn forgets(&self) -> Result<Forgets> {
+    pub(super) fn forget_state(&self) -> Result<ForgetState> {
         Ok(match self.db.query_row("PRAGMA application_id", [], |row| row.get(0))? {
-            0 => Forgets::Nothing,
-            1 => Forgets::Something,
-            _ => Forgets::Unswept,
+            0 => ForgetState::Nothing,
+            1 => ForgetState::Something,
+            _ => ForgetState::Unswept,
         })
     }
 
-    pub(super) fn set_forgets(&self, state: Forgets) -> Result<()> {
+    pub(super) fn set_forget_state(&self, state: ForgetState) -> Result<()> {
         Ok(self.db.pragma_update(None, "application_id", state as i32)?)
     }
 
     /// Whether text was erased and [`Store::sweep`] has not finished since.
     pub fn has_unfinished_forget(&self) -> Result<bool> {
-        Ok(self.forgets()? == Forgets::Unswept)
+        Ok(self.forget_state()? == ForgetState::Unswept)
     }
 
-    /// Whether an order came after this event, so that what was read before may be gone.
+    /// Whether a forget order was stored after event `seq`. If so, text that was read before then
+    /// may have been erased.
     pub fn has_forgotten_since(&self, seq: Seq) -> Result<bool> {
         let filter = Filter { kinds: vec![Kind::TextForgotten], ..Filter::default() };
-        Ok(self.forgets()? != Forgets::Nothing && self.find(&filter)?.iter().any(|&at| at > seq))
+        Ok(self.forget_state()? != ForgetState::Nothing
+            && self.find(&filter)?.iter().any(|&at| at > seq))
     }
 
+    /// Loads all forget orders.
     pub fn forgotten(&self) -> Result<Forgotten> {
         let mut orders = self.orders_if_flagged()?;
         for order in orders.iter_mut().filter(|order| !order.what.place_ids.is_empty()) {
@@ -115,6 +123,7 @@ impl Store {
         })
     }
 
+    /// Visits each event that the order changes, passing it as it is before and after.
     fn each_covered(
         &self,
         order: &mut Order,
@@ -126,23 +135,23 @@ impl Store {
         })
     }
 
-    /// The header's flag spares most stores the search.
+    /// Like [`Self::orders`], but skips the query if the header says that nothing was forgotten.
     fn orders_if_flagged(&self) -> Result<Vec<Order>> {
-        if self.forgets()? == Forgets::Nothing { Ok(Vec::new()) } else { self.orders() }
+        if self.forget_state()? == ForgetState::Nothing { Ok(Vec::new()) } else { self.orders() }
     }
 
     /// Every order in the log, oldest first.
     pub(super) fn orders(&self) -> Result<Vec<Order>> {
         let filter = Filter { kinds: vec![Kind::TextForgotten], ..Filter::default() };
         let mut orders: Vec<_> = self.list(&filter)?.iter().filter_map(Order::of).collect();
-        // One order is filed under each project that it touched.
+        // An order is stored once for each project that it touched.
         orders.dedup_by(|a, b| a.time == b.time && a.what == b.what);
         Ok(orders)
     }
 }
 
 impl Writer<'_> {
-    /// What is left of a new event, if an order takes anything from it.
+    /// The event without its forgotten text. `None` if no order changes it.
     pub(super) fn without_forgotten(&self, event: &Event) -> Result<Option<Event>> {
         let mut loaded = self.orders.borrow_mut();
         let orders = match &mut *loaded {
@@ -159,31 +168,32 @@ impl Writer<'_> {
         Ok(is_changed.then_some(left))
     }
 
-    /// Carries out a newly inserted order, unless it was filed under another project already.
-    pub(super) fn take_order(&self, order: Order) -> Result<()> {
+    /// Carries out a newly inserted order, unless the same one is already stored for another
+    /// project.
+    pub(super) fn execute_if_new(&self, order: Order) -> Result<()> {
         let is_same = |known: &Order| known.time == order.time && known.what == order.what;
         let is_known = self.orders.take().is_some_and(|orders| orders.iter().any(is_same));
         if is_known { Ok(()) } else { self.execute(order) }
     }
 
-    /// A forgotten project may have gained a place. Its events can be here already, if they came
-    /// from another store before the evidence of whose they are.
-    pub(super) fn follow_places(&self) -> Result<()> {
+    /// Applies orders again if a forgotten project has gained a place. That place's events may be
+    /// stored already: from another store, they can arrive before the event that links it to the
+    /// project.
+    pub(super) fn apply_orders_to_new_places(&self) -> Result<()> {
         for order in self.orders.take().unwrap_or_default() {
             let Some(before) = &order.places else { continue };
             let now = self.places_with(&order.what.place_ids, order.time)?;
             let places = Some(now.difference(before).copied().collect());
             let until = Some(order.time);
-            if !self
-                .find(&Filter { places, until, limit: Some(1), ..Filter::default() })?
-                .is_empty()
-            {
+            let covered = Filter { places, until, limit: Some(1), ..Filter::default() };
+            if !self.find(&covered)?.is_empty() {
                 self.execute(Order { places: Some(now), ..order })?;
             }
         }
         Ok(())
     }
 
+    /// Erases what the order covers from all stored events, and rebuilds the affected sessions.
     pub(super) fn execute(&self, mut order: Order) -> Result<()> {
         let mut sessions = BTreeSet::new();
         self.without_triggers(|| {
@@ -199,16 +209,10 @@ impl Writer<'_> {
             })
         })?;
         sessions.iter().try_for_each(|id| self.rebuild_session(id))?;
-        self.set_forgets(Forgets::Unswept)
+        self.set_forget_state(ForgetState::Unswept)
     }
 
-    /// Sets the header's flag from the log, for a file that may have lost it.
-    pub(super) fn note_orders(&self) -> Result<()> {
-        let is_lost = self.forgets()? == Forgets::Nothing && !self.store.orders()?.is_empty();
-        if is_lost { self.set_forgets(Forgets::Something) } else { Ok(()) }
-    }
-
-    /// Lifts append-only for this connection alone, and only while `job` runs.
+    /// Runs `job` with the append-only triggers turned off, for this connection only.
     pub(super) fn without_triggers<T>(&self, job: impl FnOnce() -> Result<T>) -> Result<T> {
         self.db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
         let done = job();

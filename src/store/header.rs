@@ -1,13 +1,13 @@
-//! What a database's first bytes say, without SQLite, which cannot look without making files.
+//! Reads a database's header directly. Opening it through SQLite would create files beside it.
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 pub struct DatabaseHeader {
-    /// It may be out of date while a change of format waits in the WAL.
+    /// The store's format (`user_version`). Out of date while a migration is still in the WAL.
     pub format: u32,
-    /// For writing and for reading: 1 with a rollback journal, 2 with a WAL.
+    /// SQLite's write and read versions: 1 with a rollback journal, 2 with a WAL.
     journal: [u8; 2],
 }
 
@@ -26,7 +26,8 @@ impl DatabaseHeader {
         self.journal != [1, 1]
     }
 
-    /// SQLite would take the file for one of a later SQLite's, which it may only read.
+    /// Whether the version bytes are invalid. SQLite would assume that a later SQLite wrote the
+    /// file, and refuse to write to it.
     pub fn is_garbled(&self) -> bool {
         !matches!(self.journal, [1 | 2, 1 | 2])
     }

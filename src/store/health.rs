@@ -1,6 +1,4 @@
-//! What `doctor` asks of the store.
-
-use rusqlite::OptionalExtension;
+//! Checks of the store, for `doctor`.
 
 use super::{Store, damaged};
 use crate::event::Origin;
@@ -16,7 +14,8 @@ impl Store {
         }
     }
 
-    /// SQLite's check covers the trees; only reading shows a garbled row or a missing table.
+    /// SQLite's integrity check covers only the B-trees. Finding a garbled row or a missing table
+    /// takes reading every row.
     fn read_everything(&self) -> Result<Option<String>> {
         let verdict: String =
             self.db.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
@@ -29,7 +28,7 @@ impl Store {
         Ok(None)
     }
 
-    /// Takes the locks that a hook would, and asks for a write that changes nothing.
+    /// Tests that a hook could write, by taking the same locks and making an empty change.
     pub fn check_writable(&self) -> Result<()> {
         self.write(|_| Ok(self.db.execute_batch("DELETE FROM sessions WHERE 0")?))
     }
@@ -38,11 +37,12 @@ impl Store {
         Ok(self.db.query_row("PRAGMA journal_mode", [], |row| row.get::<_, String>(0))? == "wal")
     }
 
-    /// When a hook last recorded something here. Imports and notes do not show that hooks work.
+    /// When a hook last recorded an event on this machine. Imports and notes are ignored, because
+    /// they do not show that hooks work.
     pub fn last_hook_time(&self, machine: &str) -> Result<Option<Time>> {
         let sql = "SELECT time FROM events WHERE origin=? AND place IN
             (SELECT id FROM places WHERE evidence->>'machine'=?) ORDER BY seq DESC LIMIT 1";
-        let time = self.db.query_row(sql, (Origin::Hook as i64, machine), |row| row.get(0));
-        Ok(time.optional()?.and_then(Time::from_timestamp_micros))
+        let time = self.query_one(sql, (Origin::Hook, machine), |row| row.get(0))?;
+        Ok(time.and_then(Time::from_timestamp_micros))
     }
 }

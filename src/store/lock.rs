@@ -1,24 +1,27 @@
-//! One writer at a time. Taking turns here, rather than in SQLite's busy handler, lets the WAL be
-//! reset between writers and so keeps it small.
+//! A file lock that admits one writer at a time. Waiting here, rather than in SQLite's busy
+//! handler, lets the WAL be reset between writers, which keeps it small.
 
 use std::fs::File;
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::config::Paths;
 use crate::sys;
 use crate::util::error::{Error, ErrorKind, IoContext, Result};
 use crate::util::files;
 
-/// Held until dropped, or until the process dies.
+/// An exclusive file lock, held until it is dropped or the process dies.
 pub struct Lock {
     pub(super) file: File,
 }
 
-pub fn acquire(paths: &Paths, end: Instant) -> Result<Lock> {
-    lock_file(&paths.write_lock(), end)
+/// Takes the store's write lock, waiting at most `timeout`.
+pub fn acquire(paths: &Paths, timeout: Duration) -> Result<Lock> {
+    lock_file(&paths.write_lock(), Instant::now() + timeout)
 }
 
+/// Locks a file, creating it if needed. Fails with [`ErrorKind::Busy`] if it is still held at
+/// `end`.
 pub fn lock_file(path: &Path, end: Instant) -> Result<Lock> {
     let file = files::private_file().read(true).open(path).cannot("open", path)?;
     let taken = sys::retry_until(end, || match fs2::FileExt::try_lock_exclusive(&file) {
@@ -27,11 +30,9 @@ pub fn lock_file(path: &Path, end: Instant) -> Result<Lock> {
         }
         other => other.map(Some),
     });
-    match taken.cannot("lock", path)? {
-        Some(()) => Ok(Lock { file }),
-        None => {
-            Err(Error::of(ErrorKind::Busy, format!("another process holds {}", path.display()))
-                .hint("try again when it is done"))
-        }
+    if taken.cannot("lock", path)?.is_none() {
+        let message = format!("another process holds {}", path.display());
+        return Err(Error::of(ErrorKind::Busy, message).hint("try again when it is done"));
     }
+    Ok(Lock { file })
 }

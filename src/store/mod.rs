@@ -1,7 +1,8 @@
-//! The append-only log in SQLite, and the spool that stands in when it cannot be written.
+//! The append-only event log in SQLite, and the spool that holds events while the log cannot be
+//! written.
 //!
-//! `events` and `texts` are the truth. `sessions` and `places` are kept in step with them, and can
-//! be rebuilt. Every hook parses the whole schema, so it stays small.
+//! The tables `events` and `texts` are the source of truth. `sessions` and `places` are derived
+//! from them and can be rebuilt. The schema is kept small because every hook has to parse it.
 
 mod cache;
 mod filter;
@@ -29,7 +30,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rusqlite::{Connection, ErrorCode};
+use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row};
 
 pub use cache::Cache;
 pub use filter::Filter;
@@ -44,12 +45,15 @@ pub use sessions::Session;
 pub use write::{BATCH_PAUSE, WAL_PRAGMAS, Writer};
 
 use crate::config::Paths;
-use crate::util::error::{Error, ErrorKind};
+use crate::util::error::{Error, ErrorKind, Result};
 
+type ReadRow<T> = fn(&Row) -> rusqlite::Result<T>;
+
+/// An open connection to the event log.
 pub struct Store {
     db: Connection,
     pub paths: Paths,
-    /// How long to wait for another process.
+    /// How long to wait for a lock that another process holds.
     pub lock_timeout: Duration,
 }
 
@@ -71,17 +75,30 @@ impl From<rusqlite::Error> for Error {
     }
 }
 
+impl Store {
+    /// Runs a query as a cached statement, and converts every row with `read`.
+    fn query_all<T>(&self, sql: &str, args: impl Params, read: ReadRow<T>) -> Result<Vec<T>> {
+        Ok(self.db.prepare_cached(sql)?.query_map(args, read)?.collect::<Result<_, _>>()?)
+    }
+
+    /// Like [`Self::query_all`], but for the first row only.
+    fn query_one<T>(&self, sql: &str, args: impl Params, read: ReadRow<T>) -> Result<Option<T>> {
+        Ok(self.db.prepare_cached(sql)?.query_row(args, read).optional()?)
+    }
+}
+
 fn damaged(how: impl Display) -> Error {
     Error::of(ErrorKind::Damaged, format!("the store is damaged ({how})"))
         .hint("run `hookctl doctor --repair`")
 }
 
-/// SQLite itself notices only a broken tree, not a garbled row or a table that is gone.
+/// Whether an error means that the store is damaged. SQLite reports only a broken B-tree as
+/// corruption; a garbled row or a missing table shows up as another kind of error.
 fn shows_damage(cause: &rusqlite::Error) -> bool {
     use rusqlite::Error::*;
-    const OF_THE_SCHEMA: [&str; 4] = ["no such ", "already exists", "malformed", "file format"];
+    const SCHEMA_ERRORS: [&str; 4] = ["no such ", "already exists", "malformed", "file format"];
     matches!(cause.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
         || matches!(cause, FromSqlConversionFailure(..) | InvalidColumnType(..))
         || matches!(cause, IntegralValueOutOfRange(..) | Utf8Error(..))
-        || OF_THE_SCHEMA.iter().any(|words| cause.to_string().contains(words))
+        || SCHEMA_ERRORS.iter().any(|words| cause.to_string().contains(words))
 }

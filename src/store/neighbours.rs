@@ -6,8 +6,8 @@ use crate::event::{Event, Kind, Seq};
 use crate::util::error::Result;
 use crate::util::time::Time;
 
-/// A point in a session. An import may store a subagent's events apart from those of their time,
-/// so both the number and the time bound what lies to either side.
+/// A point in a session. An import may store a subagent's events far from the other events of the
+/// same time, so "before" and "after" compare both the event number and the time.
 #[derive(Debug, Clone, Copy)]
 pub struct ThreadPosition<'a> {
     pub session: &'a str,
@@ -18,7 +18,7 @@ pub struct ThreadPosition<'a> {
 }
 
 impl<'a> ThreadPosition<'a> {
-    /// In the event's main thread. `None` if it has no session.
+    /// The event's position in the main thread of its session. `None` if it has no session.
     pub fn of(event: &'a Event) -> Option<Self> {
         let session = event.header.session_id.as_deref()?;
         Some(Self { session, agent: None, seq: event.seq, time: event.header.time })
@@ -26,16 +26,17 @@ impl<'a> ThreadPosition<'a> {
 }
 
 impl Store {
-    /// Up to `limit` events of these kinds, the nearest first.
+    /// Up to `limit` events of these kinds before `point`, the nearest first.
     pub fn before(&self, point: ThreadPosition, kinds: &[Kind], limit: u32) -> Result<Vec<Event>> {
-        self.beside(point, kinds, limit, "seq<? AND time<=? ORDER BY seq DESC")
+        self.neighbours(point, kinds, limit, "seq<? AND time<=? ORDER BY seq DESC")
     }
 
+    /// Up to `limit` events of these kinds after `point`, the nearest first.
     pub fn after(&self, point: ThreadPosition, kinds: &[Kind], limit: u32) -> Result<Vec<Event>> {
-        self.beside(point, kinds, limit, "seq>? AND time>=? ORDER BY seq")
+        self.neighbours(point, kinds, limit, "seq>? AND time>=? ORDER BY seq")
     }
 
-    fn beside(
+    fn neighbours(
         &self,
         point: ThreadPosition,
         kinds: &[Kind],
@@ -44,12 +45,12 @@ impl Store {
     ) -> Result<Vec<Event>> {
         let names: Vec<_> = kinds.iter().map(Kind::name).collect();
         let names = format!(" {} ", names.join(" "));
-        let mut query = self.db.prepare_cached(&format!(
+        let sql = format!(
             "{SELECT_EVENTS} WHERE session=? AND (agent IS NULL OR agent=?) AND instr(?,' '||kind||' ') \
              AND {side} LIMIT ?"
-        ))?;
+        );
         let ThreadPosition { session, agent, seq, time } = point;
         let values = (session, agent, names, seq, time.timestamp_micros(), limit);
-        Ok(query.query_map(values, row::event)?.collect::<Result<_, _>>()?)
+        self.query_all(&sql, values, row::event)
     }
 }

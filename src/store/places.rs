@@ -1,8 +1,6 @@
-//! One derived row for each place: its evidence, its project and that project's cycle.
+//! The derived `places` table: what identifies each place, its project, and that project's cycle.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-
-use rusqlite::OptionalExtension;
 
 use super::{Filter, Store, Writer, row};
 use crate::event::{Body, Event, Lane, Place, PlaceId, ProjectId, ProjectLink, group_places};
@@ -13,6 +11,7 @@ const SELECT_PLACES: &str = "SELECT id,project,cycle,top_stamp,evidence FROM pla
 
 type PlaceEvidence = (Vec<(PlaceId, Place)>, Vec<ProjectLink>);
 
+/// A place that the log has events from.
 #[derive(Debug, Clone)]
 pub struct KnownPlace {
     pub id: PlaceId,
@@ -21,6 +20,7 @@ pub struct KnownPlace {
     pub cycle: u32,
     /// The highest cycle stamped on an event here.
     top_stamp: u32,
+    /// The facts that identify the place and decide which project it belongs to.
     pub evidence: Place,
 }
 
@@ -36,18 +36,15 @@ fn known_place(row: &rusqlite::Row) -> rusqlite::Result<KnownPlace> {
 
 impl Store {
     pub fn place(&self, id: PlaceId) -> Result<Option<KnownPlace>> {
-        let mut query = self.db.prepare_cached(&format!("{SELECT_PLACES} WHERE id=?"))?;
-        Ok(query.query_row([id], known_place).optional()?)
+        self.query_one(&format!("{SELECT_PLACES} WHERE id=?"), [id], known_place)
     }
 
     pub fn all_places(&self) -> Result<Vec<KnownPlace>> {
-        let mut query = self.db.prepare_cached(SELECT_PLACES)?;
-        Ok(query.query_map([], known_place)?.collect::<Result<_, _>>()?)
+        self.query_all(SELECT_PLACES, [], known_place)
     }
 
     pub fn places_of(&self, project: ProjectId) -> Result<Vec<PlaceId>> {
-        let mut query = self.db.prepare_cached("SELECT id FROM places WHERE project=?")?;
-        Ok(query.query_map([project], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        self.query_all("SELECT id FROM places WHERE project=?", [project], |row| row.get(0))
     }
 
     /// The project that a place would join, without recording it.
@@ -66,7 +63,7 @@ impl Store {
         Ok(self.db.prepare_cached(sql)?.query_row(values, |row| row.get(0))?)
     }
 
-    /// These places and the rest of their projects. A link made after `time` adds none.
+    /// The given places and all others in their projects, ignoring links made after `time`.
     pub(super) fn places_with(&self, named: &[PlaceId], time: Time) -> Result<HashSet<PlaceId>> {
         let (places, links) = self.place_evidence(time)?;
         let projects = group_places(&places, &links);
@@ -75,16 +72,18 @@ impl Store {
         Ok(others.map(|(id, _)| id).chain(named).copied().collect())
     }
 
+    /// Whether a main thread of the project compacted after `time`.
     pub fn has_compacted_since(&self, project: ProjectId, time: Time) -> Result<bool> {
         let sql = "SELECT 1 FROM places JOIN events ON place=places.id \
                    WHERE project=? AND lane=? AND time>?";
         Ok(self.db.prepare_cached(sql)?.exists((project, Lane::Cycle, time.timestamp_micros()))?)
     }
 
-    /// Each place's latest evidence in the order first seen, and the links made by then.
+    /// Each place's latest evidence, in the order the places were first seen, and the project links
+    /// made up to `until`.
     fn place_evidence(&self, until: Time) -> Result<PlaceEvidence> {
         let mut events = self.list(&Filter { lanes: vec![Lane::Place], ..Filter::default() })?;
-        // By id rather than by number, which differs from machine to machine.
+        // Ties are broken by id, because event numbers differ from machine to machine.
         events.sort_by_key(|event| (event.header.time, event.header.id));
         let (mut places, mut links) = (Vec::<(PlaceId, Place)>::new(), Vec::new());
         let mut positions = HashMap::new();
@@ -124,6 +123,7 @@ impl Writer<'_> {
         if event.lane == Lane::Place { self.regroup() } else { Ok(()) }
     }
 
+    /// Groups all places into projects again, and updates the rows that changed.
     fn regroup(&self) -> Result<()> {
         let (places, links) = self.place_evidence(Time::MAX_UTC)?;
         let projects = group_places(&places, &links);
@@ -133,17 +133,17 @@ impl Writer<'_> {
         for (id, evidence) in &places {
             let (Some(known), project) = (before.get(id), projects[id]) else { continue };
             if known.project != project || known.evidence != *evidence {
+                let sql = "UPDATE places SET project=?,evidence=? WHERE id=?";
                 let values = (project, serde_json::to_string(evidence)?, id);
-                self.db
-                    .prepare_cached("UPDATE places SET project=?,evidence=? WHERE id=?")?
-                    .execute(values)?;
+                self.db.prepare_cached(sql)?.execute(values)?;
                 changed.extend([known.project, project]);
             }
         }
         changed.into_iter().try_for_each(|project| self.recount(project))
     }
 
-    /// The cycle is 1 + the compactions, or the highest stamp if an import brought a greater one.
+    /// Sets the project's cycle to one more than its number of compactions, or to the highest cycle
+    /// on any of its events if an import brought a greater one.
     fn recount(&self, project: ProjectId) -> Result<()> {
         let counted = 1 + self.compactions_until(project, Time::MAX_UTC)?;
         let sql = "UPDATE places SET cycle=max(?1,(SELECT max(top_stamp) FROM places WHERE project=?2)) \

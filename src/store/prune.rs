@@ -1,31 +1,31 @@
-//! Dropping old tool output. What was read from it stays: test results, commits, exit codes.
+//! Removing old tool output. The facts parsed from it stay: test results, commits, exit codes.
 
 use super::row::number_list;
 use super::{Store, Writer};
 use crate::event::{Kind, Origin, Seq};
 use crate::util::error::Result;
 
-/// Of the kinds that `prune` looks at, these fields are bulk that no briefing reads.
+/// SQL for an event's data without its bulky fields, which no briefing reads.
 const PRUNED: &str = "json_remove(data,'$.output','$.raw')";
 
 impl Store {
-    /// Those of these events that have something to drop, and how many bytes. An imported
-    /// `hook_received` has nothing: its `raw` is the whole of another tool's event.
+    /// Which of these events have output to remove, and how many bytes each. An imported
+    /// `hook_received` is skipped, because its `raw` field is the whole of another tool's event.
     pub fn prunable(&self, seqs: &[Seq]) -> Result<Vec<(Seq, u32)>> {
         let seqs = number_list(seqs.iter().copied());
-        let mut query = self.db.prepare(&format!(
+        let sql = format!(
             "SELECT seq,octet_length(data)-octet_length({PRUNED}) FROM texts JOIN events USING(seq) \
              WHERE seq IN ({seqs}) AND NOT (kind=? AND origin=?) \
              AND (data->'$.output' NOTNULL OR data->'$.raw' NOTNULL)"
-        ))?;
+        );
         let spared = (Kind::HookReceived.name(), Origin::Import);
-        let found = query.query_map(spared, |row| Ok((row.get(0)?, row.get(1)?)))?;
-        Ok(found.collect::<Result<_, _>>()?)
+        self.query_all(&sql, spared, |row| row.try_into())
     }
 }
 
 impl Writer<'_> {
-    /// In one statement, so that it cannot write back what `forget` has erased meanwhile.
+    /// Removes the output of these events. It is a single statement, so that it cannot write back
+    /// text that `forget` erased in the meantime.
     pub fn prune(&self, seqs: &[Seq]) -> Result<()> {
         let seqs = number_list(seqs.iter().copied());
         let sql = format!("UPDATE texts SET data={PRUNED} WHERE seq IN ({seqs})");

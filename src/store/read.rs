@@ -2,8 +2,6 @@
 
 use std::ops::{ControlFlow, RangeInclusive};
 
-use rusqlite::OptionalExtension;
-
 use super::Store;
 use super::row::{self, SELECT_EVENTS};
 use crate::event::{Event, EventId, Origin, Seq};
@@ -12,17 +10,17 @@ use crate::util::time::Time;
 
 impl Store {
     pub fn event(&self, seq: Seq) -> Result<Option<Event>> {
-        let mut query = self.db.prepare_cached(&format!("{SELECT_EVENTS} WHERE seq=?"))?;
-        Ok(query.query_row([seq], row::event).optional()?)
+        self.query_one(&format!("{SELECT_EVENTS} WHERE seq=?"), [seq], row::event)
     }
 
+    /// Whether the log contains the event with this id.
     pub fn has(&self, id: EventId) -> Result<bool> {
         Ok(self.db.prepare_cached("SELECT 1 FROM events WHERE id=?")?.exists([id])?)
     }
 
+    /// The number that this store gave to the event with this id.
     pub fn seq_of(&self, id: EventId) -> Result<Option<Seq>> {
-        let mut query = self.db.prepare_cached("SELECT seq FROM events WHERE id=?")?;
-        Ok(query.query_row([id], |row| row.get(0)).optional()?)
+        self.query_one("SELECT seq FROM events WHERE id=?", [id], |row| row.get(0))
     }
 
     /// Up to two events whose id begins with these hex digits: enough to tell if it is unique.
@@ -32,30 +30,27 @@ impl Store {
             format!("{prefix}{padding}").parse::<EventId>().ok()
         };
         let Some(range) = bound("0").zip(bound("f")) else { return Ok(Vec::new()) };
-        let mut query =
-            self.db.prepare(&format!("{SELECT_EVENTS} WHERE id BETWEEN ? AND ? LIMIT 2"))?;
-        Ok(query.query_map(range, row::event)?.collect::<Result<_, _>>()?)
+        let sql = format!("{SELECT_EVENTS} WHERE id BETWEEN ? AND ? LIMIT 2");
+        self.query_all(&sql, range, row::event)
     }
 
     /// The newest event's number, or 0.
     pub fn last_seq(&self) -> Result<Seq> {
-        let last: Option<Seq> =
-            self.db.query_row("SELECT max(seq) FROM events", [], |row| row.get(0))?;
-        Ok(last.unwrap_or(0))
+        Ok(self.db.query_row("SELECT ifnull(max(seq),0) FROM events", [], |row| row.get(0))?)
     }
 
     /// Up to `limit` events in the order they were stored, for readers that keep a cursor.
     pub fn events_after(&self, seq: Seq, limit: u32) -> Result<Vec<Event>> {
         let sql = format!("{SELECT_EVENTS} WHERE seq>? ORDER BY seq LIMIT ?");
-        let mut query = self.db.prepare_cached(&sql)?;
-        Ok(query.query_map((seq, limit), row::event)?.collect::<Result<_, _>>()?)
+        self.query_all(&sql, (seq, limit), row::event)
     }
 
     pub(super) fn each_stored(&self, visit: impl FnMut(Event) -> Result<()>) -> Result<()> {
         self.each_in(1..=self.last_seq()?, visit)
     }
 
-    /// Visits a run of events in the order they were stored. No read stays open meanwhile.
+    /// Visits a range of events in the order they were stored. They are read in batches, so no read
+    /// is open while `visit` runs.
     pub fn each_in(
         &self,
         run: RangeInclusive<Seq>,
@@ -64,10 +59,8 @@ impl Store {
         let sql = format!("{SELECT_EVENTS} WHERE seq BETWEEN ? AND ? ORDER BY seq LIMIT 256");
         let (mut next, last) = run.into_inner();
         loop {
-            let mut query = self.db.prepare_cached(&sql)?;
-            let batch =
-                query.query_map((next, last), row::event)?.collect::<Result<Vec<_>, _>>()?;
-            // In a damaged tree the numbers need not rise.
+            let batch = self.query_all(&sql, (next, last), row::event)?;
+            // In a damaged B-tree the numbers may not increase, which would loop for ever.
             let Some(newest) = batch.last().filter(|event| event.seq >= next) else {
                 return Ok(());
             };
@@ -76,13 +69,12 @@ impl Store {
         }
     }
 
-    /// When a session did anything, in order. Its start and end say little of that.
+    /// The times at which a session was active, in order. Starts, ends, uninterpreted hook calls
+    /// and events added by commands do not count as activity.
     pub fn working_times(&self, session: &str) -> Result<Vec<Time>> {
         let sql = "SELECT time FROM events WHERE session=? AND origin<>? \
                    AND kind NOT IN ('session_started','session_ended','hook_received') ORDER BY time";
-        let mut query = self.db.prepare_cached(sql)?;
-        let times = query.query_map((session, Origin::Command as i64), |row| row.get(0))?;
-        let micros = times.collect::<Result<Vec<i64>, _>>()?;
+        let micros = self.query_all(sql, (session, Origin::Command), |row| row.get(0))?;
         Ok(micros.into_iter().filter_map(Time::from_timestamp_micros).collect())
     }
 

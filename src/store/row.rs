@@ -1,4 +1,4 @@
-//! Events and their parts as SQL values.
+//! Conversions between events and SQL rows.
 
 use chrono::DateTime;
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, Type, ValueRef};
@@ -12,6 +12,7 @@ use crate::event::{Event, EventId, Header, Kind, Lane, Origin, PlaceId, ProjectI
 pub const SELECT_EVENTS: &str = "SELECT seq,id,time,kind,lane,host,origin,place,session,agent,\
     prompt,head,cycle,fingerprint,data FROM events LEFT JOIN texts USING(seq)";
 
+/// Reads an event from a row of [`SELECT_EVENTS`].
 pub fn event(row: &Row) -> rusqlite::Result<Event> {
     let data = row.get::<_, Option<String>>(14)?.map(RawValue::from_string).transpose();
     Ok(Event {
@@ -35,7 +36,7 @@ pub fn event(row: &Row) -> rusqlite::Result<Event> {
     })
 }
 
-/// A column that holds JSON.
+/// Parses a column that holds JSON.
 pub fn json<T: DeserializeOwned>(row: &Row, column: usize) -> rusqlite::Result<T> {
     serde_json::from_str(row.get_ref(column)?.as_str()?).map_err(|error| not_json(column, error))
 }
@@ -44,11 +45,12 @@ fn not_json(column: usize, error: serde_json::Error) -> rusqlite::Error {
     rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into())
 }
 
-/// Numbers for `IN (…)`.
+/// Joins numbers with commas, for an SQL `IN (…)`.
 pub fn number_list(numbers: impl IntoIterator<Item = i64>) -> String {
     numbers.into_iter().map(|number| number.to_string()).collect::<Vec<_>>().join(",")
 }
 
+/// Joins place ids with commas, for an SQL `IN (…)`.
 pub fn place_list(places: &[PlaceId]) -> String {
     number_list(places.iter().map(|place| place.0.cast_signed()))
 }

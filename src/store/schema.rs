@@ -1,6 +1,6 @@
 //! Creating the store, and migrating it from earlier formats.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::repair::highwater::Highwater;
 use super::{Store, lock};
@@ -11,19 +11,21 @@ use crate::util::files;
 /// Step N takes a store from format N to N + 1. Released steps never change.
 const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
 
-/// No version will come this far, so a higher number is damage.
+/// No release will reach this format number, so a higher one means a damaged header.
 const HIGHEST_FORMAT: usize = 0xffff;
 
-/// An event touches about seven pages, and every hook rereads the WAL that they go to.
+/// Pages are small because an event changes about seven of them, and every hook rereads the WAL
+/// that they are written to.
 pub(super) const PAGE_BYTES: u32 = 2048;
 pub(super) const PAGE: usize = PAGE_BYTES as usize;
 
-/// SQLite gives its WAL the database's mode, so the file is made private before SQLite sees it.
+/// Creates an empty database file that only its owner can read. This must happen before SQLite
+/// opens it, because SQLite copies the file's permissions to the WAL.
 pub(super) fn create_file(paths: &Paths, lock_timeout: Duration) -> Result<()> {
     let path = paths.database();
     files::create_private_dir(&paths.data).cannot("create", &paths.data)?;
-    let lock = lock::acquire(paths, Instant::now() + lock_timeout)?;
-    // Whoever deletes the store means to start afresh.
+    let lock = lock::acquire(paths, lock_timeout)?;
+    // A deleted store means a fresh start, so its events must not be reported as lost.
     if !path.exists() && Highwater::read(&lock.file) != Highwater::default() {
         tracing::warn!("{} was deleted, so a new log begins", path.display());
         Highwater::default().write(&lock.file);
@@ -31,8 +33,8 @@ pub(super) fn create_file(paths: &Paths, lock_timeout: Duration) -> Result<()> {
     files::private_file().open(&path).cannot("create", &path).map(drop)
 }
 
-/// Refuses a format that this version must not touch.
-pub(super) fn known(format: u32) -> Result<usize> {
+/// Returns the format if this version supports it, and an error otherwise.
+pub(super) fn check_format(format: u32) -> Result<usize> {
     let newest = MIGRATIONS.len();
     match format as usize {
         format if format <= newest => Ok(format),
@@ -45,15 +47,15 @@ pub(super) fn known(format: u32) -> Result<usize> {
     }
 }
 
-/// Creates those parts of the schema that are not there.
-pub(super) fn whatever_is_missing() -> String {
+/// SQL that creates whichever tables, indexes and triggers are missing.
+pub(super) fn create_missing_sql() -> String {
     ["TABLE", "INDEX", "TRIGGER"].iter().fold(MIGRATIONS.concat(), |sql, part| {
         sql.replace(&format!("CREATE {part} "), &format!("CREATE {part} IF NOT EXISTS "))
     })
 }
 
 impl Store {
-    pub(super) fn bring_up_to_date(&self, config: &StoreConfig) -> Result<()> {
+    pub(super) fn migrate_and_configure(&self, config: &StoreConfig) -> Result<()> {
         if self.format()? < MIGRATIONS.len() {
             self.migrate(config.journal_mode.unwrap_or(JournalMode::Wal))?;
         }
@@ -65,13 +67,15 @@ impl Store {
         Ok(())
     }
 
+    /// The store's format number. Fails if it is newer than this version supports.
     pub fn format(&self) -> Result<usize> {
-        known(self.db.query_row("PRAGMA user_version", [], |row| row.get(0))?)
+        check_format(self.db.query_row("PRAGMA user_version", [], |row| row.get(0))?)
     }
 
-    /// Under the lock: a busy timeout does not cover the switch to WAL, which fails at once.
+    /// Runs the pending migrations. It takes the write lock because SQLite's busy timeout does not
+    /// cover the switch to WAL, which would fail at once.
     fn migrate(&self, mode: JournalMode) -> Result<()> {
-        let _lock = lock::acquire(&self.paths, Instant::now() + self.lock_timeout)?;
+        let _lock = lock::acquire(&self.paths, self.lock_timeout)?;
         let format = self.format()?;
         if format == 0 {
             self.db.pragma_update(None, "page_size", PAGE_BYTES)?;

@@ -1,6 +1,6 @@
-//! One derived row for each session: enough to list it, and to stamp its next event.
+//! The derived `sessions` table: enough about each session to list it, and to fill in the header of
+//! its next event.
 
-use rusqlite::OptionalExtension;
 use serde::{Deserialize, Serialize};
 
 use super::{Store, Writer, row};
@@ -8,7 +8,7 @@ use crate::event::{Action, Body, Event, Kind, Lane, Origin, PlaceId, Seq};
 use crate::util::error::Result;
 use crate::util::time::Time;
 
-/// It holds no free text, so `forget` has nothing to erase here.
+/// A summary of one session. It holds no free text, so `forget` has nothing to erase here.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Session {
@@ -21,13 +21,14 @@ pub struct Session {
     pub first: Time,
     #[serde(with = "chrono::serde::ts_microseconds")]
     pub last: Time,
-    /// Its last prompt or tool call. It may have been closed, or only opened again, long after.
+    /// The time of its last prompt or tool call. `last` can be much later, as closing or reopening
+    /// the session moves that too.
     #[serde(with = "chrono::serde::ts_microseconds")]
     pub worked: Time,
     pub prompt_id: Option<String>,
     pub head: Option<String>,
     pub first_prompt: Option<Seq>,
-    /// For a session from another tool's file: the latest event that sums it up.
+    /// For a session imported from another tool's file: the latest event that summarises it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub account: Option<Seq>,
     pub prompts: u32,
@@ -36,9 +37,11 @@ pub struct Session {
     /// Commits, approved plans and changes to the task list.
     pub steps: u32,
     pub compactions: u32,
-    /// The host's reason, while the session stays ended.
+    /// The host's reason for ending the session. Cleared when the session is resumed.
     pub ended: Option<String>,
+    /// The host's process id.
     pub pid: Option<u32>,
+    /// The id of the session that this one continues, through `/clear` or a fork.
     pub continues: Option<String>,
     /// Whether any of its events came from a hook, and whether any came from an import.
     pub hooked: bool,
@@ -46,14 +49,16 @@ pub struct Session {
 }
 
 impl Session {
+    /// Whether it has a prompt, a tool call or an imported summary.
     pub fn has_work(&self) -> bool {
         self.prompts + self.tool_calls > 0 || self.account.is_some()
     }
 
-    /// Imports and syncs bring events out of order, so only the newest sets the current state.
+    /// Updates the summary with one event. Imports and syncs deliver events out of order, so only
+    /// the newest event sets the current state.
     fn fold_in(&mut self, event: &Event, seq: Seq) {
         let header = &event.header;
-        // What was forgotten is no work to list or to brief from.
+        // A forgotten event does not count as work, so it is neither listed nor briefed from.
         let is_kept = event.data.is_some();
         match event.kind {
             _ if !is_kept => {}
@@ -75,10 +80,10 @@ impl Session {
         self.first = self.first.min(header.time);
         self.hooked |= header.origin == Origin::Hook;
         self.imported |= header.origin == Origin::Import;
-        let is_edge =
+        let is_lifecycle =
             matches!(event.kind, Kind::SessionStarted | Kind::SessionEnded | Kind::SessionLinked);
-        let edge = is_edge.then(|| event.body()).flatten();
-        self.continues = self.continues.take().or(match &edge {
+        let lifecycle = is_lifecycle.then(|| event.body()).flatten();
+        self.continues = self.continues.take().or(match &lifecycle {
             Some(Body::SessionStarted(start)) => start.continues.clone(),
             Some(Body::SessionLinked(link)) => Some(link.continues.clone()),
             _ => None,
@@ -93,7 +98,7 @@ impl Session {
             self.head = header.head.clone().or(self.head.take());
         }
         self.prompt_id = header.prompt_id.clone().or(self.prompt_id.take());
-        match edge {
+        match lifecycle {
             Some(Body::SessionStarted(start)) => (self.ended, self.pid) = (None, start.pid),
             Some(Body::SessionEnded(end)) => {
                 (self.ended, self.pid) = (Some(end.reason), end.pid.or(self.pid));
@@ -106,6 +111,7 @@ impl Session {
     }
 }
 
+/// Whether the event counts towards [`Session::steps`].
 fn is_step(event: &Event) -> bool {
     let body =
         (event.kind == Kind::ToolUsed && event.lane == Lane::Work).then(|| event.body()).flatten();
@@ -122,25 +128,19 @@ fn session(row: &rusqlite::Row) -> rusqlite::Result<Session> {
 
 impl Store {
     pub fn session(&self, id: &str) -> Result<Option<Session>> {
-        let mut query = self.db.prepare_cached("SELECT id,state FROM sessions WHERE id=?")?;
-        Ok(query.query_row([id], session).optional()?)
+        self.query_one("SELECT id,state FROM sessions WHERE id=?", [id], session)
     }
 
-    /// Its first prompt, on one line.
+    /// The session's first prompt, or else its imported summary, on one line.
     pub fn session_title(&self, session: &Session) -> Result<String> {
-        let first = session
-            .first_prompt
-            .or(session.account)
-            .map(|seq| self.event(seq))
-            .transpose()?
-            .flatten();
-        Ok(first.map(|event| event.summary()).unwrap_or_default())
+        let Some(seq) = session.first_prompt.or(session.account) else { return Ok(String::new()) };
+        Ok(self.event(seq)?.map(|event| event.summary()).unwrap_or_default())
     }
 
+    /// Up to `limit` sessions whose id begins with `prefix`.
     pub fn sessions_with_prefix(&self, prefix: &str, limit: u32) -> Result<Vec<Session>> {
         let sql = "SELECT id,state FROM sessions WHERE id>=?1 AND id<?1||char(1114111) LIMIT ?2";
-        let mut query = self.db.prepare_cached(sql)?;
-        Ok(query.query_map((prefix, limit), session)?.collect::<Result<_, _>>()?)
+        self.query_all(sql, (prefix, limit), session)
     }
 
     /// The newest sessions that `wanted` accepts, newest first. `places` is `None` for all.
@@ -154,14 +154,17 @@ impl Store {
         let mut query = self.db.prepare_cached(&format!(
             "SELECT id,state FROM sessions WHERE place IN ({places}) ORDER BY last DESC,id DESC LIMIT ? OFFSET ?"
         ))?;
-        // With a limit, SQLite stops early in each place; so ask for pages that keep growing.
+        // A `LIMIT` lets SQLite stop early in each place. `wanted` may reject any number of rows,
+        // so they are read in pages of growing size.
         let (mut found, mut seen, mut page) = (Vec::new(), 0, limit.clamp(1, 256) as i64);
         loop {
             let before = seen;
             for each in query.query_map((page, before), session)? {
                 let each = each?;
                 seen += 1;
-                found.extend(wanted(&each).then_some(each));
+                if wanted(&each) {
+                    found.push(each);
+                }
                 if found.len() >= limit {
                     return Ok(found);
                 }
@@ -189,19 +192,16 @@ impl Writer<'_> {
         let header = &event.header;
         let Some(id) = &header.session_id else { return Ok(()) };
         let mut session = match self.session(id)? {
-            // A note that a person files under a session is no sign of life in it.
+            // A note that a person files under a session does not mean that it is active.
             Some(_) if header.origin == Origin::Command => return Ok(()),
             Some(known) => known,
-            None => {
-                let (first, last) = (header.time, header.time);
-                Session {
-                    host: header.host.clone(),
-                    place: event.place,
-                    first,
-                    last,
-                    ..Session::default()
-                }
-            }
+            None => Session {
+                host: header.host.clone(),
+                place: event.place,
+                first: header.time,
+                last: header.time,
+                ..Session::default()
+            },
         };
         session.fold_in(event, seq);
         let state = serde_json::to_string(&session)?;

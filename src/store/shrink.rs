@@ -1,8 +1,6 @@
-//! Rewriting the file, so that it is no larger than its rows and holds nothing else.
+//! Rewriting the database file, to free unused space and remove leftover copies of erased text.
 
-use std::time::Instant;
-
-use super::forget::Forgets;
+use super::forget::ForgetState;
 use super::{Store, lock, wal_of};
 use crate::config::Paths;
 use crate::util::error::{Error, ErrorKind, Result};
@@ -14,27 +12,33 @@ pub(super) fn bytes(paths: &Paths) -> u64 {
 }
 
 impl Store {
+    /// The size of the database with its WAL.
     pub fn bytes(&self) -> u64 {
         bytes(&self.paths)
     }
 
-    /// Gives unused space back to the disk. Hooks spool meanwhile.
+    /// Returns unused space to the file system. Hooks write to the spool meanwhile.
     pub fn shrink(&self) -> Result<()> {
         self.recover_dropped()?;
-        let _lock = lock::acquire(&self.paths, Instant::now() + self.lock_timeout)?;
+        let _lock = lock::acquire(&self.paths, self.lock_timeout)?;
         self.rewrite()
     }
 
-    /// Leaves no trace of erased text in the database or its WAL, then runs `elsewhere` to see to
-    /// other files. Hooks spool meanwhile.
-    pub fn sweep(&self, elsewhere: impl FnOnce() -> Result<()>) -> Result<()> {
-        let _lock = lock::acquire(&self.paths, Instant::now() + self.lock_timeout)?;
-        // Both are tried, so that a full disk or a stubborn reader leaves as little as may be.
-        self.rewrite().and(elsewhere())?;
-        if self.has_unfinished_forget()? { self.set_forgets(Forgets::Something) } else { Ok(()) }
+    /// Removes every trace of erased text from the database and its WAL, then runs
+    /// `clean_other_files`. Hooks write to the spool meanwhile.
+    pub fn sweep(&self, clean_other_files: impl FnOnce() -> Result<()>) -> Result<()> {
+        let _lock = lock::acquire(&self.paths, self.lock_timeout)?;
+        // Both run even if the first fails, so that a full disk or an open reader leaves as little
+        // text behind as possible.
+        self.rewrite().and(clean_other_files())?;
+        if self.has_unfinished_forget()? {
+            self.set_forget_state(ForgetState::Something)?;
+        }
+        Ok(())
     }
 
-    /// `secure_delete` would not do: SQLite leaves copies of rows behind when it splits a page.
+    /// Rebuilds the file and empties the WAL. `secure_delete` is not enough, because SQLite leaves
+    /// copies of rows behind when it splits a page.
     fn rewrite(&self) -> Result<()> {
         self.db.execute_batch("VACUUM")?;
         if self.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {

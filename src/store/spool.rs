@@ -1,4 +1,5 @@
-//! Where an event waits when the database cannot take it: a file each, named to sort by time.
+//! The spool holds events while the database is busy or damaged. Each event is one file, named so
+//! that the files sort by time.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,22 +10,22 @@ use crate::redact::{Redacted, Redactor};
 use crate::util::error::{Error, IoContext, Result};
 use crate::util::files::{self, Care};
 
-/// Past this many files only prompts, notes and compactions are kept, and past twice as many,
-/// nothing.
-const CROWDED: usize = 10_000;
+/// With this many files in the spool, only prompts, notes and compactions are accepted. With twice
+/// as many, nothing is.
+const SOFT_FILE_LIMIT: usize = 10_000;
 
+/// Adds a draft to the spool. Fails if the spool is full.
 pub fn put(paths: &Paths, draft: &Redacted<Draft>) -> Result<()> {
     let folder = paths.spool();
-    let is_vital = matches!(draft.body.lane(true), Lane::Talk | Lane::Note | Lane::Cycle);
-    let room = if is_vital { 2 * CROWDED } else { CROWDED };
+    let is_essential = matches!(draft.body.lane(true), Lane::Talk | Lane::Note | Lane::Cycle);
+    let room = if is_essential { 2 * SOFT_FILE_LIMIT } else { SOFT_FILE_LIMIT };
     if fs::read_dir(&folder).is_ok_and(|entries| entries.count() >= room) {
-        return Err(
-            Error::new(format!("{} is full", folder.display())).hint("run `hookctl doctor`")
-        );
+        let message = format!("{} is full", folder.display());
+        return Err(Error::new(message).hint("run `hookctl doctor`"));
     }
     let (file, bytes) = (file_for(paths, &draft.header), serde_json::to_vec(&**draft)?);
     let write = || files::replace(&file, &bytes, Care::Own);
-    // Whoever emptied the folder may remove it just as it is found to be there.
+    // Retry, because a process that has just emptied the folder may remove it mid-write.
     write().or_else(|_| write()).or_else(|_| write()).cannot("write to", &folder)
 }
 
@@ -32,7 +33,7 @@ fn file_for(paths: &Paths, header: &Header) -> PathBuf {
     paths.spool().join(format!("{:020}-{}.json", header.time.timestamp_micros(), header.id))
 }
 
-/// Of the events that wait before this one, the nearest first.
+/// The headers of the spooled events that sort before this one, the nearest first.
 pub fn headers_before(paths: &Paths, header: &Header) -> impl Iterator<Item = Header> {
     let own = file_for(paths, header);
     let earlier = waiting(paths).into_iter().rev().filter(move |file| *file < own);
@@ -41,7 +42,7 @@ pub fn headers_before(paths: &Paths, header: &Header) -> impl Iterator<Item = He
     })
 }
 
-/// The files that wait, oldest first.
+/// The files of the spooled events, oldest first.
 pub fn waiting(paths: &Paths) -> Vec<PathBuf> {
     let mut found: Vec<_> = entries(paths).collect();
     found.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
@@ -49,8 +50,8 @@ pub fn waiting(paths: &Paths) -> Vec<PathBuf> {
     found
 }
 
-/// `None` if another process has taken the file in, or if it is broken and was set aside: one bad
-/// file must not hold up all that come after it.
+/// Reads a spooled event. `None` if another process has already stored it, or if it is unreadable.
+/// An unreadable file is renamed to `.broken`, so that it does not block the later ones.
 pub fn read(file: &Path, redactor: &Redactor) -> Result<Option<Redacted<Draft>>> {
     let parse = |bytes: Vec<u8>| redactor.draft(serde_json::from_slice(&bytes)?);
     let bytes = files::if_present(fs::read(file)).map_err(Error::from);
@@ -65,7 +66,8 @@ pub fn read(file: &Path, redactor: &Redactor) -> Result<Option<Redacted<Draft>>>
     })
 }
 
-/// Only once they are committed. A file that outlives this is known again by its id.
+/// Deletes spool files. Call it only after their events are committed. A file that survives is
+/// harmless, because the store ignores an id that it already has.
 pub fn remove(paths: &Paths, taken: &[PathBuf]) {
     if taken.is_empty() {
         return;
@@ -76,11 +78,12 @@ pub fn remove(paths: &Paths, taken: &[PathBuf]) {
             tracing::warn!("{error}");
         }
     }
-    // Only if it is empty. Every hook looks for it, and a folder that once was large stays slow.
+    // This fails unless the folder is empty. Removing it helps because every hook lists it, and a
+    // folder that was once large stays slow to list.
     let _ = fs::remove_dir(paths.spool());
 }
 
-/// Deletes what was set aside or left half written, as no order to forget can reach into that.
+/// Deletes broken and half-written files, because `forget` cannot erase text inside them.
 pub fn remove_unreadable(paths: &Paths) -> Result<()> {
     let is_broken = |file: &Path| file.extension().is_some_and(|extension| extension == "broken");
     for file in entries(paths).filter(|file| is_broken(file) || files::is_abandoned(file)) {

@@ -1,4 +1,5 @@
-//! The write path. A hook is a new process each time, and SQLite's defaults are wrong for that.
+//! Writing events. Each hook is a new process, so SQLite is tuned for a short life: see "The write
+//! path" in docs/architecture.md.
 
 use std::cell::{Cell, RefCell};
 use std::fs;
@@ -14,22 +15,25 @@ use crate::event::{Event, Lane, Seq};
 use crate::redact::Redacted;
 use crate::util::error::Result;
 
-/// A lone process rereads the whole WAL when it opens, so the WAL is kept short.
+/// A WAL larger than this is checkpointed. It is kept short because the first process to open the
+/// database reads the whole WAL.
 const CHECKPOINT_BYTES: u64 = 256 * 1024;
 
+/// Settings for writing in WAL mode: no fsync on commit, and no automatic checkpoint.
 pub const WAL_PRAGMAS: &str =
     "PRAGMA synchronous=NORMAL; PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit=0";
 
-/// How long work in batches lets go of the lock: longer than a hook sleeps between two tries.
+/// How long to release the write lock between batches. It is longer than a hook sleeps between two
+/// attempts, so a waiting hook gets its turn.
 pub const BATCH_PAUSE: Duration = Duration::from_millis(6);
 
 /// The store, while its write lock is held and a transaction is open.
 pub struct Writer<'a> {
     pub(super) store: &'a Store,
-    /// The orders to forget, once an insert has needed them.
+    /// The forget orders, loaded when an insert first needs them.
     pub(super) orders: RefCell<Option<Vec<Order>>>,
-    /// The highest number that was ever given out.
-    given: Cell<Seq>,
+    /// The highest event number ever assigned, including those of lost events.
+    highest_seq: Cell<Seq>,
 }
 
 impl Deref for Writer<'_> {
@@ -50,13 +54,14 @@ impl Store {
     /// Runs `job` in one transaction. Hooks wait while it runs, so long work comes in batches.
     pub fn write<T>(&self, job: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
         let end = Instant::now() + self.lock_timeout;
-        let lock = lock::acquire(&self.paths, end)?;
+        let lock = lock::acquire(&self.paths, self.lock_timeout)?;
         let wal = fs::metadata(wal_of(&self.paths.database()));
-        // A rollback journal keeps SQLite's default, as with less a power cut could damage it.
+        // Without a WAL, SQLite's default syncing stays: with less, a power cut could corrupt the
+        // database.
         if wal.is_ok() {
             self.db.execute_batch(WAL_PRAGMAS)?;
         }
-        // Before the insert, which then starts the WAL afresh. PASSIVE never waits for a reader.
+        // Checkpoint first, so that the insert restarts the WAL. PASSIVE never waits for a reader.
         if wal.is_ok_and(|file| file.len() > CHECKPOINT_BYTES) {
             self.db.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))?;
         }
@@ -65,17 +70,18 @@ impl Store {
         self.db.busy_timeout(self.lock_timeout)?;
         let transaction = begun?;
         let (noted, last) = (Highwater::read(&lock.file), self.last_seq()?);
-        let given = last.max(noted.stored).max(noted.lost);
-        let writer = Writer { store: self, orders: RefCell::default(), given: given.into() };
+        let highest_seq = last.max(noted.stored).max(noted.lost);
+        let writer =
+            Writer { store: self, orders: RefCell::default(), highest_seq: highest_seq.into() };
         let mut mark = Highwater { stored: last, ..noted };
         if last < noted.stored {
-            mark.untold += writer.recover(last + 1..=noted.stored)?;
-            (mark.stored, mark.lost) = (self.last_seq()?, given);
+            mark.unreported += writer.recover(last + 1..=noted.stored)?;
+            (mark.stored, mark.lost) = (self.last_seq()?, highest_seq);
         }
         let value = job(&writer)?;
         transaction.commit()?;
-        if writer.given.get() > given {
-            mark.stored = writer.given.get();
+        if writer.highest_seq.get() > highest_seq {
+            mark.stored = writer.highest_seq.get();
         }
         if mark != noted {
             mark.write(&lock.file);
@@ -85,48 +91,47 @@ impl Store {
 }
 
 impl Writer<'_> {
-    /// Appends an event, whatever its own `seq` says. `None` if the log has its id already.
-    /// What was forgotten is left out of it, and if it is an order to forget, that is carried out.
+    /// Appends an event and returns its new number; its own `seq` is ignored. `None` if the log
+    /// already has its id. Forgotten text is removed from the event first. If the event is itself a
+    /// forget order, the order is carried out.
     pub fn insert(&self, event: &Redacted<Event>) -> Result<Option<Seq>> {
         let left = self.without_forgotten(event)?;
         let event = left.as_ref().unwrap_or(event);
-        let (header, seq) = (&event.header, self.given.get() + 1);
-        let added = self
-            .db
-            .prepare_cached("INSERT OR IGNORE INTO events VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?,?)")?
-            .execute(params![
-                seq,
-                header.id,
-                header.time.timestamp_micros(),
-                event.kind.name(),
-                event.lane,
-                header.host,
-                header.origin,
-                event.place,
-                header.session_id,
-                header.agent_id,
-                header.prompt_id,
-                header.head,
-                event.cycle,
-                header.fingerprint,
-            ])?;
+        let (header, seq) = (&event.header, self.highest_seq.get() + 1);
+        let sql = "INSERT OR IGNORE INTO events VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?,?)";
+        let added = self.db.prepare_cached(sql)?.execute(params![
+            seq,
+            header.id,
+            header.time.timestamp_micros(),
+            event.kind.name(),
+            event.lane,
+            header.host,
+            header.origin,
+            event.place,
+            header.session_id,
+            header.agent_id,
+            header.prompt_id,
+            header.head,
+            event.cycle,
+            header.fingerprint,
+        ])?;
         if added == 0 {
             return Ok(None);
         }
-        self.given.set(seq);
+        self.highest_seq.set(seq);
         if let Some(data) = &event.data {
             self.db.prepare_cached("INSERT INTO texts VALUES(?,?)")?.execute((seq, data.get()))?;
         }
         self.derive_from(event, seq)?;
         if let Some(order) = Order::of(event) {
-            self.take_order(order)?;
+            self.execute_if_new(order)?;
         } else if event.lane == Lane::Place {
-            self.follow_places()?;
+            self.apply_orders_to_new_places()?;
         }
         Ok(Some(seq))
     }
 
-    /// Brings the derived tables in step with one more event.
+    /// Updates the derived tables with one more event.
     pub(super) fn derive_from(&self, event: &Event, seq: Seq) -> Result<()> {
         self.update_session(event, seq)?;
         self.update_places(event)

@@ -1,4 +1,4 @@
-//! Which places' events stay on this machine.
+//! Finds the places whose events are excluded from sync.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -10,25 +10,25 @@ use crate::redact::Exclusions;
 use crate::store::{KnownPlace, Store};
 use crate::util::error::{Error, Result};
 
-pub struct Unsent<'a> {
-    /// Every place of every project that an entry touches.
+pub struct Excluded<'a> {
+    /// Every place of every project that an exclusion matches.
     pub places: HashSet<PlaceId>,
-    /// The entries of `exclude.sync` that touch none, which may be misspelt.
-    pub idle: Vec<&'a str>,
+    /// The entries of `exclude.sync` that match no place, and so may be misspelt.
+    pub unmatched: Vec<&'a str>,
 }
 
-pub fn find<'a>(context: &'a Context, store: &Store) -> Result<Unsent<'a>> {
+pub fn find<'a>(context: &'a Context, store: &Store) -> Result<Excluded<'a>> {
     let known = store.all_places()?;
-    // What is no longer recorded may have been before, and is as private.
+    // A place that is excluded from recording may have older events, which are just as private.
     let is_unrecorded = |place: &&KnownPlace| {
         context.redactor.exclusions.entry_for_place(&place.evidence).is_some()
     };
     let mut projects: HashSet<_> = known.iter().filter(is_unrecorded).map(|p| p.project).collect();
-    let mut idle = Vec::new();
+    let mut unmatched = Vec::new();
     for entry in &context.config.exclude.sync {
         let rule = |entry: &str| {
-            Exclusions::of_folders(entry).map_err(|fault| {
-                let error = Error::new(format!("exclude.sync, {entry:?}: {}", fault.message));
+            Exclusions::of_folders(entry).map_err(|cause| {
+                let error = Error::new(format!("exclude.sync, {entry:?}: {}", cause.message));
                 error.in_file(&context.paths.config).hint("correct it")
             })
         };
@@ -39,9 +39,11 @@ pub fn find<'a>(context: &'a Context, store: &Store) -> Result<Unsent<'a>> {
                 || evidence.remote.iter().any(|name| by_remote.entry_for(Path::new(name)).is_some())
         };
         let mut covered = known.iter().filter(is_covered).peekable();
-        idle.extend(covered.peek().is_none().then_some(entry.as_str()));
+        if covered.peek().is_none() {
+            unmatched.push(entry.as_str());
+        }
         projects.extend(covered.map(|place| place.project));
     }
     let places = known.iter().filter(|place| projects.contains(&place.project));
-    Ok(Unsent { places: places.map(|place| place.id).collect(), idle })
+    Ok(Excluded { places: places.map(|place| place.id).collect(), unmatched })
 }

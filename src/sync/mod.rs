@@ -1,8 +1,8 @@
-//! One sync: take in what the remote has gained, then give it what it lacks.
+//! Sync between machines: receive the remote's new events, then send the ones that it lacks.
 //!
-//! Nothing depends on which machine an event came from. An event is due exactly when it has not
-//! been seen on the remote, and progress is saved only after the fact. So a sync may die at any
-//! point, and a data folder may be copied or restored: the next sync reads more, and is right.
+//! Which machine recorded an event does not matter. An event is sent exactly when it has not been
+//! seen on the remote, and progress is saved only after the work is done. So a sync may be killed
+//! at any point, and a data folder may be copied or restored: the next sync only has more to read.
 
 mod left_out;
 mod receive;
@@ -27,15 +27,19 @@ use remote::{Address, Key, Progress, Push, State};
 
 /// How long to wait for another sync of this data folder.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
-const ROUNDS: u32 = 10;
-/// A remote that rejects us this often without having moved has some other reason.
-const ROUNDS_ON_ONE_TIP: usize = 3;
+/// How many times to receive and push before giving up.
+const MAX_ROUNDS: u32 = 10;
+/// Give up after this many rejections at the same tip: the cause is not another machine's push.
+const MAX_ROUNDS_PER_TIP: usize = 3;
 
 pub struct SyncRequest<'a> {
+    /// `None` to use the remote of the last sync.
     pub remote: Option<Address>,
+    /// The key file. `None` to use that of the last sync, if it had one.
     pub key: Option<PathBuf>,
     pub dry_run: bool,
-    /// Shown what would be sent, on a dry run or before the first push. An error stops the sync.
+    /// Called with what would be sent, on a dry run or before the first push. An error stops the
+    /// sync.
     pub announce: &'a dyn Fn(&SendPlan) -> Result<()>,
     /// Counts events.
     pub progress: ProgressBar,
@@ -46,6 +50,7 @@ pub struct SyncReport {
     pub remote: String,
     pub sent: u64,
     pub received: u64,
+    /// How many segments were wholly or partly unreadable.
     pub damaged: usize,
     pub advice: Vec<String>,
 }
@@ -55,21 +60,23 @@ struct SyncJob<'a> {
     store: &'a Store,
     request: SyncRequest<'a>,
     state: State,
-    /// `None` while a key that was asked for is still to be made.
+    /// `None` without encryption, or while the requested key file is yet to be created.
     key: Option<Key>,
-    /// The remote is not remembered until the user has been told what goes there.
+    /// Whether the user has been told what is sent to this remote. No state is saved until then.
     is_announced: bool,
+    /// The places that the received events introduced.
     arrived: Vec<PlaceId>,
     report: SyncReport,
 }
 
+/// Runs one sync. Only one at a time runs for a data folder.
 pub fn run(context: &Context, store: &Store, request: SyncRequest) -> Result<SyncReport> {
     let folder = context.paths.sync();
     files::create_private_dir(&folder).cannot("create", &folder)?;
     let _lock = store::lock_file(&folder.join("lock"), Instant::now() + LOCK_TIMEOUT)?;
     let mut job = SyncJob::new(context, store, request)?;
-    let outcome = job.check_progress().and_then(|()| job.rounds());
-    // An order to forget may have come in, even if the push then failed.
+    let outcome = job.check_progress().and_then(|()| job.exchange_until_accepted());
+    // A forget order may have been received, even if the push then failed.
     forget::finish(context, store).and(outcome)?;
     job.report.advice.extend(same_path::advice(context, store, &job.arrived)?);
     Ok(job.report)
@@ -92,18 +99,18 @@ impl<'a> SyncJob<'a> {
                     .hint("name a private git repository: `hookctl sync --remote URL`"));
             }
         };
-        let is_to_be_made = request.key.as_ref().is_some_and(|path| !path.exists());
-        let is_announced = is_announced && !is_to_be_made;
+        let needs_new_key = request.key.as_ref().is_some_and(|path| !path.exists());
+        let is_announced = is_announced && !needs_new_key;
         state.key = request.key.clone().or(state.key);
-        let key = state.key.as_deref().filter(|_| !is_to_be_made).map(Key::load).transpose()?;
+        let key = state.key.as_deref().filter(|_| !needs_new_key).map(Key::load).transpose()?;
         let report = SyncReport { remote: state.remote.to_string(), ..SyncReport::default() };
         Ok(Self { context, store, request, state, key, is_announced, arrived: Vec::new(), report })
     }
 
-    /// Drops the saved progress if it no longer tells what is due.
+    /// Discards the saved progress if the store was replaced, or an excluded place no longer is.
     fn check_progress(&mut self) -> Result<()> {
         let left_out = left_out::find(self.context, self.store)?;
-        for entry in left_out.idle {
+        for entry in left_out.unmatched {
             tracing::warn!(target: STDERR_ONLY, "exclude.sync: {entry:?} matches no project, as yet");
         }
         let progress = &mut self.state.progress;
@@ -119,19 +126,20 @@ impl<'a> SyncJob<'a> {
         Ok(())
     }
 
-    fn rounds(&mut self) -> Result<()> {
+    /// Receives and sends, repeating both while other machines push first.
+    fn exchange_until_accepted(&mut self) -> Result<()> {
         let mut rejected_on = Vec::new();
         for round in 1.. {
             let branch = self.receive()?;
             let Push::Rejected(error) = self.send(&branch)? else { break };
             let tip = &self.state.progress.tip;
             rejected_on.push(tip.clone());
-            let is_stuck = rejected_on.iter().filter(|on| *on == tip).count() >= ROUNDS_ON_ONE_TIP;
-            if is_stuck || round == ROUNDS {
+            let is_stuck = rejected_on.iter().filter(|on| *on == tip).count() >= MAX_ROUNDS_PER_TIP;
+            if is_stuck || round == MAX_ROUNDS {
                 return Err(error);
             }
             tracing::debug!("trying again: {}", error.message);
-            // At random, or machines on one timer would keep colliding.
+            // The pause is random, or machines on the same schedule would keep colliding.
             let pause = RandomState::new().hash_one(round) % (100 * u64::from(round));
             std::thread::sleep(Duration::from_millis(50 + pause));
         }

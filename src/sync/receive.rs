@@ -1,4 +1,4 @@
-//! Takes in the segments that are new on the remote, and notes which of our events it has.
+//! Imports the segments that are new on the remote, and notes which of our events it has.
 
 use super::SyncJob;
 use super::remote::{BRANCH, Branch, Key, MANIFEST, Manifest, Progress, RemoteFile, segment};
@@ -8,14 +8,15 @@ use crate::record::Importer;
 use crate::util::error::Result;
 use crate::util::text::count;
 
-/// Many small segments share a transaction, but no more ids than this wait in memory.
-const UNSETTLED: usize = 4096;
+/// Received events are committed once this many ids have gathered. This lets small segments share a
+/// transaction, and bounds memory.
+const MAX_PENDING_IDS: usize = 4096;
 
 /// A commit, and the files on it that are still to be read.
-type News = (String, Vec<RemoteFile>);
+type UnreadFiles = (String, Vec<RemoteFile>);
 
 impl SyncJob<'_> {
-    /// Returns the branch, ready for a commit on the tip that the progress now names.
+    /// Imports the remote's new events. Returns the branch, ready for a commit on `progress.tip`.
     pub(super) fn receive(&mut self) -> Result<Branch> {
         let open = || Branch::open(&self.context.paths, &self.state.remote);
         let mut branch = open()?;
@@ -25,22 +26,22 @@ impl SyncJob<'_> {
             }
             return Ok(branch);
         };
-        let mut news = None;
+        let mut unread = None;
         if let Some(known) = &self.state.progress.tip {
-            news = additions(&branch, known, tip);
-            if news.is_none() {
+            unread = additions(&branch, known, tip);
+            if unread.is_none() {
                 drop(branch);
                 branch = open()?;
             }
         }
-        let (tip, mut files) = match news {
-            Some(news) => news,
+        let (tip, mut files) = match unread {
+            Some(unread) => unread,
             None => self.start_over(&branch)?,
         };
         self.check_key()?;
-        files.retain(|file| segment::is_named(&file.path));
-        files.sort_by(|a, b| segment::order(&a.path).cmp(segment::order(&b.path)));
-        self.take_in(&branch, &files)?;
+        files.retain(|file| segment::is_segment_path(&file.path));
+        files.sort_by(|a, b| segment::sort_key(&a.path).cmp(segment::sort_key(&b.path)));
+        self.import_segments(&branch, &files)?;
         if self.state.progress.tip.as_ref() != Some(&tip) && !self.request.dry_run {
             if self.is_announced {
                 branch.save_outline(&tip)?;
@@ -51,7 +52,8 @@ impl SyncJob<'_> {
         Ok(branch)
     }
 
-    fn start_over(&mut self, branch: &Branch) -> Result<News> {
+    /// Resets the progress and fetches the whole branch.
+    fn start_over(&mut self, branch: &Branch) -> Result<UnreadFiles> {
         let tip = branch.fetch()?;
         let (manifests, files): (Vec<_>, _) =
             branch.changes(None, &tip)?.into_iter().partition(|file| file.path == MANIFEST);
@@ -66,45 +68,49 @@ impl SyncJob<'_> {
     }
 
     fn check_key(&mut self) -> Result<()> {
-        // A key is only ever made for a new branch: here a missing file is a mistake.
+        // A key is created only for a new branch. This one exists, so a missing key file is an
+        // error.
         if self.key.is_none() {
             self.key = self.state.key.as_deref().map(Key::load).transpose()?;
         }
         let manifest = self.state.progress.manifest.as_ref();
-        manifest.map_or(Ok(()), |manifest| manifest.admit(self.key.as_ref()))
+        manifest.map_or(Ok(()), |manifest| manifest.check_key(self.key.as_ref()))
     }
 
-    fn take_in(&mut self, branch: &Branch, files: &[RemoteFile]) -> Result<()> {
+    fn import_segments(&mut self, branch: &Branch, files: &[RemoteFile]) -> Result<()> {
         let mut importer = Importer::new(self.context, self.store, self.request.progress.clone());
         let mut ids = Vec::new();
         branch.read(files, |file, content| {
-            match content.and_then(|bytes| segment::open(&bytes, self.key.as_ref())) {
-                Ok(lines) => self.take_lines(&mut importer, &file.path, &lines, &mut ids)?,
-                Err(fault) => {
-                    tracing::warn!("segment {} is damaged and skipped: {fault}", file.path);
+            match content.and_then(|bytes| segment::decode(&bytes, self.key.as_ref())) {
+                Ok(lines) => self.import_lines(&mut importer, &file.path, &lines, &mut ids)?,
+                Err(error) => {
+                    tracing::warn!("segment {} is damaged and skipped: {error}", file.path);
                     self.report.damaged += 1;
                 }
             }
-            if ids.len() < UNSETTLED { Ok(()) } else { self.settle(&mut importer, &mut ids) }
+            if ids.len() >= MAX_PENDING_IDS {
+                self.mark_received(&mut importer, &mut ids)?;
+            }
+            Ok(())
         })?;
-        self.settle(&mut importer, &mut ids)?;
+        self.mark_received(&mut importer, &mut ids)?;
         self.report.received += importer.tally.added;
         Ok(())
     }
 
-    fn take_lines(
+    fn import_lines(
         &mut self,
         importer: &mut Importer,
         path: &str,
         lines: &[u8],
         ids: &mut Vec<EventId>,
     ) -> Result<()> {
-        let (mut broken, mut first_fault) = (0, None);
+        let (mut broken, mut first_error) = (0, None);
         for line in events::read(lines)? {
             match line? {
-                (number, Err(fault)) => {
+                (number, Err(error)) => {
                     broken += 1;
-                    first_fault.get_or_insert_with(|| format!("line {number}: {fault}"));
+                    first_error.get_or_insert_with(|| format!("line {number}: {error}"));
                 }
                 (_, Ok(event)) => {
                     self.request.progress.inc(1);
@@ -116,21 +122,23 @@ impl SyncJob<'_> {
                         self.report.received += 1;
                         continue;
                     }
-                    self.arrived.extend((event.kind == Kind::PlaceObserved).then_some(event.place));
+                    if event.kind == Kind::PlaceObserved {
+                        self.arrived.push(event.place);
+                    }
                     importer.add_event(event)?;
                 }
             }
         }
-        if let Some(fault) = first_fault {
+        if let Some(error) = first_error {
             let broken = count(broken, "broken line");
-            tracing::warn!("segment {path} is damaged: {broken} skipped ({fault})");
+            tracing::warn!("segment {path} is damaged: {broken} skipped ({error})");
             self.report.damaged += 1;
         }
         Ok(())
     }
 
-    /// What the remote holds need not go there, whoever recorded it.
-    fn settle(&mut self, importer: &mut Importer, ids: &mut Vec<EventId>) -> Result<()> {
+    /// Commits the imported events and marks `ids` as being on the remote, so they are never sent.
+    fn mark_received(&mut self, importer: &mut Importer, ids: &mut Vec<EventId>) -> Result<()> {
         importer.flush()?;
         for id in ids.drain(..) {
             if let Some(seq) = self.store.seq_of(id)? {
@@ -141,9 +149,9 @@ impl SyncJob<'_> {
     }
 }
 
-/// What was added since `known`. `None` if more than that happened: if a segment was changed or
-/// removed, the remote may lack events that we thought it had.
-fn additions(branch: &Branch, known: &str, tip: String) -> Option<News> {
+/// The files added since commit `known`. `None` if the whole branch must be read again: if a
+/// segment was changed or removed, the remote may lack events that we thought it had.
+fn additions(branch: &Branch, known: &str, tip: String) -> Option<UnreadFiles> {
     let fetched = branch.restore(known).and_then(|()| {
         if tip == known {
             return Ok((tip, Vec::new()));
@@ -153,12 +161,12 @@ fn additions(branch: &Branch, known: &str, tip: String) -> Option<News> {
         Ok((tip, files))
     });
     let is_rewritten = |file: &&RemoteFile| {
-        !file.is_new && (file.path == MANIFEST || segment::is_named(&file.path))
+        !file.is_new && (file.path == MANIFEST || segment::is_segment_path(&file.path))
     };
     let why = match fetched {
-        Ok(news) => match news.1.iter().find(is_rewritten) {
+        Ok(unread) => match unread.1.iter().find(is_rewritten) {
             Some(file) => format!("{} was changed or removed on the remote", file.path),
-            None => return Some(news),
+            None => return Some(unread),
         },
         Err(error) => format!("cannot go on from the last sync ({})", error.message),
     };

@@ -9,31 +9,33 @@ use crate::exchange::log_export::LineWriter;
 use crate::util::error::Result;
 use crate::util::time;
 
-/// What is about to leave the machine.
+/// What a sync is about to send, for showing to the user.
 pub struct SendPlan {
     pub remote: String,
     pub is_encrypted: bool,
     /// The file that a new key is to be written to.
     pub new_key: Option<std::path::PathBuf>,
-    /// Each project's folder, and how many of its events.
+    /// Each project's folder, and how many of its events will be sent.
     pub projects: Vec<(String, u64)>,
+    /// The folders of the projects that are excluded from sync.
     pub left_out: Vec<String>,
 }
 
-/// The events up to `last` that are not settled, less those that stay here.
-struct Due {
+/// Selects the events to send: those up to `last` that are neither in `Progress::settled` nor from
+/// a place in `left_out`.
+struct Outgoing {
     last: Seq,
     left_out: HashSet<PlaceId>,
 }
 
 impl SyncJob<'_> {
     pub(super) fn send(&mut self, branch: &Branch) -> Result<Push> {
-        // In this order, so that no event is due whose place was not there to be left out.
+        // Read `last` first, so that the place of every event to send is checked for exclusion.
         let last = self.store.last_seq()?;
         let left_out = left_out::find(self.context, self.store)?.places;
-        let due = Due { last, left_out };
+        let outgoing = Outgoing { last, left_out };
         if self.request.dry_run || !self.is_announced {
-            let plan = self.plan(&due)?;
+            let plan = self.plan(&outgoing)?;
             self.request.progress.suspend(|| (self.request.announce)(&plan))?;
         }
         if self.request.dry_run {
@@ -46,24 +48,24 @@ impl SyncJob<'_> {
             self.state.progress.tip.iter().try_for_each(|tip| branch.save_outline(tip))?;
             self.save()?;
         }
-        self.push(branch, &due)
+        self.push(branch, &outgoing)
     }
 
-    fn push(&mut self, branch: &Branch, due: &Due) -> Result<Push> {
+    fn push(&mut self, branch: &Branch, outgoing: &Outgoing) -> Result<Push> {
         let manifest = Manifest::new(self.key.as_ref());
         let (machine, parent) = (self.context.machine()?, self.state.progress.tip.as_deref());
         let mut commit = CommitBuilder::new(branch, parent, &machine, time::now());
         if parent.is_none() {
-            commit.add(MANIFEST, &manifest.to_bytes()?)?;
+            commit.add(MANIFEST, (serde_json::to_string_pretty(&manifest)? + "\n").as_bytes())?;
         }
         let mut close = |lines: &mut Vec<u8>| {
-            let (path, bytes) = segment::seal(lines, &machine, time::now(), self.key.as_ref())?;
+            let (path, bytes) = segment::encode(lines, &machine, time::now(), self.key.as_ref())?;
             lines.clear();
             commit.add(&path, &bytes)
         };
         let mut writer = LineWriter::new(self.context, self.store);
         let (mut lines, mut sent) = (Vec::new(), 0);
-        let held = self.each_due(due, |event| {
+        let held = self.each_outgoing(outgoing, |event| {
             writer.write(&mut lines, event)?;
             sent += 1;
             self.request.progress.inc(1);
@@ -81,25 +83,26 @@ impl SyncJob<'_> {
             self.state.progress.manifest.get_or_insert(manifest);
         }
         self.report.sent = sent;
-        self.state.progress.settled.insert(1..=due.last);
+        self.state.progress.settled.insert(1..=outgoing.last);
         self.state.progress.held.extend(held);
         self.save().map(|()| Push::Accepted)
     }
 
-    /// Returns the places whose events it passed over.
-    fn each_due(
+    /// Visits each event to send. Returns the excluded places whose events were skipped.
+    fn each_outgoing(
         &self,
-        due: &Due,
+        outgoing: &Outgoing,
         mut visit: impl FnMut(Event) -> Result<()>,
     ) -> Result<BTreeSet<PlaceId>> {
         let mut held = BTreeSet::new();
-        for gap in self.state.progress.settled.gaps(due.last) {
+        for gap in self.state.progress.settled.gaps(outgoing.last) {
             self.store.each_in(gap, |event| match event.kind {
-                // It holds no text, and the others may have the project from before it was left out.
+                // Always sent. It holds no text, and other machines may have received the project
+                // before it was excluded.
                 Kind::TextForgotten => visit(event),
-                // It is true of this store alone.
+                // Never sent, because pruning affects only this store.
                 Kind::OutputPruned => Ok(()),
-                _ if due.left_out.contains(&event.place) => {
+                _ if outgoing.left_out.contains(&event.place) => {
                     held.insert(event.place);
                     Ok(())
                 }
@@ -109,18 +112,18 @@ impl SyncJob<'_> {
         Ok(held)
     }
 
-    fn plan(&self, due: &Due) -> Result<SendPlan> {
+    fn plan(&self, outgoing: &Outgoing) -> Result<SendPlan> {
         let mut counts = BTreeMap::<PlaceId, u64>::new();
-        self.each_due(due, |event| {
+        self.each_outgoing(outgoing, |event| {
             *counts.entry(event.place).or_default() += 1;
             Ok(())
         })?;
         let (mut known, machine) = (self.store.all_places()?, self.context.machine()?);
-        // A project goes by a folder that it has here, and by the shortest.
+        // Name each project by its shortest folder, preferring those on this machine.
         known.sort_by_key(|place| (place.evidence.machine != machine, place.evidence.path.len()));
         let mut projects = BTreeMap::<ProjectId, (bool, String, u64)>::new();
         for place in known.into_iter().filter(|place| !place.evidence.path.is_empty()) {
-            let first = (due.left_out.contains(&place.id), place.evidence.path, 0);
+            let first = (outgoing.left_out.contains(&place.id), place.evidence.path, 0);
             projects.entry(place.project).or_insert(first).2 += counts.get(&place.id).unwrap_or(&0);
         }
         let mut projects: Vec<_> = projects.into_values().collect();

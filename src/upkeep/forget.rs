@@ -1,7 +1,8 @@
-//! Forgetting: an order in the log, then a sweep of every file that may hold the text.
+//! The `forget` command: stores a forget order in the log, then sweeps, which means rewriting or
+//! deleting every file that may still hold the text.
 //!
-//! Inserting a `text_forgotten` event is what erases, here or on another machine. Whoever may
-//! have inserted one calls [`finish`] afterwards.
+//! Inserting a `text_forgotten` event is what erases text, here or on another machine. Code that
+//! may have inserted one, such as import and sync, must call [`finish`] afterwards.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -15,8 +16,8 @@ use crate::store::{KnownPlace, Store, spool};
 use crate::util::error::{Error, ErrorKind, IoContext, Result};
 use crate::util::{STDERR_ONLY, files, time};
 
-const SHORTEST_BYTES: usize = 3;
-const SAMPLES: usize = 10;
+const MIN_PHRASE_BYTES: usize = 3;
+const MAX_SAMPLES: usize = 10;
 
 /// What an order would erase.
 #[derive(Default)]
@@ -24,21 +25,23 @@ pub struct ForgetPreview {
     pub events: usize,
     /// How many of them are in each place.
     pub places: BTreeMap<PlaceId, usize>,
-    /// The first few.
+    /// The first few of the events.
     pub samples: Vec<Event>,
-    /// Places whose own folder or remote holds the text. Those are kept.
+    /// How many places have the text in their folder or remote. It is not erased from those.
     pub named_places: usize,
+    /// Whether a repair has kept copies of a damaged store. The sweep deletes them.
     pub has_damaged_copies: bool,
 }
 
+/// Builds an order to forget a phrase. The order holds only hashes of the phrase.
 pub fn text(text: &str) -> Result<ForgetOrder> {
-    if text.trim().len() < SHORTEST_BYTES || FORGOTTEN.contains(&text.to_ascii_uppercase()) {
+    if text.trim().len() < MIN_PHRASE_BYTES || FORGOTTEN.contains(&text.to_ascii_uppercase()) {
         let message = "that text is too short to tell from ordinary words";
         return Err(Error::of(ErrorKind::Usage, message).hint("give more of it"));
     }
     let mut forms = BTreeSet::new();
     for form in letter_cases(text) {
-        // A tool's answer is often JSON, where the text stands escaped.
+        // Tool output is often JSON, where the text appears escaped.
         let quoted = serde_json::to_string(&form)?;
         forms.extend([&form, &quoted[1..quoted.len() - 1]].map(str::to_ascii_lowercase));
     }
@@ -46,9 +49,11 @@ pub fn text(text: &str) -> Result<ForgetOrder> {
     Ok(ForgetOrder { phrases: phrases.collect(), ..ForgetOrder::default() })
 }
 
-/// As typed, and in lower, upper and title case, since a phrase ignores the case of ASCII alone.
+/// The text as typed, and in lower, upper and title case. Matching ignores case only for ASCII, so
+/// other letters need each form.
 fn letter_cases(text: &str) -> [String; 4] {
-    // Only letter for letter: `ß` as `SS`, or `ı` as `I`, would erase other words.
+    // Map one non-ASCII letter to another only: `ß` as `SS`, or `ı` as `I`, would erase other
+    // words.
     let recase = |letter: char, is_upper: bool| {
         let cased: Vec<char> = if is_upper {
             letter.to_uppercase().collect()
@@ -66,12 +71,15 @@ fn letter_cases(text: &str) -> [String; 4] {
     [text.to_owned(), all(false), all(true), title.collect()]
 }
 
+/// Finds what an order would erase, without changing anything.
 pub fn preview(context: &Context, store: &Store, what: &ForgetOrder) -> Result<ForgetPreview> {
     let mut preview = ForgetPreview::default();
     store.each_to_forget(what, time::now(), |event| {
         preview.events += 1;
         *preview.places.entry(event.place).or_default() += 1;
-        preview.samples.extend((preview.samples.len() < SAMPLES).then_some(event));
+        if preview.samples.len() < MAX_SAMPLES {
+            preview.samples.push(event);
+        }
     })?;
     let is_named = |known: &&KnownPlace| {
         let place = &known.evidence;
@@ -83,7 +91,8 @@ pub fn preview(context: &Context, store: &Store, what: &ForgetOrder) -> Result<F
     Ok(preview)
 }
 
-/// Files the order under each project that it touches, so that it travels with any of them.
+/// Carries out an order and sweeps. The order is stored under each project that it touches, so that
+/// exporting or syncing any of them includes it.
 pub fn erase(
     context: &Context,
     store: &Store,
@@ -91,22 +100,23 @@ pub fn erase(
     found: &ForgetPreview,
 ) -> Result<()> {
     let time = time::now();
-    let mut homes = store.all_places()?;
+    let mut places = store.all_places()?;
     let is_touched = |known: &KnownPlace| {
         found.places.contains_key(&known.id) || what.place_ids.contains(&known.id)
     };
-    // With nothing to erase yet it still keeps the text out, and any project can hold it.
-    if homes.iter().any(is_touched) {
-        homes.retain(is_touched)
+    // An order that matches nothing yet still blocks the text in future, so store it under any one
+    // project.
+    if places.iter().any(is_touched) {
+        places.retain(is_touched)
     } else {
-        homes.truncate(1)
+        places.truncate(1)
     }
-    if homes.is_empty() {
+    if places.is_empty() {
         return Err(Error::new("nothing is recorded yet").hint("run it again after an import"));
     }
-    homes.sort_by_key(|known| known.project);
+    places.sort_by_key(|known| known.project);
     store.write(|writer| {
-        for project in homes.chunk_by(|a, b| a.project == b.project) {
+        for project in places.chunk_by(|a, b| a.project == b.project) {
             let ids = project.iter().map(|known| known.id).filter(|id| what.place_ids.contains(id));
             let place_ids: Vec<_> = ids.collect();
             let parts = place_ids.chunks(crate::redact::MAX_ITEMS);

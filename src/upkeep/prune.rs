@@ -12,7 +12,7 @@ use crate::util::time::{self, Time};
 
 const BATCH: usize = 200;
 
-/// What there is to drop.
+/// The events whose output would be removed, and the total size of that output.
 #[derive(Default)]
 pub struct PrunePlan {
     pub seqs: Vec<Seq>,
@@ -20,7 +20,7 @@ pub struct PrunePlan {
     older_than: Time,
 }
 
-/// `places` is `None` for all.
+/// Finds the tool output recorded up to `older_than`. `places` is `None` for all places.
 pub fn plan(store: &Store, places: Option<Vec<PlaceId>>, older_than: Time) -> Result<PrunePlan> {
     let kinds = vec![Kind::ToolStarted, Kind::ToolUsed, Kind::ToolFailed, Kind::HookReceived];
     let filter = Filter { places, kinds, until: Some(older_than), ..Filter::default() };
@@ -34,14 +34,15 @@ pub fn plan(store: &Store, places: Option<Vec<PlaceId>>, older_than: Time) -> Re
     Ok(plan)
 }
 
+/// Removes the planned output, and shrinks the database file.
 pub fn execute(context: &Context, store: &Store, plan: &PrunePlan) -> Result<()> {
     let newest = plan.seqs.last().map(|&seq| store.event(seq)).transpose()?.flatten();
-    if let Some(home) = newest.map(|event| store.place(event.place)).transpose()?.flatten() {
-        // First, so that output is never missing without a word in the log.
+    if let Some(place) = newest.map(|event| store.place(event.place)).transpose()?.flatten() {
+        // Record the pruning first, so that the log explains the missing output even after a crash.
         let pruning = Pruning { events: plan.seqs.len(), older_than: plan.older_than.timestamp() };
         let body = Body::OutputPruned(pruning);
         store
-            .write(|writer| record::upkeep(writer, &context.redactor, &home, time::now(), body))?;
+            .write(|writer| record::upkeep(writer, &context.redactor, &place, time::now(), body))?;
     }
     for batch in plan.seqs.chunks(BATCH) {
         store.write(|writer| writer.prune(batch))?;

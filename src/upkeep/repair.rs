@@ -1,6 +1,4 @@
-//! Mending the store: from its own events where they can be read, else from what its pages hold.
-
-use std::fmt::Write;
+//! Repairing the store: from its events if SQLite can read them, and otherwise from its raw pages.
 
 use super::forget;
 use crate::project::Context;
@@ -9,11 +7,12 @@ use crate::store::{self, Salvage};
 use crate::util::error::{ErrorKind, Result};
 use crate::util::{files, text};
 
-const NAMED_GAPS: usize = 5;
+const MAX_LISTED_GAPS: usize = 5;
 
-/// Returns a report for the user.
+/// Rebuilds the derived tables and clears the cache, salvaging the store if it is damaged. Returns
+/// a report for the user.
 pub fn reindex(context: &Context) -> Result<String> {
-    let report = unless_damaged(context, || {
+    let report = attempt_or_salvage(context, || {
         let events = context.open_store()?.reindex()?;
         Ok(Some(format!("Rebuilt everything derived from {}.", text::count(events, "event"))))
     })?;
@@ -22,14 +21,15 @@ pub fn reindex(context: &Context) -> Result<String> {
     Ok(report)
 }
 
-/// Returns a report for the user. A sound store is left as it is.
+/// Salvages a damaged store and finishes any interrupted work. An intact store is not rebuilt.
+/// Returns a report for the user.
 pub fn repair(context: &Context) -> Result<String> {
-    const SOUND: &str = "The store needs no repair.";
+    const INTACT: &str = "The store needs no repair.";
     if !context.paths.database().exists() {
-        return Ok(SOUND.into());
+        return Ok(INTACT.into());
     }
-    let report = unless_damaged(context, || {
-        Ok(context.open_store()?.damage()?.is_none().then(|| SOUND.into()))
+    let report = attempt_or_salvage(context, || {
+        Ok(context.open_store()?.damage()?.is_none().then(|| INTACT.into()))
     })?;
     let store = context.open_store()?;
     store.recover_dropped()?;
@@ -38,8 +38,9 @@ pub fn repair(context: &Context) -> Result<String> {
     Ok(report)
 }
 
-/// Salvages the store if `attempt` gives no report, or meets damage.
-fn unless_damaged(
+/// Returns the report of `attempt`. If that gives none, or fails because of damage, salvages the
+/// store and reports on that instead.
+fn attempt_or_salvage(
     context: &Context,
     attempt: impl FnOnce() -> Result<Option<String>>,
 ) -> Result<String> {
@@ -57,24 +58,26 @@ fn describe(salvage: &Salvage) -> String {
     let mut report =
         format!("The store was damaged. Salvaged {}", text::count(salvage.events, "event"));
     if let Some(time) = salvage.newest {
-        let _ = write!(report, ", the newest from {}", time.format("%Y-%m-%d %H:%M:%S UTC"));
+        report += &format!(", the newest from {}", time.format("%Y-%m-%d %H:%M:%S UTC"));
     }
     let lost: i64 = salvage.gaps.iter().map(|gap| gap.end() - gap.start() + 1).sum();
     if lost > 0 {
-        let mut named: Vec<_> = (salvage.gaps.iter().take(NAMED_GAPS))
-            .map(|gap| match gap.start() == gap.end() {
-                true => format!("#{}", gap.start()),
-                false => format!("#{} to #{}", gap.start(), gap.end()),
-            })
-            .collect();
-        named.extend((salvage.gaps.len() > NAMED_GAPS).then(|| "…".into()));
-        let _ = write!(report, ".\nLost {}: {}", text::count(lost, "event"), named.join(", "));
+        let mut named = Vec::new();
+        for gap in salvage.gaps.iter().take(MAX_LISTED_GAPS) {
+            let (first, last) = (gap.start(), gap.end());
+            let until = if first == last { String::new() } else { format!(" to #{last}") };
+            named.push(format!("#{first}{until}"));
+        }
+        if salvage.gaps.len() > MAX_LISTED_GAPS {
+            named.push("…".into());
+        }
+        report += &format!(".\nLost {}: {}", text::count(lost, "event"), named.join(", "));
     } else if salvage.events > 0 {
         report += ".\nUp to that one, none was lost";
     }
-    if salvage.bare > 0 {
-        let _ =
-            write!(report, ".\nKept without their text: {}", text::count(salvage.bare, "event"));
+    if salvage.without_text > 0 {
+        report +=
+            &format!(".\nKept without their text: {}", text::count(salvage.without_text, "event"));
     }
     if !salvage.is_count_known {
         report += ".\nAnything newer left no trace, and is lost if there was any";

@@ -1,8 +1,8 @@
-//! How far the log has come, noted in the lock's file. SQLite cannot tell that its newest commits
-//! are gone: it takes a WAL to end where it is damaged, and an emptied file for a new one.
+//! The high-water mark: the newest event's number, kept in the write lock's file to detect lost
+//! events. SQLite cannot detect that itself. It treats a damaged WAL as ending at the damage, and
+//! an emptied file as a new database.
 
 use std::fs::File;
-use std::time::Instant;
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -12,29 +12,29 @@ use crate::store::{Store, lock};
 use crate::sys::FileExt;
 use crate::util::error::Result;
 
-/// It may lag behind the log, and is all zero if it cannot be read.
+/// The stored mark. It may lag behind the log, and is all zero if it cannot be read.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Highwater {
     /// The newest event that was committed.
     pub stored: Seq,
     /// The highest number that a lost event had. No other event may get it.
     pub lost: Seq,
-    /// How many were lost since a briefing last said so.
-    pub untold: i64,
+    /// How many events were lost since a briefing last reported a loss.
+    pub unreported: i64,
 }
 
 impl Highwater {
     pub fn read(file: &File) -> Self {
         let mut words = [[0; 8]; 4];
         let is_read = file.read_exact_at(words.as_flattened_mut(), 0).is_ok();
-        let [stored, lost, untold, _] = words.map(i64::from_le_bytes);
-        Some(Self { stored, lost, untold })
+        let [stored, lost, unreported, _] = words.map(i64::from_le_bytes);
+        Some(Self { stored, lost, unreported })
             .filter(|found| is_read && found.words() == words)
             .unwrap_or_default()
     }
 
-    /// Without the lock, so it may be out of date at once.
-    pub fn glance(paths: &Paths) -> Self {
+    /// Reads the mark without taking the lock, so the result may already be out of date.
+    pub fn peek(paths: &Paths) -> Self {
         File::open(paths.write_lock()).map(|file| Self::read(&file)).unwrap_or_default()
     }
 
@@ -44,8 +44,9 @@ impl Highwater {
         }
     }
 
+    /// The stored form: the three numbers and their checksum.
     fn words(self) -> [[u8; 8]; 4] {
-        let [a, b, c] = [self.stored, self.lost, self.untold].map(i64::to_le_bytes);
+        let [a, b, c] = [self.stored, self.lost, self.unreported].map(i64::to_le_bytes);
         [a, b, c, xxh3_64([a, b, c].as_flattened()).to_le_bytes()]
     }
 }
@@ -53,12 +54,12 @@ impl Highwater {
 impl Store {
     /// How many events were found to be lost since this was last asked.
     pub fn take_unreported_loss(&self) -> Result<i64> {
-        if Highwater::glance(&self.paths).untold == 0 {
+        if Highwater::peek(&self.paths).unreported == 0 {
             return Ok(0);
         }
-        let lock = lock::acquire(&self.paths, Instant::now() + self.lock_timeout)?;
+        let lock = lock::acquire(&self.paths, self.lock_timeout)?;
         let mark = Highwater::read(&lock.file);
-        Highwater { untold: 0, ..mark }.write(&lock.file);
-        Ok(mark.untold)
+        Highwater { unreported: 0, ..mark }.write(&lock.file);
+        Ok(mark.unreported)
     }
 }

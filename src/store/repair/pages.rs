@@ -3,13 +3,14 @@
 //! SQLite reaches a row from the header through a tree, so one bad page can hide them all. Here
 //! each leaf is read by itself, and only the rows on a bad page are lost.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io;
 use std::path::Path;
 
 use rusqlite::types::Value;
 
-use super::wal::Wal;
+use super::wal;
 use crate::store::schema::PAGE;
 use crate::sys::FileExt;
 use crate::util::files;
@@ -19,14 +20,18 @@ const INDEX_LEAF: u8 = 0x0a;
 /// Several times the largest event; it bounds what a garbled length can cost.
 const MAX_ROW_BYTES: usize = 4 << 20;
 
+/// The pages of a database and its WAL. A page's copy in the WAL takes precedence.
 pub struct Pages {
     database: Option<File>,
-    wal: Option<Wal>,
+    wal: Option<File>,
+    /// The offset in the WAL of each page's newest committed copy.
+    in_wal: HashMap<u64, u64>,
     count: u64,
 }
 
+/// A table row or an index entry, from an unknown table.
 pub struct RawRow {
-    /// An index's entries have none.
+    /// `None` for an index entry.
     pub rowid: Option<i64>,
     pub columns: Vec<Value>,
 }
@@ -38,16 +43,17 @@ impl Pages {
         Ok(Self { database: Some(database), count, ..Self::of_wal(path)? })
     }
 
-    /// Only those in the database's WAL, which can be opened without dropping SQLite's locks.
+    /// Opens only the pages in the WAL. Unlike the database file, the WAL can be opened and closed
+    /// without releasing SQLite's locks.
     pub fn of_wal(database: &Path) -> io::Result<Self> {
-        let wal = files::if_present(Wal::open(&crate::store::wal_of(database)))?;
-        Ok(Self { database: None, wal, count: 0 })
+        let wal = files::if_present(File::open(crate::store::wal_of(database)))?;
+        let in_wal = wal.as_ref().and_then(|file| wal::committed_pages(file).ok());
+        Ok(Self { database: None, wal, in_wal: in_wal.unwrap_or_default(), count: 0 })
     }
 
-    /// The number of every page that there is a copy of.
+    /// The numbers of all pages in the database or its WAL.
     pub fn numbers(&self) -> impl Iterator<Item = u64> {
-        let in_wal = self.wal.iter().flat_map(|wal| wal.pages.keys().copied());
-        (1..=self.count).chain(in_wal.filter(|&number| number > self.count))
+        (1..=self.count).chain(self.in_wal.keys().copied().filter(|&number| number > self.count))
     }
 
     /// The rows that can be read on a page: none unless it is a leaf.
@@ -62,7 +68,7 @@ impl Pages {
     }
 
     fn page(&self, number: u64) -> Option<[u8; PAGE]> {
-        let newer = self.wal.as_ref().and_then(|wal| Some((&wal.file, *wal.pages.get(&number)?)));
+        let newer = self.wal.as_ref().zip(self.in_wal.get(&number).copied());
         let older = || Some((self.database.as_ref()?, number.checked_sub(1)? * PAGE as u64));
         let (file, at) = newer.or_else(older)?;
         let mut page = [0; PAGE];
@@ -86,14 +92,15 @@ impl Pages {
     }
 }
 
-/// How much of a table's row stays on its own page. Our indexes' entries always fit.
+/// How many bytes of a table row are on its leaf page; the rest is on overflow pages. Our index
+/// entries always fit on the leaf.
 fn local_bytes(size: usize) -> usize {
-    const MOST: usize = PAGE - 35;
-    const LEAST: usize = (PAGE - 12) * 32 / 255 - 23;
-    if size <= MOST {
+    const MAX: usize = PAGE - 35;
+    const MIN: usize = (PAGE - 12) * 32 / 255 - 23;
+    if size <= MAX {
         return size;
     }
-    Some(LEAST + (size - LEAST) % (PAGE - 4)).filter(|&bytes| bytes <= MOST).unwrap_or(LEAST)
+    Some(MIN + (size - MIN) % (PAGE - 4)).filter(|&bytes| bytes <= MAX).unwrap_or(MIN)
 }
 
 fn columns(record: &[u8]) -> Option<Vec<Value>> {
@@ -108,7 +115,7 @@ fn columns(record: &[u8]) -> Option<Vec<Value>> {
             1..=4 => code,
             5 => 6,
             6 => 8,
-            // No column of ours holds a fraction.
+            // 7 is a float, which no column of ours holds. 10 and 11 are reserved.
             7 | 10 | 11 => return None,
             _ => (code - 12) / 2,
         };

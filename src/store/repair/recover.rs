@@ -1,5 +1,5 @@
-//! Takes back the newest events when SQLite has dropped them, as after a power cut or damage to
-//! the WAL. The rest of the store is sound then, so recording goes on without a repair.
+//! Recovers the newest events when SQLite has dropped them, as after a power cut or damage to the
+//! WAL. The rest of the store is intact then, so recording continues without a repair.
 
 use std::ops::RangeInclusive;
 
@@ -13,15 +13,17 @@ use crate::util::error::{IoContext, Result};
 use crate::util::text;
 
 impl Store {
-    /// Any write does this too. A reader would otherwise answer without the dropped events.
+    /// Recovers dropped events, if there are any. Every write does this itself; a reader calls it
+    /// so as not to answer without them.
     pub fn recover_dropped(&self) -> Result<()> {
-        let noted = Highwater::glance(&self.paths).stored;
+        let noted = Highwater::peek(&self.paths).stored;
         if self.last_seq()? < noted { self.write(|_| Ok(())) } else { Ok(()) }
     }
 }
 
 impl Writer<'_> {
-    /// Must come before anything is written over the WAL. Returns how many stay lost.
+    /// Reads the missing events back from the WAL, and returns how many remain lost. It must run
+    /// before any write overwrites the WAL.
     pub(in crate::store) fn recover(&self, missing: RangeInclusive<Seq>) -> Result<i64> {
         let (first, last) = (*missing.start(), *missing.end());
         let database = self.paths.database();
@@ -29,7 +31,7 @@ impl Writer<'_> {
         let pages = Pages::of_wal(&database).cannot("read", &wal)?;
         for row in pages.numbers().flat_map(|number| pages.rows(number)) {
             if row.rowid.is_some_and(|seq| missing.contains(&seq)) {
-                self.take_row(row)?;
+                self.insert_raw(row)?;
             }
         }
         self.without_triggers(|| {
@@ -48,13 +50,11 @@ impl Writer<'_> {
         })?;
         orders.into_iter().try_for_each(|order| self.execute(order))?;
 
-        let mut outcome = "all were recovered".to_owned();
-        if lost > 0 {
-            outcome = format!(
-                "lost {}, which `hookctl import` may bring back",
-                text::count(lost, "event")
-            );
-        }
+        let mut outcome = if lost > 0 {
+            format!("lost {}, which `hookctl import` may bring back", text::count(lost, "event"))
+        } else {
+            "all were recovered".to_owned()
+        };
         if lost > 0 && pages.numbers().next().is_some() {
             let folder = folder_for_copies(&self.paths);
             outcome += &match keep_copy(&wal, &folder) {

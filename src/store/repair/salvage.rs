@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig;
@@ -15,38 +15,42 @@ use super::highwater::Highwater;
 use super::pages::{Pages, RawRow};
 use crate::config::{JournalMode, Paths, StoreConfig};
 use crate::event::{Lane, Seq};
-use crate::store::forget::Forgets;
+use crate::store::forget::ForgetState;
 use crate::store::header::DatabaseHeader;
 use crate::store::{Store, Writer, lock, row, schema, wal_of};
 use crate::util::error::{Error, IoContext, Result};
 use crate::util::time::{self, Time};
 use crate::util::{files, text};
 
+/// What [`salvage`] recovered and what was lost.
 pub struct Salvage {
     /// The folder with the damaged files.
     pub kept_in: PathBuf,
     pub events: u64,
-    /// Of those, the ones whose text was lost, or had been forgotten.
-    pub bare: u64,
+    /// How many of those events have no text, because it was lost or forgotten.
+    pub without_text: u32,
     pub newest: Option<Time>,
     /// The numbers of the events that are known to be missing.
     pub gaps: Vec<RangeInclusive<Seq>>,
-    /// Otherwise newer events may be gone without a trace.
+    /// Whether the high-water mark was readable. If not, newer events may be lost without showing
+    /// in `gaps`.
     pub is_count_known: bool,
 }
 
-/// Times the store's size: its copy, the new store with its WAL, and the WAL that brings that in.
-const ROOM_NEEDED: u64 = 4;
+/// The free space that a repair needs, as a multiple of the store's size: for the copy, the new
+/// store, its WAL, and the WAL that is written when it replaces the old one.
+const SPACE_FACTOR: u64 = 4;
 
-/// This process must have no connection to the store: closing any other handle on the file would
-/// drop that connection's locks. Hooks spool meanwhile.
+/// Replaces a damaged store with one built from its readable rows. Hooks write to the spool
+/// meanwhile. This process must have no connection to the store, because closing any other handle
+/// to the file would release that connection's locks.
 pub fn salvage(paths: &Paths, config: &StoreConfig, lock_timeout: Duration) -> Result<Salvage> {
-    let lock = lock::acquire(paths, Instant::now() + lock_timeout)?;
+    let lock = lock::acquire(paths, lock_timeout)?;
     let (database, kept_in) = (paths.database(), folder_for_copies(paths));
     let scratch = Paths::under(paths.damaged().join("new"));
     // A repair that was killed leaves it behind.
     files::remove_folder(&scratch.data)?;
-    check_room(paths)?;
+    check_free_space(paths)?;
     let mark = Highwater::read(&lock.file);
     let built = build(&database, &kept_in, &scratch, config, mark.stored);
     let salvaged = match built {
@@ -54,7 +58,7 @@ pub fn salvage(paths: &Paths, config: &StoreConfig, lock_timeout: Duration) -> R
             .map_err(|error| error.in_file(&database))
             .and_then(|()| {
                 let lost = salvage.gaps.last().map_or(0, |gap| *gap.end()).max(mark.lost);
-                Highwater { stored: new.last_seq()?, lost, untold: 0 }.write(&lock.file);
+                Highwater { stored: new.last_seq()?, lost, unreported: 0 }.write(&lock.file);
                 Ok(salvage)
             }),
         // The store is as it was, and a copy would only take the room that hooks need.
@@ -64,9 +68,9 @@ pub fn salvage(paths: &Paths, config: &StoreConfig, lock_timeout: Duration) -> R
     salvaged
 }
 
-/// Beforehand, as hooks would lose their events while a hopeless repair fills the disk.
-fn check_room(paths: &Paths) -> Result<()> {
-    let needed = ROOM_NEEDED * crate::store::shrink::bytes(paths);
+/// Fails early if the disk is too full. A repair that fills the disk would make hooks lose events.
+fn check_free_space(paths: &Paths) -> Result<()> {
+    let needed = SPACE_FACTOR * crate::store::shrink::bytes(paths);
     // Some file systems report no size at all.
     let disk = fs2::statvfs(&paths.data).ok().filter(|disk| disk.total_space() > 0);
     match disk.map(|disk| disk.available_space()).filter(|&free| free < needed) {
@@ -79,7 +83,7 @@ fn check_room(paths: &Paths) -> Result<()> {
     }
 }
 
-/// Keeps the damaged files, and makes the new store from that copy.
+/// Copies the damaged files to `kept_in`, and builds the new store from that copy.
 fn build(
     database: &Path,
     kept_in: &Path,
@@ -103,7 +107,7 @@ pub(super) fn folder_for_copies(paths: &Paths) -> PathBuf {
     paths.damaged().join(time::now().format("%Y%m%dT%H%M%S%.3fZ").to_string())
 }
 
-/// On the disk for certain, before the original is overwritten.
+/// Copies a file into `folder` and syncs it to disk, so that the original can be overwritten.
 pub(super) fn keep_copy(file: &Path, folder: &Path) -> Result<()> {
     files::create_private_dir(folder).cannot("create", folder)?;
     let copy = folder.join(file.file_name().unwrap_or_default());
@@ -113,16 +117,17 @@ pub(super) fn keep_copy(file: &Path, folder: &Path) -> Result<()> {
 }
 
 impl Writer<'_> {
-    /// `highest` is a number that is known to have been stored.
+    /// Fills an empty store with the rows in `pages`. `highest` is the highest event number that is
+    /// known to have been stored, or 0.
     fn fill_from(&self, pages: &Pages, kept_in: PathBuf, mut highest: Seq) -> Result<Salvage> {
         let is_count_known = highest > 0;
         for row in pages.numbers().flat_map(|number| pages.rows(number)) {
-            highest = highest.max(self.take_row(row)?.unwrap_or(0));
+            highest = highest.max(self.insert_raw(row)?.unwrap_or(0));
         }
         self.without_triggers(|| {
             self.db.execute_batch("DELETE FROM texts WHERE seq NOT IN (SELECT seq FROM events)")?;
-            // A row without its text would keep an import from bringing that back. It stays only
-            // if it counts a cycle, or may have been forgotten.
+            // An event without its text would stop an import from restoring it, as the id is taken.
+            // Keep it only if it marks a compaction, or if its text may have been forgotten.
             let sql = "DELETE FROM events WHERE seq NOT IN (SELECT seq FROM texts) AND lane!=? \
                 AND time>(SELECT ifnull(max(time),-1) FROM events WHERE kind='text_forgotten')";
             Ok(self.db.execute(sql, [Lane::Cycle])?)
@@ -131,18 +136,19 @@ impl Writer<'_> {
         // A free page may have held a row as it was before it was erased.
         for order in self.store.orders()? {
             self.execute(order)?;
-            self.set_forgets(Forgets::Something)?;
+            self.set_forget_state(ForgetState::Something)?;
         }
         let sql = "SELECT max(time),count(*)-(SELECT count(*) FROM texts) FROM events";
-        let (newest, bare): (Option<i64>, u32) =
+        let (newest, without_text): (Option<i64>, u32) =
             self.db.query_row(sql, [], |row| row.try_into())?;
         let newest = newest.and_then(Time::from_timestamp_micros);
         let gaps = self.gaps(highest)?;
-        Ok(Salvage { kept_in, events, bare: bare.into(), newest, gaps, is_count_known })
+        Ok(Salvage { kept_in, events, without_text, newest, gaps, is_count_known })
     }
 
-    /// Knows a row's table by its shape. Returns the event number that it is evidence of.
-    pub(super) fn take_row(&self, RawRow { rowid, mut columns }: RawRow) -> Result<Option<Seq>> {
+    /// Inserts a raw row into `events` or `texts`, telling which from its columns. Returns the
+    /// event number that the row shows to have existed; an entry of the id index shows one too.
+    pub(super) fn insert_raw(&self, RawRow { rowid, mut columns }: RawRow) -> Result<Option<Seq>> {
         let sql = match (rowid, columns.as_mut_slice()) {
             (None, [Value::Blob(id), Value::Integer(seq)]) if id.len() == 16 => {
                 return Ok(Some(*seq));
@@ -170,13 +176,16 @@ impl Writer<'_> {
         Ok(rowid)
     }
 
-    /// Numbers are given out without gaps, so each one missing is an event lost.
+    /// The event numbers up to `highest` that are missing. Numbers are assigned consecutively, so
+    /// each one is a lost event.
     fn gaps(&self, highest: Seq) -> Result<Vec<RangeInclusive<Seq>>> {
         let mut query = self.db.prepare("SELECT seq FROM events ORDER BY seq")?;
         let (mut gaps, mut expected) = (Vec::new(), 1);
         for seq in query.query_map([], |row| row.get(0))?.chain([Ok(highest.saturating_add(1))]) {
             let seq: Seq = seq?;
-            gaps.extend((seq > expected).then(|| expected..=seq - 1));
+            if seq > expected {
+                gaps.push(expected..=seq - 1);
+            }
             expected = seq.saturating_add(1);
         }
         Ok(gaps)
@@ -187,12 +196,12 @@ fn is_object(data: &str) -> bool {
     data.starts_with('{') && serde_json::from_str::<&RawValue>(data).is_ok()
 }
 
-/// In place and in one transaction. After a rename, a hook that had opened the old file would
-/// write its event there, and into the new file's WAL.
+/// Copies the new database over the old one, in place and in one transaction. Renaming is unsafe: a
+/// hook that had opened the old file would write its event there, and into the new file's WAL.
 fn overwrite(database: &Path, new: &Connection, lock_timeout: Duration) -> Result<()> {
     let mut old = Connection::open(database)?;
     old.busy_timeout(lock_timeout)?;
-    // Makes SQLite take the file for empty, whatever its header says.
+    // Makes SQLite treat the file as empty, whatever its header says.
     old.set_db_config(DbConfig::SQLITE_DBCONFIG_RESET_DATABASE, true)?;
     old.pragma_update(None, "page_size", schema::PAGE_BYTES)?;
     match Backup::new(new, &mut old)?.step(-1)? {

@@ -4,7 +4,6 @@
 use std::collections::HashMap;
 use std::fs::File;
 use std::io;
-use std::path::Path;
 
 use crate::store::schema::PAGE;
 use crate::sys::FileExt;
@@ -12,25 +11,13 @@ use crate::sys::FileExt;
 const HEADER: usize = 32;
 const FRAME_HEADER: usize = 24;
 
-pub struct Wal {
-    pub file: File,
-    /// Where each page's newest committed copy begins.
-    pub pages: HashMap<u64, u64>,
-}
-
-impl Wal {
-    pub fn open(path: &Path) -> io::Result<Self> {
-        let file = File::open(path)?;
-        Ok(Self { pages: committed_pages(&file).unwrap_or_default(), file })
-    }
-}
-
-/// Frames count up to the last commit, and only with the salt of the WAL's present round.
-fn committed_pages(wal: &File) -> io::Result<HashMap<u64, u64>> {
+/// Maps each page number to the offset of its newest copy. Ignores frames after the last commit,
+/// and frames with another salt, which are left over from before the WAL was last restarted.
+pub fn committed_pages(wal: &File) -> io::Result<HashMap<u64, u64>> {
     let mut start = [0; HEADER + FRAME_HEADER];
     wal.read_exact_at(&mut start, 0)?;
-    let is_sound = checksum([0; 2], &start[..24]) == stored_sum(&start[24..]);
-    let salt = if is_sound { &start[16..24] } else { &start[HEADER + 8..HEADER + 16] };
+    let is_header_valid = checksum([0; 2], &start[..24]) == stored_sum(&start[24..]);
+    let salt = if is_header_valid { &start[16..24] } else { &start[HEADER + 8..HEADER + 16] };
     let (mut committed, mut pending) = (HashMap::new(), Vec::new());
     let (mut frame, mut at) = ([0; FRAME_HEADER + PAGE], HEADER as u64);
     let mut previous = stored_sum(&start[24..]);
@@ -38,8 +25,10 @@ fn committed_pages(wal: &File) -> io::Result<HashMap<u64, u64>> {
         let (header, page) = frame.split_at(FRAME_HEADER);
         let sum = stored_sum(&header[16..]);
         if &header[8..16] == salt {
-            let is_whole = checksum(checksum(previous, &header[..8]), page) == sum;
-            pending.extend(is_whole.then(|| (word(header).into(), at + FRAME_HEADER as u64)));
+            let is_frame_valid = checksum(checksum(previous, &header[..8]), page) == sum;
+            if is_frame_valid {
+                pending.push((word(header).into(), at + FRAME_HEADER as u64));
+            }
             if word(&header[4..]) != 0 {
                 committed.extend(pending.drain(..));
             }

@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::util::error::{Error, ErrorKind, Result};
 
+/// A git URL or an absolute path. `Display` leaves out any credentials.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Address(String);
 
 impl Address {
-    /// A path is made absolute, as the next sync may run anywhere.
+    /// Parses a URL or a path. A path is made absolute, as the next sync may run in another folder.
     pub fn parse(typed: &str) -> Result<Self> {
         let typed = typed.trim();
         if typed.is_empty() || typed.starts_with('-') || typed.contains(char::is_control) {
@@ -26,23 +27,25 @@ impl Address {
         Ok(Self(path.canonicalize().unwrap_or(path).to_string_lossy().into_owned()))
     }
 
-    /// For git's eyes only.
-    pub(super) fn whole(&self) -> &str {
+    /// The address including its credentials. Pass it to git only, and never show it.
+    pub(super) fn for_git(&self) -> &str {
         &self.0
     }
 
-    /// A new token does not make it another repository.
+    /// Compares the addresses without their credentials, so that a new token makes no difference.
     pub fn is_same_repository(&self, other: &Self) -> bool {
         self.to_string() == other.to_string()
     }
 
-    /// What git said, without any piece of the credentials. Git takes a URL apart in its own way,
-    /// and may quote half a password as a host or a port.
+    /// Removes every piece of the credentials from a message of git's. Git splits a URL in its own
+    /// way, and may quote half a password as a host or a port.
     pub fn scrub(&self, message: &str) -> String {
         let mut clean = message.replace(&self.0, &self.to_string());
         let Some(url) = self.url() else { return clean };
         let mut pieces = vec![url.query];
-        pieces.extend(url.user.split([':', '/', '@']).filter(|_| url.has_secret_user()));
+        if url.has_secret_user() {
+            pieces.extend(url.user.split([':', '/', '@']));
+        }
         pieces.sort_by_key(|piece| std::cmp::Reverse(piece.len()));
         for piece in pieces.into_iter().filter(|piece| piece.len() > 2) {
             clean = clean.replace(piece, "***");
@@ -108,7 +111,7 @@ mod tests {
 
     #[test]
     fn a_bare_word_is_a_path_and_never_a_named_remote_or_an_option() {
-        assert!(Address::parse("origin").unwrap().whole().starts_with('/'));
+        assert!(Address::parse("origin").unwrap().for_git().starts_with('/'));
         assert!(Address::parse("--verbose").is_err());
     }
 }

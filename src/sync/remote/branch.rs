@@ -1,7 +1,7 @@
 //! Our branch of the remote: reading the files that are new on it, and adding some.
 //!
-//! Between syncs only its outline is kept: the last commit and its trees, which hold names and no
-//! content. That is enough for git to fetch and push just what is new.
+//! No clone is kept between syncs, only an "outline": a pack of the last commit and its trees,
+//! which hold file names but no content. That is enough for git to fetch and push just what is new.
 
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::PathBuf;
@@ -18,21 +18,23 @@ const EMPTY_TREE: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 const KNOWN: &str = "refs/known";
 const FETCHED: &str = "refs/fetched";
 
+/// The remote's sync branch, accessed through a temporary repository.
 pub struct Branch {
     pub(super) scratch: Scratch,
     outline: PathBuf,
 }
 
+/// A file that differs between two commits of the branch.
 pub struct RemoteFile {
     pub path: String,
-    /// Not so if it was changed or deleted.
+    /// True if the file was added, false if it was changed or deleted.
     pub is_new: bool,
     object: String,
 }
 
 pub enum Push {
     Accepted,
-    /// Most often because another machine came first.
+    /// The remote refused the commit, usually because another machine pushed first.
     Rejected(Error),
 }
 
@@ -48,20 +50,21 @@ impl Branch {
 
     /// The remote's newest commit; `None` if it has no such branch.
     pub fn remote_tip(&self) -> Result<Option<String>> {
-        let asked = ["ls-remote", "--heads", "--", self.scratch.remote.whole(), &reference()];
+        let asked = ["ls-remote", "--heads", "--", self.scratch.remote.for_git(), &reference()];
         let listing = self.scratch.run(&asked).map_err(|error| self.failed("reach", error))?;
         let listing = String::from_utf8_lossy(&listing);
         let mut heads = listing.lines().filter_map(|line| line.split_once('\t'));
         Ok(heads.find(|(_, name)| *name == reference()).map(|(commit, _)| commit.to_owned()))
     }
 
-    /// Takes up where the sync that saved the outline of `tip` left off.
+    /// Loads the saved outline of `tip`, so that a fetch transfers only later commits.
     pub fn restore(&self, tip: &str) -> Result<()> {
         self.scratch.finish(self.scratch.start_on(&["index-pack", "--stdin"], &self.outline)?)?;
         self.scratch.write("shallow", &format!("{tip}\n"))?;
         self.scratch.run(&["update-ref", KNOWN, tip]).map(drop)
     }
 
+    /// Saves the commit `tip` and its trees for the next sync.
     pub fn save_outline(&self, tip: &str) -> Result<()> {
         let wanted = self.scratch.write("wanted", &format!("--shallow {tip}\n{tip}\n"))?;
         let args = ["pack-objects", "--quiet", "--revs", "--stdout", "--filter=blob:none"];
@@ -69,10 +72,10 @@ impl Branch {
         files::replace(&self.outline, &pack, Care::Own).cannot("write", &self.outline)
     }
 
-    /// Returns the commit that it got, which may be newer than [`Self::remote_tip`] was.
+    /// Fetches the branch and returns its tip, which may be newer than [`Self::remote_tip`] was.
     pub fn fetch(&self) -> Result<String> {
         let wanted = format!("{}:{FETCHED}", reference());
-        let args = ["fetch", "--quiet", "--no-tags", "--", self.scratch.remote.whole(), &wanted];
+        let args = ["fetch", "--quiet", "--no-tags", "--", self.scratch.remote.for_git(), &wanted];
         self.scratch.run(&args).map_err(|error| self.failed("fetch from", error))?;
         self.scratch.resolve(FETCHED)
     }
@@ -91,7 +94,7 @@ impl Branch {
         Ok(fields.as_chunks().0.iter().filter_map(file).collect())
     }
 
-    /// Visits each file with its content, or with why that cannot be had.
+    /// Visits each file with its content, or with the reason that it cannot be read.
     pub fn read(
         &self,
         files: &[RemoteFile],
@@ -106,15 +109,15 @@ impl Branch {
         let visited = git.stdout.take().map(BufReader::new).map_or(Ok(()), |mut output| {
             files.iter().try_for_each(|file| match next_object(&mut output) {
                 Ok(content) => visit(file, content),
-                Err(cause) => Err(self.scratch.complaint(&cause.to_string())),
+                Err(cause) => Err(self.scratch.git_error(&cause.to_string())),
             })
         });
         visited.and(self.scratch.finish(git).map(drop))
     }
 
-    /// Never forced, and to no other branch.
+    /// Pushes a commit to the sync branch. The push is never forced.
     pub fn push(&self, commit: &str) -> Result<Push> {
-        let (remote, update) = (self.scratch.remote.whole(), format!("{commit}:{}", reference()));
+        let (remote, update) = (self.scratch.remote.for_git(), format!("{commit}:{}", reference()));
         let args = ["push", "--porcelain", "--no-thin", "--no-verify", "--", remote, &update];
         let output = self.scratch.start(&args, Stdio::null())?.wait_with_output()?;
         if output.status.success() {
@@ -122,7 +125,7 @@ impl Branch {
         }
         let report = String::from_utf8_lossy(&output.stdout);
         let verdict = report.lines().find_map(|line| line.strip_prefix('!')?.rsplit('\t').next());
-        let error = self.failed("push to", self.scratch.complaint(verdict.unwrap_or_default()));
+        let error = self.failed("push to", self.scratch.git_error(verdict.unwrap_or_default()));
         if verdict.is_some() { Ok(Push::Rejected(error)) } else { Err(error) }
     }
 

@@ -1,4 +1,5 @@
-//! A commit that takes its files one by one, so that a backlog of any size fits in memory.
+//! Builds a commit by streaming files to `git fast-import`, so that a backlog of any size can be
+//! sent without holding it in memory.
 
 use std::io::Write;
 use std::process::{Child, Stdio};
@@ -12,7 +13,7 @@ const NEXT: &str = "refs/next";
 
 pub struct CommitBuilder<'a> {
     scratch: &'a Scratch,
-    /// What `git fast-import` is told before the first file.
+    /// The commands that start the commit. They are sent with the first file.
     opening: String,
     git: Option<Child>,
 }
@@ -39,7 +40,7 @@ impl<'a> CommitBuilder<'a> {
         self.send(content)
     }
 
-    /// The commit's id; `None` if it got no file.
+    /// Completes the commit and returns its id. `None` if no file was added.
     pub fn finish(mut self) -> Result<Option<String>> {
         self.send(b"\ndone\n")?;
         let Some(git) = self.git else { return Ok(None) };
@@ -47,10 +48,11 @@ impl<'a> CommitBuilder<'a> {
         self.scratch.resolve(NEXT).map(Some)
     }
 
-    /// A closed pipe here is a failure, not a reader that has seen enough.
+    /// Writes to git's stdin. A broken pipe is reported as git's failure, unlike one on our stdout,
+    /// which only means that the reader has seen enough.
     fn send(&mut self, bytes: &[u8]) -> Result<()> {
         let input = self.git.as_mut().and_then(|git| git.stdin.as_mut());
         let sent = input.map_or(Ok(()), |input| input.write_all(bytes));
-        sent.map_err(|cause| self.scratch.complaint(&cause.to_string()))
+        sent.map_err(|cause| self.scratch.git_error(&cause.to_string()))
     }
 }

@@ -29,10 +29,9 @@ impl AgeIdentity {
 
 impl Key {
     pub fn load(path: &Path) -> Result<Self> {
-        let bytes = fs::read(path).cannot("read the key", path).map_err(|error| {
-            error
-                .hint("copy the key file from a machine that has it, and name it with `--key FILE`")
-        })?;
+        let hint = "copy the key file from a machine that has it, and name it with `--key FILE`";
+        let bytes =
+            fs::read(path).cannot("read the key", path).map_err(|error| error.hint(hint))?;
         let found =
             text_file::decode(&bytes).lines().find_map(|line| AgeIdentity::parse(line.trim()));
         let identity = found.ok_or_else(|| {
@@ -43,7 +42,8 @@ impl Key {
         Ok(Self { path: path.to_owned(), identity })
     }
 
-    /// The key is on the disk before anything is encrypted with it.
+    /// Generates a key and syncs its file to disk before anything can be encrypted with it. Fails
+    /// if the file exists.
     pub fn create(path: &Path) -> Result<Self> {
         // Post-quantum, as whatever goes into git may be kept for a very long time.
         let identity = Box::new(pq::Identity::generate());
@@ -59,6 +59,7 @@ impl Key {
         Ok(key)
     }
 
+    /// The public key.
     pub(super) fn recipient(&self) -> String {
         match &self.identity {
             AgeIdentity::Classic(identity) => identity.to_public().to_string(),
@@ -67,17 +68,17 @@ impl Key {
     }
 
     pub(super) fn encrypt(&self, plain: &[u8]) -> Result<Vec<u8>> {
-        let sealed = match &self.identity {
+        let encrypted = match &self.identity {
             AgeIdentity::Classic(identity) => age::encrypt(&identity.to_public(), plain),
             AgeIdentity::PostQuantum(identity) => age::encrypt(&identity.to_public(), plain),
         };
-        sealed.map_err(Error::new)
+        encrypted.map_err(Error::new)
     }
 
-    pub(super) fn decrypt(&self, sealed: &[u8]) -> Result<Vec<u8>> {
+    pub(super) fn decrypt(&self, encrypted: &[u8]) -> Result<Vec<u8>> {
         let plain = match &self.identity {
-            AgeIdentity::Classic(identity) => age::decrypt(identity, sealed),
-            AgeIdentity::PostQuantum(identity) => age::decrypt(&**identity, sealed),
+            AgeIdentity::Classic(identity) => age::decrypt(identity, encrypted),
+            AgeIdentity::PostQuantum(identity) => age::decrypt(&**identity, encrypted),
         };
         plain.map_err(|cause| Error::new(format!("it cannot be decrypted ({cause})")))
     }

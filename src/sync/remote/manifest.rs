@@ -1,4 +1,4 @@
-//! The file that marks a branch as ours, and says once and for all whether it is encrypted.
+//! The file that marks a branch as hookctl's and says whether it is encrypted. It is written once.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,7 @@ const FORMAT: u32 = 1;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Manifest {
     format: u32,
-    /// The public half of the key.
+    /// The public key, if the branch is encrypted.
     recipient: Option<String>,
 }
 
@@ -20,7 +20,7 @@ impl Manifest {
         Self { format: FORMAT, recipient: key.map(Key::recipient) }
     }
 
-    /// `None` if the branch has no such file.
+    /// Parses the manifest. `bytes` is `None` if the branch has none, which is an error.
     pub fn parse(bytes: Option<&[u8]>) -> Result<Self> {
         match bytes.and_then(|bytes| serde_json::from_slice::<Self>(bytes).ok()) {
             Some(manifest) if manifest.format <= FORMAT => Ok(manifest),
@@ -32,12 +32,8 @@ impl Manifest {
         }
     }
 
-    pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        Ok((serde_json::to_string_pretty(self)? + "\n").into_bytes())
-    }
-
-    /// Whether a machine with this key, or with none, may take part.
-    pub fn admit(&self, key: Option<&Key>) -> Result<()> {
+    /// Fails unless `key` is the branch's key, or neither the branch nor this machine has one.
+    pub fn check_key(&self, key: Option<&Key>) -> Result<()> {
         let (message, hint): (String, String) = match (&self.recipient, key) {
             (None, None) => return Ok(()),
             (Some(theirs), Some(key)) if *theirs == key.recipient() => return Ok(()),

@@ -1,7 +1,7 @@
-//! One branch of a git repository as a drop box for events.
+//! The transport for sync: files of events on one branch of a git repository.
 //!
 //! Machines only ever add files to it, each under a name that no other writer can choose, so there
-//! is nothing to merge. What is in the files, and which events are due, is for the folder above.
+//! is nothing to merge. The parent module decides which events go into the files.
 
 mod address;
 mod branch;

@@ -1,4 +1,4 @@
-//! A set of event numbers that stays small while they come in runs.
+//! A set of event numbers, stored compactly as runs of consecutive numbers.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::event::Seq;
 
-/// Each run's first number and its last. Runs never touch.
+/// Maps each run's first number to its last. Adjacent and overlapping runs are merged.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Ranges(BTreeMap<Seq, Seq>);

@@ -1,6 +1,6 @@
-//! A bare repository that lasts for one round of a sync. Segments pass through it and go with it,
-//! so that no clone keeps what `forget` erased. It is driven by plumbing alone, on which the user's
-//! identity, signing, filters and line endings have no bearing.
+//! A temporary bare repository for one round of a sync. It is deleted afterwards, so that no clone
+//! keeps text that `forget` erased. Only git's plumbing commands are used, so the user's identity,
+//! signing, filters and line endings have no effect.
 
 use std::fs::{self, File};
 use std::io::{self, IsTerminal};
@@ -15,18 +15,19 @@ use crate::util::error::{Error, IoContext, Result};
 use crate::util::files::{self, Care};
 use crate::util::text;
 
-/// The rest of the user's config stays in force: their credentials, proxies and URL rewrites.
+/// Overrides of git's config. The rest of the user's config still applies, such as credentials,
+/// proxies and URL rewrites.
 const SETTINGS: &[&str] = &[
     "core.hooksPath=/dev/null",
     "core.sharedRepository=0600",
     "core.fsmonitor=false",
-    // Segments are compressed already, and one is no base for another.
+    // Segments are already compressed, and deltas between them would save nothing.
     "core.compression=0",
     "pack.compression=0",
     "pack.window=0",
     "fetch.unpackLimit=1",
     "fastimport.unpackLimit=0",
-    // It would miss the earlier segments, which are absent on purpose.
+    // The check would fail on the earlier segments, which are absent on purpose.
     "fetch.fsckObjects=false",
     "fetch.writeCommitGraph=false",
     "gc.auto=0",
@@ -38,8 +39,9 @@ const SETTINGS: &[&str] = &[
     "push.recurseSubmodules=no",
 ];
 
-/// Set when hookctl is run from a git hook or alias.
-const OTHER_REPOSITORY: &[&str] = &[
+/// Variables that would point git at another repository. They may be set when hookctl is run from a
+/// git hook or alias.
+const REPOSITORY_VARIABLES: &[&str] = &[
     "GIT_WORK_TREE",
     "GIT_INDEX_FILE",
     "GIT_COMMON_DIR",
@@ -56,7 +58,8 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    /// For the holder of the sync lock. Clears away what a killed sync left.
+    /// Creates the repository, and deletes any that a killed sync left. The caller must hold the
+    /// sync lock.
     pub fn new(paths: &Paths, remote: &Address) -> Result<Self> {
         let parent = paths.cache().join("sync");
         if let Err(error) = files::remove_folder(&parent) {
@@ -70,17 +73,14 @@ impl Scratch {
         Ok(scratch)
     }
 
-    pub fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
-    }
-
+    /// Writes a file in the repository's folder and returns its path.
     pub fn write(&self, name: &str, content: &str) -> Result<PathBuf> {
-        let path = self.path(name);
+        let path = self.folder.path().join(name);
         files::replace(&path, content, Care::Own).cannot("write", &path)?;
         Ok(path)
     }
 
-    /// Git's output, if it succeeds.
+    /// Runs git and returns its stdout.
     pub fn run(&self, args: &[&str]) -> Result<Vec<u8>> {
         self.finish(self.start(args, Stdio::null())?)
     }
@@ -91,38 +91,40 @@ impl Scratch {
         Ok(String::from_utf8_lossy(&commit).trim().to_owned())
     }
 
+    /// Starts git with a file as its stdin.
     pub fn start_on(&self, args: &[&str], input: &Path) -> Result<Child> {
         self.start(args, File::open(input).cannot("read", input)?.into())
     }
 
-    /// One git runs at a time: they share the file that takes their complaints.
+    /// Starts git. Run only one at a time, because they all write their stderr to the same file.
     pub fn start(&self, args: &[&str], input: Stdio) -> Result<Child> {
-        let log = self.path("stderr");
-        let complaints = files::private_file().truncate(true).open(&log).cannot("create", &log)?;
+        let log = self.folder.path().join("stderr");
+        let stderr = files::private_file().truncate(true).open(&log).cannot("create", &log)?;
         let mut git = Command::new("git");
         git.args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).args(args);
-        for variable in OTHER_REPOSITORY {
+        for variable in REPOSITORY_VARIABLES {
             git.env_remove(variable);
         }
         git.env("GIT_DIR", self.folder.path()).env("GIT_DEFAULT_HASH", "sha1");
         if !io::stdin().is_terminal() {
-            // Under a timer nobody types a password, or gives up on a dead connection.
+            // In a scheduled run, nobody can type a password or interrupt a dead connection.
             git.env("GIT_TERMINAL_PROMPT", "0");
             git.envs([("GIT_HTTP_LOW_SPEED_LIMIT", "1"), ("GIT_HTTP_LOW_SPEED_TIME", "120")]);
         }
-        git.stdin(input).stdout(Stdio::piped()).stderr(complaints).spawn().map_err(|cause| {
+        git.stdin(input).stdout(Stdio::piped()).stderr(stderr).spawn().map_err(|cause| {
             Error::new(format!("cannot run git: {cause}")).hint("install git, or put it on PATH")
         })
     }
 
+    /// Waits for git and returns its stdout.
     pub fn finish(&self, git: Child) -> Result<Vec<u8>> {
         let output = git.wait_with_output()?;
-        if output.status.success() { Ok(output.stdout) } else { Err(self.complaint("")) }
+        if output.status.success() { Ok(output.stdout) } else { Err(self.git_error("")) }
     }
 
-    /// What the last git said, after `more` of its words.
-    pub fn complaint(&self, more: &str) -> Error {
-        let said = fs::read(self.path("stderr")).unwrap_or_default();
+    /// An error made of `more` and the last git's stderr, with credentials removed.
+    pub fn git_error(&self, more: &str) -> Error {
+        let said = fs::read(self.folder.path().join("stderr")).unwrap_or_default();
         let said = self.remote.scrub(&format!("{more} {}", String::from_utf8_lossy(&said)));
         match text::one_line(&said, 600) {
             said if said.is_empty() => Error::new("git failed without a word"),

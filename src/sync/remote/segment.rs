@@ -1,5 +1,5 @@
-//! A segment: lines of `export events`, gzipped and perhaps encrypted. Its checksum or its
-//! encryption tells whether it is whole before any line is used.
+//! A segment is one file on the sync branch: lines in the format of `export events`, gzipped and
+//! optionally encrypted. Its checksum or its encryption is verified before any line is used.
 
 use std::io::{Read, Write};
 
@@ -14,24 +14,26 @@ use crate::util::time::Time;
 
 /// A segment is closed once its lines pass this size.
 pub const FULL_BYTES: usize = 4 << 20;
-/// No segment of ours comes near this, packed or not.
+/// The size limit for reading a segment, compressed or not. Ours stay far below it.
 pub(super) const MAX_BYTES: u64 = 64 << 20;
 
 const PLAIN: &str = ".jsonl.gz";
 const ENCRYPTED: &str = ".jsonl.gz.age";
 
-pub fn is_named(path: &str) -> bool {
+/// Whether the path has the extension of a segment.
+pub fn is_segment_path(path: &str) -> bool {
     path.ends_with(PLAIN) || path.ends_with(ENCRYPTED)
 }
 
-/// Sorts segments by when they were written, whichever machine wrote them.
-pub fn order(path: &str) -> &str {
+/// A key that sorts segments by when they were written, whichever machine wrote them.
+pub fn sort_key(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-/// The segment's path and content. The digest keeps apart two writers that share a name, as a
-/// copied data folder and its original do.
-pub fn seal(
+/// Compresses and optionally encrypts lines, and returns the segment's path and content. The path
+/// includes a hash of the content, because two writers can share a machine name, as a copied data
+/// folder and its original do.
+pub fn encode(
     lines: &[u8],
     machine: &str,
     time: Time,
@@ -48,8 +50,8 @@ pub fn seal(
     Ok((format!("{folder}/{name}-{:016x}{ending}", xxh3_64(&bytes)), bytes))
 }
 
-/// The lines, or what is wrong with the segment.
-pub fn open(bytes: &[u8], key: Option<&Key>) -> Result<Vec<u8>> {
+/// Decrypts and decompresses a segment into its lines.
+pub fn decode(bytes: &[u8], key: Option<&Key>) -> Result<Vec<u8>> {
     let decrypted = key.map(|key| key.decrypt(bytes)).transpose()?;
     let mut lines = Vec::new();
     let mut decoder = GzDecoder::new(decrypted.as_deref().unwrap_or(bytes)).take(MAX_BYTES);
@@ -68,13 +70,13 @@ mod tests {
 
     #[test]
     fn damage_never_passes_for_other_lines() {
-        let (_, bytes) = seal(LINES, "laptop", Time::default(), None).unwrap();
-        assert_eq!(open(&bytes, None).unwrap(), LINES);
+        let (_, bytes) = encode(LINES, "laptop", Time::default(), None).unwrap();
+        assert_eq!(decode(&bytes, None).unwrap(), LINES);
         for at in 0..bytes.len() {
-            assert!(open(&bytes[..at], None).is_err(), "cut at {at}");
+            assert!(decode(&bytes[..at], None).is_err(), "cut at {at}");
             let mut flipped = bytes.clone();
             flipped[at] ^= 0x10;
-            assert!(open(&flipped, None).ok().is_none_or(|lines| lines == LINES), "byte {at}");
+            assert!(decode(&flipped, None).ok().is_none_or(|lines| lines == LINES), "byte {at}");
         }
     }
 
@@ -82,11 +84,11 @@ mod tests {
     fn only_its_own_key_opens_an_encrypted_segment() {
         let folder = tempfile::tempdir().unwrap();
         let [key, other] = ["a", "b"].map(|name| Key::create(&folder.path().join(name)).unwrap());
-        let (path, bytes) = seal(LINES, "../my laptop", Time::default(), Some(&key)).unwrap();
-        assert!(path.starts_with("---my-laptop/1970-01/") && is_named(&path), "{path}");
-        assert_eq!(open(&bytes, Some(&Key::load(&key.path).unwrap())).unwrap(), LINES);
-        assert!(open(&bytes, Some(&other)).is_err() && open(&bytes, None).is_err());
-        let (_, plain) = seal(LINES, "laptop", Time::default(), None).unwrap();
-        assert!(open(&plain, Some(&key)).is_err());
+        let (path, bytes) = encode(LINES, "../my laptop", Time::default(), Some(&key)).unwrap();
+        assert!(path.starts_with("---my-laptop/1970-01/") && is_segment_path(&path), "{path}");
+        assert_eq!(decode(&bytes, Some(&Key::load(&key.path).unwrap())).unwrap(), LINES);
+        assert!(decode(&bytes, Some(&other)).is_err() && decode(&bytes, None).is_err());
+        let (_, plain) = encode(LINES, "laptop", Time::default(), None).unwrap();
+        assert!(decode(&plain, Some(&key)).is_err());
     }
 }

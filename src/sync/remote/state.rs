@@ -1,4 +1,4 @@
-//! What one sync leaves for the next: the remote, the key's path, and how far things have come.
+//! The state saved between syncs: the remote, the key's path, and the progress so far.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -21,19 +21,21 @@ pub struct State {
     pub progress: Progress,
 }
 
-/// It only saves work. Without it a sync reads the whole branch, and so learns it all again.
+/// What earlier syncs read and sent. It is safe to discard: the next sync then reads the whole
+/// branch and rebuilds it.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Progress {
     /// The commit whose segments have all been read.
     pub tip: Option<String>,
-    /// As of that commit.
+    /// The manifest at that commit.
     pub manifest: Option<Manifest>,
-    /// The events that the remote has, or that are not to go there.
+    /// The events that need no sending, because the remote has them or they are excluded.
     pub settled: Ranges,
-    /// The places whose events were kept back.
+    /// The excluded places whose events were not sent.
     pub held: BTreeSet<PlaceId>,
-    /// The store's newest event. A store that was restored or rebuilt numbers its events anew.
+    /// The store's newest event when this was saved. If that event now has another number, the
+    /// store was restored or rebuilt, and `settled` is no longer valid.
     pub anchor: Option<(Seq, EventId)>,
 }
 
