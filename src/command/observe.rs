@@ -1,11 +1,12 @@
-//! The facts in a finished shell command, whichever host ran it.
+//! Extracts test results and commits from a shell command's output, for any host.
 
 use super::{checks, shell};
 use crate::event::{Command, Commit};
 use crate::util::text;
 
 impl Command {
-    /// Takes in the whole output. `finished` is false if the command was cut off or runs on.
+    /// Fills in the checks, the commit and the output. `output` must not have been cut yet.
+    /// `finished` is false if the command was interrupted or is still running.
     pub fn observe(&mut self, output: String, finished: bool) {
         let commands = shell::simple_commands(&self.command);
         if finished {
@@ -14,12 +15,13 @@ impl Command {
                 printed_commit(&commands, &output).or_else(|| self.quiet_commit(&commands));
         }
         // What hookctl printed is in the log already, and must not come back as new facts.
-        if !commands.iter().any(|words| runs(words, "hookctl")) {
+        if !commands.iter().any(|words| shell::runs(words, "hookctl")) {
             self.output = output;
         }
     }
 
-    /// With `-q` only the exit code tells, and only if nothing on the line can hide a failure.
+    /// The commit made by `git commit -q`, which prints nothing. Only the exit code shows success,
+    /// so all commands on the line must be joined by `&&`.
     fn quiet_commit(&self, commands: &[Vec<String>]) -> Option<Commit> {
         let words = commands.iter().rfind(|words| is_commit(words))?;
         let is_quiet = words.iter().any(|word| word == "--quiet" || has_short_flag(word, 'q'));
@@ -35,13 +37,9 @@ impl Command {
     }
 }
 
-fn runs(words: &[String], program: &str) -> bool {
-    words.first().is_some_and(|first| first.rsplit('/').next() == Some(program))
-}
-
 fn is_commit(words: &[String]) -> bool {
     let has = |wanted| words.iter().any(|word| word == wanted);
-    runs(words, "git") && has("commit") && !has("--dry-run")
+    shell::runs(words, "git") && has("commit") && !has("--dry-run")
 }
 
 fn has_short_flag(word: &str, flag: char) -> bool {
@@ -49,17 +47,15 @@ fn has_short_flag(word: &str, flag: char) -> bool {
     letters.contains(flag) && letters.chars().all(|letter| letter.is_ascii_alphabetic())
 }
 
-/// Git's `[main 80d0616] Subject`.
+/// The commit that git reported in a line like `[main 80d0616] Subject`.
 fn printed_commit(commands: &[Vec<String>], output: &str) -> Option<Commit> {
     commands.iter().find(|words| is_commit(words))?;
     output.lines().rev().find_map(|line| {
         let (inside, subject) = line.strip_prefix('[')?.split_once("] ")?;
         let (_, sha) = inside.rsplit_once(' ')?;
         let is_sha = sha.len() >= 7 && sha.bytes().all(|byte| byte.is_ascii_hexdigit());
-        is_sha.then(|| Commit {
-            sha: Some(text::prefix(sha, 7).into()),
-            subject: subject.trim().into(),
-        })
+        let sha = Some(text::prefix(sha, 7).into());
+        is_sha.then(|| Commit { sha, subject: subject.trim().into() })
     })
 }
 

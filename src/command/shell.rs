@@ -1,13 +1,19 @@
 //! Splits a shell command line into its simple commands. It expands nothing and never fails.
 //!
-//! Words inside `$(…)` stay in the word that holds them; redirections and heredoc bodies are dropped.
+//! Words inside `$(…)` stay in the word that holds them. Redirections and heredoc bodies are
+//! dropped.
+//!
+//! This is written by hand because it runs in the hook, which must survive any input.
+//! `brush-parser` reads real commands well, but it aborts on 100,000 nested `$(` and has 68 crates
+//! in its tree. Walking its syntax tree would also take about half as many lines as this parser.
 
 /// Substitutions nested deeper than this are read as plain text.
 const MAX_DEPTH: usize = 32;
-/// What may stand before a command without being one.
+/// Shell keywords that can come before a command. They are skipped.
 const KEYWORDS: &[&str] =
     &["{", "}", "!", "if", "then", "elif", "else", "fi", "while", "until", "do", "done"];
 
+/// A simple command in the shell's sense: one program with its arguments.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Simple<'a> {
     /// The leading `NAME=value` words, as typed.
@@ -18,8 +24,9 @@ pub struct Simple<'a> {
     pub typed: Vec<&'a str>,
     /// Its standard output goes to a file.
     pub redirected: bool,
-    /// How many subshells it stands in.
+    /// How many subshells enclose it.
     pub depth: usize,
+    /// The operator that follows it.
     pub then: Connector,
 }
 
@@ -39,8 +46,14 @@ pub fn simple_commands(line: &str) -> Vec<Vec<String>> {
     parse(line).into_iter().map(|simple| simple.words).collect()
 }
 
+/// The simple commands of a line, in order. Malformed input is read as far as possible.
 pub fn parse(line: &str) -> Vec<Simple<'_>> {
     Parser { line, at: 0, heredocs: Vec::new(), nesting: 0 }.commands()
+}
+
+/// Whether a simple command runs this program, by name or by path.
+pub fn runs(words: &[String], program: &str) -> bool {
+    words.first().is_some_and(|first| first.rsplit('/').next() == Some(program))
 }
 
 /// Whether a word has the form `NAME=value`.
@@ -56,6 +69,7 @@ struct Parser<'a> {
     at: usize,
     /// Delimiters of the heredocs that begin after the next newline.
     heredocs: Vec<String>,
+    /// How many substitutions are open.
     nesting: usize,
 }
 
@@ -136,6 +150,7 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Consumes a redirection and its target. Returns false if none comes next.
     fn redirection(&mut self, command: &mut Simple) -> bool {
         let rest = self.rest();
         let operator = rest.trim_start_matches(|c: char| c.is_ascii_digit());

@@ -14,18 +14,20 @@ const OPTIONS: MatchOptions = MatchOptions {
     require_literal_leading_dot: false,
 };
 
+/// The compiled patterns of the config's `exclude` section.
 #[derive(Debug, Clone, Default)]
 pub struct Exclusions {
     /// Matched against whole paths: every project, and the paths that begin at `/` or `~`.
     folders: Vec<Pattern>,
-    /// Matched against paths inside their place.
+    /// Matched against paths relative to the top of their worktree.
     inner: Vec<Pattern>,
-    /// The config has a fault where it excludes things, so anything may be meant.
+    /// The `exclude` section has an error, so any path may have been meant to be excluded.
     pub are_unknown: bool,
 }
 
 impl Exclusions {
-    pub fn new(config: &ExcludeConfig, faults: &mut Vec<Error>) -> Self {
+    /// Compiles the entries. An invalid one is added to `errors` and sets `are_unknown`.
+    pub fn new(config: &ExcludeConfig, errors: &mut Vec<Error>) -> Self {
         let mut all = Self { are_unknown: config.is_unknown, ..Self::default() };
         for (key, entries) in [("projects", &config.projects), ("paths", &config.paths)] {
             for entry in entries {
@@ -33,10 +35,10 @@ impl Exclusions {
                 match patterns(entry) {
                     Ok(found) if is_inner => all.inner.extend(found),
                     Ok(found) => all.folders.extend(found),
-                    Err(fault) => {
+                    Err(error) => {
                         all.are_unknown = true;
-                        let message = format!("exclude.{key}, {entry:?}: {}", fault.message);
-                        faults.push(Error::new(message).hint("correct it"));
+                        let message = format!("exclude.{key}, {entry:?}: {}", error.message);
+                        errors.push(Error::new(message).hint("correct it"));
                     }
                 }
             }
@@ -44,7 +46,7 @@ impl Exclusions {
         all
     }
 
-    /// What one entry would exclude as a project.
+    /// The exclusions that one entry of `exclude.projects` would give.
     pub fn of_folders(entry: &str) -> Result<Self> {
         Ok(Self { folders: patterns(entry)?, ..Self::default() })
     }
@@ -63,13 +65,13 @@ impl Exclusions {
         self.folders.iter().find(|pattern| covers(pattern, folder)).map(Pattern::as_str)
     }
 
-    /// A repository's worktrees are excluded with it, wherever they lie.
+    /// The entry that excludes this place. Excluding a repository excludes all its worktrees.
     pub fn entry_for_place(&self, place: &Place) -> Option<&str> {
         let mut folders = [Some(&place.path), place.repository.as_ref()].into_iter().flatten();
         folders.find_map(|folder| self.entry_for(Path::new(folder)))
     }
 
-    /// Whether a path is excluded, given the top of its place.
+    /// Whether a path is excluded. `root` is the top of its worktree.
     pub fn has_path(&self, path: &Path, root: &Path) -> bool {
         if self.is_empty() {
             return false;
@@ -84,9 +86,10 @@ fn covers(pattern: &Pattern, path: &Path) -> bool {
     path.ancestors().any(|above| pattern.matches_path_with(above, OPTIONS))
 }
 
-/// An entry as written, and as it is once links are followed, which is how places are known.
+/// The patterns for one entry: as written, and with symbolic links resolved, because places are
+/// recorded by their resolved paths.
 fn patterns(entry: &str) -> Result<Vec<Pattern>> {
-    // Whatever is below a folder goes with it anyway.
+    // A pattern for a folder already covers everything below it.
     let entry = entry.strip_suffix("/**").unwrap_or(entry);
     let path = match Path::new(entry).strip_prefix("~") {
         Ok(below) => config::home()?.join(below),
@@ -95,7 +98,7 @@ fn patterns(entry: &str) -> Result<Vec<Pattern>> {
     };
     let path = without_dots(&path);
     let mut found =
-        vec![Pattern::new(&path.to_string_lossy()).map_err(|fault| Error::new(fault.msg))?];
+        vec![Pattern::new(&path.to_string_lossy()).map_err(|error| Error::new(error.msg))?];
     let resolved =
         |above: &Path| Some((above.canonicalize().ok()?, path.strip_prefix(above).ok()?));
     if let Some((real, rest)) = path.ancestors().filter(|path| path.has_root()).find_map(resolved) {

@@ -20,12 +20,13 @@ pub use exclusions::Exclusions;
 pub use walk::MAX_ITEMS;
 use walk::Walk;
 
-/// Has been through a [`Redactor`]. The store and the spool take nothing else.
+/// A value that has been through a [`Redactor`]. The store and the spool accept nothing else.
 #[derive(Debug, Clone)]
 pub struct Redacted<T>(T);
 
 impl<T> Redacted<T> {
-    /// For changes that bring no new text: numbers, ids, or words copied from stored events.
+    /// Changes the value without redacting it again. Use it only for changes that add no new text:
+    /// numbers, ids, or words copied from stored events.
     pub fn amend<U>(self, change: impl FnOnce(T) -> Result<U>) -> Result<Redacted<U>> {
         change(self.0).map(Redacted)
     }
@@ -38,35 +39,38 @@ impl<T> Deref for Redacted<T> {
     }
 }
 
+/// Applies the built-in secret patterns, the user's own patterns and the exclusions.
 #[derive(Debug, Clone, Default)]
 pub struct Redactor {
-    own_patterns: Vec<Regex>,
+    user_patterns: Vec<Regex>,
     pub exclusions: Exclusions,
 }
 
 impl Redactor {
-    /// A redactor with every pattern that compiles, and what is wrong with the others.
+    /// Returns a redactor with every valid pattern, and an error for each invalid one.
     pub fn new(config: &Config) -> (Self, Vec<Error>) {
-        let mut faults = Vec::new();
-        let exclusions = Exclusions::new(&config.exclude, &mut faults);
+        let mut errors = Vec::new();
+        let exclusions = Exclusions::new(&config.exclude, &mut errors);
         let mut redactor = Self { exclusions, ..Self::default() };
-        // Patterns are named by number: one may spell out the very secret.
+        // Errors name a pattern by its number, because the pattern may contain the secret itself.
         for (number, pattern) in (1..).zip(&config.redact.patterns) {
-            let fault = |why: &dyn std::fmt::Display| {
+            let invalid = |why: &dyn std::fmt::Display| {
                 Error::new(format!("redact.patterns, number {number}: {why}")).hint("correct it")
             };
             match Regex::new(pattern) {
-                Ok(regex) if regex.is_match("") => faults.push(fault(&"it matches empty text")),
-                Ok(regex) => redactor.own_patterns.push(regex),
-                Err(error) => faults.push(fault(&error)),
+                Ok(regex) if regex.is_match("") => errors.push(invalid(&"it matches empty text")),
+                Ok(regex) => redactor.user_patterns.push(regex),
+                Err(error) => errors.push(invalid(&error)),
             }
         }
-        (redactor, faults)
+        (redactor, errors)
     }
 
+    /// Masks the secrets in a text. It does not limit the size.
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let clean = self.mask(text);
-        // Colour codes can stand between a name and its value. They go only if they hid one.
+        // Colour codes can separate a name from its value. They are removed only if that reveals a
+        // secret.
         if clean.contains('\x1b')
             && let Cow::Owned(cleaner) = self.mask(&text::printable(&clean))
         {
@@ -77,7 +81,7 @@ impl Redactor {
 
     fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let mut clean = secrets::scrub(text);
-        for pattern in &self.own_patterns {
+        for pattern in &self.user_patterns {
             if let Cow::Owned(changed) = pattern.replace_all(&clean, NoExpand(secrets::MASK)) {
                 clean = changed.into();
             }
@@ -85,24 +89,22 @@ impl Redactor {
         clean
     }
 
+    /// Prepares a new event for storage: drops withheld content, masks secrets and limits sizes.
     pub fn draft(&self, mut draft: Draft) -> Result<Redacted<Draft>> {
-        withhold::apply(
-            &self.exclusions,
-            draft.place.path.as_ref(),
-            &mut draft.body,
-            &mut draft.raw,
-        );
+        let root = Path::new(&draft.place.path);
+        withhold::apply(&self.exclusions, root, &mut draft.body, &mut draft.raw);
         let kind = draft.body.kind();
         let mut data = draft.body.data()?;
         let mut walk = Walk::new(self);
         walk.ours(&mut data, "");
-        walk.foreign_fields(&mut draft.raw);
+        walk.foreign_fields(&mut draft.raw, 0);
         draft.body = Body::parse(&kind, data)
             .ok_or_else(|| Error::new(format!("redaction broke a {} event", kind.name())))?;
         Ok(Redacted(draft))
     }
 
-    /// Takes this store's excluded paths out of another's event. `root` is the top of its place.
+    /// Removes withheld content, such as our excluded paths, from an event of another store. `root`
+    /// is the top of the event's worktree.
     pub fn without_excluded(&self, event: Event, root: &Path) -> Result<Event> {
         let (Some(stored), Some(original)) = (&event.data, event.body()) else { return Ok(event) };
         let mut data: Value = serde_json::from_str(stored.get())?;
@@ -117,7 +119,7 @@ impl Redactor {
         Ok(left.into_event(event.place, event.cycle)?)
     }
 
-    /// For a whole event from another store. One with no secret in it stays byte for byte.
+    /// Redacts an event from another store. If nothing needs changing, its bytes are kept exactly.
     pub fn event(&self, mut event: Event) -> Result<Redacted<Event>> {
         if let Some(stored) = &event.data {
             let original: Value = serde_json::from_str(stored.get())?;

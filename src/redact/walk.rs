@@ -1,5 +1,7 @@
-//! Visits every string of an event: redacts it first and caps it second, so that no cut hides a
-//! secret from the patterns. Walking twice changes nothing more.
+//! Redacts every string of an event and limits its size. Redaction comes first, because a secret
+//! that was cut in two might no longer match. A second walk changes nothing.
+//!
+//! "Foreign" data is JSON whose shape a host or a tool chose, rather than hookctl.
 
 use std::borrow::Cow;
 
@@ -9,48 +11,50 @@ use super::{Redactor, secrets};
 use crate::event::FieldClass;
 use crate::util::text;
 
-/// What people and the agent wrote is what a briefing is made of, so it gets the most room.
+/// Text by the user or the agent gets the highest limit, because briefings are made from it.
 const WORDS_BYTES: usize = 48 * 1024;
 const COMMAND_BYTES: usize = 4096;
 const OUTPUT_BYTES: usize = 2048;
 const FOREIGN_BYTES: usize = 1024;
-/// For all of one event's text, and for the part of it that the host shaped.
+/// The budgets for one event: for its own fields, and for its foreign data.
 const EVENT_BYTES: usize = 128 * 1024;
 const ALL_FOREIGN_BYTES: usize = 16 * 1024;
-/// Once those are spent, each further string still keeps this much.
-const LAST_BYTES: usize = 64;
-/// Far longer than any secret, so one that reaches into what is kept is seen whole.
+/// Once the event's budget is spent, each further string still keeps this much.
+const MIN_STRING_BYTES: usize = 64;
+/// How far past a cut a huge text is scanned. It is far longer than any secret, so a secret that
+/// crosses the cut is seen whole.
 const MARGIN_BYTES: usize = 256 * 1024;
-/// In one list.
+/// The most items that a list in an event keeps.
 pub const MAX_ITEMS: usize = 200;
 const MAX_FOREIGN_DEPTH: usize = 16;
 const CUT: &str = "[… cut …]";
 
+/// One pass over one event, with the bytes that are left in its budgets.
 pub struct Walk<'a> {
     redactor: &'a Redactor,
-    room: usize,
-    foreign_room: usize,
+    budget: usize,
+    foreign_budget: usize,
 }
 
 impl<'a> Walk<'a> {
     pub fn new(redactor: &'a Redactor) -> Self {
-        Self { redactor, room: EVENT_BYTES, foreign_room: ALL_FOREIGN_BYTES }
+        Self { redactor, budget: EVENT_BYTES, foreign_budget: ALL_FOREIGN_BYTES }
     }
 
-    /// A value in one of our own shapes, found under `key`.
+    /// Cleans a value of one of hookctl's own fields. `key`, the field's name, decides its limit.
     pub fn ours(&mut self, value: &mut Value, key: &str) {
         match value {
             _ if FieldClass::of(key) == FieldClass::Foreign => self.foreign(value, key, 0),
             Value::String(string) => {
                 let limit = match FieldClass::of(key) {
                     // Our own tags and digests: a user's pattern must not break them.
-                    FieldClass::Tag if string.len() <= LAST_BYTES => return,
+                    FieldClass::Tag if string.len() <= MIN_STRING_BYTES => return,
                     FieldClass::Words => WORDS_BYTES,
                     FieldClass::Medium => COMMAND_BYTES,
                     _ => OUTPUT_BYTES,
                 };
-                self.clean(string, limit.min(self.room.max(LAST_BYTES)));
-                self.room = self.room.saturating_sub(string.len());
+                self.clean(string, limit.min(self.budget.max(MIN_STRING_BYTES)));
+                self.budget = self.budget.saturating_sub(string.len());
             }
             Value::Array(items) => {
                 items.truncate(MAX_ITEMS);
@@ -64,11 +68,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    pub fn foreign_fields(&mut self, fields: &mut Map<String, Value>) {
-        self.fields(fields, 0);
-    }
-
-    /// A value in a shape that the host or a tool chose, where even the keys are text.
+    /// Cleans a foreign value. `key` is its name, which may show that it is a secret.
     fn foreign(&mut self, value: &mut Value, key: &str, depth: usize) {
         self.spend(8);
         match value {
@@ -82,7 +82,7 @@ impl<'a> Walk<'a> {
             Value::Array(_) | Value::Object(_) if depth >= MAX_FOREIGN_DEPTH => *value = CUT.into(),
             Value::Array(items) => {
                 for at in 0..items.len() {
-                    if self.foreign_room == 0 {
+                    if self.foreign_budget == 0 {
                         items.splice(at.., [CUT.into()]);
                         break;
                     }
@@ -92,15 +92,16 @@ impl<'a> Walk<'a> {
                     self.foreign(&mut items[at], flag.as_deref().unwrap_or(key), depth + 1);
                 }
             }
-            Value::Object(fields) => self.fields(fields, depth),
+            Value::Object(fields) => self.foreign_fields(fields, depth),
             _ => {}
         }
     }
 
-    fn fields(&mut self, fields: &mut Map<String, Value>, depth: usize) {
+    /// Cleans the keys and values of a foreign object that is nested `depth` levels deep.
+    pub fn foreign_fields(&mut self, fields: &mut Map<String, Value>, depth: usize) {
         mask_answers(fields);
         for (mut key, mut field) in std::mem::take(fields) {
-            if self.foreign_room == 0 {
+            if self.foreign_budget == 0 {
                 fields.insert(CUT.into(), Value::Null);
                 break;
             }
@@ -112,7 +113,7 @@ impl<'a> Walk<'a> {
     }
 
     fn spend(&mut self, bytes: usize) {
-        self.foreign_room = self.foreign_room.saturating_sub(bytes);
+        self.foreign_budget = self.foreign_budget.saturating_sub(bytes);
     }
 
     fn clean(&self, string: &mut String, limit: usize) {
@@ -128,8 +129,9 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Of a huge text, reads only what is kept and a wide margin, which bounds the time taken.
-    /// `None` if the text is short, or if masks used up so much that the margin's edge could show.
+    /// Cleans a huge text by scanning only the two ends that are kept, plus a margin, which bounds
+    /// the time taken. `None` if the text is short, or if masking shrank an end so much that text
+    /// near the edge of the margin could be kept.
     fn clean_ends(&self, string: &str, limit: usize) -> Option<String> {
         let (head, tail) = text::ends(string, limit + MARGIN_BYTES)?;
         let unread = string.len() - head.len() - tail.len();
@@ -139,7 +141,7 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// Where one field says what another holds: `{"name": "Password", "value": …}`.
+/// Masks a field that a sibling field labels as secret: `{"name": "Password", "value": …}`.
 fn mask_answers(fields: &mut Map<String, Value>) {
     let named = |names: &'static [&str]| {
         fields

@@ -6,26 +6,26 @@ use super::selection::Selection;
 use super::steps::split_cd;
 use crate::event::CheckRun;
 
-/// `failure` is one of `earlier.failures`, or `None` for those that the run did not name.
+/// Whether `later` shows that a failure of `earlier` is gone. `failure` is one of
+/// `earlier.failures`, or `None` for the failures that the run did not name.
 pub fn clears(later: &CheckRun, earlier: &CheckRun, failure: Option<&str>) -> bool {
     let name = failure.unwrap_or_default();
     let position = earlier.failures.iter().position(|known| known == name);
     let suite = position.and_then(|at| earlier.suites.get(at)).map_or("", String::as_str);
     let (tool, earlier_tool) = (runners::named(&later.runner), runners::named(&earlier.runner));
-    if later.runner != earlier.runner && !(tool.compiles && tool.toolchain == earlier.runner) {
-        // A wrapper fails in one tool, and another time gets past it or prints nothing we know.
+    if later.runner != earlier.runner && !(tool.compiles && tool.toolchain() == earlier.runner) {
+        // The runners differ. A wrapper such as `make test` can fail in one tool, and on the next
+        // run get past that tool or print nothing that we recognise.
         let got_further =
             earlier.build && !later.build || earlier_tool.name.is_empty() && !later.passed;
-        let all_well = later.passed && (tool.name.is_empty() || earlier_tool.name.is_empty());
-        // `lint` takes in `lint:css`, and does what `lint:fix` does.
+        let wrapper_passed = later.passed && (tool.name.is_empty() || earlier_tool.name.is_empty());
+        // A passing `lint` covers `lint:css`, and a passing `lint:fix` covers `lint`.
         let task = later.runner.trim_end_matches(":fix");
+        let is_subtask = |rest: &str| rest.is_empty() || rest.starts_with(':');
         let wider = later.passed
             && earlier.build
-            && earlier
-                .runner
-                .strip_prefix(task)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with(':'));
-        if !(got_further || all_well || wider) {
+            && earlier.runner.strip_prefix(task).is_some_and(is_subtask);
+        if !(got_further || wrapper_passed || wider) {
             return false;
         }
         let (now, then) = (split_cd(&later.rerun), split_cd(&earlier.rerun));
@@ -38,31 +38,35 @@ pub fn clears(later: &CheckRun, earlier: &CheckRun, failure: Option<&str>) -> bo
     let (Some(now), Some(then)) = (Selection::of(later), Selection::of(earlier)) else {
         return false;
     };
-    let case = Case { later, earlier, now, then, name, suite };
+    let case = Comparison { later, earlier, now, then, name, suite };
     case.same_project()
         && case.same_variant()
         && if earlier.build { case.rebuilt() } else { case.retested() }
 }
 
-pub struct Case<'a> {
+/// One failure of an earlier run, and a later run that may clear it.
+pub struct Comparison<'a> {
     pub later: &'a CheckRun,
     pub earlier: &'a CheckRun,
+    /// What the later run selected.
     pub now: Selection,
+    /// What the earlier run selected.
     pub then: Selection,
-    /// Empty where it is not known, as `suite` may be.
+    /// The failure's name. Empty if unknown.
     pub name: &'a str,
+    /// The failure's file, package or target. Empty if unknown.
     pub suite: &'a str,
 }
 
-impl Case<'_> {
+impl Comparison<'_> {
+    /// Whether the later run started in a folder from which it can reach the failure.
     fn same_project(&self) -> bool {
         let (now, then) = (&self.now, &self.then);
         let file = path::join(&then.folder, self.suite);
-        // JavaScript packages inside one another have suites of their own.
-        let descends = now.roams
+        // Nested JavaScript packages have separate suites, so a run does not cover them.
+        let descends = now.may_change_folder
             || !matches!(now.runner.paths, PathArguments::Patterns) && !now.runner.name.is_empty();
-        let named =
-            now.runner.paths == PathArguments::Files || now.runner.paths == PathArguments::Patterns;
+        let named = matches!(now.runner.paths, PathArguments::Files | PathArguments::Patterns);
         now.folder == then.folder
             || descends && path::below(&then.folder, &now.folder).is_some()
             || named
@@ -78,24 +82,22 @@ impl Case<'_> {
             && self.later.seen.iter().any(|seen| seen == self.suite)
     }
 
+    /// Whether the later run kept the earlier one's build options, such as cargo features.
     fn same_variant(&self) -> bool {
         let implied = |variant: &str| {
             self.now.has("--all-features")
                 && (variant.starts_with("--features") || variant.starts_with("-F"))
                 || self.now.has("--include-ignored") && variant == "--ignored"
         };
-        self.saw_test()
-            || self
-                .then
-                .variants
-                .iter()
-                .all(|variant| self.now.variants.contains(variant) || implied(variant))
+        let kept = |variant: &String| self.now.variants.contains(variant) || implied(variant);
+        self.saw_test() || self.then.variants.iter().all(kept)
     }
 
     fn saw_test(&self) -> bool {
         self.later.seen.iter().any(|seen| seen == self.name) && !self.saw_package()
     }
 
+    /// Whether no option of the later run leaves the failing test out.
     fn within_limits(&self) -> bool {
         let kept = |limit: &String| self.then.limits.contains(limit) || cargo::admits(self, limit);
         self.now.limits.iter().all(kept)
@@ -107,25 +109,24 @@ impl Case<'_> {
             || self.now.includes_all(&self.then, !located)
     }
 
-    /// A later build replaces an earlier one's errors, whose lines move, even if it fails too.
+    /// Whether the later run built the code that had failed to build. It then replaces the earlier
+    /// errors even if it fails too, because their line numbers may have changed.
     fn rebuilt(&self) -> bool {
         let needs_tests = self.suite.ends_with("_test.go") || cargo::target(self.suite).is_some();
         let builds_tests = self.now.tests
             || self.now.runner.name == "go vet"
             || ["--tests", "--all-targets", "--no-run"].iter().any(|option| self.now.has(option));
         let folder = path::join(&self.then.folder, &format!("{}/..", self.suite));
+        let is_package = |given: &String| path::join(&self.now.folder, given) == folder;
         let in_package = self.suite.ends_with(".go")
             && (self.now.paths.is_empty() && self.now.folder == folder
-                || self
-                    .now
-                    .paths
-                    .iter()
-                    .any(|given| path::join(&self.now.folder, given) == folder));
+                || self.now.paths.iter().any(is_package));
         (builds_tests || !needs_tests)
             && self.within_limits()
             && (in_package || self.within_paths())
     }
 
+    /// Whether the later run must have run the failing test again.
     fn retested(&self) -> bool {
         let (now, then, later) = (&self.now, &self.then, self.later);
         if self.saw_test() && cargo::same_package(self) {
@@ -149,11 +150,12 @@ impl Case<'_> {
         {
             return true;
         }
-        // A summary that lacks its line on files still shows when no test went missing.
+        // The output may lack the line that counts files. A pass with at least as many tests as
+        // before still shows that none went missing.
         let all_there = later.passed
             && now.runner.paths == PathArguments::Patterns
             && (1..=later.total).contains(&self.earlier.total);
-        // Failures without names give way to any newer failure of the same tests.
+        // Unnamed failures are replaced by any newer failure of the same selection.
         let replaced = self.name.is_empty() && !later.passed;
         let conclusive = all_there || replaced || !later.partial && cargo::reached(self);
         conclusive && self.within_limits() && self.within_paths() && cargo::runs_kind(self)

@@ -4,62 +4,64 @@ use super::steps::{Step, View};
 use super::verdict::Check;
 use crate::command::shell::Connector;
 
+/// Lower-case text that shows, in a build's output, that it failed or that it succeeded.
+const ERROR_WORDS: &[&str] =
+    &["error", "fail", "not found", "no such", "cannot", "err!", "***", "✖", "diff in", "go: "];
+const SUCCESS_WORDS: &[&str] =
+    &["built in", "success", "checks passed", " 0 issues", "no issues", "no fixes applied"];
+
+/// Infers a pass or a failure for the checks whose output did not report one.
 pub fn apply(code: i32, steps: &[Step], checks: &mut [Check], output: &str) {
-    // The steps that the exit code speaks for: the last, and those joined to it by `&&`.
+    // The exit code covers the last step, and the steps joined to it by `&&`.
     let start = steps.iter().rev().skip(1).take_while(|step| step.then == Connector::And).count();
     let start = steps.len().saturating_sub(start + 1);
     let optional =
         |index: usize| steps[..index].last().is_some_and(|step| step.then == Connector::Or);
-    let last_heard = checks
-        .iter()
-        .rev()
-        .find(|check| check.heard || !check.runs.is_empty())
-        .map(|check| check.index);
-    for check in checks.iter_mut().filter(|check| check.runs.is_empty() && !check.heard) {
+    let last_reported =
+        checks.iter().rfind(|check| !check.is_unreported()).map(|check| check.index);
+    for check in checks.iter_mut().filter(|check| check.is_unreported()) {
         let index = check.index;
-        let led_on = last_heard.is_some_and(|last| {
+        let later_step_ran = last_reported.is_some_and(|last| {
             index < last && steps[index..last].iter().all(|step| step.then == Connector::And)
         });
-        let succeeded = !check.step.piped && (led_on || code == 0 && index >= start);
+        let succeeded = !check.step.piped && (later_step_ran || code == 0 && index >= start);
         let whole_end = matches!(check.view, View::Whole | View::Tail(_));
         let quiet = code == 0 && whole_end && !check.program.tests && looks_clean(output, check);
         if (succeeded || quiet) && !optional(index) {
-            check.pass_silently();
+            check.infer_pass();
         }
     }
-    if let Some(check) =
-        checks.last_mut().filter(|check| check.step.piped && check.runs.is_empty() && !check.heard)
+    if let Some(check) = checks.last_mut().filter(|check| check.step.piped && check.is_unreported())
         && check.program.task.is_some()
-        && last_heard.is_none()
+        && last_reported.is_none()
         && says_it_failed(output)
     {
-        check.fail_silently();
+        check.infer_failure();
     }
-    // Above these a command was not found, timed out or was killed, which says nothing of the code.
+    // Codes from 124 up mean timed out, not found or killed, which says nothing about the code.
     let failed =
         (1..124).contains(&code) && !output.contains("cd: ") && !output.contains("Missing script");
     let chain = || checks.iter().filter(|check| check.index >= start);
     if !failed || optional(start) || chain().any(|check| check.runs.iter().any(|run| !run.passed)) {
         return;
     }
-    let from = last_heard.unwrap_or(0).max(start);
+    // Blame a step only if no other could have caused the failure.
+    let from = last_reported.unwrap_or(0).max(start);
     let mut suspects =
         (from..steps.len()).filter(|&index| !steps[index].harmless && !steps[index].piped);
-    let (Some(candidate_agent), None) =
-        (suspects.next_back(), suspects.find(|&index| Some(index) != last_heard))
+    let (Some(culprit), None) =
+        (suspects.next_back(), suspects.find(|&index| Some(index) != last_reported))
     else {
         return;
     };
-    let Some(check) = checks.iter_mut().find(|check| check.index == candidate_agent) else {
-        return;
-    };
-    let nothing_ran = check.heard && check.runs.iter().all(|run| run.build);
+    let Some(check) = checks.iter_mut().find(|check| check.index == culprit) else { return };
+    let nothing_ran = check.has_report && check.runs.iter().all(|run| run.build);
     if !nothing_ran {
-        check.fail_silently();
+        check.infer_failure();
     }
 }
 
-/// Whether a task runner said itself that its task failed.
+/// Whether the output ends with a task runner's own message that its task failed.
 fn says_it_failed(output: &str) -> bool {
     let words = [
         "] Error ",
@@ -81,24 +83,5 @@ fn looks_clean(output: &str, check: &Check) -> bool {
     let has = |words: &[&str]| words.iter().any(|word| said.contains(word));
     let says_only_errors = matches!(&*check.program.name, "tsc" | "go" | "go vet");
     let silent = check.view == View::Whole && (said.trim().is_empty() || says_only_errors);
-    !has(&[
-        "error",
-        "fail",
-        "not found",
-        "no such",
-        "cannot",
-        "err!",
-        "***",
-        "✖",
-        "diff in",
-        "go: ",
-    ]) && (silent
-        || has(&[
-            "built in",
-            "success",
-            "checks passed",
-            " 0 issues",
-            "no issues",
-            "no fixes applied",
-        ]))
+    !has(ERROR_WORDS) && (silent || has(SUCCESS_WORDS))
 }

@@ -26,15 +26,18 @@ pub fn read(command: &str, output: &str, exit_code: Option<i32>) -> Vec<CheckRun
     verdict::runs(&steps, &crate::util::text::printable(output), exit_code)
 }
 
-/// Makes a run's command work from `root`, the top of the place, when the shell stood in `folder`.
-/// Runs can be compared only after this: `cd /project && make test` is `make test`.
+/// Rewrites a run's command and file names to be relative to `root`, the top of the worktree.
+/// `folder` is the shell's working directory.
+///
+/// Runs can be compared only after this, since it turns `cd /project && make test` into `make
+/// test`.
 pub fn anchor(run: &mut CheckRun, root: &str, folder: &str) {
     let root = root.trim_end_matches('/');
     let (entered, command) = steps::split_cd(&run.rerun);
-    let stood_in = path::join(root, folder);
+    let working_dir = path::join(root, folder);
     // The host reports the folder after the command, so its own `cd` may have happened already.
-    let has_moved = stood_in.ends_with(&format!("/{entered}")) || entered.starts_with("..");
-    let whole = if has_moved { stood_in } else { path::join(&stood_in, &entered) };
+    let has_moved = working_dir.ends_with(&format!("/{entered}")) || entered.starts_with("..");
+    let whole = if has_moved { working_dir } else { path::join(&working_dir, &entered) };
     let folder = path::below(&whole, root).unwrap_or(&whole);
     let prefix = format!("{whole}/");
     run.rerun = steps::with_cd(folder, &command.replace(&format!(" {prefix}"), " ./"));

@@ -1,6 +1,6 @@
-//! Paths as text. The empty path is the folder that they are relative to.
+//! Path operations on strings, with no file system access. The empty path is the base folder.
 
-/// `path` as seen from `folder`, without `.` and `..` where they can be resolved.
+/// Joins `path` to `folder`, resolving `.` and `..` where possible.
 pub fn join(folder: &str, path: &str) -> String {
     let folder = if path.starts_with(['/', '~', '$']) { "" } else { folder };
     let mut parts: Vec<&str> = Vec::new();
@@ -15,7 +15,7 @@ pub fn join(folder: &str, path: &str) -> String {
     format!("{}{}", if absolute { "/" } else { "" }, parts.join("/"))
 }
 
-/// What is left of `path` inside `folder`, if it is there.
+/// `path` relative to `folder`, or `None` if it is outside that folder.
 pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     if folder.is_empty() {
         return (!path.starts_with(['/', '~', '$']) && !path.starts_with("..")).then_some(path);

@@ -7,14 +7,16 @@ use crate::command::shell::is_assignment;
 /// Programs that run the command which follows them.
 const LAUNCHERS: &str =
     "env time nice timeout sudo command exec stdbuf xvfb-run npx bunx uvx cross-env dotenv";
-/// Those that do so after `run` or `exec`.
+/// Programs that run the command which follows their `run` or `exec`.
 const MANAGERS: &str =
     "uv poetry pdm pipenv hatch rye pixi conda bundle coverage mise pnpm yarn npm";
+/// Options of launchers that take a value.
 const LAUNCHER_OPTIONS: &str = "--with --extra --group --python --package --env-file -e -n -k -s";
 /// Programs that run a project's named tasks.
 const TASK_RUNNERS: &str = "npm pnpm yarn bun deno make just task mise rake turbo nx poe hatch pdm \
     composer gradle gradlew mvn mvnw dotnet swift zig mix bazel sbt flutter dart rails manage.py";
 const FOLDER_OPTIONS: &str = "-C --prefix --dir --cwd --directory";
+/// Options that choose one member of a workspace.
 const MEMBER_OPTIONS: &str = "--filter -F -w --workspace workspace -f";
 const TEST_WORDS: &str = "test tests spec specs e2e unit pytest runtests";
 const BUILD_WORDS: &str =
@@ -25,30 +27,35 @@ const OTHER_TESTERS: &str = "tox nox ctest phpunit ava playwright";
 const LINTERS: &str = "eslint biome oxlint ruff mypy pyright flake8 pylint golangci-lint staticcheck \
     shellcheck rubocop";
 
+/// A command that runs tests, a build or a linter.
 #[derive(Clone)]
 pub struct Program {
-    /// `None` for a wrapper, whose output says what it ran, and for a tool that is not read.
+    /// `None` for a wrapper such as `npm test`, whose output shows which runner it started, and for
+    /// a tool that has no scanner.
     pub runner: Option<&'static Runner>,
-    /// What its failures go by when no runner is recognised: `eslint`, `npm lint`.
+    /// The name under which results are recorded if no runner is recognised: `eslint`, `npm lint`.
     pub name: String,
     /// A wrapper's task or script.
     pub task: Option<String>,
+    /// It runs tests, rather than only building or linting.
     pub tests: bool,
-    /// A folder that an option sends it to.
+    /// The folder given by an option such as `-C`, or empty.
     pub folder: String,
     pub args: Vec<String>,
 }
 
+/// Whether `word` is in a space-separated list.
 pub fn listed(list: &str, word: &str) -> bool {
     list.split(' ').any(|entry| entry == word)
 }
 
 impl Program {
+    /// Recognises a command by its words. `None` if it is not a check.
     pub fn of(words: &[&str]) -> Option<Self> {
         let (first, args) = launched(words).split_first()?;
         let name = path::file_name(first);
-        let idle = "--help -h --version --list --listTests --collect-only --co --init --showConfig --dry-run";
-        if args.iter().any(|arg| listed(idle, arg)) {
+        let runs_nothing = "--help -h --version --list --listTests --collect-only --co --init --showConfig --dry-run";
+        if args.iter().any(|arg| listed(runs_nothing, arg)) {
             return None;
         }
         if let Some((runner, tests, args)) = runners::called(name, args) {
@@ -130,7 +137,7 @@ fn purpose(name: &str) -> Option<bool> {
     (!has(OTHER_WORDS) && (has(TEST_WORDS) || has(BUILD_WORDS))).then(|| has(TEST_WORDS))
 }
 
-/// The command without what merely starts it: `timeout 60 uv run python -m`.
+/// The command without leading launchers such as `timeout 60 uv run python -m`.
 fn launched<'a>(mut words: &'a [&'a str]) -> &'a [&'a str] {
     loop {
         let Some((first, rest)) = words.split_first() else { return words };

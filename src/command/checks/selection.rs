@@ -7,15 +7,17 @@ use crate::command::shell::is_assignment;
 use crate::event::CheckRun;
 
 /// Tasks that are taken to run the whole suite.
-const WHOLE: &str = "test tests check ci verify test:all test-all test:run test:ci test:coverage";
+const WHOLE_SUITE_TASKS: &str =
+    "test tests check ci verify test:all test-all test:run test:ci test:coverage";
 /// Folders that are taken to hold the whole suite.
-const HOMES: &str = "test tests spec";
+const WHOLE_SUITE_FOLDERS: &str = "test tests spec";
 
+/// The tests that a run's folder, paths and options select.
 pub struct Selection {
     pub runner: &'static Runner,
     pub folder: String,
     /// It was started through a script that may enter other folders.
-    pub roams: bool,
+    pub may_change_folder: bool,
     /// Tests are built too.
     pub tests: bool,
     pub paths: Vec<String>,
@@ -30,6 +32,7 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// Reads the selection from a run's command, or from the package script behind it.
     pub fn of(run: &CheckRun) -> Option<Self> {
         let step = steps::of(&run.rerun).pop()?;
         let outer = step.program?;
@@ -38,9 +41,7 @@ impl Selection {
         if let Some(inner) = run.script.as_deref().and_then(|script| steps::of(script).pop()) {
             folder = path::join(&folder, &inner.folder);
             program = inner.program?;
-            program
-                .args
-                .extend(outer.args.iter().filter(|arg| arg.starts_with("MEMBER=")).cloned());
+            program.args.extend(outer.args.into_iter().filter(|arg| arg.starts_with("MEMBER=")));
         }
         Some(Self::read(runners::named(&run.runner), folder, program, run.build))
     }
@@ -49,7 +50,7 @@ impl Selection {
         let mut chosen = Self {
             runner,
             folder,
-            roams: program.task.is_some() && !program.name.starts_with("npm "),
+            may_change_folder: program.task.is_some() && !program.name.starts_with("npm "),
             tests: program.tests,
             paths: Vec::new(),
             filters: Vec::new(),
@@ -57,7 +58,7 @@ impl Selection {
             variants: Vec::new(),
             args: Vec::new(),
         };
-        if let Some(task) = program.task.filter(|task| !build && !listed(WHOLE, task)) {
+        if let Some(task) = program.task.filter(|task| !build && !listed(WHOLE_SUITE_TASKS, task)) {
             if task.contains("e2e") || task.contains("integration") {
                 chosen.variants.push(task.clone());
             }
@@ -79,6 +80,7 @@ impl Selection {
         chosen
     }
 
+    /// Classifies one option. `value` is called only if the option takes a value.
     fn option<'a>(&mut self, option: &str, value: impl FnOnce() -> Option<&'a str>) {
         let runner = self.runner;
         let find = |list: &'static str| {
@@ -96,23 +98,32 @@ impl Selection {
         } else if runner.name == "unittest" && option == "-s" {
             self.paths.push(value.to_owned());
         }
-        self.filters.extend(find(runner.filters).map(|_| value.to_owned()));
-        self.limits.extend(find(runner.limits).map(|_| whole.clone()));
-        self.variants.extend(find(runner.variants).map(|_| whole));
+        if find(runner.filters).is_some() {
+            self.filters.push(value.to_owned());
+        }
+        if find(runner.limits).is_some() {
+            self.limits.push(whole.clone());
+        }
+        if find(runner.variants).is_some() {
+            self.variants.push(whole);
+        }
     }
 
     pub fn has(&self, option: &str) -> bool {
         self.args.iter().any(|arg| arg == option)
     }
 
+    /// Whether it selects less than the whole suite.
     pub fn is_narrow(&self) -> bool {
         !(self.filters.is_empty() && self.limits.is_empty() && self.takes_every_path())
     }
 
+    /// Whether both its name filters and its paths select this test.
     pub fn selects(&self, name: &str, suite: &str) -> bool {
         self.matches(name, suite) && self.includes(&self.folder, name, suite)
     }
 
+    /// Whether its name filters select this test.
     pub fn matches(&self, name: &str, suite: &str) -> bool {
         self.filters.is_empty()
             || self.filters.iter().any(|filter| (self.runner.matches)(self, filter, name, suite))
@@ -121,13 +132,14 @@ impl Selection {
     fn takes_every_path(&self) -> bool {
         match self.runner.paths {
             PathArguments::Packages => {
-                self.paths.iter().any(|path| path == "./...") || self.roams && self.paths.is_empty()
+                self.paths.iter().any(|path| path == "./...")
+                    || self.may_change_folder && self.paths.is_empty()
             }
             _ => self.paths.is_empty() || self.paths.iter().any(|path| path == "." || path == "./"),
         }
     }
 
-    /// Whether its paths take in a test of this suite, as named by a run in `folder`.
+    /// Whether its paths cover a test. `suite` is relative to `folder`.
     pub fn includes(&self, folder: &str, name: &str, suite: &str) -> bool {
         let file = path::join(folder, suite);
         let covers = |given: &String| {
@@ -163,7 +175,8 @@ impl Selection {
         self.takes_every_path() || !suite.is_empty() && self.paths.iter().any(covers)
     }
 
-    /// Whether its paths take in all that another's do.
+    /// Whether its paths cover all of `other`'s. With `or_by_convention`, a folder such as `tests`
+    /// counts as the whole suite.
     pub fn includes_all(&self, other: &Self, or_by_convention: bool) -> bool {
         let resolved = |of: &Self| -> Vec<String> {
             let join = |given: &String| path::join(&of.folder, &given.replace("::", "/"));
@@ -180,13 +193,14 @@ impl Selection {
             }
             _ => path::below(inner, outer.trim_end_matches("...").trim_end_matches('/')).is_some(),
         };
-        let is_home = |given: &String| listed(HOMES, &path::join("", given));
+        let holds_whole_suite =
+            |given: &String| listed(WHOLE_SUITE_FOLDERS, &path::join("", given));
         let own = resolved(self);
         self.takes_every_path()
             || resolved(other).iter().all(|inner| own.iter().any(|outer| within(inner, outer)))
             || or_by_convention
                 && self.folder == other.folder
                 && other.paths.is_empty()
-                && self.paths.iter().any(is_home)
+                && self.paths.iter().any(holds_whole_suite)
     }
 }

@@ -1,9 +1,11 @@
-//! A command line as a row of pipelines: where each ran, and how much of its output was shown.
+//! Splits a command line into steps, one for each pipeline. A step knows the folder in which it ran
+//! and how much of its output was shown.
 
 use super::path;
-use super::program::Program;
+use super::program::{Program, listed};
 use crate::command::shell::{self, Connector, Simple};
 
+/// One pipeline, described by its first command.
 pub struct Step {
     /// The check that it runs, if it is one.
     pub program: Option<Program>,
@@ -13,7 +15,7 @@ pub struct Step {
     pub view: View,
     /// A pipe hides the exit code.
     pub piped: bool,
-    /// It is never the reason that a line failed, or says so when it is.
+    /// It is a command like `echo` or `cd`, which does not fail without saying so.
     pub harmless: bool,
     pub then: Connector,
 }
@@ -30,11 +32,13 @@ pub enum View {
 }
 
 impl Step {
+    /// A command that runs this step again from where the line started.
     pub fn rerun(&self) -> String {
         with_cd(&self.folder, &self.command)
     }
 }
 
+/// Puts `cd FOLDER &&` before a command, unless the folder is empty.
 pub fn with_cd(folder: &str, command: &str) -> String {
     match shlex::try_quote(folder) {
         _ if folder.is_empty() => command.to_owned(),
@@ -48,6 +52,7 @@ pub fn split_cd(rerun: &str) -> (String, String) {
     of(rerun).pop().map_or_else(Default::default, |step| (step.folder, step.command))
 }
 
+/// The steps of a command line, including those inside `bash -c '…'`.
 pub fn of(line: &str) -> Vec<Step> {
     within(line, "", true)
 }
@@ -65,14 +70,15 @@ fn within(line: &str, start: &str, enter_shells: bool) -> Vec<Step> {
         let Some(folder) = folders.last_mut() else { continue };
         let words: Vec<&str> = first.words.iter().map(String::as_str).collect();
         let then = filters.last().unwrap_or(first).then;
-        let view = match first.redirected {
-            true => view_of_file(&commands[done..]),
-            false => filters.iter().fold(View::Whole, narrowed),
+        let view = if first.redirected {
+            view_of_file(&commands[done..])
+        } else {
+            filters.iter().fold(View::Whole, narrowed)
         };
         match words[..] {
             ["cd", "-"] | ["popd"] => start.clone_into(folder),
             ["cd" | "pushd", target] => *folder = path::join(folder, target),
-            // What runs meanwhile is not the code that is being worked on.
+            // Until the stash is restored, checks run on other code than the work in progress.
             ["git", "stash", ref rest @ ..] => {
                 stashed =
                     !matches!(rest.first(), Some(&("pop" | "apply" | "list" | "show" | "drop")));
@@ -96,17 +102,14 @@ fn within(line: &str, start: &str, enter_shells: bool) -> Vec<Step> {
             command: [&first.env[..], &first.typed[..]].concat().join(" "),
             view,
             piped: !filters.is_empty(),
-            harmless: matches!(
-                words[..],
-                ["cd" | "echo" | "printf" | "export" | "set" | "sleep", ..]
-            ),
+            harmless: listed("cd echo printf export set sleep", name(first)),
             then,
         });
     }
     steps
 }
 
-/// Output that went to a file is shown by a later command that reads one.
+/// How much of a redirected output is shown by the commands that follow, such as `tail log`.
 fn view_of_file(later: &[Simple]) -> View {
     let reads =
         |command: &&Simple| matches!(name(command), "cat" | "tail" | "head" | "grep" | "rg");
@@ -121,6 +124,7 @@ fn name<'a>(command: &'a Simple) -> &'a str {
     command.words.first().map_or("", String::as_str)
 }
 
+/// What remains visible after `view` is piped through `filter`.
 fn narrowed(view: View, filter: &Simple) -> View {
     let count = |word: &String| word.trim_start_matches(['-', 'n']).parse().ok();
     let in_bytes = filter.words.iter().any(|word| word.starts_with("-c"));

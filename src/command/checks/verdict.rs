@@ -10,6 +10,7 @@ use crate::event::CheckRun;
 
 /// A step that runs a check.
 pub struct Check<'a> {
+    /// The step's position in the command line.
     pub index: usize,
     pub step: &'a Step,
     pub program: &'a Program,
@@ -17,10 +18,11 @@ pub struct Check<'a> {
     /// The commands that a package manager said its script runs.
     script: Vec<Step>,
     pub runs: Vec<CheckRun>,
-    /// A runner's own words were found, even if they say that nothing ran.
-    pub heard: bool,
+    /// A runner's output was found for this step, even if it says that no test ran.
+    pub has_report: bool,
 }
 
+/// The results of all checks among `steps`: first from the output, then from the exit code.
 pub fn runs(steps: &[Step], output: &str, exit_code: Option<i32>) -> Vec<CheckRun> {
     let length = output.lines().count();
     let checks = steps.iter().enumerate().filter_map(|(index, step)| {
@@ -31,7 +33,7 @@ pub fn runs(steps: &[Step], output: &str, exit_code: Option<i32>) -> Vec<CheckRu
             view => view,
         };
         let script = script(program, output).map(steps::of).unwrap_or_default();
-        Some(Check { index, step, program, view, script, runs: Vec::new(), heard: false })
+        Some(Check { index, step, program, view, script, runs: Vec::new(), has_report: false })
     });
     let mut checks: Vec<Check> = checks.take(16).collect();
     for runner in ALL {
@@ -43,13 +45,14 @@ pub fn runs(steps: &[Step], output: &str, exit_code: Option<i32>) -> Vec<CheckRu
         exit_code::apply(code, steps, &mut checks, output);
     }
     for check in &mut checks {
-        // So that no run clears what another of the same step has just found.
+        // Passes come first, so that no run clears a failure that the same step has just found.
         check.runs.sort_by_key(|run| (!run.passed, run.build || run.failures.is_empty()));
     }
     checks.into_iter().flat_map(|check| check.runs).collect()
 }
 
-/// npm and pnpm print `> name@1.0.0 task`, then `> command`; yarn and bun print `$ command`.
+/// The command that a package manager says it ran. npm and pnpm print `> name@1.0.0 task` and then
+/// `> command`; yarn and bun print `$ command`.
 fn script<'a>(program: &Program, output: &'a str) -> Option<&'a str> {
     let task = program.task.as_deref()?;
     if program.name.starts_with("yarn ") || program.name.starts_with("bun ") {
@@ -62,13 +65,13 @@ fn script<'a>(program: &Program, output: &'a str) -> Option<&'a str> {
 }
 
 impl Check<'_> {
+    /// Whether this step could have printed `runner`'s output.
     fn may_run(&self, runner: &Runner) -> bool {
         let wraps =
             self.program.task.is_some() || self.program.runner.is_none() && self.program.tests;
+        let is_own = |own: &Runner| own.toolchain() == runner.name;
         self.view != View::Hidden
-            && self.program.runner.map_or(wraps && runner.name == runner.toolchain, |own| {
-                own.toolchain == runner.name
-            })
+            && self.program.runner.map_or(wraps && runner.parent.is_none(), is_own)
     }
 
     fn run(&self, runner: &str, passed: bool, build: bool) -> CheckRun {
@@ -85,17 +88,17 @@ impl Check<'_> {
         }
     }
 
+    /// The test run that `report` describes, attributed to this step.
     fn tests(&self, runner: &Runner, report: &RunnerReport, passed: bool) -> CheckRun {
         let (failures, suites) = report.failures.iter().filter(|_| !passed).cloned().unzip();
         let mut run = CheckRun { failures, suites, ..self.run(runner.name, passed, false) };
         run.failed = if passed { 0 } else { report.failed.max(run.failures.len()) };
-        run.total = if runner.paths == PathArguments::Packages {
-            0
-        } else {
-            report.passed.saturating_add(report.failed)
-        };
+        // Go's report counts packages, not tests.
+        if runner.paths != PathArguments::Packages {
+            run.total = report.passed.saturating_add(report.failed);
+        }
         run.partial = report.partial
-            || report.ended_well.is_none()
+            || report.summary_passed.is_none()
             || run.failed > run.failures.len()
             || (runner.is_cut)(self.view, passed);
         if run.partial || !passed || Selection::of(&run).is_some_and(|chosen| chosen.is_narrow()) {
@@ -104,60 +107,83 @@ impl Check<'_> {
         run
     }
 
+    /// Whether this step's arguments select the report's first failure.
     fn selects(&self, runner: &Runner, report: &RunnerReport) -> bool {
         let (name, suite) = report.failures.first().cloned().unwrap_or_default();
         let chosen = Selection::of(&self.run(runner.name, false, false));
         chosen.is_some_and(|chosen| chosen.selects(&name, &suite))
     }
 
-    /// The tools that this step is known to run, or else its own name.
+    /// The build tools and linters that this step's script runs, followed by its own name.
     fn names(&self) -> Vec<&str> {
         let inner = self.script.iter().filter_map(|step| step.program.as_ref());
         let tools = inner.filter(|program| program.task.is_none() && !program.tests);
         tools.chain([self.program]).map(|program| program.name.as_str()).collect()
     }
 
-    pub fn fail_silently(&mut self) {
+    /// Whether the output said nothing about this step.
+    pub fn is_unreported(&self) -> bool {
+        self.runs.is_empty() && !self.has_report
+    }
+
+    /// Records a failure for which the output names no test or error.
+    pub fn infer_failure(&mut self) {
         self.runs.retain(|run| !run.build);
         let run = self.run(&self.program.name, false, !self.program.tests);
         self.runs.push(CheckRun { partial: true, ..run });
     }
 
-    pub fn pass_silently(&mut self) {
-        let runs = self
-            .names()
-            .into_iter()
-            .map(|name| self.run(name, true, !self.program.tests || name != self.program.name));
+    /// Records a pass of this step and of each tool in its script.
+    pub fn infer_pass(&mut self) {
+        let is_build = |name: &str| !self.program.tests || name != self.program.name;
+        let runs = self.names().into_iter().map(|name| self.run(name, true, is_build(name)));
         self.runs = runs.collect();
     }
 }
 
-/// Gives a runner's report to the steps that may have printed it.
+/// Divides a runner's report among the steps that may have printed it. A command line has only one
+/// output, so the report does not say which step printed what.
+///
+/// Take `cargo build && cargo test parser; cargo test lexer`, whose output names one failure,
+/// `lexer::eof`:
+///
+/// 1. All three steps run cargo, so all are candidates. A wrapper such as `make test` would be
+///    one only if no step ran cargo directly.
+/// 2. The failure goes to the first test step whose arguments select it: `cargo test lexer`. The
+///    run is marked partial, because two steps ran tests and their results are mixed.
+/// 3. `cargo test parser` gets no passing test run, because the report has a failure.
+/// 4. Tests ran, so the code compiled. Both steps before the failing one get a passing build.
+///
+/// Build errors would go to the step that [`broken_step`] picks.
 fn share(runner: &Runner, report: &RunnerReport, checks: &mut [Check]) {
     if report.is_empty() {
         return;
     }
-    let mut mine: Vec<_> = checks.iter_mut().filter(|check| check.may_run(runner)).collect();
-    if mine.iter().any(|check| check.program.runner.is_some()) {
-        mine.retain(|check| check.program.runner.is_some());
+    let mut candidates: Vec<_> = checks.iter_mut().filter(|check| check.may_run(runner)).collect();
+    if candidates.iter().any(|check| check.program.runner.is_some()) {
+        candidates.retain(|check| check.program.runner.is_some());
     }
-    let has_tests = report.has_failing_tests() || report.ended_well.is_some();
-    let testers: Vec<_> =
-        mine.iter().filter(|check| check.program.tests).map(|check| &check.step.command).collect();
-    let (alone, several, none) = (mine.len() == 1, testers.len() > 1, testers.is_empty());
-    // Of one command run twice, the second time counts.
+    let has_tests = report.has_failing_tests() || report.summary_passed.is_some();
+    let testers: Vec<_> = candidates
+        .iter()
+        .filter(|check| check.program.tests)
+        .map(|check| &check.step.command)
+        .collect();
+    let (alone, several, none) = (candidates.len() == 1, testers.len() > 1, testers.is_empty());
+    // If the same command ran several times, its last result counts.
     let repeated = several && testers.windows(2).all(|pair| pair[0] == pair[1]);
-    let failing = report.has_failing_tests() && !(repeated && report.ended_well == Some(true));
+    let failing = report.has_failing_tests() && !(repeated && report.summary_passed == Some(true));
     let tested =
         |check: &Check| has_tests && (check.program.tests || none && check.program.task.is_some());
-    // Of several steps, the failures are the first's that selects them.
-    let owner = mine.iter().position(|check| tested(check) && check.selects(runner, report));
-    let owner = owner.or_else(|| mine.iter().position(|check| tested(check))).filter(|_| failing);
-    let broken = broken_step(runner, report, &mine, has_tests);
-    for (position, check) in mine.into_iter().enumerate() {
+    // The failures go to the first test step that selects them, or else to the first test step.
+    let owner = candidates.iter().position(|check| tested(check) && check.selects(runner, report));
+    let owner =
+        owner.or_else(|| candidates.iter().position(|check| tested(check))).filter(|_| failing);
+    let broken = broken_step(runner, report, &candidates, has_tests);
+    for (position, check) in candidates.into_iter().enumerate() {
         let own = check.program.runner.unwrap_or(runner);
         let is_broken = broken.is_some_and(|(at, _)| at == position);
-        check.heard |= tested(check);
+        check.has_report |= tested(check);
         if owner == Some(position) {
             let run = check.tests(runner, report, false);
             check.runs.push(CheckRun { partial: run.partial || several, ..run });
@@ -176,7 +202,8 @@ fn share(runner: &Runner, report: &RunnerReport, checks: &mut [Check]) {
     }
 }
 
-/// Which step a failed build belongs to, and whose errors those are: the compiler's or the linter's.
+/// The position of the step whose build failed, and the name of the compiler or linter that
+/// reported the errors. `None` if no build failed.
 fn broken_step(
     runner: &Runner,
     report: &RunnerReport,
@@ -187,10 +214,7 @@ fn broken_step(
         return None;
     }
     let lints = report.errors.iter().any(|(_, suite)| suite == LINT);
-    let linter = ALL
-        .iter()
-        .find(|other| other.toolchain == runner.name && other.name != runner.name)
-        .map(|linter| linter.name);
+    let linter = ALL.iter().find(|other| other.parent == Some(runner.name)).map(|other| other.name);
     let linting = checks.iter().position(|check| Some(&*check.program.name) == linter);
     let builds = |check: &Check| check.program.runner.is_none_or(|own| own.compiles);
     let first =

@@ -13,19 +13,20 @@ pub enum Form {
     Tight,
     /// `name: value` or `name = value`
     Spaced,
-    /// Side by side, or after an unusual name, so only the value can tell: `("name", "value")`.
+    /// The link between name and value is uncertain, as in `("name", "value")` or after an unusual
+    /// name. The value itself must look like a secret.
     Doubtful,
 }
 
-/// How the name is given a value, and the text from that value on.
+/// Recognises an assignment to `name`, given the text before and after it. Returns its form and the
+/// text from the start of the value.
 pub fn assignment<'a>(before: &str, name: &str, rest: &'a str) -> Option<(Form, &'a str)> {
-    let shouted = !name.contains(|c: char| c.is_ascii_lowercase());
+    let all_caps = !name.contains(|c: char| c.is_ascii_lowercase());
     let flag = name.starts_with('-');
     if before.ends_with('<') {
-        return Some((
-            Form::Literal,
-            rest.strip_prefix('>').filter(|given| head(given, 400).contains("</"))?,
-        ));
+        // An XML element: `<password>value</password>`.
+        let given = rest.strip_prefix('>')?;
+        return head(given, 400).contains("</").then_some((Form::Literal, given));
     }
     let closed = head(rest, 3).trim_start_matches(['\\', '"', '\'', ']', '*', '`']);
     let after_name = &rest[head(rest, 3).len() - closed.len()..];
@@ -38,15 +39,16 @@ pub fn assignment<'a>(before: &str, name: &str, rest: &'a str) -> Option<(Form, 
     }
     // A list of variables: `name: DB_PASSWORD`, then `value: …`.
     let next = head(after_name, 60).trim_start_matches([',', ' ', '\n', '"']);
-    if next.starts_with("value") && (shouted || after_name != rest) {
+    if next.starts_with("value") && (all_caps || after_name != rest) {
         let start = head(after_name, 60).len() - next.len() + "value".len();
         let given = after_name[start..].strip_prefix('"').unwrap_or(&after_name[start..]);
-        let form = if shouted { Form::Spaced } else { Form::Doubtful };
+        let form = if all_caps { Form::Spaced } else { Form::Doubtful };
         return Some((form, skip_blanks(given.strip_prefix([':', '='])?)));
     }
     // A default in code, or a column of a listing.
     let default = [" || ", " ?? "].iter().find_map(|sign| after_name.strip_prefix(sign));
-    let column = rest.strip_prefix('\t').filter(|given| shouted && !given.starts_with(['=', '\t']));
+    let column =
+        rest.strip_prefix('\t').filter(|given| all_caps && !given.starts_with(['=', '\t']));
     if let Some(given) = default.filter(|given| given.starts_with(['"', '\''])).or(column) {
         return Some((Form::Doubtful, given));
     }
@@ -67,7 +69,7 @@ pub fn assignment<'a>(before: &str, name: &str, rest: &'a str) -> Option<(Form, 
     let tight = &spaced[sign.len()..];
     let given = skip_blanks(tight);
     if matches!(sign, "=" | ":-") && spaced.len() == rest.len() {
-        return Some((if shouted || flag { Form::Literal } else { Form::Tight }, tight));
+        return Some((if all_caps || flag { Form::Literal } else { Form::Tight }, tight));
     }
     // Alone on the next line, perhaps in a fence or a block of YAML.
     let line_end = &given[span(head(given, 2), |c| ">|-".contains(c)).0.len()..];

@@ -5,7 +5,7 @@ use super::{Hit, head, listed, offset, tail};
 
 /// Whether the command that holds this flag names one of these programs.
 fn runs(hit: Hit, programs: &[&str]) -> bool {
-    // With the flag itself, whose blank ends the name of a program that stands just before it.
+    // Include the flag: its leading space ends the name of a program that comes just before it.
     let before = tail(&hit.text[..hit.end], 300);
     let start =
         before.rmatch_indices(['\n', ';', '|']).find(|(at, _)| !before[..*at].ends_with('\\'));
@@ -21,19 +21,15 @@ fn argument(text: &str) -> Option<&str> {
     (!value.text.starts_with('-') && !is_placeholder(value.text)).then(|| value.whole())
 }
 
+/// The argument of `-p`, in the programs where that is a password.
 pub fn password(hit: Hit<'_>) -> Option<&str> {
     let apart = hit.after().strip_prefix(' ');
-    // Further on, `-p` is the port of the program that sshpass runs.
-    let takes_it = hit.before().ends_with("sshpass")
-        || match apart {
-            Some(_) => runs(
-                hit,
-                &[" login", "mongosh ", "mongodump ", "mongorestore ", "mongo -", "twine "],
-            ),
-            None => {
-                runs(hit, &["mysql ", "mysqldump ", "mysqladmin ", "mariadb ", "mariadb-dump "])
-            }
-        };
+    let programs: &[&str] = match apart {
+        Some(_) => &[" login", "mongosh ", "mongodump ", "mongorestore ", "mongo -", "twine "],
+        None => &["mysql ", "mysqldump ", "mysqladmin ", "mariadb ", "mariadb-dump "],
+    };
+    // Only a `-p` directly after sshpass counts. A later one is the port of the program it runs.
+    let takes_it = hit.before().ends_with("sshpass") || runs(hit, programs);
     let is_port = |text: &&str| {
         text.split_once(':').is_some_and(|(port, _)| port.bytes().all(|byte| byte.is_ascii_digit()))
     };
@@ -53,12 +49,12 @@ pub fn flag(hit: Hit<'_>) -> Option<&str> {
     runs(hit, programs).then(|| argument(hit.after()))?
 }
 
-/// After a word that only ever stands before a password.
+/// The word after a keyword that is always followed by a password, such as `requirepass`.
 pub fn next_word(hit: Hit<'_>) -> Option<&str> {
     argument(hit.after()).filter(|word| !is_prose(word))
 }
 
-/// `echo PASSWORD | …`, where the hit shows that the program reads one.
+/// The password in `echo PASSWORD | …`, where the hit is a program or flag that reads one.
 pub fn piped(hit: Hit<'_>) -> Option<&str> {
     let (source, program) = tail(hit.before(), 400).rsplit_once('|')?;
     let (_, echoed) =

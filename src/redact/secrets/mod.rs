@@ -1,7 +1,8 @@
 //! The built-in secret patterns.
 //!
-//! One pass finds the patterns' literals through a table built at compile time. A rule then looks
-//! at a bounded stretch around its literal, and reads further only to mask what it reads.
+//! Each pattern has a literal, such as `ghp_` or `pass`, and a rule. One pass finds the literals
+//! through a table built at compile time. The rule then examines a bounded amount of text around
+//! its literal, and reads further only to find the end of a secret. That keeps the time linear.
 
 mod assignment;
 mod commands;
@@ -22,14 +23,15 @@ use crate::util::text::{head, tail};
 pub use named::{answers, is_secret_field};
 use table::PATTERNS;
 
-/// What stands in a secret's place.
+/// The text that replaces a secret.
 pub const MASK: &str = "[REDACTED]";
 
-/// Masking one secret can bring another into a rule's reach: each pass finds one more password
-/// flag after a program's name, and more than this many do not fit in that rule's reach.
+/// Masking a secret can shorten the text, and so bring another within the distance that a rule
+/// examines. Each pass may then find one more password flag after a program's name. No more than
+/// this many flags fit in that distance.
 const MAX_PASSES: usize = 32;
 
-/// For a literal's first three bytes: which patterns have this byte there, a bit each.
+/// `STARTS[i][byte]` has one bit set for each pattern whose literal has `byte` at position `i`.
 static STARTS: [[u128; 256]; 3] = {
     let mut starts = [[0; 256]; 3];
     let mut index = 0;
@@ -95,6 +97,7 @@ fn find(text: &str) -> Vec<Range<usize>> {
     secrets
 }
 
+/// The first secret in the text.
 fn first(text: &str) -> Option<&str> {
     let bytes = text.as_bytes();
     for (start, three) in bytes.windows(3).enumerate() {
@@ -131,12 +134,12 @@ fn span(text: &str, test: impl Fn(char) -> bool) -> (&str, &str) {
     text.split_at(text.find(|c| !test(c)).unwrap_or(text.len()))
 }
 
-/// The text after a few blanks.
+/// The text after up to 40 leading spaces and tabs.
 fn skip_blanks(text: &str) -> &str {
     &text[span(head(text, 40), |c| c == ' ' || c == '\t').0.len()..]
 }
 
-/// Whether a word is in a list of words that spaces separate, in any case.
+/// Whether a word is in a space-separated list, ignoring case.
 fn listed(list: &str, word: &str) -> bool {
     word.len() < 20 && list.split_ascii_whitespace().any(|entry| entry.eq_ignore_ascii_case(word))
 }

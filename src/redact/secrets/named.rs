@@ -6,16 +6,17 @@ use super::value::{self, Value, is_name_char};
 use super::verdict::is_secret;
 use super::{Hit, head, listed, offset, span, speech, tail};
 
-const NAME_REACH: usize = 48;
-const LABEL_REACH: usize = 200;
+const MAX_NAME_CONTEXT: usize = 48;
+const MAX_LABEL_BYTES: usize = 200;
 const SCHEMES: &str = "bearer basic token bot apikey key digest negotiate ntlm oauth";
 
+/// The secret assigned to the name that contains the hit, such as `pass` in `DB_PASSWORD=…`.
 pub fn secret(hit: Hit<'_>) -> Option<&str> {
-    let (ending, rest) = span(head(hit.after(), NAME_REACH), is_name_char);
-    if rest.is_empty() && ending.len() == NAME_REACH {
+    let (ending, rest) = span(head(hit.after(), MAX_NAME_CONTEXT), is_name_char);
+    if rest.is_empty() && ending.len() == MAX_NAME_CONTEXT {
         return None;
     }
-    let start = tail(hit.before(), NAME_REACH);
+    let start = tail(hit.before(), MAX_NAME_CONTEXT);
     let start = hit.start - (start.len() - start.trim_end_matches(is_name_char).len());
     // The `n` of an escaped newline is not the name's.
     let start = start + usize::from(start < hit.start && hit.text[..start].ends_with('\\'));
@@ -25,7 +26,7 @@ pub fn secret(hit: Hit<'_>) -> Option<&str> {
         return spoken(before, name, rest);
     };
     let (kind, form) = match names::kind_after(before, name) {
-        // It is Playwright's prefix too, and a width.
+        // `pw` is also Playwright's prefix and a common name for a width.
         Some(kind) if name.eq_ignore_ascii_case("pw") => (kind, Form::Doubtful),
         Some(kind) => (kind, form),
         None => (names::doubtful_kind(name)?, Form::Doubtful),
@@ -36,26 +37,27 @@ pub fn secret(hit: Hit<'_>) -> Option<&str> {
         value = after_scheme(given).and_then(Value::read).unwrap_or(value);
     }
     let in_query = before.ends_with(['?', '&', ';']) && form == Form::Tight;
-    // In a list's item, such words are more often a requirement.
+    // In a list item, the words after "password:" are more often a requirement than a passphrase.
     let is_label = rest.starts_with(':') && !before.ends_with("- ") && !before.ends_with("* ");
-    let phrase = (kind == SecretKind::Password && form == Form::Spaced && is_label)
-        .then(|| speech::phrase(given, speech::WORDS_IN_A_PHRASE))
-        .flatten();
-    phrase.or_else(|| {
-        is_secret(name, kind, if in_query { Form::Literal } else { form }, &value)
-            .then(|| value.whole())
-    })
+    let may_be_phrase = kind == SecretKind::Password && form == Form::Spaced && is_label;
+    if may_be_phrase && let Some(phrase) = speech::phrase(given, speech::WORDS_IN_A_PHRASE) {
+        return Some(phrase);
+    }
+    is_secret(name, kind, if in_query { Form::Literal } else { form }, &value)
+        .then(|| value.whole())
 }
 
+/// The secret that a sentence gives for `noun`, where there is no assignment.
 fn spoken<'a>(before: &'a str, noun: &str, rest: &'a str) -> Option<&'a str> {
     let is_noun = rest.is_empty() || rest.starts_with(|c| " (.,\n)'’".contains(c));
-    // Of passwords in general much is said, so there a plain word is none.
+    // Sentences about "passwords" are usually general, so a plain word does not count there.
     let several = || noun.eq_ignore_ascii_case("passwords").then_some(SecretKind::Credential);
     let kind = is_noun.then(|| names::kind_after(before, noun).or_else(several))??;
-    speech::given_before(before, kind, rest).or_else(|| speech::said(before, noun, kind, rest))
+    speech::given_before(before, kind, rest)
+        .or_else(|| speech::given_after(before, noun, kind, rest))
 }
 
-/// For `pw`, which is so short that its literal takes in what stands around it.
+/// Like [`secret`], for `pw`. A literal needs three bytes, so the hit includes a delimiter.
 pub fn abbreviated(hit: Hit<'_>) -> Option<&str> {
     secret(Hit { start: hit.end - "pw:".len(), end: hit.end - 1, ..hit })
 }
@@ -68,12 +70,12 @@ fn after_scheme(text: &str) -> Option<&str> {
     (is_known || value::is_random(Value::read(rest)?.text)).then_some(rest)
 }
 
-/// Whether this was typed into a form's field with that label, or given in answer to it.
+/// Whether `text` is a secret, given that it answers a question or fills a field with this label.
 pub fn answers(label: &str, text: &str) -> bool {
-    // A question may as well be about how a password is handled.
+    // A question may be about how passwords are handled, rather than ask for one.
     let form = if label.contains('?') { Form::Doubtful } else { Form::Spaced };
     let judge = |kind| is_secret("", kind, form, &Value::literal(text));
-    label.len() <= LABEL_REACH && names::asked_for(label).is_some_and(judge)
+    label.len() <= MAX_LABEL_BYTES && names::asked_for(label).is_some_and(judge)
 }
 
 /// Whether a JSON field of this name, with this value, holds a secret: `"password": "hunter2"`.
@@ -84,7 +86,7 @@ pub fn is_secret_field(name: &str, text: &str) -> bool {
     if name.contains(' ') {
         return answers(name, text);
     }
-    let short = tail(name, 2 * NAME_REACH);
+    let short = tail(name, 2 * MAX_NAME_CONTEXT);
     let known = kind(short).map(|kind| (kind, Form::Spaced));
     let doubtful = || Some((names::doubtful_kind(short)?, Form::Doubtful));
     known.or_else(doubtful).is_some_and(|(kind, form)| {
@@ -92,7 +94,7 @@ pub fn is_secret_field(name: &str, text: &str) -> bool {
     })
 }
 
-/// A whole `Cookie` header: any of its values may be the session.
+/// The whole value of a `Cookie` header, since any cookie in it may be the session's.
 pub fn cookie(hit: Hit<'_>) -> Option<&str> {
     let before = hit.before().strip_suffix("--");
     let (_, given) = assignment("", before.map_or("cookie", |_| "--cookie"), hit.after())?;

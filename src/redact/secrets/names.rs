@@ -12,15 +12,15 @@ const OTHER_KEYS: &str = "public pub publishable primary foreign cache sort part
     object row host";
 const OTHER_TOKENS: &str =
     "page next continuation cancel cancellation sync pad eos bos unk input output progress";
-/// Words after which a name means something about the secret.
-const ABOUT: &str = "file path dir name names id ids len length min max size type kind url uri \
+/// Words that make a name describe a secret rather than hold it: `password_file`, `token_ttl`.
+const METADATA_WORDS: &str = "file path dir name names id ids len length min max size type kind url uri \
     endpoint address host env var header field param prefix suffix ttl expiry expires timeout count \
     limit hash digest sha fingerprint thumbprint checksum salt policy regex re pattern label hint \
     prompt mode algorithm alg format version arn ref chars charset alphabet public pub oid uuid guid";
 const OTHER_PASSES: &str = "bypass compass surpass trespass overpass encompass lowpass highpass \
     bandpass multipass renderpass subpass askpass getpass";
 
-/// How little it takes for a value to count as secret.
+/// The kind of secret that a name suggests. It decides how much evidence the value must give.
 #[derive(Clone, Copy, PartialEq)]
 pub enum SecretKind {
     /// People choose these, so any word may be one.
@@ -29,6 +29,7 @@ pub enum SecretKind {
     Credential,
     /// `key`, `auth`: mostly something else, so only a random value counts.
     Vague,
+    /// An HTTP `Authorization` header, whose value may follow a scheme such as `Bearer`.
     Authorization,
 }
 
@@ -47,6 +48,7 @@ pub fn words(mut name: &str) -> impl Iterator<Item = &str> + Clone {
     })
 }
 
+/// The kind of secret that a name suggests by its last words, if any.
 pub fn kind(name: &str) -> Option<SecretKind> {
     let mut words =
         words(name).skip_while(|word| !listed("key token", word) && listed(SUFFIXES, word));
@@ -64,8 +66,7 @@ pub fn kind(name: &str) -> Option<SecretKind> {
         "pass" if qualifier.is_empty() => SecretKind::Credential,
         "pass" | "pwd" | "pw" | "sshpass" | "storepass" | "keypass" => SecretKind::Password,
         "authorization" => SecretKind::Authorization,
-        "token" if qualifier.is_empty() => SecretKind::Credential,
-        "key" if qualifier.is_empty() => SecretKind::Vague,
+
         "token" if listed(OTHER_TOKENS, qualifier) => return None,
         "key" if listed(OTHER_KEYS, qualifier) => return None,
         "key" if listed(SECRET_KEYS, qualifier) || qualifier.ends_with("api") => {
@@ -80,7 +81,7 @@ pub fn kind(name: &str) -> Option<SecretKind> {
     })
 }
 
-/// In a sentence or a label, a blank parts a name's words: "API key".
+/// Like [`kind`], but also considers the word before the name, as in "API key".
 pub fn kind_after(before: &str, name: &str) -> Option<SecretKind> {
     let qualifier = tail(before, 12)
         .strip_suffix(' ')
@@ -92,7 +93,7 @@ pub fn kind_after(before: &str, name: &str) -> Option<SecretKind> {
     })
 }
 
-/// For a name that only may mean a secret: `DB_PASSWORD_QA`, `TOKEN_GITHUB`, `DBPASS`.
+/// Like [`kind`], for names that are weaker evidence: `DB_PASSWORD_QA`, `TOKEN_GITHUB`, `DBPASS`.
 pub fn doubtful_kind(name: &str) -> Option<SecretKind> {
     let ends = words(name).map(|word| (word, &name[..offset(word, name) + word.len()]));
     let (last, _) = ends.clone().next()?;
@@ -102,7 +103,7 @@ pub fn doubtful_kind(name: &str) -> Option<SecretKind> {
     if let Some(one) = name.strip_suffix(['s', 'S']).and_then(kind) {
         return Some(one).filter(|&kind| kind != SecretKind::Vague);
     }
-    let ends = ends.take(3).take_while(|(word, _)| !listed(ABOUT, word));
+    let ends = ends.take(3).take_while(|(word, _)| !listed(METADATA_WORDS, word));
     ends.skip(1).find_map(|(_, start)| kind(start)).filter(|&kind| kind != SecretKind::Vague)
 }
 

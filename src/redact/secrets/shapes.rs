@@ -1,16 +1,12 @@
-//! Secrets that are known by their own shape.
+//! Secrets that are recognised by their format, without a name beside them.
 
-use super::value::{has_every_class, is_placeholder, is_random};
+use super::value::{has_every_class, is_name_char, is_placeholder, is_random};
 use super::{Hit, MASK, head, span, tail};
 
 /// How much of a token is looked at before it is judged.
 const SAMPLE: usize = 128;
 /// The most that may stand between two lines of a key: PEM headers, line numbers, quotes.
 const KEY_GAP: usize = 100;
-
-fn is_token_char(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_' || c == '-'
-}
 
 /// Whether a word begins here, counting `\n`, `%3D` and a colour code as spaces.
 fn at_word_start(hit: Hit) -> bool {
@@ -22,12 +18,13 @@ fn at_word_start(hit: Hit) -> bool {
     }
 }
 
+/// A provider's token: the hit's prefix, then at least `length` random-looking characters.
 pub fn token(hit: Hit<'_>, length: usize) -> Option<&str> {
     if !at_word_start(hit) {
         return None;
     }
     let dotted = hit.text[hit.start..hit.end].ends_with('.');
-    let (sample, _) = span(head(hit.after(), SAMPLE), |c| is_token_char(c) || dotted && c == '.');
+    let (sample, _) = span(head(hit.after(), SAMPLE), |c| is_name_char(c) || dotted && c == '.');
     // Names such as `sk-learn-pipeline-example-2` are made of short or plain words.
     let random = |part: &str| {
         let has = |test: fn(&u8) -> bool| part.as_bytes().iter().skip(1).any(test);
@@ -43,7 +40,7 @@ fn is_filler(sample: &str) -> bool {
 }
 
 fn whole_token(hit: Hit<'_>) -> &str {
-    let (body, _) = span(hit.after(), |c| is_token_char(c) || matches!(c, '.' | '=' | '+'));
+    let (body, _) = span(hit.after(), |c| is_name_char(c) || matches!(c, '.' | '=' | '+'));
     &hit.text[hit.start..hit.end + body.trim_end_matches('.').len()]
 }
 
@@ -58,26 +55,28 @@ pub fn jwt(hit: Hit<'_>) -> Option<&str> {
         return None;
     }
     let (header, rest) = span(head(hit.after(), 4096), |c| c.is_ascii_alphanumeric());
-    let (more, rest) = span(head(rest, SAMPLE), is_token_char);
-    let payload = span(head(rest.strip_prefix('.')?, 8), is_token_char).0;
+    let (more, rest) = span(head(rest, SAMPLE), is_name_char);
+    let payload = span(head(rest.strip_prefix('.')?, 8), is_name_char).0;
     (header.len() + more.len() >= 8 && payload.len() == 8).then(|| whole_token(hit))
 }
 
+/// The secret part of a Telegram bot token, after the bot's number.
 pub fn telegram(hit: Hit<'_>) -> Option<&str> {
     let numbered = hit.start >= 8 && tail(hit.before(), 8).bytes().all(|b| b.is_ascii_digit());
-    let (body, _) = span(head(hit.after(), 40), is_token_char);
+    let (body, _) = span(head(hit.after(), 40), is_name_char);
     (numbered && (30..40).contains(&body.len()))
         .then(|| &hit.text[hit.start + 1..hit.end + body.len()])
 }
 
+/// The path of a webhook URL, if it ends in a random token.
 pub fn webhook(hit: Hit<'_>) -> Option<&str> {
-    let (path, _) = span(head(hit.after(), 200), |c| is_token_char(c) || c == '/');
+    let (path, _) = span(head(hit.after(), 200), |c| is_name_char(c) || c == '/');
     let (_, last) = path.rsplit_once('/')?;
     (last.len() >= 20 && is_random(last)).then_some(path)
 }
 
 pub fn bearer(hit: Hit<'_>) -> Option<&str> {
-    let allowed = |c| is_token_char(c) || matches!(c, '.' | '~' | '+' | '/' | '=');
+    let allowed = |c| is_name_char(c) || matches!(c, '.' | '~' | '+' | '/' | '=');
     let (token, _) = span(hit.after(), allowed);
     let secret = token.len() >= 16 && token.contains(|c: char| c.is_ascii_digit());
     ((secret || is_random(token)) && !is_placeholder(token)).then(|| token.trim_end_matches('.'))
@@ -113,7 +112,7 @@ pub fn signed_url(hit: Hit<'_>) -> Option<&str> {
     if !["?", "&", "Amz-", "Goog-"].iter().any(|mark| hit.before().ends_with(mark)) {
         return None;
     }
-    let (signature, _) = span(rest, |c| is_token_char(c) || matches!(c, '%' | '+' | '/'));
+    let (signature, _) = span(rest, |c| is_name_char(c) || matches!(c, '%' | '+' | '/'));
     (signature.len() >= 20).then_some(signature)
 }
 
@@ -123,6 +122,7 @@ fn after_key_marker(hit: Hit<'_>) -> Option<&str> {
     label.contains("PRIVATE KEY").then(|| &hit.after()[label.len() + 5..])
 }
 
+/// The lines of a private key that follow its `BEGIN` marker.
 pub fn key_after(hit: Hit<'_>) -> Option<&str> {
     let end = hit.text.len() - after_key_marker(hit)?.len();
     key_body(Hit { end, ..hit })

@@ -6,8 +6,9 @@ use super::{Hit, head, listed, skip_blanks, span, tail};
 
 /// How many words may stand between the noun and its verb.
 const MAX_GAP: usize = 10;
+/// The fewest plain words that normally count as a passphrase.
 pub const WORDS_IN_A_PHRASE: usize = 4;
-/// Words that hold a sentence together, which a passphrase seldom has.
+/// Words that are common in sentences and rare in passphrases.
 const GRAMMAR: &str = "the are was not via into from that this than when will must should can may \
     has have been being only any all each every some your our their its using without within after \
     before between during either except while per used sent set read put kept shown given taken known characters chars";
@@ -16,10 +17,15 @@ const CLAUSE_OPENERS: &str = "and but so then or if when because since until unl
     thanks ok now again too though for on in at with by here there which it it's its i you we use try";
 
 /// The secret that `rest` gives for the noun before it.
-pub fn said<'a>(before: &str, noun: &str, kind: SecretKind, rest: &'a str) -> Option<&'a str> {
+pub fn given_after<'a>(
+    before: &str,
+    noun: &str,
+    kind: SecretKind,
+    rest: &'a str,
+) -> Option<&'a str> {
     if let Some(argument) = rest.strip_prefix('(') {
         let value = Value::read(argument).filter(|value| value.quoted)?;
-        return tells(kind, &value, false).then(|| value.whole());
+        return is_secret_word(kind, &value, false).then(|| value.whole());
     }
     if let Some(value) = rest.strip_prefix('\n').and_then(Value::read) {
         let is_token = value::is_random(value.text) && !value::is_identifier(value.text);
@@ -27,12 +33,12 @@ pub fn said<'a>(before: &str, noun: &str, kind: SecretKind, rest: &'a str) -> Op
     }
     let mut rest = skip_blanks(["'s ", "’s ", " "].iter().find_map(|it| rest.strip_prefix(it))?);
     let mut value = Value::read(rest)?;
-    if tells(kind, &value, false) {
+    if is_secret_word(kind, &value, false) {
         return Some(value.whole());
     }
     let is_phrase = tail(noun, 6).eq_ignore_ascii_case("phrase");
     let fewest_words = if is_phrase { 3 } else { WORDS_IN_A_PHRASE };
-    // "If the password is correct redirect home" gives none.
+    // A condition states no password: "if the password is correct redirect home".
     let is_condition =
         tail(before, 20).split_whitespace().any(|it| listed("if when once unless", it));
     let mut previous = "";
@@ -46,21 +52,22 @@ pub fn said<'a>(before: &str, noun: &str, kind: SecretKind, rest: &'a str) -> Op
         rest =
             ["now ", "still ", "just "].iter().find_map(|w| rest.strip_prefix(w)).unwrap_or(rest);
         value = Value::read(rest)?;
-        let several = (verb && kind == SecretKind::Password && !is_condition)
-            .then(|| phrase(rest, fewest_words));
-        if let Some(several) = several.flatten() {
-            return Some(several);
+        let may_be_phrase = verb && kind == SecretKind::Password && !is_condition;
+        if may_be_phrase && let Some(passphrase) = phrase(rest, fewest_words) {
+            return Some(passphrase);
         }
         let is_new = word == "to" && (about || listed("set reset changed updated", previous));
         previous = word;
-        if (verb || is_new || word.ends_with(':') || word == "-") && tells(kind, &value, verb) {
+        if (verb || is_new || word.ends_with(':') || word == "-")
+            && is_secret_word(kind, &value, verb)
+        {
             return Some(value.whole());
         }
     }
     None
 }
 
-/// "Use … as the password", "… is my password".
+/// A secret that comes before its noun: "use … as the password", "… is my password".
 pub fn given_before<'a>(before: &'a str, kind: SecretKind, rest: &str) -> Option<&'a str> {
     // Not "as the password hashing scheme".
     if !ends_clause(rest) {
@@ -71,10 +78,10 @@ pub fn given_before<'a>(before: &'a str, kind: SecretKind, rest: &str) -> Option
     let start = [" as ", " is "].iter().find_map(|link| start.strip_suffix(link))?;
     let word = tail(start, 200).rsplit(char::is_whitespace).next()?;
     let value = Value::read(word).filter(|value| value.rest.is_empty())?;
-    (tells(kind, &value, false) && !value.text.contains('_')).then_some(value.text)
+    (is_secret_word(kind, &value, false) && !value.text.contains('_')).then_some(value.text)
 }
 
-/// Unquoted words up to a clause's end that make no sentence: a passphrase.
+/// A passphrase: unquoted words, up to the end of a clause, that do not read as a sentence.
 pub fn phrase(text: &str, fewest_words: usize) -> Option<&str> {
     let (run, after) = span(head(text, 100), |c| c.is_ascii_alphabetic() || c == ' ');
     let words: Vec<_> = run.split(' ').take_while(|word| !listed(CLAUSE_OPENERS, word)).collect();
@@ -85,18 +92,20 @@ pub fn phrase(text: &str, fewest_words: usize) -> Option<&str> {
         word.len() > 2 && !listed(GRAMMAR, word) && super::names::kind(word).is_none()
     };
     let prose = words.iter().filter(|word| value::is_prose(word)).count();
-    // A sentence would begin with its participle or adverb.
+    // One ordinary word is allowed, unless the phrase begins like a sentence, with a participle or
+    // an adverb.
     let is_odd = prose == 0
         || prose == 1 && words.len() >= WORDS_IN_A_PHRASE && !value::is_inflected(words[0]);
     (is_over && (fewest_words..=8).contains(&words.len()) && words.iter().all(is_plain) && is_odd)
         .then(|| &text[..length])
 }
 
-/// Whether a sentence's word is a secret. After "is", less is needed.
-fn tells(kind: SecretKind, value: &Value, stated: bool) -> bool {
+/// Whether a word of a sentence is a secret. `stated` means that it follows a verb like "is", in
+/// which case weaker evidence is enough.
+fn is_secret_word(kind: SecretKind, value: &Value, stated: bool) -> bool {
     let text = value.text;
     let (length, digits) = (text.len(), text.contains(|c: char| c.is_ascii_digit()));
-    // Right after "the password is", even brackets and colons make no code of it.
+    // Right after "the password is", brackets and colons do not make the value code.
     if stated
         && kind == SecretKind::Password
         && value::has_every_class(text)
@@ -112,8 +121,8 @@ fn tells(kind: SecretKind, value: &Value, stated: bool) -> bool {
             kind != SecretKind::Vague || stated && !value::is_identifier(text)
         }
         SecretKind::Vague | SecretKind::Authorization => false,
-        SecretKind::Credential => stated && length >= 8 && digits && is_chosen(text),
-        SecretKind::Password if !stated => length >= 6 && is_chosen(text),
+        SecretKind::Credential => stated && length >= 8 && digits && is_password_like(text),
+        SecretKind::Password if !stated => length >= 6 && is_password_like(text),
         SecretKind::Password if value.quoted => !value::is_prose(text) && !value::is_code(text),
         SecretKind::Password => {
             let ends = ends_clause(value.rest);
@@ -121,7 +130,7 @@ fn tells(kind: SecretKind, value: &Value, stated: bool) -> bool {
             let stands_out = text.starts_with(char::is_uppercase)
                 && text.contains(char::is_lowercase)
                 || text.matches('-').count() > 2;
-            is_chosen(text)
+            is_password_like(text)
                 || word
                     && (ends || stands_out || digits && length >= 6)
                     && !value::is_prose(text)
@@ -141,7 +150,7 @@ fn ends_clause(rest: &str) -> bool {
 }
 
 /// Like a password that someone made up, and not like `8-character` or `lib/a.rs:3`.
-pub fn is_chosen(text: &str) -> bool {
+pub fn is_password_like(text: &str) -> bool {
     let measure = span(text, |c| c.is_ascii_digit() || c == '+').1.starts_with('-');
     value::is_mixed(text)
         && !value::is_code(text)
@@ -149,14 +158,16 @@ pub fn is_chosen(text: &str) -> bool {
         && !text.contains([' ', '/', '(', ':'])
 }
 
+/// The quoted password after SQL's `IDENTIFIED BY`.
 pub fn quoted(hit: Hit<'_>) -> Option<&str> {
     let value = Value::read(hit.after())?;
-    let shouted = hit.text[hit.start..].starts_with("ID");
-    let secret = value.quoted && (shouted || is_chosen(value.text));
+    let all_caps = hit.text[hit.start..].starts_with("ID");
+    let secret = value.quoted && (all_caps || is_password_like(value.text));
     (secret && !value::is_placeholder(value.text)).then(|| value.whole())
 }
 
-/// After another language's word for "password". Without its vocabulary, a plain word never counts.
+/// The secret after another language's word for "password". A plain word never counts, because
+/// there is no list of that language's ordinary words.
 pub fn foreign(hit: Hit<'_>) -> Option<&str> {
     let verbs = ["ist ", "lautet ", "est ", "es ", "é ", "это ", "是", "为", "は", "는"];
     let rest = skip_blanks(hit.after());
@@ -164,6 +175,6 @@ pub fn foreign(hit: Hit<'_>) -> Option<&str> {
     let rest = skip_blanks(rest.strip_prefix([':', '：', '=', '—']).unwrap_or(rest));
     let value = Value::read(rest)?;
     let (text, _) = span(head(value.text, 64), |c| c.is_ascii_graphic());
-    let secret = is_chosen(text) || text.bytes().all(|byte| byte.is_ascii_digit());
+    let secret = is_password_like(text) || text.bytes().all(|byte| byte.is_ascii_digit());
     (secret && text.len() >= 6 && !value::is_placeholder(text)).then_some(text)
 }

@@ -5,6 +5,7 @@
 
 use super::{Hit, commands, named, shapes, speech};
 
+/// A literal to search for, and the rule that finds the secret around it.
 pub struct Pattern {
     /// At least three bytes.
     pub literal: &'static str,

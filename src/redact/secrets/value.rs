@@ -6,12 +6,12 @@ use super::{MASK, head, listed, span};
 const SAMPLE: usize = 200;
 
 /// Types, keywords and stand-ins.
-const NO_VALUE: &str = "null nil none undefined true false yes no on off string str text int \
+const PLACEHOLDER_WORDS: &str = "null nil none undefined true false yes no on off string str text int \
     integer number bool boolean bytes any unknown object char varchar optional required value val \
     password passwd pass pwd pw token secret key redacted hidden masked todo tbd empty unset \
     await new self this function async lambda input data read write include omit same-origin inherit";
 
-/// Words of sentences about a password. Endings catch more: see [`is_prose`].
+/// Words that are common in sentences about a password. [`is_prose`] also checks word endings.
 const PROSE: &str = "a an the is are was be not no to of in on at by for from with and or if it \
     that this your my our their its here there now then too also still just only again below above \
     wrong right correct incorrect valid invalid bad good fine ok okay weak strong short long blank \
@@ -27,8 +27,9 @@ const PROSE: &str = "a an the is are was be not no to of in on at by for from wi
     unclear sensitive available ascii unicode numeric alphanumeric lowercase uppercase hashed due \
     default clear elsewhere somewhere important sufficient enough login work use continue";
 
+/// A possible secret: a quoted string or a bare word.
 pub struct Value<'a> {
-    /// Cut to the sample's size.
+    /// The value without its quotes, cut to [`SAMPLE`] bytes.
     pub text: &'a str,
     pub quoted: bool,
     /// What follows, past the closing quote.
@@ -38,6 +39,7 @@ pub struct Value<'a> {
 }
 
 impl<'a> Value<'a> {
+    /// Reads the value at the start of `text`. `None` if it is empty or begins with white space.
     pub fn read(text: &'a str) -> Option<Self> {
         let unprefixed = text.strip_prefix(['b', 'r']).filter(|rest| rest.starts_with(['"', '\'']));
         let text = unprefixed.unwrap_or(text);
@@ -61,11 +63,12 @@ impl<'a> Value<'a> {
         (!text.is_empty() && !text.starts_with(char::is_whitespace)).then_some(value)
     }
 
-    /// A value that needs no reading, as a JSON string's.
+    /// Takes all of `text` as a quoted value, as for a JSON string.
     pub fn literal(text: &'a str) -> Self {
         Self { text: head(text, SAMPLE), quoted: true, rest: "", from: text, closing: "\"" }
     }
 
+    /// The whole value, which may be longer than `text`.
     pub fn whole(&self) -> &'a str {
         extent(self.from, self.closing)
     }
@@ -81,6 +84,7 @@ pub fn ends_line(rest: &str) -> bool {
     rest.is_empty() || rest.starts_with(['\n', '\r', '#']) || rest.starts_with("\\n")
 }
 
+/// The start of `text` up to the closing quote or, if `closing` is empty, to the end of the word.
 fn extent<'a>(text: &'a str, closing: &str) -> &'a str {
     if !closing.is_empty() {
         let mut escaped = false;
@@ -93,7 +97,7 @@ fn extent<'a>(text: &'a str, closing: &str) -> &'a str {
     }
     let end = text.char_indices().find(|&(at, c)| match c {
         '"' | '\'' | '`' | '\\' | '。' | '，' => true,
-        // Only before the next `name=`: a password may hold these too.
+        // A password may contain these, so they end it only before `&` or the next `name=`.
         ';' | '&' | ',' => {
             let (name, rest) = span(head(&text[at + 1..], 32), |c| is_name_char(c) || c == ' ');
             rest.starts_with('&') || !name.is_empty() && rest.starts_with('=')
@@ -126,15 +130,16 @@ pub fn is_placeholder(value: &str) -> bool {
         || ["_here", "-here", "xxxx"].iter().any(|end| lower.ends_with(end))
         || value.starts_with('%') && value.ends_with('%')
         || lower.chars().all(|c| c == 'x' || !c.is_alphanumeric())
-        || listed(NO_VALUE, value)
+        || listed(PLACEHOLDER_WORDS, value)
 }
 
-/// A word of a sentence, by a list or by its ending.
+/// Whether this is an ordinary English word, judging by a list and by its ending.
 pub fn is_prose(word: &str) -> bool {
     word.chars().all(|c| c.is_alphabetic() || c == '-')
         && (is_inflected(word) || listed(PROSE, word))
 }
 
+/// Whether the word has a common English ending.
 pub fn is_inflected(word: &str) -> bool {
     let endings = ["ed", "ing", "ly", "able", "ible", "ive", "ous", "less", "ional", "tion"];
     endings.iter().any(|ending| word.ends_with(ending))
@@ -172,7 +177,8 @@ pub fn has_every_class(value: &str) -> bool {
         && [u8::is_ascii_uppercase, u8::is_ascii_lowercase, u8::is_ascii_digit].into_iter().all(has)
 }
 
-/// That, with no bracket that closes: what a password manager makes.
+/// Whether it looks like a password manager's output: [`has_every_class`] holds, and it lacks the
+/// punctuation of code and paths.
 pub fn is_generated(value: &str) -> bool {
     has_every_class(value)
         && value.matches('/').count() <= 1

@@ -1,19 +1,18 @@
-//! Whether the value that a telling name is given is a secret, or code or a placeholder.
+//! Decides whether the value given to a name like `password` is a secret, code or a placeholder.
 
 use super::assignment::Form;
 use super::names::{SecretKind, kind, words};
 use super::value::{self, Value};
 use super::{listed, speech};
 
+/// Whether `value` is a secret, given the kind of its name and the form of the assignment.
 pub fn is_secret(name: &str, kind: SecretKind, form: Form, value: &Value) -> bool {
     let text = value.text;
-    // Such a one may begin like a path or a placeholder, or hold a bracket as code does.
+    // Generated passwords are tested first, because they can look like a path, a placeholder or
+    // code.
     let is_whole = value.quoted || value.ends_line();
-    if kind == SecretKind::Password
-        && form != Form::Doubtful
-        && is_whole
-        && value::is_generated(text)
-    {
+    let is_password = kind == SecretKind::Password && form != Form::Doubtful;
+    if is_password && is_whole && value::is_generated(text) {
         return true;
     }
     text.len() >= 3
@@ -24,7 +23,7 @@ pub fn is_secret(name: &str, kind: SecretKind, form: Form, value: &Value) -> boo
 
 fn looks_secret(name: &str, kind: SecretKind, form: Form, value: &Value) -> bool {
     let text = value.text;
-    let shouted = |text: &str| !text.contains(|c: char| c.is_lowercase());
+    let all_caps = |text: &str| !text.contains(|c: char| c.is_lowercase());
 
     if form == Form::Doubtful {
         // Not the next name in a list: `("password", "address2")`.
@@ -32,28 +31,26 @@ fn looks_secret(name: &str, kind: SecretKind, form: Form, value: &Value) -> bool
             .trim_end_matches(|c: char| c.is_ascii_digit())
             .chars()
             .all(|c| c.is_lowercase() || c == '_');
-        let is_chosen = speech::is_chosen(text)
+        let is_password_like = speech::is_password_like(text)
             && text.len() >= 8
             && !text.contains(['_', '='])
             && !text.contains("assw")
-            && (!is_name || !name.is_empty() && shouted(name));
-        let is_random = value::is_random(text) && (!value::is_identifier(text) || shouted(name));
-        return kind != SecretKind::Vague && is_random || kind == SecretKind::Password && is_chosen;
+            && (!is_name || !name.is_empty() && all_caps(name));
+        let is_random = value::is_random(text) && (!value::is_identifier(text) || all_caps(name));
+        return kind != SecretKind::Vague && is_random
+            || kind == SecretKind::Password && is_password_like;
     }
     if value::is_random(text) {
         return kind != SecretKind::Vague
             || !value::is_identifier(text)
-            || shouted(name) && name.len() > 4;
+            || all_caps(name) && name.len() > 4;
     }
-    if kind == SecretKind::Vague || !value.quoted && form != Form::Literal && value::is_code(text) {
+    let may_be_code = !value.quoted && form != Form::Literal;
+    if kind == SecretKind::Vague || may_be_code && value::is_code(text) {
         return false;
     }
     let password = kind == SecretKind::Password;
-    if !value.quoted
-        && form != Form::Literal
-        && text.contains('_')
-        && self::kind(text) == Some(kind)
-    {
+    if may_be_code && text.contains('_') && self::kind(text) == Some(kind) {
         return false;
     }
     if text.contains(' ') {
@@ -67,24 +64,25 @@ fn looks_secret(name: &str, kind: SecretKind, form: Form, value: &Value) -> bool
     }
     if value::is_mixed(text) {
         // A lexer's or a theme's token: `Colon2`, `1*char`, `#d0d0d0`.
-        let of_a_lexer = !password
+        let is_lexer_token = !password
             && (text.starts_with('#') || !value.quoted && form == Form::Spaced && text.len() < 8);
-        return !of_a_lexer && text.len() >= if password { 4 } else { 6 };
+        return !is_lexer_token && text.len() >= if password { 4 } else { 6 };
     }
     if text.bytes().all(|byte| byte.is_ascii_digit()) {
         return text.len() >= if password { 4 } else { 10 };
     }
-    // Only a word or a name is left. Another name for the same thing is a reference to it.
+    // The value is a plain word or an identifier. One that resembles the name is probably a
+    // variable, as in `password = user_password`.
     let lower = |name| words(name).map(str::to_ascii_lowercase).collect::<Vec<_>>();
     let (own, other) = (lower(name), lower(text));
     let is_reference =
         own.first() == other.first() || self::kind(text).is_some() && other.len() > 1;
-    let qualified = own.len() > 1 || shouted(name) || name.eq_ignore_ascii_case("secret");
+    let qualified = own.len() > 1 || all_caps(name) || name.eq_ignore_ascii_case("secret");
     if other.is_empty() || !password && (!qualified || text.len() < 8) {
         return false;
     }
-    if shouted(text) {
-        // A constant's or a variable's name, unless it is one odd word where no code stands.
+    if all_caps(text) {
+        // Capitals usually name a constant. The exception is a single unusual word outside code.
         let is_word = text.len() >= 6 && other.len() == 1 && self::kind(text).is_none();
         let is_text = value.quoted || form == Form::Literal && !value.rest.starts_with([',', ')']);
         return password && is_word && is_text && !value::is_prose(&text.to_lowercase());
@@ -101,7 +99,7 @@ fn looks_secret(name: &str, kind: SecretKind, form: Form, value: &Value) -> bool
         && match form {
             Form::Literal => !(in_call && (is_reference || value::is_code(text))),
             Form::Tight => password && one_word && !in_call && !is_reference,
-            Form::Spaced if shouted(name) => value.ends_line() && !text.contains('_'),
+            Form::Spaced if all_caps(name) => value.ends_line() && !text.contains('_'),
             Form::Spaced | Form::Doubtful => password && one_word && value.ends_line(),
         }
 }

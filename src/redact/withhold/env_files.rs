@@ -1,13 +1,13 @@
-//! Files like `.env` hold secrets of any shape. Their names are kept, never what they hold.
+//! Files like `.env` hold secrets of any shape. Their names are kept, but never their contents.
 
 use memchr::memmem;
 
-use super::Concern;
+use super::Rule;
 use super::paths::{tokens, words};
 use crate::command::shell;
 use crate::event::Command;
 
-/// Besides `.env`, `.env.*` and `*.env`.
+/// The files that are hidden besides `.env`, `.env.*` and `*.env`.
 const NAMES: [&str; 8] = [
     ".envrc",
     ".dev.vars",
@@ -18,16 +18,18 @@ const NAMES: [&str; 8] = [
     ".git-credentials",
     ".aws/credentials",
 ];
-/// `.env.example` is made to be shared.
+/// Words that mark a template, such as `.env.example`, which is meant to be shared.
 const TEMPLATES: [&str; 5] = ["example", "sample", "template", "dist", "defaults"];
-/// `process.env` is code.
+/// Objects with an `env` property: `process.env` is code, not a file.
 const OBJECTS: [&str; 9] = ["process", "meta", "Deno", "Bun", "self", "this", "ctx", "c", "Rails"];
-/// Programs that are given such a file by name, and nothing of what it holds.
+/// Programs whose arguments name such a file but do not include its contents.
 const HANDLERS: &str = "source . cat head tail wc ls stat cp mv ln rm touch chmod test [ [[ git";
+
+const WITHHELD: &str = "[WITHHELD]";
 
 pub struct EnvFiles;
 
-impl Concern for EnvFiles {
+impl Rule for EnvFiles {
     fn is_about(&self, text: &str) -> bool {
         self.may_show_in(text) && tokens(text).any(|token| self.hides_file(token))
             || text.contains(".aws") && words(text).iter().any(|path| self.hides_file(path))
@@ -38,12 +40,10 @@ impl Concern for EnvFiles {
         let named = |text: &str| tokens(text).filter(|token| self.hides_file(token)).count();
         let commands = shell::parse(&command.command);
         let handled = commands.iter().map(|simple| {
-            let is_handler = simple
-                .words
-                .first()
-                .is_some_and(|program| HANDLERS.split(' ').any(|handler| handler == program));
+            let program = simple.words.first().map_or("", String::as_str);
+            let is_handler = HANDLERS.split(' ').any(|handler| handler == program);
             let loads = simple.words.iter().any(|word| word.starts_with("--env-file"));
-            // `cat .env | grep VALUE` spells it out further on.
+            // In `cat .env | grep VALUE`, a later command of the pipe may quote the contents.
             let is_harmless = loads || is_handler && simple.then != shell::Connector::Pipe;
             if is_harmless { named(&simple.typed.join(" ")) } else { 0 }
         });
@@ -55,7 +55,7 @@ impl Concern for EnvFiles {
         let mut kept: Vec<_> = programs.map(String::as_str).collect();
         kept.dedup();
         kept.extend(tokens(&command.command).find(|token| self.hides_file(token)));
-        // A line that has been through here has nothing more to lose.
+        // Do not trim a line a second time.
         if !command.command.ends_with(WITHHELD) {
             command.command = format!("{} {WITHHELD}", kept.join(" … "));
         }
@@ -82,5 +82,3 @@ impl Concern for EnvFiles {
         }
     }
 }
-
-const WITHHELD: &str = "[WITHHELD]";

@@ -1,8 +1,8 @@
-//! Of a call about an excluded path, not even the path is kept.
+//! Withholds tool calls that touch an excluded path. Not even the path is kept.
 
 use std::path::{Path, PathBuf};
 
-use super::Concern;
+use super::Rule;
 use super::paths::{tokens, words};
 use crate::config;
 use crate::event::{Action, Body, Command};
@@ -25,7 +25,7 @@ impl<'a> Excluded<'a> {
     }
 }
 
-impl Concern for Excluded<'_> {
+impl Rule for Excluded<'_> {
     fn is_about(&self, text: &str) -> bool {
         words(text).iter().map(String::as_str).chain(tokens(text)).any(|path| self.hides_file(path))
     }

@@ -1,4 +1,4 @@
-//! Whatever may be a file's name, in a command line or in a line of output.
+//! Finds possible file names in a command line or in a line of output.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::command::shell;
 use crate::util::text;
 
-/// A line that leads deeper than this has lost us, and long paths are slow to match.
+/// `cd` is followed only to this depth. A deeper path is probably wrong, and is slow to match.
 const MAX_FOLDERS: usize = 10;
 const MAX_SCRIPT_DEPTH: usize = 2;
 
@@ -15,7 +15,7 @@ pub fn labels(line: &str) -> impl Iterator<Item = &str> {
     let first = text::prefix(line, 300).split(['\t', '=']).next().unwrap_or_default();
     let before_colons = first.split_inclusive(':').filter_map(|part| part.strip_suffix(':'));
     let before_dashes = first.match_indices('-').map(move |(at, _)| &first[..at]);
-    // A path may have blanks, but words that only end in a file's name are a message.
+    // A path may contain spaces, but a message that merely ends in a file name is not one.
     let is_path = |label: &&str| match label.split_once(' ') {
         Some((start, _)) => {
             start.contains('/')
@@ -29,13 +29,13 @@ pub fn labels(line: &str) -> impl Iterator<Item = &str> {
 /// Whatever could be a path in a command line, inside quotes and substitutions too.
 pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
     let is_break = |c: char| c.is_whitespace() || "\"'`;|&<>(){}=,:\\".contains(c);
-    // Before a bracket it is a call: `command.env(…)`.
+    // A word before `(` is a method call, not a path: `command.env(…)`.
     let parts = text.split_inclusive(is_break).filter(|part| !part.ends_with('('));
     parts.map(move |part| part.trim_end_matches(is_break)).filter(|it| it.contains(['.', '/']))
 }
 
-/// Each word of a command line as a path, from wherever `cd` has led by then. Scripts that are
-/// given to a shell count too.
+/// Each word of a command line as a path, resolved against any earlier `cd`. Scripts passed to a
+/// shell with `-c` are included.
 pub fn words(line: &str) -> BTreeSet<String> {
     let mut found = BTreeSet::new();
     collect(line, PathBuf::new(), 0, &mut found);
@@ -43,7 +43,7 @@ pub fn words(line: &str) -> BTreeSet<String> {
 }
 
 fn collect(line: &str, start: PathBuf, depth: usize, found: &mut BTreeSet<String>) {
-    // Where the line stands, and where its innermost subshell does.
+    // The working directories of the shell and of its innermost subshell.
     let (mut outer, mut inner) = (start, None);
     for simple in shell::parse(line) {
         inner = inner.filter(|_| simple.depth > 0);
@@ -56,7 +56,7 @@ fn collect(line: &str, start: PathBuf, depth: usize, found: &mut BTreeSet<String
             _ => folder.join(word),
         };
         let named = simple.words.iter().filter(|word| !word.is_empty());
-        // As it stands too, in case a `cd` failed or a subshell has ended.
+        // Keep the unresolved word too, in case a `cd` failed or a subshell has ended.
         found.extend(named.flat_map(|word| [word.clone(), from(word).to_string_lossy().into()]));
         let is_script = |pair: &&[String]| pair[0].starts_with('-') && pair[0].ends_with('c');
         for pair in simple.words.windows(2).filter(is_script).filter(|_| depth < MAX_SCRIPT_DEPTH) {

@@ -5,7 +5,6 @@ use crate::command::checks::report::{RunnerReport, count, lines, starts_with_cou
 
 pub const BUN: Runner = Runner {
     name: "bun",
-    toolchain: "bun",
     scan,
     paths: PathArguments::Patterns,
     filters: "-t= --test-name-pattern=",
@@ -30,7 +29,7 @@ fn scan(output: &str) -> RunnerReport {
         } else if line.ends_with(" fail") && starts_with_count(line, "fail") {
             report.summary(passed.take().unwrap_or(0), count(line, "fail"));
         } else if line.starts_with("Ran ") && line.contains(" across ") && !counted {
-            // All that a short tail shows.
+            // A short `tail` shows only this line.
             report.passed = count(line, "test");
         }
     }

@@ -5,7 +5,6 @@ use crate::command::checks::report::RunnerReport;
 
 pub const GO: Runner = Runner {
     name: "go",
-    toolchain: "go",
     compiles: true,
     scan,
     paths: PathArguments::Packages,
@@ -23,7 +22,7 @@ pub const GO: Runner = Runner {
     is_cut: |view, passed| !(view == View::Whole || passed && matches!(view, View::Tail(_))),
     ..OTHER
 };
-pub const VET: Runner = Runner { name: "go vet", ..GO };
+pub const VET: Runner = Runner { name: "go vet", parent: Some("go"), ..GO };
 
 fn scan(output: &str) -> RunnerReport {
     let mut report = RunnerReport::default();
@@ -31,7 +30,7 @@ fn scan(output: &str) -> RunnerReport {
     for line in output.lines() {
         if let Some(rest) = line.trim_start().strip_prefix("--- FAIL: ") {
             let name = rest.split(' ').next().unwrap_or(rest);
-            // A subtest says more than its parent.
+            // Keep the failing subtest and drop its parent, which is less specific.
             report.failures.retain(|(parent, _)| {
                 !name.strip_prefix(parent).is_some_and(|rest| rest.starts_with('/'))
             });
@@ -67,12 +66,12 @@ fn scan(output: &str) -> RunnerReport {
         }
         failed |= line == "FAIL";
     }
-    // Tests log lines of the same shape.
-    if report.ended_well.is_some() && !output.contains(" failed]") {
+    // Tests can log lines that look like compiler errors. Drop them unless a build failed.
+    if report.summary_passed.is_some() && !output.contains(" failed]") {
         (report.errors, report.built) = (Vec::new(), None);
     }
     if failed
-        && report.ended_well.is_some()
+        && report.summary_passed.is_some()
         && report.built.is_none()
         && !report.has_failing_tests()
     {

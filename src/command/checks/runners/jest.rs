@@ -5,7 +5,6 @@ use crate::command::checks::report::{RunnerReport, count, lines};
 
 pub const JEST: Runner = Runner {
     name: "jest",
-    toolchain: "jest",
     scan,
     paths: PathArguments::Patterns,
     filters: "-t= --testNamePattern=",
@@ -29,7 +28,9 @@ fn scan(output: &str) -> RunnerReport {
         } else if line == "● Test suite failed to run" {
             report.partial |= file.is_empty();
             report.fail(file, file);
-            unloaded.extend((unloaded.len() < 50 && !unloaded.contains(&file)).then_some(file));
+            if unloaded.len() < 50 && !unloaded.contains(&file) {
+                unloaded.push(file);
+            }
         } else if let Some(name) = line.strip_prefix("● ") {
             let notice = name == "Console" || name.ends_with(':') || name.contains("Warning");
             if !notice && (!file.is_empty() || name.contains(" › ") || summed) {
@@ -50,10 +51,10 @@ fn scan(output: &str) -> RunnerReport {
             break;
         }
     }
-    if report.ended_well == Some(true) && report.failed == 0 {
+    if report.summary_passed == Some(true) && report.failed == 0 {
         report.failures.clear();
     }
-    // Only that line tells of a file that could not be loaded.
+    // Only the "Test Suites" line counts files that could not be loaded.
     report.partial |= !output.contains("Test Suites: ");
     report
 }

@@ -5,7 +5,6 @@ use crate::command::checks::report::{RunnerReport, count, lines, numbered, start
 
 pub const MIX: Runner = Runner {
     name: "mix",
-    toolchain: "mix",
     scan,
     limits: "--only= --exclude= --stale --max-failures=",
     variants: "--include=",

@@ -5,7 +5,6 @@ use crate::command::checks::report::{RunnerReport, count, lines, numbered, start
 
 pub const MOCHA: Runner = Runner {
     name: "mocha",
-    toolchain: "mocha",
     scan,
     paths: PathArguments::Patterns,
     filters: "-g= --grep= -f= --fgrep=",

@@ -1,4 +1,4 @@
-//! The tools whose output is read: a file each, with its options and its scanner.
+//! The tools whose output is parsed. Each has a file with its options and its scanner.
 
 mod bun;
 pub mod cargo;
@@ -20,28 +20,41 @@ use super::steps::View;
 /// The suite of an error that only a linter gives.
 pub const LINT: &str = "lint";
 
+/// How to read one tool's arguments and output.
 pub struct Runner {
     pub name: &'static str,
-    /// The runner whose scanner reads this one's output: `cargo` for `clippy`.
-    pub toolchain: &'static str,
-    /// When it gets through, the code compiles.
+    /// Set if another runner's scanner reads this one's output: `cargo` for `clippy`.
+    pub parent: Option<&'static str>,
+    /// A successful run proves that the code compiles.
     pub compiles: bool,
     pub scan: fn(&str) -> RunnerReport,
     pub paths: PathArguments,
-    /// Options, by what they do to the [`Selection`]. One that takes a value ends in `=`.
+    /// Options that select tests by name. This list and the next three are separated by spaces, and
+    /// an option that takes a value ends in `=`.
     pub filters: &'static str,
+    /// Options that leave tests out.
     pub limits: &'static str,
+    /// Options that add tests or change how they are built.
     pub variants: &'static str,
+    /// Other options that take a value, listed so that the value is not taken for a path.
     pub valued: &'static str,
     /// Whether a filter matches a test's name, given its suite.
     pub matches: fn(&Selection, &str, &str, &str) -> bool,
     /// Whether a report without failures shows tests passing.
     pub passed: fn(&RunnerReport, View) -> bool,
-    /// Whether a view may hide results although it shows a summary, given that those shown passed.
+    /// Whether this view may hide results even though it shows a summary. The flag says whether the
+    /// visible results passed.
     pub is_cut: fn(View, bool) -> bool,
 }
 
-/// What a runner makes of arguments that are no options.
+impl Runner {
+    /// The name of the runner whose scanner reads this one's output. Usually its own.
+    pub fn toolchain(&self) -> &'static str {
+        self.parent.unwrap_or(self.name)
+    }
+}
+
+/// How a runner interprets its positional arguments.
 #[derive(Clone, Copy, PartialEq)]
 pub enum PathArguments {
     Files,
@@ -51,14 +64,14 @@ pub enum PathArguments {
     Modules,
     /// Go's: `./...` is a tree, any other path one package.
     Packages,
-    /// They filter by name.
+    /// They are not paths, but filters on test names.
     None,
 }
 
-/// A tool whose output is not read, and the defaults of those that are.
+/// Stands for any tool without a scanner, and supplies the defaults for the other runners.
 const OTHER: Runner = Runner {
     name: "",
-    toolchain: "",
+    parent: None,
     compiles: false,
     scan: |_| RunnerReport::default(),
     paths: PathArguments::Files,
@@ -89,6 +102,7 @@ pub const ALL: &[&Runner] = &[
     &mix::MIX,
 ];
 
+/// The runner with this name. An unknown name gives a runner whose name is empty.
 pub fn named(name: &str) -> &'static Runner {
     ALL.iter().copied().find(|runner| runner.name == name).unwrap_or(&OTHER)
 }

@@ -1,11 +1,11 @@
-//! `node --test`, as TAP or in its spec form. A test goes by its own name, as both forms have it.
+//! `node --test`, in TAP or spec format. A test is named without its parents, as both formats
+//! allow.
 
 use super::{OTHER, PathArguments, Runner};
 use crate::command::checks::report::{RunnerReport, lines};
 
 pub const NODE: Runner = Runner {
     name: "node",
-    toolchain: "node",
     scan,
     paths: PathArguments::Patterns,
     filters: "--test-name-pattern=",

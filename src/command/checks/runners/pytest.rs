@@ -5,7 +5,6 @@ use crate::command::checks::report::{RunnerReport, count, lines, starts_with_cou
 
 pub const PYTEST: Runner = Runner {
     name: "pytest",
-    toolchain: "pytest",
     scan,
     filters: "-k=",
     limits: "-m= --deselect= --ignore= --ignore-glob=",
@@ -23,6 +22,9 @@ pub const PYTEST: Runner = Runner {
     ..OTHER
 };
 
+/// The words that can follow the first number of the closing summary.
+const OUTCOMES: &str = "passed failed error errors skipped deselected xfailed warning warnings";
+
 fn scan(output: &str) -> RunnerReport {
     let mut report = RunnerReport::default();
     let mut headings = RunnerReport::default();
@@ -34,16 +36,11 @@ fn scan(output: &str) -> RunnerReport {
             .split_once("%] ")
             .filter(|_| line.starts_with("[gw"))
             .map_or(line, |(_, rest)| rest);
-        if starts_with_count(
-            bare,
-            "passed failed error errors skipped deselected xfailed warning warnings",
-        ) && is_timed(bare)
+        if starts_with_count(bare, OUTCOMES) && is_timed(bare)
             || bare.starts_with("no tests ran in ")
         {
-            report.summary(
-                count(bare, "passed"),
-                count(bare, "failed").saturating_add(count(bare, "error")),
-            );
+            let failed = count(bare, "failed").saturating_add(count(bare, "error"));
+            report.summary(count(bare, "passed"), failed);
         } else if let Some(rest) =
             entry.strip_prefix("FAILED ").or_else(|| entry.strip_prefix("ERROR "))
         {
@@ -68,7 +65,7 @@ fn scan(output: &str) -> RunnerReport {
     if report.failures.is_empty() && report.failed > 0 {
         report.failures = headings.failures;
     } else if report.is_empty() && only_dots == Some(true) && !output.contains(['F', 'E']) {
-        // All that `-qq` prints.
+        // With `-qq`, a passing run prints only dots.
         report.summary(1, 0);
     }
     report
@@ -80,7 +77,7 @@ fn is_timed(summary: &str) -> bool {
     time.is_some_and(|time| time.trim_end_matches('s').parse::<f64>().is_ok())
 }
 
-/// Without the message after " - ", which may also stand inside the parameters.
+/// Strips the message after " - ". That separator may also occur inside a test's parameters.
 fn node_id(entry: &str) -> &str {
     let plain = entry.split(" - ").next().unwrap_or(entry);
     match entry.find("] - ") {

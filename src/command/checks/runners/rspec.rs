@@ -5,7 +5,6 @@ use crate::command::checks::report::{RunnerReport, count, lines, starts_with_cou
 
 pub const RSPEC: Runner = Runner {
     name: "rspec",
-    toolchain: "rspec",
     scan,
     filters: "-e= --example=",
     limits: "-t= --tag= --fail-fast -P= --pattern=",

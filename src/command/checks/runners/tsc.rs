@@ -5,7 +5,6 @@ use crate::command::checks::report::{RunnerReport, lines};
 
 pub const TSC: Runner = Runner {
     name: "tsc",
-    toolchain: "tsc",
     compiles: true,
     scan,
     paths: PathArguments::Patterns,

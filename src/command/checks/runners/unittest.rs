@@ -5,7 +5,6 @@ use crate::command::checks::report::{RunnerReport, count, lines};
 
 pub const UNITTEST: Runner = Runner {
     name: "unittest",
-    toolchain: "unittest",
     scan,
     paths: PathArguments::Modules,
     filters: "-k=",

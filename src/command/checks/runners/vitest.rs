@@ -5,7 +5,6 @@ use crate::command::checks::report::{RunnerReport, count, lines};
 
 pub const VITEST: Runner = Runner {
     name: "vitest",
-    toolchain: "vitest",
     scan,
     paths: PathArguments::Patterns,
     filters: "-t= --testNamePattern=",
@@ -53,7 +52,7 @@ fn scan(output: &str) -> RunnerReport {
             report.summary(0, 0);
         }
     }
-    // Only that line tells of a file that could not be loaded.
+    // Only the "Test Files" line counts files that could not be loaded.
     report.partial |= !output.contains("Test Files ");
     report
 }

@@ -5,12 +5,11 @@
 mod scan;
 
 use super::{OTHER, PathArguments, Runner, View};
-use crate::command::checks::clears::Case;
+use crate::command::checks::clears::Comparison;
 use crate::command::checks::path;
 
 pub const CARGO: Runner = Runner {
     name: "cargo",
-    toolchain: "cargo",
     compiles: true,
     scan: scan::scan,
     paths: PathArguments::None,
@@ -28,9 +27,11 @@ pub const CARGO: Runner = Runner {
     is_cut: |view, _| matches!(view, View::Head(_)),
     ..OTHER
 };
-pub const CLIPPY: Runner = Runner { name: "clippy", ..CARGO };
-pub const FMT: Runner = Runner { name: "cargo fmt", compiles: false, ..CARGO };
+pub const CLIPPY: Runner = Runner { name: "clippy", parent: Some("cargo"), ..CARGO };
+pub const FMT: Runner =
+    Runner { name: "cargo fmt", parent: Some("cargo"), compiles: false, ..CARGO };
 
+/// Like [`super::called`], for cargo's arguments.
 pub fn called<'a>(args: &[&'a str]) -> Option<(&'static Runner, bool, Vec<&'a str>)> {
     let at = args.iter().position(|arg| !arg.starts_with(['-', '+']))?;
     let (runner, tests, rest) = match &args[at..] {
@@ -46,22 +47,23 @@ pub fn called<'a>(args: &[&'a str]) -> Option<(&'static Runner, bool, Vec<&'a st
     Some((runner, tests, rest.to_vec()))
 }
 
-/// Stands among the arguments for nextest, which says itself when it stops early.
+/// A made-up argument that marks a nextest run. Unlike cargo, nextest reports an early stop.
 const NEXTEST: &str = "--nextest";
 
 fn package(suite: &str) -> Option<&str> {
     suite.strip_prefix("-p ")?.split(' ').next()
 }
 
+/// The target part of a suite: `--test text` in `-p demo --test text`.
 pub fn target(suite: &str) -> Option<&str> {
     suite.find("--").map(|at| &suite[at..])
 }
 
-/// Whether one of the later run's limits lets the failure in.
-pub fn admits(case: &Case, limit: &str) -> bool {
+/// Whether the failing test still runs under `limit`, an option of the later run.
+pub fn admits(case: &Comparison, limit: &str) -> bool {
     let listed = |option: &str| case.now.limits.iter().any(|limit| limit == option);
     match limit.split_once(' ').unwrap_or((limit, "")) {
-        _ if case.now.runner.toolchain != "cargo" => false,
+        _ if case.now.runner.toolchain() != "cargo" => false,
         ("-p", _) => same_package(case),
         ("--skip", part) => {
             case.earlier.build || !case.name.is_empty() && !case.name.contains(part)
@@ -77,14 +79,13 @@ pub fn admits(case: &Case, limit: &str) -> bool {
     }
 }
 
-pub fn same_package(case: &Case) -> bool {
-    let asked = |limits: &[String]| -> Vec<String> {
-        limits.iter().filter_map(|limit| package(limit)).map(str::to_owned).collect()
-    };
-    let (now, then) = (asked(&case.now.limits), asked(&case.then.limits));
+/// Whether the later run's `-p` options, if any, include the package that failed.
+pub fn same_package(case: &Comparison) -> bool {
+    let [now, then] = [&case.now, &case.then]
+        .map(|run| run.limits.iter().filter_map(|limit| package(limit)).collect::<Vec<_>>());
     now.is_empty()
         || match package(case.suite) {
-            Some(own) => now.iter().any(|asked| asked == own),
+            Some(own) => now.contains(&own),
             None => {
                 then.iter().all(|asked| now.contains(asked))
                     && (!then.is_empty() || case.later.seen.iter().any(|seen| seen == case.name))
@@ -92,41 +93,34 @@ pub fn same_package(case: &Case) -> bool {
         }
 }
 
-/// Whether the later run stood in the folder of the package that failed.
-pub fn enters_package(case: &Case) -> bool {
+/// Whether the later run started in the folder of the package that failed.
+pub fn enters_package(case: &Comparison) -> bool {
     path::below(&case.now.folder, &case.then.folder).is_some()
         && package(case.suite) == Some(path::file_name(&case.now.folder))
 }
 
-/// Only a plain `cargo test` runs documentation tests.
-pub fn runs_kind(case: &Case) -> bool {
+/// False if the failure is a documentation test and the later run skips those. Only a plain `cargo
+/// test` runs them.
+pub fn runs_kind(case: &Comparison) -> bool {
     !case.name.contains("(line ")
         || ![NEXTEST, "--tests", "--all-targets"].iter().any(|option| case.now.has(option))
 }
 
 /// Whether the later run got as far as the failure's target: cargo stops after one that fails.
-pub fn reached(case: &Case) -> bool {
+pub fn reached(case: &Comparison) -> bool {
     let later = case.later;
-    if later.runner != "cargo"
-        || later.passed
-        || case.now.has(NEXTEST)
-        || case.now.has("--no-fail-fast")
-    {
+    let runs_every_target = case.now.has(NEXTEST) || case.now.has("--no-fail-fast");
+    if later.runner != "cargo" || later.passed || runs_every_target {
         return true;
     }
     let stopped = later.suites.last().map_or("", String::as_str);
     let both_named = package(stopped).is_some() && package(case.suite).is_some();
-    let order = |suite: &'_ str| {
+    let order = |suite| {
         let own = target(suite)?;
         let kind = ["--lib", "--bin", "--test", "--bench", "--example", "--doc"]
             .iter()
             .position(|kind| own.starts_with(kind));
-        Some((
-            own == "--doc",
-            package(suite).filter(|_| both_named).map(str::to_owned),
-            kind,
-            own.to_owned(),
-        ))
+        Some((own == "--doc", package(suite).filter(|_| both_named), kind, own))
     };
     match (order(case.suite), order(stopped)) {
         (Some(own), Some(stopped)) => own <= stopped,

@@ -3,7 +3,7 @@
 use crate::command::checks::report::{RunnerReport, count};
 use crate::command::checks::runners::LINT;
 
-/// Stands among the passes when a target had no tests, and none were filtered out.
+/// Recorded as a passing name when a target had no tests, and none were filtered out.
 const EMPTY_TARGET: &str = "-";
 
 pub fn scan(output: &str) -> RunnerReport {
@@ -42,7 +42,7 @@ pub fn scan(output: &str) -> RunnerReport {
             targets += 1;
             target_failed(&mut report, rest.1.trim_matches(['`', '\'']));
         } else if line.starts_with("error: ") && line.ends_with(" failed:") {
-            // The last word of `--no-fail-fast`: a cut output may lack some of these targets.
+            // `--no-fail-fast` ends by counting the failed targets. A cut output may lack some.
             let missing = count(line, "target").saturating_sub(targets);
             report.failed = report.failed.saturating_add(missing);
             report.partial |= missing > 0;
@@ -68,8 +68,9 @@ pub fn scan(output: &str) -> RunnerReport {
             nextest |= nextest_line(&mut report, trimmed);
         }
     }
-    // A test may print a compiler's errors; cargo's own come before any test, or with its verdict.
-    if broken.is_none() && (report.ended_well.is_some() || nextest) {
+    // A test may itself print compiler errors. Real ones come before any test runs, or together
+    // with "could not compile".
+    if broken.is_none() && (report.summary_passed.is_some() || nextest) {
         (report.errors, report.built) = (Vec::new(), Some(true));
     }
     let suite = if linted && !coded { LINT.to_owned() } else { broken.unwrap_or_default() };
@@ -84,7 +85,7 @@ fn located(place: &str, message: &str) -> String {
 
 fn target_failed(report: &mut RunnerReport, options: &str) {
     // With no summary of its own, the target crashed or its results were cut off.
-    if report.ended_well != Some(false) {
+    if report.summary_passed != Some(false) {
         report.summary(0, 1);
         report.partial = true;
     }
@@ -93,7 +94,7 @@ fn target_failed(report: &mut RunnerReport, options: &str) {
     }
 }
 
-/// From ``demo` (test "text") due to…`` to `-p demo --test text`.
+/// Turns the rest of a "could not compile" line into cargo options: `-p demo --test text`.
 fn unit(rest: &str) -> String {
     let (package, rest) = rest.split_once('`').unwrap_or((rest, ""));
     let kind =
@@ -107,15 +108,14 @@ fn unit(rest: &str) -> String {
     }
 }
 
-/// `FAIL [ 0.008s] (2/4) demo::text splits`, and the summary.
+/// Reads a nextest result such as `FAIL [ 0.008s] (2/4) demo::text splits`, or its summary. Returns
+/// false for any other line.
 fn nextest_line(report: &mut RunnerReport, line: &str) -> bool {
     let Some((status, rest)) = line.split_once(" [") else { return false };
     let Some((_, rest)) = rest.split_once("s] ") else { return false };
     if status == "Summary" {
-        report.summary(
-            count(rest, "passed"),
-            count(rest, "failed").saturating_add(count(rest, "timed")),
-        );
+        let failed = count(rest, "failed").saturating_add(count(rest, "timed"));
+        report.summary(count(rest, "passed"), failed);
         report.partial |= rest.split(' ').next().is_some_and(|run| run.contains('/'));
         return true;
     }
