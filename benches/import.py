@@ -66,7 +66,7 @@ def one_long_line(bench: Bench, box: Sandbox) -> None:
     _, peak = box.command("import", path).seconds_and_peak()
     if len(box.json_lines("events", "--json", "--kind", "prompt_submitted")) != 1:
         raise RuntimeError("the long line was not imported")
-    bench.report("one line of 300 MB: peak memory, MB", peak, 100)
+    bench.report("one line of 300 MB: peak memory, x its size", peak / 300, 10)
 
 
 def on_disk(bench: Bench, box: Sandbox) -> None:

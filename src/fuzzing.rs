@@ -18,9 +18,7 @@ use crate::host::{self, Host};
 use crate::redact::Redactor;
 use crate::setup::install::{JsonDocument, hooks};
 use crate::sync::remote;
-use crate::util::files::{self, Care};
-use crate::util::text_file;
-use crate::util::time::{self, Time};
+use crate::util::{Care, Time, files, text_file, time};
 use crate::{documents, git, search, store};
 
 /// Where a payload ends, which is found apart from parsing it.
@@ -154,7 +152,7 @@ pub fn exchange(input: &[u8]) {
     if ctx::recognises(&text) {
         let read = ctx::read(&text);
         let again = ctx::read(&read.value.write(read.value.version));
-        assert!(!read.faults.is_empty() || again.first_serious().is_none());
+        assert!(!read.faults.is_empty() || again.first_error().is_none());
     }
     if ginko::recognises_log(&text) || ginko::recognises_handoff(&text) {
         ginko::read_log(&text);

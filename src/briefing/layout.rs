@@ -1,8 +1,9 @@
 //! Which topics go under which headings: the usual order, and an outline for each kind of work.
 
-use super::entry::EntryTopic::{self, *};
+use super::entry::EntryTopic;
+use super::entry::EntryTopic::*;
 use crate::language::priority::{Priority, TEMPLATE_BONUS};
-use crate::recap::topics::WorkType;
+use crate::recap::WorkType;
 
 type Template = &'static [(&'static str, &'static [EntryTopic])];
 

@@ -17,7 +17,7 @@ pub use json::Synthesis;
 pub use situation::{GitState, OtherSession, Situation, Tier, Work};
 pub use start::at_start;
 
-use crate::recap::topics::WorkType;
+use crate::recap::WorkType;
 
 /// The finished text, and the entries that it was chosen from.
 pub struct Briefing {

@@ -8,7 +8,7 @@ use crate::git::{Head, LogEntry, Status};
 use crate::inspect::conflicts::SharedFile;
 use crate::recap::{KeptHandoff, KeptNote, ProjectState, Recap};
 use crate::store::Session;
-use crate::util::time::Time;
+use crate::util::Time;
 
 #[derive(Debug, Clone, Default)]
 pub struct Situation {

@@ -7,12 +7,9 @@ use super::{Limit, Situation, compose};
 use crate::event::{Author, Event, NoteKind, StartSource};
 use crate::host::{BriefingPoint, Host};
 use crate::project::{Context, CurrentProject, DiskLocation};
-use crate::record::gaps::{Gap, nothing_is_recorded};
-use crate::record::{self, Outcome, Recorded, Recording};
+use crate::record::{self, Gap, Outcome, Recorded, Recording, nothing_is_recorded};
 use crate::store::Store;
-use crate::util::error::ErrorKind;
-use crate::util::files::{self, Care};
-use crate::util::text;
+use crate::util::{Care, ErrorKind, files, text};
 
 /// What a start is answered with. Either part may be empty.
 #[derive(Default)]

@@ -8,7 +8,7 @@ use super::*;
 use crate::event::{StartSource, *};
 use crate::host::{ContextCap, Host};
 use crate::recap::Recap;
-use crate::util::time::Time;
+use crate::util::Time;
 
 const BYTES: ContextCap = ContextCap { size: 700, measure: str::len };
 

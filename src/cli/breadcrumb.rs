@@ -1,7 +1,6 @@
 use super::output::say;
 use crate::project::{CurrentProject, lookup};
-use crate::util::error::Result;
-use crate::util::time;
+use crate::util::{Result, time};
 
 /// Print where we are: session, cycle, commit, prompt and time
 #[derive(clap::Args)]

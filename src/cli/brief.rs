@@ -5,11 +5,9 @@ use crate::briefing::gather::{PreviewRequest, preview};
 use crate::briefing::{LeftOut, Synthesis};
 use crate::event::StartSource;
 use crate::project::Context;
-use crate::recap::topics::WorkType;
+use crate::recap::WorkType;
 use crate::record;
-use crate::util::error::Result;
-use crate::util::text;
-use crate::util::time::{self, Time};
+use crate::util::{Result, Time, text, time};
 
 /// Print the briefing that a start would get; it records nothing
 #[derive(clap::Args)]

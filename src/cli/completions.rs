@@ -2,7 +2,7 @@ use std::io::{self, Write};
 
 use clap::CommandFactory;
 
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// Print tab completions for a shell
 #[derive(clap::Args)]

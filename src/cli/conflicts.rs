@@ -2,8 +2,7 @@ use super::filters::{self, ProjectScope};
 use super::output::{Table, local_time, say_json, short_id};
 use crate::inspect::conflicts::{self, Conflict, SessionEdit};
 use crate::store::Filter;
-use crate::util::error::Result;
-use crate::util::time::{self, Time};
+use crate::util::{Result, Time, time};
 
 /// List the files that two sessions changed at the same time, or with no commit between
 ///

@@ -5,10 +5,8 @@ use std::path::{Path, PathBuf};
 use super::output::say;
 use crate::exchange::formats::ctx::{self, CtxLayout};
 use crate::project::Context;
-use crate::util::error::{Error, IoContext, Result};
-use crate::util::files::{self, Care};
 use crate::util::text::count;
-use crate::util::{STDERR_ONLY, text_file};
+use crate::util::{Care, Error, IoContext, Result, STDERR_ONLY, files, text_file};
 
 /// Turn a session-ctx file from V1 into V2, or from V2 into V1
 ///

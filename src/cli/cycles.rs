@@ -4,7 +4,7 @@ use crate::event::Lane;
 use crate::inspect::cycles::{self, Compacted};
 use crate::project::lookup;
 use crate::store::Filter;
-use crate::util::error::Result;
+use crate::util::Result;
 use crate::util::text::count;
 
 const LOSSES_SHOWN: usize = 6;

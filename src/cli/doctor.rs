@@ -2,8 +2,7 @@ use super::output::{Output, say};
 use crate::project::Context;
 use crate::setup::doctor::{self, Finding, Verdict};
 use crate::upkeep::repair;
-use crate::util::error::{Error, Result};
-use crate::util::text;
+use crate::util::{Error, Result, text};
 
 /// Check the whole set-up, and say how to mend it
 ///

@@ -3,10 +3,10 @@ use std::time::Duration;
 use super::filters::{self, Filters};
 use super::output::{EVENT_COLUMNS, Output, Table, event_row};
 use crate::event::Seq;
-use crate::project::listing::{EventJson, PlaceLookup};
+use crate::project::{EventJson, PlaceLookup};
 use crate::record;
 use crate::store::{Filter, Store};
-use crate::util::error::Result;
+use crate::util::Result;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 

@@ -1,5 +1,5 @@
 use super::{export_events, export_sessions};
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// Write what was recorded in a format that other tools read
 #[derive(clap::Subcommand)]

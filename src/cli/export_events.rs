@@ -6,8 +6,7 @@ use super::filters::ProjectScope;
 use super::output::say;
 use crate::exchange::formats::events;
 use crate::exchange::log_export;
-use crate::util::error::{Error, IoContext, Result};
-use crate::util::{STDERR_ONLY, files, text, text_file};
+use crate::util::{Error, IoContext, Result, STDERR_ONLY, files, text, text_file};
 
 /// The log itself, as JSON Lines that `import` turns into an exact copy
 #[derive(clap::Args)]

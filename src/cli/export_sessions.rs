@@ -9,9 +9,8 @@ use crate::exchange::export::{self, ExportOutcome};
 use crate::exchange::formats::ctx::CtxLayout;
 use crate::project::{Context, CurrentProject};
 use crate::store::Store;
-use crate::util::STDERR_ONLY;
-use crate::util::error::{Error, ErrorKind, Result};
 use crate::util::text::count;
+use crate::util::{Error, ErrorKind, Result, STDERR_ONLY};
 
 /// A Markdown file for each session that has a prompt, and an index of them
 ///

@@ -3,8 +3,7 @@
 use crate::event::{Kind, PlaceId};
 use crate::project::{Context, CurrentProject, lookup};
 use crate::store::{Filter, Store};
-use crate::util::error::Result;
-use crate::util::time::{self, Time};
+use crate::util::{Result, Time, time};
 
 pub const GET_STARTED: &str = "Nothing is recorded yet. Run `hookctl install` and start Claude Code; \
     `hookctl import` brings in your earlier sessions.";

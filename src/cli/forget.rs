@@ -6,8 +6,7 @@ use crate::event::ForgetOrder;
 use crate::project::{Context, lookup};
 use crate::store::Store;
 use crate::upkeep::forget::{self, ForgetPreview};
-use crate::util::error::{Error, Result};
-use crate::util::{STDERR_ONLY, text};
+use crate::util::{Error, Result, STDERR_ONLY, text};
 
 /// Erase this project's record, a session, or some text, for good
 ///
@@ -36,8 +35,8 @@ pub fn run(args: Args) -> Result<()> {
     let (context, store) = super::open()?;
     let what = forget_order(&args, &context, &store)?;
     let found = forget::preview(&context, &store, &what)?;
-    if found.named_places > 0 {
-        let places = text::count(found.named_places, "place");
+    if found.places_containing_text > 0 {
+        let places = text::count(found.places_containing_text, "place");
         tracing::warn!(target: STDERR_ONLY, "the text stays in the folder name or remote of {places}");
     }
     if let (Some(text), 0) = (&args.text, found.events) {

@@ -1,6 +1,6 @@
 use super::output::say;
 use crate::notes::{self, NoteWriter, handoff};
-use crate::util::error::Result;
+use crate::util::Result;
 use crate::util::text::count;
 
 /// Mark the end of a piece of work, and tidy up; briefings never need this

@@ -1,6 +1,6 @@
 use crate::hook;
 use crate::host::Host;
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// Handle one hook event from stdin; the host calls this
 ///

@@ -7,9 +7,8 @@ use crate::host::Host;
 use crate::import;
 use crate::project::Context;
 use crate::record::{self, Importer, Tally};
-use crate::util::STDERR_ONLY;
-use crate::util::error::{Error, Result};
 use crate::util::text::count;
+use crate::util::{Error, Result, STDERR_ONLY};
 
 /// Take in Claude Code's transcripts, or files of any format that hookctl reads
 ///
@@ -56,7 +55,7 @@ fn report(mut tally: Tally) -> Result<()> {
         tracing::warn!(target: STDERR_ONLY, "and {}", count(unnamed, "more broken line"));
     }
     if !tally.sources.is_empty() || tally.failures.is_empty() {
-        say(tally.closing_count())?;
+        say(tally.summary_line())?;
     }
     tally.advice.iter().try_for_each(say)?;
     if tally.failures.len() <= 1 {

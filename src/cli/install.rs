@@ -3,8 +3,7 @@ use std::io::{self, Write};
 use super::output::say;
 use crate::host::Host;
 use crate::setup::install::{self, Extras, InstallPlan, InstallTarget, SettingsScope};
-use crate::util::error::Result;
-use crate::util::text;
+use crate::util::{Result, text};
 
 /// Register hookctl in a host's settings
 ///
@@ -57,7 +56,7 @@ pub fn run(args: Args) -> Result<()> {
 
 impl SettingsFlags {
     pub fn target(&self) -> InstallTarget {
-        InstallTarget { client: self.host, scope: self.scope }
+        InstallTarget { host: self.host, scope: self.scope }
     }
 
     pub fn execute(&self, plan: &InstallPlan) -> Result<()> {

@@ -1,5 +1,5 @@
 use crate::mcp;
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// Serve search, show, why, brief, sessions, note and resolve to an MCP client on stdio
 #[derive(clap::Args)]

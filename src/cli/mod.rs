@@ -45,8 +45,7 @@ use clap::{Parser, Subcommand};
 use crate::project::Context;
 use crate::record;
 use crate::store::Store;
-use crate::util::error::{Error, ErrorKind, IoContext, Result};
-use crate::util::text;
+use crate::util::{Error, ErrorKind, IoContext, Result, text};
 
 /// The exit code for a usage error. It is not clap's 2, which the host takes as "block the user".
 const USAGE_EXIT: u8 = 64;

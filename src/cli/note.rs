@@ -3,8 +3,7 @@ use std::io;
 use super::output::say;
 use crate::event::{Note, NoteKind};
 use crate::notes::{self, NoteWriter};
-use crate::util::error::Result;
-use crate::util::text_file;
+use crate::util::{Result, text_file};
 
 /// Record something for later briefings; a rule is pinned to the top of each
 #[derive(clap::Args)]

@@ -4,8 +4,7 @@ use super::filters::ProjectScope;
 use super::output::{Output, Table, local_time};
 use crate::event::{Author, EventId, NoteKind, Seq};
 use crate::recap::load;
-use crate::util::error::Result;
-use crate::util::time::{Time, rfc3339};
+use crate::util::{Result, Time, rfc3339};
 
 /// List the open notes, oldest first
 #[derive(clap::Args)]

@@ -6,7 +6,7 @@ use super::output::{Table, say, say_json};
 use crate::event::{Place, ProjectId};
 use crate::project::CurrentProject;
 use crate::record;
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// Show which folders make this project, or correct that
 #[derive(clap::Args)]

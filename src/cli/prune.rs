@@ -1,9 +1,7 @@
 use super::filters::ProjectScope;
 use super::output::say;
 use crate::upkeep::prune;
-use crate::util::error::Result;
-use crate::util::text;
-use crate::util::time::{self, Time};
+use crate::util::{Result, Time, text, time};
 
 /// Drop old tool output, and shrink the store
 ///

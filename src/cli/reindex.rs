@@ -1,7 +1,7 @@
 use super::output::say;
 use crate::project::Context;
 use crate::upkeep::repair;
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// Rebuild every table and index that is derived from the events
 ///

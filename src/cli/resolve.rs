@@ -1,5 +1,5 @@
 use super::output::say;
-use crate::util::error::Result;
+use crate::util::Result;
 use crate::{host, notes};
 
 /// Close a note, or unpin a rule

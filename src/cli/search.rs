@@ -3,12 +3,10 @@ use anstyle::{AnsiColor, Style};
 use super::filters::{self, Filters};
 use super::output::{self, Output};
 use crate::event::Event;
-use crate::project::Context;
-use crate::project::listing::{EventJson, PlaceLookup};
+use crate::project::{Context, EventJson, PlaceLookup};
 use crate::search::{self, Query};
 use crate::store::{Filter, Store};
-use crate::util::error::Result;
-use crate::util::{STDERR_ONLY, text};
+use crate::util::{Result, STDERR_ONLY, text};
 
 const INDENT: &str = "    ";
 const SNIPPET_LIMIT: usize = 200;

@@ -5,11 +5,10 @@ use super::output::{Output, Table, local_time, short_id};
 use crate::event::ProjectId;
 use crate::inspect::profiles::Profiles;
 use crate::inspect::sessions::SessionQuery;
-use crate::project::listing::PlaceLookup;
-use crate::recap::topics::{Profile, WorkType};
+use crate::project::PlaceLookup;
+use crate::recap::{Profile, WorkType};
 use crate::store::{Session, Store};
-use crate::util::error::Result;
-use crate::util::time::{Time, rfc3339};
+use crate::util::{Result, Time, rfc3339};
 
 /// List the sessions that have work in them, oldest first
 #[derive(clap::Args)]

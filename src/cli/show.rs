@@ -1,6 +1,6 @@
 use super::output::{say, say_json};
 use crate::inspect::show;
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// Print an event, a session or a breadcrumb's moment in full, with its surroundings
 #[derive(clap::Args)]

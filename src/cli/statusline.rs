@@ -1,5 +1,5 @@
 use crate::hook::statusline;
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// Print the cycle, open tasks and failing tests, for the client's status line
 ///

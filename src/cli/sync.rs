@@ -8,8 +8,8 @@ use crate::project::Context;
 use crate::record;
 use crate::sync::remote::{Address, BRANCH};
 use crate::sync::{self, SendPlan, SyncRequest};
-use crate::util::error::{Error, ErrorKind, Result};
 use crate::util::text::count;
+use crate::util::{Error, ErrorKind, Result};
 
 /// Share one memory between your machines, through a git repository of yours
 ///

@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 use super::filters::ProjectScope;
 use super::output;
 use crate::timeline;
-use crate::util::error::{Error, IoContext, Result};
-use crate::util::files::{self, Care};
-use crate::util::{STDERR_ONLY, text};
+use crate::util::{Care, Error, IoContext, Result, STDERR_ONLY, files, text};
 
 /// Write the sessions as one HTML page that works offline
 ///

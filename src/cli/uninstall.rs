@@ -1,6 +1,6 @@
 use super::install::SettingsFlags;
 use crate::setup::install;
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// Take hookctl out of a host's settings
 ///

@@ -6,8 +6,8 @@ use crate::exchange::formats::ctx::CtxLayout;
 use crate::exchange::validate::Validator;
 use crate::project::{Context, CurrentProject};
 use crate::record;
-use crate::util::error::{Error, Result};
 use crate::util::text::count;
+use crate::util::{Error, Result};
 
 /// Check exchange files, or a folder of them, and say where each fault is
 ///

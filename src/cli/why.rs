@@ -3,7 +3,7 @@ use std::path::Path;
 use super::filters;
 use super::output::{say, say_json};
 use crate::inspect::why::{self, WhyTarget};
-use crate::util::error::{IoContext, Result};
+use crate::util::{IoContext, Result};
 
 /// Explain a file or a line: the prompt that led to it, the agent's words, decisions and the commit
 #[derive(clap::Args)]

@@ -8,8 +8,7 @@ use serde::Deserialize;
 pub use paths::{Paths, env_text, home};
 
 use crate::event::StartSource;
-use crate::util::error::{Error, IoContext, Result};
-use crate::util::{files, text_file};
+use crate::util::{Error, IoContext, Result, files, text_file};
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

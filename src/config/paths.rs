@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use etcetera::BaseStrategy;
 
-use crate::util::error::{Error, Result};
+use crate::util::{Error, Result};
 
 #[derive(Debug, Clone)]
 pub struct Paths {

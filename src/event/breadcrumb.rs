@@ -5,8 +5,7 @@ use std::fmt::{self, Display};
 
 use chrono::{Local, NaiveDateTime};
 
-use crate::util::text;
-use crate::util::time::Time;
+use crate::util::{Time, text};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Breadcrumb {

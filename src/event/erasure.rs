@@ -7,7 +7,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use super::{
     Event, FieldClass, HashedPhrase, Kind, Lane, Origin, PlaceId, copy_suffix, is_default,
 };
-use crate::util::time::Time;
+use crate::util::Time;
 
 /// The text that replaces a forgotten phrase.
 pub const FORGOTTEN: &str = "[FORGOTTEN]";

@@ -77,7 +77,7 @@ pub fn digest(text: &str) -> String {
 
 /// The id by which exported files name their session. An id that is not safe inside a comment is
 /// replaced by a hash.
-pub fn owner_for(session: &str) -> String {
+pub fn export_owner_id(session: &str) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.:".contains(c);
     if session.chars().all(is_plain) && !session.contains("--") {
         return session.to_owned();
@@ -88,7 +88,7 @@ pub fn owner_for(session: &str) -> String {
 /// The suffix of the id of every session imported from an export of `session`. It lets a
 /// [`super::ForgetOrder`] recognise those copies on any machine.
 pub fn copy_suffix(session: &str) -> String {
-    format!("-{:016x}", xxh3_64(owner_for(session).as_bytes()))
+    format!("-{:016x}", xxh3_64(export_owner_id(session).as_bytes()))
 }
 
 #[cfg(test)]

@@ -21,14 +21,14 @@ pub use body::*;
 pub use breadcrumb::Breadcrumb;
 pub use erasure::*;
 pub use fields::FieldClass;
-pub use id::{EventId, PlaceId, ProjectId, copy_suffix, digest, owner_for};
+pub use id::{EventId, PlaceId, ProjectId, copy_suffix, digest, export_owner_id};
 pub use kind::{Body, Kind, Lane};
 pub use phrase::HashedPhrase;
 pub use place::{Place, group_places};
 pub use start_source::StartSource;
 pub use tool::*;
 
-use crate::util::time::Time;
+use crate::util::Time;
 
 /// An event's short number in this store.
 pub type Seq = i64;

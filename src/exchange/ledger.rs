@@ -11,8 +11,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Transaction, TransactionBe
 
 use crate::store::{Store, WAL_PRAGMAS};
 use crate::sys;
-use crate::util::error::{Error, ErrorKind, IoContext, Result};
-use crate::util::files;
+use crate::util::{Error, ErrorKind, IoContext, Result, files};
 
 const CHECKPOINT_BYTES: u64 = 512 * 1024;
 const IF_DAMAGED: &str =
@@ -129,7 +128,7 @@ impl Ledger {
     }
 
     /// Assigns the id to the session. Does nothing if the id is taken.
-    pub fn give_id(&self, id: i64, session: &str) -> Result<()> {
+    pub fn assign_id(&self, id: i64, session: &str) -> Result<()> {
         self.run(
             "INSERT OR IGNORE INTO ids VALUES(?1,?2,EXISTS(SELECT 1 FROM ids WHERE session=?2))",
             (id, session),

@@ -5,11 +5,10 @@ use std::io::Write;
 
 use super::formats::events;
 use crate::event::{Event, PlaceId};
-use crate::project::Context;
-use crate::project::listing::{EventJson, PlaceLookup};
+use crate::project::{Context, EventJson, PlaceLookup};
 use crate::redact::Redactor;
 use crate::store::Store;
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// Writes events as JSON Lines, for `export events` and for sync.
 pub struct LineWriter<'a> {

@@ -7,4 +7,5 @@ pub mod log_export;
 mod source;
 pub mod validate;
 
+pub use ledger::Ledger;
 pub use source::InputPath;

@@ -2,10 +2,9 @@
 
 use std::fs::{self, File};
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::util::error::{Error, IoContext, Result};
-use crate::util::text_file;
+use crate::util::{Error, IoContext, Result, text_file};
 
 const HEAD_BYTES: u64 = 64 * 1024;
 

@@ -9,8 +9,7 @@ use super::InputPath;
 use super::formats::delta::{self, DeltaId, index};
 use super::formats::{FormatProblem, ctx, events, ginko, macf};
 use crate::event::{Event, Kind};
-use crate::util::error::{IoContext, Result};
-use crate::util::text_file;
+use crate::util::{IoContext, Result, text_file};
 
 /// Checks paths one by one, and hands each fault to `report` as it is found.
 pub struct Validator<'a> {
@@ -61,7 +60,8 @@ impl<'a> Validator<'a> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let (head, whole) = (&source.text, || text_file::read(path));
         let faults = if source.is_folder {
-            return self.descend(path);
+            source.children()?.iter().for_each(|child| self.visit(child, false));
+            return Ok(());
         } else if events::line_format(head).is_some() {
             return self.event_export(path);
         } else if macf::recognises(head) {
@@ -89,16 +89,6 @@ impl<'a> Validator<'a> {
         Ok(())
     }
 
-    fn descend(&mut self, folder: &Path) -> Result<()> {
-        let entries = fs::read_dir(folder)
-            .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let mut paths: Vec<PathBuf> = entries.cannot("read", folder)?;
-        paths.retain(|path| path.is_file() || (path.is_dir() && !path.ends_with(".git")));
-        paths.sort();
-        paths.iter().for_each(|path| self.visit(path, false));
-        Ok(())
-    }
-
     fn delta(&mut self, path: &Path, name: &str, text: &str) -> Vec<FormatProblem> {
         let mut reading = delta::read(text);
         let (own, named) = (reading.value.id, DeltaId::of_file(name));
@@ -118,7 +108,7 @@ impl<'a> Validator<'a> {
 
     fn macf_log(&mut self, path: &Path) -> Result<()> {
         self.files += 1;
-        for next in macf::lines(open(path)?).cannot("read", path)? {
+        for next in macf::lines(open(path)?) {
             let (number, reading) = next.cannot("read", path)?;
             let line = usize::try_from(number).ok();
             let faults = reading.faults.into_iter().map(|fault| FormatProblem { line, ..fault });
@@ -129,7 +119,7 @@ impl<'a> Validator<'a> {
 
     fn event_export(&mut self, path: &Path) -> Result<()> {
         self.files += 1;
-        for next in events::read(open(path)?).cannot("read", path)? {
+        for next in events::read(open(path)?) {
             let (number, event) = next.cannot("read", path)?;
             let is_unreadable = |event: &Event| {
                 let is_known = !matches!(event.kind, Kind::Unknown(_));

@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use super::Checkout;
-use crate::util::error::{Error, Result};
-use crate::util::text;
+use crate::util::{Error, Result, text};
 
 const DEADLINE: Duration = Duration::from_secs(20);
 

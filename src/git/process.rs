@@ -4,8 +4,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::Checkout;
-use crate::util::error::Result;
-use crate::util::process::Running;
+use crate::util::{Result, Running};
 
 impl Checkout {
     /// A git command for this checkout. It ignores variables that point at another repository.

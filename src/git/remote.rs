@@ -4,7 +4,7 @@ use std::fs;
 use std::time::Duration;
 
 use super::Checkout;
-use crate::util::error::Result;
+use crate::util::Result;
 
 const ROOT_DEADLINE: Duration = Duration::from_millis(300);
 

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
 use crate::sys;
-use crate::util::error::{Error, Result};
+use crate::util::{Error, Result};
 
 pub const MAX_BYTES: usize = 64 * 1024 * 1024;
 /// The deepest nesting accepted. It is below the depth at which the JSON parser gives up.

@@ -14,8 +14,7 @@ use serde_json::Value;
 use crate::event::{Body, Refusal};
 use crate::host::{self, Fields, Host, HostEvent};
 use crate::project::Context;
-use crate::util::error::{Error, Result};
-use crate::util::time;
+use crate::util::{Error, Result, time};
 use crate::{config, record};
 use input::Input;
 use respond::Response;
@@ -69,7 +68,7 @@ pub fn main(args: impl FnOnce() -> Args) {
     if config::hooks_are_disabled() {
         return;
     }
-    let handled = Context::load_despite_faults().and_then(|(context, warnings)| {
+    let handled = Context::load_despite_errors().and_then(|(context, warnings)| {
         let warn = |error| format!("part of the config is ignored: {error}");
         let warnings: Vec<String> =
             warnings.iter().map(warn).inspect(|error| tracing::warn!("{error}")).collect();

@@ -8,10 +8,8 @@ use crate::briefing::gather::GitQuery;
 use crate::event::Kind;
 use crate::host::{self, BriefingPoint, Host, HostEvent};
 use crate::project::{Context, DiskLocation};
-use crate::record::gaps::{Gap, nothing_is_recorded};
-use crate::record::{Outcome, Recording};
-use crate::util::error::Result;
-use crate::util::text;
+use crate::record::{Gap, Outcome, Recording, nothing_is_recorded};
+use crate::util::{Result, text};
 
 /// What is needed to answer a hook call. It is made before the event is recorded.
 pub struct Response {
@@ -44,7 +42,7 @@ impl Response {
         let is_prompt = recording.kind == Kind::PromptSubmitted;
         match (&recording.outcome, &recording.header.session_id, &recording.store) {
             (Outcome::Excluded, ..)
-                if self.starts_session && context.redactor.exclusions.are_unknown =>
+                if self.starts_session && context.redactor.exclusions.has_config_error =>
             {
                 return tell_user(&self.warnings);
             }

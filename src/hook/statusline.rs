@@ -13,8 +13,7 @@ use crate::project::{Context, CurrentProject, lookup};
 use crate::recap::other_runs::OtherRuns;
 use crate::recap::{Recap, load};
 use crate::store::{Session, Store};
-use crate::util::error::{Error, Result};
-use crate::util::{STDERR_ONLY, text};
+use crate::util::{Error, Result, STDERR_ONLY, text};
 
 const LOCK_TIMEOUT: Duration = Duration::from_millis(90);
 
@@ -38,7 +37,7 @@ pub fn main() {
 
 fn line() -> Result<String> {
     let status = read();
-    let (context, warnings) = Context::load_despite_faults()?;
+    let (context, warnings) = Context::load_despite_errors()?;
     warnings.iter().for_each(|text| tracing::warn!(target: STDERR_ONLY, "{text}"));
     let status = status?;
     if !context.paths.database().exists() {

@@ -15,8 +15,7 @@ pub use spec::{ContextCap, HostSpec};
 pub use wire::{Fields, parse_json};
 
 use crate::event::{Action, Body, Draft, Identity, Origin, Place, Raw};
-use crate::util::error::{Error, Result};
-use crate::util::time::Time;
+use crate::util::{Error, Result, Time};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Host {

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Fields;
 use crate::event::Body;
-use crate::util::error::Result;
-use crate::util::process::Version;
+use crate::util::{Result, Version};
 
 pub struct HostSpec {
     /// As stored in events, and as the value of `--host`.

@@ -10,7 +10,7 @@ use crate::exchange::InputPath;
 use crate::exchange::formats::events::{self, LineFormat};
 use crate::project::same_path;
 use crate::record::Importer;
-use crate::util::error::{Error, IoContext, Result};
+use crate::util::{Error, IoContext, Result};
 
 pub const FORMAT: ImportFormat = ImportFormat {
     name: "event export",
@@ -30,7 +30,7 @@ fn import(importer: &mut Importer, paths: &[PathBuf]) -> Result<()> {
                 continue;
             }
         };
-        for line in events::read(file).cannot("read", path)? {
+        for line in events::read(file) {
             match line.cannot("read", path)? {
                 (_, Ok(event)) => {
                     if event.kind == Kind::PlaceObserved {

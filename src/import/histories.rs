@@ -13,9 +13,7 @@ use crate::exchange::formats::{Reading, ctx, ginko};
 use crate::project::CurrentProject;
 use crate::record::Importer;
 use crate::store::{Filter, Session};
-use crate::util::error::{IoContext, Result};
-use crate::util::text_file;
-use crate::util::time::Time;
+use crate::util::{IoContext, Result, Time, text_file};
 
 pub const DELTAS: ImportFormat = ImportFormat {
     name: "session delta",

@@ -9,7 +9,7 @@ use super::ImportFormat;
 use crate::exchange::formats::macf::{self, MacfLog};
 use crate::project::CurrentProject;
 use crate::record::Importer;
-use crate::util::error::{IoContext, Result};
+use crate::util::{IoContext, Result};
 
 pub const FORMAT: ImportFormat =
     ImportFormat { name: "MACF log", recognises: |source| macf::recognises(&source.text), import };
@@ -36,9 +36,9 @@ fn import_log(
     let mut log = MacfLog::default();
     // For each session, whether the log has it from a source other than MACF.
     let mut recorded = HashMap::new();
-    for next in macf::lines(source).cannot("read", path)? {
+    for next in macf::lines(source) {
         let (number, reading) = next.cannot("read", path)?;
-        if let Some(error) = reading.first_serious() {
+        if let Some(error) = reading.first_error() {
             importer.tally.broken(path, number, error.cause());
             continue;
         }

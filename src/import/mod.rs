@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use crate::exchange::InputPath;
 use crate::record::Importer;
 use crate::upkeep::forget;
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// A kind of file or folder that can be imported.
 pub struct ImportFormat {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::ImportFormat;
 use crate::exchange::InputPath;
 use crate::record::Tally;
-use crate::util::error::{Error, IoContext, Result};
+use crate::util::{Error, IoContext, Result};
 
 /// Returns one list of paths for each of `formats`, in the same order.
 pub fn sort_by_format(
@@ -47,21 +47,10 @@ impl FolderWalk<'_> {
         let mut formats = self.formats.iter().zip(&mut self.found);
         match formats.find(|(format, _)| (format.recognises)(&source)) {
             Some((_, paths)) => paths.push(path.to_owned()),
-            None if source.is_folder => self.descend(path)?,
+            None if source.is_folder => self.visit_all(&source.children()?, false),
             None if was_named => return Err(self.unknown(&source)),
             None => self.tally.passed_over += 1,
         }
-        Ok(())
-    }
-
-    fn descend(&mut self, folder: &Path) -> Result<()> {
-        let entries = fs::read_dir(folder).and_then(|entries| {
-            entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, _>>()
-        });
-        let mut entries = entries.cannot("read", folder)?;
-        entries.retain(|path| path.is_file() || (path.is_dir() && !path.ends_with(".git")));
-        entries.sort();
-        self.visit_all(&entries, false);
         Ok(())
     }
 

@@ -6,11 +6,10 @@ use chrono::TimeDelta;
 use serde::Serialize;
 
 use crate::event::{Action, Body, Event, Lane, PlaceId, ProjectId, Seq, ToolCall};
-use crate::project::listing::PlaceLookup;
+use crate::project::PlaceLookup;
 use crate::recap::EventRef;
 use crate::store::{Filter, Session, Store};
-use crate::util::error::Result;
-use crate::util::time::{Time, rfc3339};
+use crate::util::{Result, Time, rfc3339};
 
 /// Sessions stay open for days, so edits further apart than this do not count as concurrent.
 const MAX_OVERLAP_GAP: TimeDelta = TimeDelta::hours(12);

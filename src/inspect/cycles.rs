@@ -6,13 +6,11 @@ use std::collections::{BTreeMap, HashSet};
 use serde::Serialize;
 
 use crate::event::{Body, Event, Kind, ProjectId, Seq};
-use crate::language::{Mentions, words};
-use crate::project::listing::PlaceLookup;
+use crate::language::{Mentions, priority};
+use crate::project::PlaceLookup;
 use crate::recap::{Recap, load};
 use crate::store::{Filter, Store, ThreadPosition};
-use crate::util::error::Result;
-use crate::util::text;
-use crate::util::time::{Time, rfc3339};
+use crate::util::{Result, Time, rfc3339, text};
 
 /// One compaction, and what its summary left out.
 /// The JSON field names are a stable interface.
@@ -124,7 +122,7 @@ fn lost_sentences(recap: &Recap, summary: &str) -> Vec<LostSentence> {
     let (mut lost, mut seen) = (Vec::new(), HashSet::new());
     for request in &recap.requests.all {
         for (sentence, weight) in request.sentence_texts() {
-            if weight > words::FILLER && seen.insert(sentence) && !mentions.has(sentence) {
+            if weight > priority::FILLER && seen.insert(sentence) && !mentions.has(sentence) {
                 let text = text::one_line(sentence, usize::MAX);
                 lost.push((weight, LostSentence { seq: request.mark.seq, text }));
             }

@@ -12,9 +12,9 @@ pub mod why;
 use serde_json::Value;
 
 use crate::event::Event;
-use crate::project::listing::{EventJson, PlaceLookup};
+use crate::project::{EventJson, PlaceLookup};
 use crate::store::Store;
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// Returns a function that converts events to the JSON that `events --json` prints.
 fn event_to_json(store: &Store) -> impl FnMut(&Event) -> Result<Value> {

@@ -6,13 +6,12 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::event::{Body, PlaceId, Seq, SessionSummary};
-use crate::exchange::export;
 use crate::exchange::formats::delta::{self, DeltaId};
-use crate::exchange::ledger::Ledger;
+use crate::exchange::{Ledger, export};
 use crate::project::Context;
-use crate::recap::topics::Profile;
+use crate::recap::Profile;
 use crate::store::{Cache, Session, Store};
-use crate::util::error::Result;
+use crate::util::Result;
 
 const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -96,7 +95,7 @@ impl<'a> Profiles<'a> {
             for session in without_id {
                 if ledger.id_of(&session.id)?.is_none() {
                     last = ledger.free_id(DeltaId::at(session.first).0.max(last))?;
-                    ledger.give_id(last, &session.id)?;
+                    ledger.assign_id(last, &session.id)?;
                 }
             }
             Ok(())

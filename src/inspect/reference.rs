@@ -4,7 +4,7 @@ use super::profiles;
 use crate::event::{Breadcrumb, Event};
 use crate::project::lookup::{event, session_if_any};
 use crate::store::{Filter, Session, Store};
-use crate::util::error::{Error, Result};
+use crate::util::{Error, Result};
 
 pub enum Referent {
     Event(Box<Event>),

@@ -2,9 +2,9 @@
 
 use super::profiles::Profiles;
 use crate::event::PlaceId;
-use crate::recap::topics::{Profile, WorkType};
+use crate::recap::{Profile, WorkType};
 use crate::store::{Session, Store};
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// Which sessions are wanted, of those that have work in them.
 pub struct SessionQuery {

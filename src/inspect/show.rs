@@ -7,16 +7,13 @@ use serde_json::Value;
 
 use super::reference::{self, Referent};
 use super::report::{self, Page, SessionRecap, quote_start};
-use super::{cycles, profiles};
+use super::{cycles, event_to_json, profiles};
 use crate::event::{Breadcrumb, Event, Kind, Lane, ProjectId, SessionSummary};
-use crate::inspect::event_to_json;
 use crate::project::{Context, CurrentProject};
 use crate::recap::load;
 use crate::recap::turn::Turn;
 use crate::store::{Session, Store, ThreadPosition};
-use crate::util::error::Result;
-use crate::util::time::{Time, rfc3339};
-use crate::util::{STDERR_ONLY, text};
+use crate::util::{Result, STDERR_ONLY, Time, rfc3339, text};
 
 const NEIGHBOURS: u32 = 5;
 const QUOTE_LIMIT: usize = 600;

@@ -4,8 +4,7 @@
 use chrono::TimeDelta;
 
 use crate::store::{Session, Store};
-use crate::util::error::Result;
-use crate::util::time::{self, Time};
+use crate::util::{Result, Time, time};
 use crate::{host, sys};
 
 /// How many of the newest sessions to consider. The caller has just had a prompt, so it is one.

@@ -13,8 +13,7 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
-use crate::util::error::{Error, Result};
-use crate::util::text;
+use crate::util::{Error, Result, text};
 use caller::Caller;
 
 const INSTRUCTIONS: &str = "hookctl has recorded this project's sessions, also what compaction \

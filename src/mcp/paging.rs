@@ -2,8 +2,8 @@
 
 use std::num::NonZeroU16;
 
-use crate::util::error::{Error, Result};
 use crate::util::text::head;
+use crate::util::{Error, Result};
 
 /// About 3,000 tokens, and more than any briefing.
 const PAGE_BYTES: usize = 12_000;

@@ -13,12 +13,10 @@ use crate::briefing::gather::{PreviewRequest, preview};
 use crate::event::{Author, Kind, Note, NoteKind, PlaceId, StartSource};
 use crate::inspect::why::WhyTarget;
 use crate::notes::{self, NoteWriter};
-use crate::project::listing::PlaceLookup;
-use crate::project::{Context, CurrentProject, lookup};
+use crate::project::{Context, CurrentProject, PlaceLookup, lookup};
 use crate::search::{self, Query};
 use crate::store::{Filter, Session, Store};
-use crate::util::error::{Error, Result};
-use crate::util::{text, time};
+use crate::util::{Error, Result, text, time};
 use crate::{inspect, record};
 
 const HITS_PER_PAGE: usize = 10;

@@ -10,8 +10,7 @@ use crate::event::{Author, Body, Handoff, NoteKind, Seq};
 use crate::exchange::export;
 use crate::git::Checkout;
 use crate::recap::{Recap, load};
-use crate::util::error::{Error, Result};
-use crate::util::{files, text, time};
+use crate::util::{Error, Result, files, text, time};
 
 const GIT_TIMEOUT: Duration = Duration::from_secs(20);
 

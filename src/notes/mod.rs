@@ -6,8 +6,7 @@ use crate::event::{Author, Body, Draft, Event, Kind, Note, Resolution};
 use crate::project::{Context, CurrentProject, lookup};
 use crate::recap::load;
 use crate::store::{Session, Store};
-use crate::util::error::{Error, ErrorKind, Result};
-use crate::util::time;
+use crate::util::{Error, ErrorKind, Result, time};
 use crate::{host, record};
 
 /// Who is running this command.

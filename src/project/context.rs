@@ -8,9 +8,7 @@ use std::time::Duration;
 use crate::config::{Config, Paths};
 use crate::redact::Redactor;
 use crate::store::Store;
-use crate::util::error::{Error, IoContext, Result};
-use crate::util::files::{self, Care};
-use crate::util::{text, time};
+use crate::util::{Care, Error, IoContext, Result, files, text, time};
 use crate::{event, sys};
 
 static LAST_LOADED: RwLock<Option<(Paths, Redactor)>> = RwLock::new(None);
@@ -27,12 +25,12 @@ impl Context {
 
     /// Loads the context, and fails at the first error in the config. Commands use this.
     pub fn load() -> Result<Self> {
-        let (context, errors) = Self::load_despite_faults()?;
+        let (context, errors) = Self::load_despite_errors()?;
         errors.into_iter().next().map_or(Ok(context), Err)
     }
 
     /// Loads the context without the invalid sections of the config, and returns their errors too.
-    pub fn load_despite_faults() -> Result<(Self, Vec<Error>)> {
+    pub fn load_despite_errors() -> Result<(Self, Vec<Error>)> {
         let paths = Paths::from_env()?;
         let (config, mut errors) = match Config::load(&paths) {
             Ok(config) => (config, Vec::new()),
@@ -40,7 +38,7 @@ impl Context {
         };
         let (redactor, bad_patterns) = Redactor::new(&config);
         errors.extend(bad_patterns.into_iter().map(|error| error.in_file(&paths.config)));
-        if redactor.exclusions.are_unknown {
+        if redactor.exclusions.has_config_error {
             let message = "what it excludes is unknown, so nothing at all is recorded";
             errors.push(Error::new(message).in_file(&paths.config).hint("correct it"));
         }

@@ -6,8 +6,7 @@ use super::Context;
 use crate::event::{Breadcrumb, Place, PlaceId, ProjectId};
 use crate::git::{Checkout, Head};
 use crate::store::{KnownPlace, Session, Store};
-use crate::util::error::{Error, IoContext, Result};
-use crate::util::time::Time;
+use crate::util::{Error, IoContext, Result, Time};
 
 /// What the file system says about a folder, without consulting the store.
 #[derive(Debug, Clone)]

@@ -7,8 +7,7 @@ use serde_json::value::RawValue;
 
 use crate::event::{Event, EventId, PlaceId, ProjectId, Seq};
 use crate::store::{KnownPlace, Store};
-use crate::util::error::Result;
-use crate::util::time::{Time, rfc3339};
+use crate::util::{Result, Time, rfc3339};
 
 /// Looks up places in the store, and caches the answers.
 pub struct PlaceLookup<'a> {

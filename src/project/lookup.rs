@@ -4,8 +4,7 @@ use super::CurrentProject;
 use crate::event::Event;
 use crate::host;
 use crate::store::{Session, Store};
-use crate::util::error::{Error, Result};
-use crate::util::{STDERR_ONLY, text};
+use crate::util::{Error, Result, STDERR_ONLY, text};
 
 /// The shortest id prefix that is looked up. A session's events all share the first eight digits.
 const MIN_ID_PREFIX: usize = 10;

@@ -2,9 +2,10 @@
 
 mod context;
 mod here;
-pub mod listing;
+mod listing;
 pub mod lookup;
 pub mod same_path;
 
 pub use context::Context;
 pub use here::{CurrentProject, DiskLocation};
+pub use listing::{EventJson, PlaceLookup};

@@ -8,7 +8,7 @@ use std::path::Path;
 use super::{Context, CurrentProject};
 use crate::event::PlaceId;
 use crate::store::Store;
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// A line of advice for each of the `arrived` places that has such a folder here.
 pub fn advice(context: &Context, store: &Store, arrived: &[PlaceId]) -> Result<BTreeSet<String>> {

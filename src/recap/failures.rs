@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{EventRef, EventText, push_bounded, take_where};
 use crate::command::checks;
 use crate::event::{Action, CheckRun, Command, Event, FORGOTTEN, PlaceId};
-use crate::util::time::Time;
+use crate::util::Time;
 
 /// For this long after `git stash`, runs are taken to be of other code, and are ignored.
 const STASH_TIMEOUT: chrono::TimeDelta = chrono::TimeDelta::minutes(10);

@@ -7,8 +7,7 @@ use super::{EventRef, ProjectState, Recap};
 use crate::event::{Event, EventId, Lane, PlaceId, Seq};
 use crate::project::Context;
 use crate::store::{Cache, Filter, Store};
-use crate::util::error::Result;
-use crate::util::time::Time;
+use crate::util::{Result, Time};
 
 /// Folding fewer new events than this costs less than saving them.
 const WORTH_SAVING: usize = 24;

@@ -24,13 +24,13 @@ pub use findings::Findings;
 pub use notes::{KeptHandoff, KeptNote, ProjectState};
 pub use requests::{Request, Requests};
 pub use tasks::{Task, Tasks};
+pub use topics::{Profile, WorkType};
 
 use crate::command::checks;
 use crate::event::{
     Action, Body, Event, Lane, Origin, PlaceId, Prompt, Remark, Seq, StartSource, ToolCall,
 };
-use crate::util::text;
-use crate::util::time::Time;
+use crate::util::{Time, text};
 
 const CLOSING_BYTES: usize = 4096;
 

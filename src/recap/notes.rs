@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 
 use super::EventRef;
 use crate::event::{Body, Event, EventId, Handoff, Note, NoteKind, PlaceId, Resolution};
-use crate::util::time::Time;
+use crate::util::Time;
 
 /// A note is archived once it is this much older than the latest work, or this many are newer.
 const ARCHIVE_AGE: TimeDelta = TimeDelta::hours(48);

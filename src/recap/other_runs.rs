@@ -5,8 +5,7 @@ use chrono::TimeDelta;
 use super::Failures;
 use crate::event::{Event, Kind, Lane, PlaceId};
 use crate::store::{Filter, Session, Store, ThreadPosition};
-use crate::util::error::Result;
-use crate::util::time::Time;
+use crate::util::{Result, Time};
 
 /// How many recent runs are read to take over other sessions' failures.
 const RECENT_RUNS: usize = 20;

@@ -3,7 +3,7 @@
 use crate::event::{Body, Event, Kind};
 use crate::language::words;
 use crate::store::{Store, ThreadPosition};
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// How many times in a row a person may say "go on".
 const MAX_FOLLOW_UPS: u32 = 8;

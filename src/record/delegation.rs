@@ -4,7 +4,7 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use crate::event::{Action, Body, Delegate, Delegation, Draft, Lane, ToolCall};
 use crate::store::Store;
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// How many events are searched. A subagent starts soon after its call, but may end much later.
 const MAX_START_LOOKBACK: usize = 200;

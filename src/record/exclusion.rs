@@ -7,8 +7,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::event::{Body, Draft};
 use crate::project::Context;
-use crate::util::error::IoContext;
-use crate::util::files::{self, Care};
+use crate::util::{Care, IoContext, files};
 
 /// Whether the config excludes the draft's place, its session, or any of `folders` (such as the
 /// working folder). With no exclusions in the config this touches no file.
@@ -28,7 +27,7 @@ pub fn is_excluded(context: &Context, draft: &Draft, folders: &[&Path]) -> bool 
     {
         tracing::warn!("this session is excluded only while it stays in its folder: {error}");
     }
-    exclusions.are_unknown
+    exclusions.has_config_error
         || entry.is_some()
         || exclusions.folder_entries().filter_map(marker).any(|marker| fs::metadata(marker).is_ok())
 }

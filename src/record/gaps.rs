@@ -9,9 +9,7 @@ use std::path::PathBuf;
 
 use crate::config::Paths;
 use crate::sys;
-use crate::util::error::Error;
-use crate::util::files;
-use crate::util::time::Time;
+use crate::util::{Error, Time, files};
 
 /// The paths of one session's markers: that events were lost, and that the user was told.
 pub struct Gap {

@@ -3,14 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::gaps::Gap;
-use super::{Recorded, append_after_spool, is_excluded};
+use super::{Gap, Recorded, append_after_spool, is_excluded};
 use crate::event::{Body, Draft, Event, Header, Kind, Origin};
 use crate::host::{Host, HostEvent};
 use crate::project::{Context, DiskLocation};
 use crate::store::{Store, spool};
-use crate::util::error::{Error, ErrorKind, Result};
-use crate::util::time::Time;
+use crate::util::{Error, ErrorKind, Result, Time};
 
 /// How long a hook waits to open the store, and again to write, before it spools.
 const LOCK_TIMEOUT: Duration = Duration::from_millis(90);

@@ -13,7 +13,7 @@ use crate::project::Context;
 use crate::record;
 use crate::redact::Redacted;
 use crate::store::{BATCH_PAUSE, Store, Writer};
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// How long one transaction goes on inserting. With its commit it must stay within the 90 ms that a
 /// hook waits for the lock.

@@ -3,7 +3,7 @@
 
 use crate::event::{Body, Draft, Origin, StartSource};
 use crate::store::{KnownPlace, Session, Store};
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// The session that was just left is among the newest; this bounds the search.
 const MAX_CANDIDATES: usize = 64;

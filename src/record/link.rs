@@ -5,8 +5,7 @@ use std::path::Path;
 use crate::event::{Body, Draft, PlaceId, ProjectLink};
 use crate::project::{Context, CurrentProject};
 use crate::store::Store;
-use crate::util::error::{Error, Result};
-use crate::util::time;
+use crate::util::{Error, Result, time};
 
 /// Joins the current folder's project to `other`, a folder or a project's id. With `None`, the
 /// current repository becomes a project of its own.

@@ -3,7 +3,7 @@
 
 mod delegation;
 mod exclusion;
-pub mod gaps;
+mod gaps;
 mod hook_event;
 mod importer;
 mod lineage;
@@ -16,6 +16,7 @@ mod thread;
 use std::path::PathBuf;
 
 pub use exclusion::is_excluded;
+pub use gaps::{Gap, nothing_is_recorded};
 pub use hook_event::{Outcome, Recording, hook_event};
 pub use importer::Importer;
 pub use link::link_project;
@@ -27,8 +28,7 @@ use crate::event::{Body, Draft, Event, Identity, Lane, Origin, Raw};
 use crate::project::Context;
 use crate::redact::{Redacted, Redactor};
 use crate::store::{KnownPlace, Session, Store, Writer, spool};
-use crate::util::error::{Error, Result};
-use crate::util::time::Time;
+use crate::util::{Error, Result, Time};
 
 /// How many spooled events one transaction takes in: few enough for a hook to afford.
 const SPOOL_BATCH: usize = 200;

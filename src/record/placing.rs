@@ -7,8 +7,7 @@ use crate::event::{Body, Draft, Origin, Place};
 use crate::git::Checkout;
 use crate::redact::Redactor;
 use crate::store::{KnownPlace, Session, Writer};
-use crate::util::error::{Error, Result};
-use crate::util::time::Time;
+use crate::util::{Error, Result, Time};
 
 /// The place to store the draft under. If the session has moved into another project, this is the
 /// session's own place, and the commit and branch that were read there are discarded.

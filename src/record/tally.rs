@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use crate::util::error::Error;
+use crate::util::Error;
 use crate::util::text::count;
 
 /// A file of nothing but broken lines must fill neither the screen nor the memory.
@@ -49,7 +49,7 @@ impl Tally {
     }
 
     /// The one-line summary that ends an import.
-    pub fn closing_count(&self) -> String {
+    pub fn summary_line(&self) -> String {
         let sources: Vec<_> = self.sources.iter().map(|(name, n)| count(*n, name)).collect();
         let mut line = match sources.as_slice() {
             [] => "Found nothing to import".to_owned(),

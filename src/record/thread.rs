@@ -9,7 +9,7 @@ use crate::event::{Action, Body, Draft, Header, Kind, Origin, StartSource, ToolC
 use crate::host::Host;
 use crate::project::Context;
 use crate::store::{Store, spool};
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// A hook that is registered twice runs twice at once, but on a busy machine up to this far apart.
 const MAX_REPEAT_GAP: TimeDelta = TimeDelta::seconds(5);

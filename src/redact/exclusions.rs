@@ -6,7 +6,7 @@ use glob::{MatchOptions, Pattern};
 
 use crate::config::{self, ExcludeConfig};
 use crate::event::Place;
-use crate::util::error::{Error, Result};
+use crate::util::{Error, Result};
 
 const OPTIONS: MatchOptions = MatchOptions {
     case_sensitive: !cfg!(target_os = "macos"),
@@ -22,13 +22,13 @@ pub struct Exclusions {
     /// Matched against paths relative to the top of their worktree.
     inner: Vec<Pattern>,
     /// The `exclude` section has an error, so any path may have been meant to be excluded.
-    pub are_unknown: bool,
+    pub has_config_error: bool,
 }
 
 impl Exclusions {
-    /// Compiles the entries. An invalid one is added to `errors` and sets `are_unknown`.
+    /// Compiles the entries. An invalid one is added to `errors` and sets `has_config_error`.
     pub fn new(config: &ExcludeConfig, errors: &mut Vec<Error>) -> Self {
-        let mut all = Self { are_unknown: config.is_unknown, ..Self::default() };
+        let mut all = Self { has_config_error: config.is_unknown, ..Self::default() };
         for (key, entries) in [("projects", &config.projects), ("paths", &config.paths)] {
             for entry in entries {
                 let is_inner = key == "paths" && !entry.starts_with(['/', '~']);
@@ -36,7 +36,7 @@ impl Exclusions {
                     Ok(found) if is_inner => all.inner.extend(found),
                     Ok(found) => all.folders.extend(found),
                     Err(error) => {
-                        all.are_unknown = true;
+                        all.has_config_error = true;
                         let message = format!("exclude.{key}, {entry:?}: {}", error.message);
                         errors.push(Error::new(message).hint("correct it"));
                     }

@@ -14,8 +14,7 @@ use serde_json::Value;
 
 use crate::config::Config;
 use crate::event::{Body, Draft, Event, Place};
-use crate::util::error::{Error, Result};
-use crate::util::text;
+use crate::util::{Error, Result, text};
 pub use exclusions::Exclusions;
 pub use walk::MAX_ITEMS;
 use walk::Walk;

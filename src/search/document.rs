@@ -8,8 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::event::{Action, Body, Event, EventId, Identity, Kind, PlaceId, ToolCall};
 use crate::language::terms::Words;
 use crate::store::{Filter, Store};
-use crate::util::error::Result;
-use crate::util::text;
+use crate::util::{Result, text};
 
 /// An event's searchable fields, joined by newlines.
 pub fn searchable_text(body: &Body) -> String {

@@ -13,9 +13,7 @@ use crate::config::Paths;
 use crate::event::{Event, EventId, Lane, PlaceId, Seq};
 use crate::store::{Lock, Store, lock_file};
 use crate::sys;
-use crate::util::error::{Error, ErrorKind, IoContext, Result};
-use crate::util::time::Time;
-use crate::util::{STDERR_ONLY, files, progress};
+use crate::util::{Error, ErrorKind, IoContext, Result, STDERR_ONLY, Time, files, progress};
 
 /// Raised whenever the schema or the way that terms are made changes.
 const FORMAT: u32 = 1;

@@ -7,7 +7,7 @@ use chrono::{DateTime, TimeDelta};
 use super::document;
 use crate::event::{Breadcrumb, Event};
 use crate::language::terms::Words;
-use crate::util::time::Time;
+use crate::util::Time;
 
 /// Further phrases are ignored, as this many already identify an event.
 const MAX_PHRASES: usize = 64;

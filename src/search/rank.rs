@@ -10,8 +10,7 @@ use crate::config::Paths;
 use crate::event::{Event, Seq};
 use crate::language::terms::Words;
 use crate::store::{Filter, Store};
-use crate::util::error::Result;
-use crate::util::time::{self, Time};
+use crate::util::{Result, Time, time};
 
 /// Matches are ranked in rounds, newest first. Each takes this many high-weight events and as many
 /// others. A higher limit only adds rounds, so the first results stay the same.

@@ -9,8 +9,7 @@ use serde::de::DeserializeOwned;
 use super::Store;
 use crate::config::Paths;
 use crate::event::Seq;
-use crate::util::error::{IoContext, Result};
-use crate::util::files::{self, Care};
+use crate::util::{Care, IoContext, Result, files};
 
 /// One JSON file in the cache folder.
 pub struct Cache(PathBuf);

@@ -6,8 +6,7 @@ use rusqlite::types::Value;
 use super::Store;
 use super::row::{self, SELECT_EVENTS, number_list, place_list};
 use crate::event::{Event, Kind, Lane, PlaceId, Seq};
-use crate::util::error::Result;
-use crate::util::time::Time;
+use crate::util::{Result, Time};
 
 /// Events are fetched this many at a time, and no read stays open in between: a reader paused in
 /// a pager would otherwise stop the WAL from being reset.

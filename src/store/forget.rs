@@ -8,8 +8,7 @@ use rusqlite::config::DbConfig;
 
 use super::{Filter, Session, Store, Writer};
 use crate::event::{Body, Event, ForgetOrder, Kind, PlaceId, Seq};
-use crate::util::error::Result;
-use crate::util::time::Time;
+use crate::util::{Result, Time};
 
 /// Whether anything was forgotten. It is stored as `PRAGMA application_id`, in the file header that
 /// a hook reads anyway, so a store that has forgotten nothing needs no query for orders.

@@ -2,8 +2,7 @@
 
 use super::{Store, damaged};
 use crate::event::Origin;
-use crate::util::error::{ErrorKind, Result};
-use crate::util::time::Time;
+use crate::util::{ErrorKind, Result, Time};
 
 impl Store {
     /// The first damage found, if any. Reads the whole file.

@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 
 use crate::config::Paths;
 use crate::sys;
-use crate::util::error::{Error, ErrorKind, IoContext, Result};
-use crate::util::files;
+use crate::util::{Error, ErrorKind, IoContext, Result, files};
 
 /// An exclusive file lock, held until it is dropped or the process dies.
 pub struct Lock {

@@ -45,7 +45,7 @@ pub use sessions::Session;
 pub use write::{BATCH_PAUSE, WAL_PRAGMAS, Writer};
 
 use crate::config::Paths;
-use crate::util::error::{Error, ErrorKind, Result};
+use crate::util::{Error, ErrorKind, Result};
 
 type ReadRow<T> = fn(&Row) -> rusqlite::Result<T>;
 

@@ -3,8 +3,7 @@
 use super::Store;
 use super::row::{self, SELECT_EVENTS};
 use crate::event::{Event, Kind, Seq};
-use crate::util::error::Result;
-use crate::util::time::Time;
+use crate::util::{Result, Time};
 
 /// A point in a session. An import may store a subagent's events far from the other events of the
 /// same time, so "before" and "after" compare both the event number and the time.

@@ -12,7 +12,7 @@ use super::repair::highwater::Highwater;
 use super::{Store, damaged, schema, wal_of};
 use crate::config::{Paths, StoreConfig};
 use crate::sys;
-use crate::util::error::{Error, ErrorKind, Result};
+use crate::util::{Error, ErrorKind, Result};
 
 /// Whether this process has opened the database. From then on the file must not be read directly,
 /// because closing a second handle to it would release SQLite's locks.

@@ -4,8 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{Filter, Store, Writer, row};
 use crate::event::{Body, Event, Lane, Place, PlaceId, ProjectId, ProjectLink, group_places};
-use crate::util::error::Result;
-use crate::util::time::Time;
+use crate::util::{Result, Time};
 
 const SELECT_PLACES: &str = "SELECT id,project,cycle,top_stamp,evidence FROM places";
 

@@ -3,7 +3,7 @@
 use super::row::number_list;
 use super::{Store, Writer};
 use crate::event::{Kind, Origin, Seq};
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// SQL for an event's data without its bulky fields, which no briefing reads.
 const PRUNED: &str = "json_remove(data,'$.output','$.raw')";

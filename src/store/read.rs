@@ -5,8 +5,7 @@ use std::ops::{ControlFlow, RangeInclusive};
 use super::Store;
 use super::row::{self, SELECT_EVENTS};
 use crate::event::{Event, EventId, Origin, Seq};
-use crate::util::error::Result;
-use crate::util::time::Time;
+use crate::util::{Result, Time};
 
 impl Store {
     pub fn event(&self, seq: Seq) -> Result<Option<Event>> {

@@ -2,7 +2,7 @@
 
 use super::forget::ForgetState;
 use super::{Store, Writer, schema};
-use crate::util::error::Result;
+use crate::util::Result;
 
 impl Store {
     /// Rebuilds the derived tables and the indexes, and returns the number of events. It is one

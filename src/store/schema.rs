@@ -5,8 +5,7 @@ use std::time::Duration;
 use super::repair::highwater::Highwater;
 use super::{Store, lock};
 use crate::config::{JournalMode, Paths, StoreConfig};
-use crate::util::error::{Error, IoContext, Result};
-use crate::util::files;
+use crate::util::{Error, IoContext, Result, files};
 
 /// Step N takes a store from format N to N + 1. Released steps never change.
 const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];

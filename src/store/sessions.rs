@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Store, Writer, row};
 use crate::event::{Action, Body, Event, Kind, Lane, Origin, PlaceId, Seq};
-use crate::util::error::Result;
-use crate::util::time::Time;
+use crate::util::{Result, Time};
 
 /// A summary of one session. It holds no free text, so `forget` has nothing to erase here.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use super::forget::ForgetState;
 use super::{Store, lock, wal_of};
 use crate::config::Paths;
-use crate::util::error::{Error, ErrorKind, Result};
+use crate::util::{Error, ErrorKind, Result};
 
 /// The size of the database with its WAL.
 pub(super) fn bytes(paths: &Paths) -> u64 {

@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::config::Paths;
 use crate::event::{Draft, Header, Lane};
 use crate::redact::{Redacted, Redactor};
-use crate::util::error::{Error, IoContext, Result};
-use crate::util::files::{self, Care};
+use crate::util::{Care, Error, IoContext, Result, files};
 
 /// With this many files in the spool, only prompts, notes and compactions are accepted. With twice
 /// as many, nothing is.

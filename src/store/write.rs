@@ -13,7 +13,7 @@ use super::repair::highwater::Highwater;
 use super::{Store, lock, wal_of};
 use crate::event::{Event, Lane, Seq};
 use crate::redact::Redacted;
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// A WAL larger than this is checkpointed. It is kept short because the first process to open the
 /// database reads the whole WAL.

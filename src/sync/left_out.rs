@@ -8,7 +8,7 @@ use crate::git;
 use crate::project::Context;
 use crate::redact::Exclusions;
 use crate::store::{KnownPlace, Store};
-use crate::util::error::{Error, Result};
+use crate::util::{Error, Result};
 
 pub struct Excluded<'a> {
     /// Every place of every project that an exclusion matches.

@@ -21,8 +21,7 @@ use crate::event::PlaceId;
 use crate::project::{Context, same_path};
 use crate::store::{self, Store};
 use crate::upkeep::forget;
-use crate::util::error::{Error, IoContext, Result};
-use crate::util::{STDERR_ONLY, files};
+use crate::util::{Error, IoContext, Result, STDERR_ONLY, files};
 use remote::{Address, Key, Progress, Push, State};
 
 /// How long to wait for another sync of this data folder.

@@ -5,7 +5,7 @@ use super::remote::{BRANCH, Branch, Key, MANIFEST, Manifest, Progress, RemoteFil
 use crate::event::{EventId, Kind};
 use crate::exchange::formats::events;
 use crate::record::Importer;
-use crate::util::error::Result;
+use crate::util::Result;
 use crate::util::text::count;
 
 /// Received events are committed once this many ids have gathered. This lets small segments share a
@@ -106,7 +106,7 @@ impl SyncJob<'_> {
         ids: &mut Vec<EventId>,
     ) -> Result<()> {
         let (mut broken, mut first_error) = (0, None);
-        for line in events::read(lines)? {
+        for line in events::read(lines) {
             match line? {
                 (number, Err(error)) => {
                     broken += 1;

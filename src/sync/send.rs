@@ -6,8 +6,7 @@ use super::remote::{Branch, CommitBuilder, Key, MANIFEST, Manifest, Push, segmen
 use super::{SyncJob, left_out};
 use crate::event::{Event, Kind, PlaceId, ProjectId, Seq};
 use crate::exchange::log_export::LineWriter;
-use crate::util::error::Result;
-use crate::util::time;
+use crate::util::{Result, time};
 
 /// What a sync is about to send, for showing to the user.
 pub struct SendPlan {

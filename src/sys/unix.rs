@@ -45,12 +45,6 @@ pub fn retry_until<T>(
     }
 }
 
-/// The terminal's width in columns, or `None` if stdout is not a terminal.
-pub fn terminal_width() -> Option<usize> {
-    let size = rustix::termios::tcgetwinsize(io::stdout()).ok()?;
-    (size.ws_col > 0).then_some(size.ws_col.into())
-}
-
 pub fn host_name() -> String {
     rustix::system::uname().nodename().to_string_lossy().into_owned()
 }

@@ -3,11 +3,9 @@
 use serde::Serialize;
 
 use crate::event::{Seq, SessionSummary, TaskStatus};
-use crate::recap::topics::{Profile, WorkType};
-use crate::recap::{EventRef, EventText, KeptNote, Recap, Task};
+use crate::recap::{EventRef, EventText, KeptNote, Profile, Recap, Task, WorkType};
 use crate::store::Session;
-use crate::util::text;
-use crate::util::time::Time;
+use crate::util::{Time, text};
 
 /// A longer pause ends a span of work.
 const PAUSE_MILLIS: i64 = 30 * 60 * 1000;

@@ -6,13 +6,10 @@ use super::{Card, CardInput};
 use crate::event::{Lane, PlaceId, ProjectId};
 use crate::exchange::export;
 use crate::inspect::profiles;
-use crate::project::Context;
-use crate::project::listing::PlaceLookup;
-use crate::recap::topics::Profile;
-use crate::recap::{KeptNote, ProjectState};
+use crate::project::{Context, PlaceLookup};
+use crate::recap::{KeptNote, Profile, ProjectState};
 use crate::store::{Filter, Session, Store};
-use crate::util::error::Result;
-use crate::util::{progress, text};
+use crate::util::{Result, progress, text};
 
 /// A card for each session with work in it. `places` is `None` for all.
 pub fn cards(context: &Context, store: &Store, places: Option<&[PlaceId]>) -> Result<Vec<Card>> {

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 pub use card::{Card, CardInput};
 
-use crate::util::error::Result;
+use crate::util::Result;
 
 const PAGE: &str = include_str!("page/page.html");
 const STYLE: &str = concat!(

@@ -13,8 +13,7 @@ use crate::exchange::export;
 use crate::project::Context;
 use crate::record;
 use crate::store::{KnownPlace, Store, spool};
-use crate::util::error::{Error, ErrorKind, IoContext, Result};
-use crate::util::{STDERR_ONLY, files, time};
+use crate::util::{Error, ErrorKind, IoContext, Result, STDERR_ONLY, files, time};
 
 const MIN_PHRASE_BYTES: usize = 3;
 const MAX_SAMPLES: usize = 10;
@@ -28,7 +27,7 @@ pub struct ForgetPreview {
     /// The first few of the events.
     pub samples: Vec<Event>,
     /// How many places have the text in their folder or remote. It is not erased from those.
-    pub named_places: usize,
+    pub places_containing_text: usize,
     /// Whether a repair has kept copies of a damaged store. The sweep deletes them.
     pub has_damaged_copies: bool,
 }
@@ -86,7 +85,7 @@ pub fn preview(context: &Context, store: &Store, what: &ForgetOrder) -> Result<F
         let names = [Some(&place.path), place.repository.as_ref(), place.remote.as_ref()];
         names.into_iter().flatten().any(|name| what.is_in(name))
     };
-    preview.named_places = store.all_places()?.iter().filter(is_named).count();
+    preview.places_containing_text = store.all_places()?.iter().filter(is_named).count();
     preview.has_damaged_copies = context.paths.damaged().exists();
     Ok(preview)
 }

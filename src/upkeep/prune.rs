@@ -6,9 +6,7 @@ use crate::event::{Body, Kind, PlaceId, Pruning, Seq};
 use crate::project::Context;
 use crate::record;
 use crate::store::{BATCH_PAUSE, Filter, Store};
-use crate::util::error::Result;
-use crate::util::files;
-use crate::util::time::{self, Time};
+use crate::util::{Result, Time, files, time};
 
 const BATCH: usize = 200;
 

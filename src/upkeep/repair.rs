@@ -4,8 +4,7 @@ use super::forget;
 use crate::project::Context;
 use crate::record;
 use crate::store::{self, Salvage};
-use crate::util::error::{ErrorKind, Result};
-use crate::util::{files, text};
+use crate::util::{ErrorKind, Result, files, text};
 
 const MAX_LISTED_GAPS: usize = 5;
 

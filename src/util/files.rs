@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use super::error::{IoContext, Result};
+use super::{IoContext, Result};
 use crate::sys;
 pub use crate::sys::{create_private_dir, private_file};
 

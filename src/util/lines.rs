@@ -24,8 +24,8 @@ pub struct Lines<R> {
 
 impl<R: BufRead> Lines<R> {
     /// `limit` is the most bytes that a line may take.
-    pub fn new(source: R, limit: usize) -> io::Result<Self> {
-        Ok(Self { source: utf8(source), limit, number: 0 })
+    pub fn new(source: R, limit: usize) -> Self {
+        Self { source: utf8(source), limit, number: 0 }
     }
 
     fn read(&mut self) -> io::Result<Option<(u64, Option<String>)>> {
@@ -69,7 +69,7 @@ mod tests {
         let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
         let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
         for bytes in [text.as_bytes(), &little, &big] {
-            let lines = Lines::new(io::BufReader::with_capacity(5, bytes), 40).unwrap();
+            let lines = Lines::new(io::BufReader::with_capacity(5, bytes), 40);
             let lines: Vec<_> = lines.map(Result::unwrap).collect();
             assert_eq!(lines, [(1, Some("{}".into())), (3, None), (4, Some("ਊĀਊ Ċ".into()))]);
         }

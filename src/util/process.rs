@@ -5,7 +5,7 @@ use std::io::Read;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use super::error::{Error, Result};
+use super::{Error, Result};
 use crate::sys;
 
 /// A child process that runs in the background. Dropping this kills it.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use encoding_rs::UTF_8;
 
-use super::error::{Error, IoContext, Result};
+use super::{Error, IoContext, Result};
 
 const MAX_BYTES: u64 = 256 << 20;
 

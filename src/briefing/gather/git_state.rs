@@ -7,7 +7,7 @@ use crate::briefing::GitState;
 use crate::git::{LogEntry, Status};
 use crate::project::{Context, DiskLocation};
 use crate::store::{Cache, Store};
-use crate::util::process::Running;
+use crate::util::Running;
 
 const DEADLINE: Duration = Duration::from_millis(1000);
 

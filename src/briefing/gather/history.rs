@@ -13,7 +13,7 @@ use crate::recap::other_runs::OtherRuns;
 use crate::recap::{Recap, Request, load};
 use crate::store::{Session, Store};
 use crate::sys;
-use crate::util::error::Result;
+use crate::util::Result;
 
 const MAX_OTHER_SESSIONS: usize = 6;
 /// A session's end can be recorded just after its successor's start.

@@ -16,8 +16,7 @@ use crate::inspect::conflicts;
 use crate::project::{Context, CurrentProject};
 use crate::recap::load;
 use crate::store::Store;
-use crate::util::error::Result;
-use crate::util::time::Time;
+use crate::util::{Result, Time};
 
 /// Who is briefed, and when.
 pub struct BriefingRequest<'a> {

@@ -5,10 +5,9 @@ use crate::briefing::{self, Briefing, Limit, Situation};
 use crate::event::StartSource;
 use crate::host::{self, Host};
 use crate::project::{Context, CurrentProject, DiskLocation, lookup};
-use crate::recap::topics::WorkType;
+use crate::recap::WorkType;
 use crate::store::Store;
-use crate::util::error::Result;
-use crate::util::time::{self, Time};
+use crate::util::{Result, Time, time};
 
 #[derive(Debug, Clone, Default)]
 pub struct PreviewRequest {

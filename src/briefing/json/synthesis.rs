@@ -7,8 +7,7 @@ use crate::briefing::sections::warnings;
 use crate::briefing::{Situation, Tier};
 use crate::event::{NoteKind, TaskStatus};
 use crate::recap::{KeptNote, Recap};
-use crate::util::text;
-use crate::util::time::Time;
+use crate::util::{Time, text};
 
 /// More uncommitted files than this are worth a warning.
 const MANY_FILES: usize = 5;

@@ -19,7 +19,7 @@ use super::Situation;
 use super::entry::{BriefingEntry, EntryTopic};
 use crate::event::StartSource;
 use crate::recap::EventRef;
-use crate::util::time::Time;
+use crate::util::Time;
 
 pub fn entries(situation: &Situation, budget: usize) -> Vec<BriefingEntry> {
     let (current, archived) = situation.notes();

@@ -12,9 +12,7 @@ pub use crate::util::text::{local_time, short_id};
 
 use crate::config::env_text;
 use crate::event::Event;
-use crate::sys;
-use crate::util::error::Result;
-use crate::util::text;
+use crate::util::{Result, text};
 
 /// Buffered stdout. Call [`Output::flush`] at the end, so that a failed write is not missed.
 pub struct Output(BufWriter<StdoutLock<'static>>);
@@ -68,7 +66,8 @@ pub fn say_json(values: impl IntoIterator<Item = impl Serialize>) -> Result<()> 
 
 /// The terminal's width in columns, if it is known.
 pub fn max_width() -> Option<usize> {
-    env_text("COLUMNS").and_then(|columns| columns.parse().ok()).or_else(sys::terminal_width)
+    let terminal = || terminal_size::terminal_size_of(io::stdout()).map(|size| size.0.0.into());
+    env_text("COLUMNS").and_then(|columns| columns.parse().ok()).or_else(terminal)
 }
 
 /// Whether stdout is a terminal that wants colour.

@@ -7,8 +7,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use super::Output;
-use crate::util::error::Result;
-use crate::util::text;
+use crate::util::{Result, text};
 
 const GAP: usize = 2;
 const CELL_LIMIT: usize = 300;

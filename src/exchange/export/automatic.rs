@@ -11,7 +11,7 @@ use crate::exchange::formats::ctx::CtxLayout;
 use crate::project::{Context, CurrentProject};
 use crate::recap::ProjectState;
 use crate::store::{Filter, Session, Store};
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// How many recent sessions, and how many resolved notes, are checked for outdated exports.
 const MAX_LOOKBACK: usize = 64;

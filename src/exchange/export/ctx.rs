@@ -10,9 +10,7 @@ use crate::exchange::formats::ctx::{self, Ctx, CtxLayout, Tables};
 use crate::exchange::ledger::ExportTarget;
 use crate::recap::ProjectState;
 use crate::store::Session;
-use crate::util::error::{Error, IoContext, Result};
-use crate::util::files::{self, Care};
-use crate::util::{text_file, time};
+use crate::util::{Care, Error, IoContext, Result, files, text_file, time};
 
 /// A session-ctx file that is being updated in memory, until [`CtxFile::save`].
 pub struct CtxFile<'a> {
@@ -62,7 +60,7 @@ impl<'a> CtxFile<'a> {
     }
 
     fn position(&self, session: &Session) -> Option<usize> {
-        self.positions.get(&event::owner_for(&session.id)).copied()
+        self.positions.get(&event::export_owner_id(&session.id)).copied()
     }
 
     fn written(&self, session: &Session) -> Option<&ctx::CtxSession> {

@@ -11,9 +11,7 @@ use crate::exchange::formats::SessionRecord;
 use crate::exchange::formats::delta::{self, Delta, DeltaId};
 use crate::recap::ProjectState;
 use crate::store::Session;
-use crate::util::error::{IoContext, Result};
-use crate::util::files::{self, Care};
-use crate::util::text_file;
+use crate::util::{Care, IoContext, Result, files, text_file};
 
 const MAX_LINKS: usize = 5;
 /// How many sessions without a prompt are skipped when looking for the one that was continued.

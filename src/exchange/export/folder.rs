@@ -13,9 +13,7 @@ use crate::exchange::formats::seal::{self, Seal};
 use crate::exchange::ledger::{ExportTarget, TargetEntries};
 use crate::store::Session;
 use crate::sys;
-use crate::util::error::{IoContext, Result};
-use crate::util::files::{self, Care};
-use crate::util::{text_file, time};
+use crate::util::{Care, IoContext, Result, files, text_file, time};
 
 /// A session with no end and no event for this long is taken to be over.
 const MAX_IDLE: TimeDelta = TimeDelta::hours(24);
@@ -58,7 +56,7 @@ impl<'a> Folder<'a> {
             let seal = seal_of(&self.file(id));
             let owner = self.exporter.session(seal.as_ref().map(Seal::owner))?.map(|it| it.id);
             self.entries.put(id.0, owner.as_deref(), None)?;
-            owner.map_or(Ok(()), |owner| self.exporter.ledger.give_id(id.0, &owner))?;
+            owner.map_or(Ok(()), |owner| self.exporter.ledger.assign_id(id.0, &owner))?;
         }
         for id in self.entries.newest(usize::MAX)? {
             if !text_file::is_present(&self.file(DeltaId(id))) {
@@ -90,7 +88,7 @@ impl<'a> Folder<'a> {
                 while !is_usable(id) {
                     id = ledger.free_id(id + 1)?;
                 }
-                ledger.give_id(id, &session.id)?;
+                ledger.assign_id(id, &session.id)?;
                 self.taken = start..first_free;
                 id
             }
@@ -132,7 +130,7 @@ impl<'a> Folder<'a> {
                 continue;
             }
             let read = text_file::read(&path).map(|text| delta::read(&text));
-            match read.ok().filter(|reading| reading.first_serious().is_none()) {
+            match read.ok().filter(|reading| reading.first_error().is_none()) {
                 Some(reading) => entries.push(IndexEntry {
                     delta: self.redacted(Delta { id, ..reading.value }),
                     status: self.status(id)?,

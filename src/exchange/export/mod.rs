@@ -13,16 +13,16 @@ use std::time::Duration;
 pub use automatic::{at_session_end, catch_up};
 pub use rewrite::rewrite_generated;
 
+use super::Ledger;
 use super::formats::SessionRecord;
 use super::formats::ctx::{Ctx, CtxLayout};
-use super::ledger::{ExportTarget, Ledger};
+use super::ledger::ExportTarget;
 use crate::config::DeltaHome;
 use crate::event::{Lane, PlaceId};
 use crate::project::{Context, CurrentProject};
 use crate::recap::{KeptNote, ProjectState, Recap, load};
 use crate::store::{Filter, Session, Store};
-use crate::util::error::{Error, IoContext, Result};
-use crate::util::files;
+use crate::util::{Error, IoContext, Result, files};
 
 const LOCK_TIMEOUT: Duration = Duration::from_secs(15);
 

@@ -11,9 +11,7 @@ use crate::exchange::formats::delta::{self, DeltaId};
 use crate::exchange::ledger::ExportTarget;
 use crate::project::Context;
 use crate::store::{Forgotten, Session, Store};
-use crate::util::error::{IoContext, Result};
-use crate::util::time::Time;
-use crate::util::{STDERR_ONLY, files, text_file};
+use crate::util::{IoContext, Result, STDERR_ONLY, Time, files, text_file};
 
 /// Rewrites every export that the ledger knows. Warns of each file that may still hold the
 /// forgotten text, such as one that a person has edited.
@@ -134,7 +132,7 @@ impl Rewrite<'_> {
         let Self { exporter, target, places, forgotten } = *self;
         let (path, text) = (&target.path, text_file::read(&target.path).ok());
         let reading = text.as_deref().map(format::read);
-        let Some(reading) = reading.filter(|reading| reading.first_serious().is_none()) else {
+        let Some(reading) = reading.filter(|reading| reading.first_error().is_none()) else {
             return Ok(vec![path.display().to_string()]);
         };
         let mut file = ctx::CtxFile::open(exporter, target, reading.value.version)?;

@@ -10,9 +10,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::event::{Event, EventId, Header, Kind, Lane, Origin, PlaceId};
-use crate::util::error::{Error, Result};
 use crate::util::lines::Lines;
-use crate::util::time::Time;
+use crate::util::{Error, Result, Time};
 
 /// Far above the largest event, even with every character escaped.
 const MAX_LINE_BYTES: usize = 8 << 20;
@@ -82,12 +81,9 @@ enum MaybeKnown<T> {
 }
 
 /// Each line's number, and its event or what is wrong with it.
-pub fn read(
-    source: impl BufRead,
-) -> io::Result<impl Iterator<Item = io::Result<(u64, Result<Event>)>>> {
+pub fn read(source: impl BufRead) -> impl Iterator<Item = io::Result<(u64, Result<Event>)>> {
     let event = |line: Option<String>| parse(&line.ok_or_else(|| Error::new("it is too long"))?);
-    Ok(Lines::new(source, MAX_LINE_BYTES)?
-        .map(move |line| line.map(|(at, line)| (at, event(line)))))
+    Lines::new(source, MAX_LINE_BYTES).map(move |line| line.map(|(at, line)| (at, event(line))))
 }
 
 /// Reads one line, or says what is wrong with it. The message never quotes the line's text.

@@ -7,9 +7,7 @@ use std::path::Path;
 use serde_json::{Map, Value};
 
 use crate::host;
-use crate::util::error::{Error, Result};
-use crate::util::text;
-use crate::util::time::Time;
+use crate::util::{Error, Result, Time, text};
 
 /// One way in which a file breaks its format's rules.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -67,13 +65,13 @@ impl<T> Reading<T> {
     }
 
     /// The first problem that is an error and not only a warning.
-    pub fn first_serious(&self) -> Option<&FormatProblem> {
+    pub fn first_error(&self) -> Option<&FormatProblem> {
         self.faults.iter().find(|fault| !fault.is_minor)
     }
 
     /// Fails on the first error. Otherwise logs the warnings and returns the value.
     pub fn accept(self, file: &Path) -> Result<T> {
-        if let Some(fault) = self.first_serious() {
+        if let Some(fault) = self.first_error() {
             return Err(Error::new(fault.describe(file))
                 .hint("correct the file; `hookctl validate` lists every fault in it"));
         }

@@ -7,7 +7,7 @@ use super::{FormatProblem, Reading, time};
 use crate::documents::HandoffFile;
 use crate::documents::markdown::Markdown;
 use crate::event::{NoteKind, SessionSummary};
-use crate::util::time::Time;
+use crate::util::Time;
 
 const FORMAT: &str = "ginko";
 /// A feature counts as unfinished only if it is among this many last entries.

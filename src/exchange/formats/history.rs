@@ -4,7 +4,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::seal::Seal;
 use crate::event::*;
-use crate::util::time::Time;
+use crate::util::Time;
 
 /// An event's lists and text are bounded, so a longer list is spread over several.
 const ITEMS_PER_EVENT: usize = 50;

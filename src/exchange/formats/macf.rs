@@ -10,9 +10,8 @@ use super::field::{self, Field};
 use super::{FormatProblem, Reading};
 use crate::event::{Body, Breadcrumb, Draft, Identity, Origin, OtherHook, Place, digest};
 use crate::host::{Fields, Host};
-use crate::util::error::Result;
 use crate::util::lines::Lines;
-use crate::util::time::Time;
+use crate::util::{Result, Time};
 
 pub const FORMAT: &str = "macf";
 /// A preview of this many characters was probably cut.
@@ -43,17 +42,14 @@ pub fn recognises(head: &str) -> bool {
 
 /// Parses each line, and yields it with its number. Line numbers inside a line's problems are
 /// relative to that line, so report the number yielded here.
-pub fn lines(
-    source: impl BufRead,
-) -> io::Result<impl Iterator<Item = io::Result<(u64, Reading<MacfLine>)>>> {
+pub fn lines(source: impl BufRead) -> impl Iterator<Item = io::Result<(u64, Reading<MacfLine>)>> {
     let read = |line: Option<String>| {
         let document =
             field::json(&line.ok_or_else(|| FormatProblem::on_line(1, "it is too long"))?)?;
         Ok(Reading::of(&document, fields))
     };
-    let lines = Lines::new(source, MAX_LINE_BYTES)?;
-    Ok(lines
-        .map(move |next| next.map(|(at, line)| (at, read(line).unwrap_or_else(Reading::failed)))))
+    let lines = Lines::new(source, MAX_LINE_BYTES);
+    lines.map(move |next| next.map(|(at, line)| (at, read(line).unwrap_or_else(Reading::failed))))
 }
 
 fn fields(top: &Field) -> MacfLine {

@@ -4,8 +4,7 @@ use crate::event::{NoteKind, Resolution};
 use crate::recap::{KeptNote, Recap, Request};
 use crate::redact::Redactor;
 use crate::store::Session;
-use crate::util::text;
-use crate::util::time::Time;
+use crate::util::{Time, text};
 
 const MAX_LINE_LENGTH: usize = 400;
 

@@ -3,7 +3,7 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::event::owner_for;
+use crate::event::export_owner_id;
 
 const OPEN: &str = "<!-- hookctl ";
 const CLOSE: &str = " -->";
@@ -17,7 +17,7 @@ pub struct Seal {
 
 impl Seal {
     pub fn is_of(&self, owner: &str) -> bool {
-        self.owner == owner_for(owner)
+        self.owner == export_owner_id(owner)
     }
 
     /// The owner's id. It differs from the original only if that had characters that an HTML
@@ -35,7 +35,7 @@ impl Seal {
 
 /// The seal for `content`, as `<owner> <checksum>`.
 pub fn stamp(owner: &str, content: &str) -> String {
-    format!("{} {}", owner_for(owner), checksum(content))
+    format!("{} {}", export_owner_id(owner), checksum(content))
 }
 
 /// Appends a seal to the text, as an HTML comment.

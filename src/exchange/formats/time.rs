@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, SecondsFormat, TimeDelta};
 
-use crate::util::time::Time;
+use crate::util::Time;
 
 /// Numeric dates with the year last, such as `01/02/2026`, are left out as ambiguous.
 const DATE_FORMATS: [&str; 9] = [

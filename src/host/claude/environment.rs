@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::config::{env_text, home};
-use crate::util::error::{IoContext, Result};
+use crate::util::{IoContext, Result};
 
 /// Where the client keeps its settings and transcripts.
 pub fn config_folder() -> Result<PathBuf> {

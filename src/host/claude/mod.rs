@@ -10,7 +10,7 @@ pub(super) use environment::{is_agent, session_id};
 use super::tools::Stage;
 use super::{ContextCap, Fields, HostSpec, protocol};
 use crate::event::{Body, Compaction};
-use crate::util::process::Version;
+use crate::util::Version;
 
 pub(super) const SPEC: HostSpec = HostSpec {
     name: "claude",

@@ -10,7 +10,7 @@ use crate::event::{Action, Body, EventId, Header, Kind, Origin, Place, StartSour
 use crate::host::claude::transcript::{Assignments, Copies, TranscriptOutline, TranscriptReader};
 use crate::record::Importer;
 use crate::redact::Redactor;
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// How much of a text is compared: enough to tell texts apart, and less than the store ever keeps.
 const COMPARED_CHARS: usize = 200;

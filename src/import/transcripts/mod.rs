@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use super::ImportFormat;
 use crate::host::claude::transcript::{self, Assignments};
 use crate::record::Importer;
-use crate::util::error::Result;
+use crate::util::Result;
 use places::TranscriptPlaces;
 use stream::Stream;
 

@@ -9,7 +9,7 @@ use std::num::NonZeroU64;
 use chrono::TimeDelta;
 
 use crate::event::EventId;
-use crate::util::time::Time;
+use crate::util::Time;
 
 /// A hook's time and a row's time can belong to one event if they differ by no more than this.
 const MAX_TIME_GAP: TimeDelta = TimeDelta::seconds(30);

@@ -7,7 +7,7 @@ use crate::event::Place;
 use crate::host::HostEvent;
 use crate::project::DiskLocation;
 use crate::store::Store;
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// A cache of places, so that each folder is examined once.
 pub struct TranscriptPlaces {

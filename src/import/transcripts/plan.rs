@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::host::claude::transcript::{self, Copies, TranscriptOutline};
 use crate::record::Importer;
 use crate::store::Store;
-use crate::util::error::{IoContext, Result};
+use crate::util::{IoContext, Result};
 
 /// Outlines the transcripts, sorts them by start time, and decides what to do with copied rows.
 pub fn make(

@@ -9,8 +9,7 @@ use crate::host::claude::transcript::{
     Assignments, Copies, TimedEvent, TranscriptOutline, TranscriptReader,
 };
 use crate::record::Importer;
-use crate::util::error::{IoContext, Result};
-use crate::util::time::Time;
+use crate::util::{IoContext, Result, Time};
 
 pub struct Stream {
     outline: TranscriptOutline,

@@ -5,8 +5,7 @@ use serde::Serialize;
 use super::Page;
 use crate::event::Seq;
 use crate::recap::{EventRef, EventText, KeptNote, Recap};
-use crate::util::text;
-use crate::util::time::Time;
+use crate::util::{Time, text};
 
 /// A text is cut here; `show` of its event has the rest.
 const ITEM_LIMIT: usize = 400;
@@ -31,7 +30,7 @@ pub struct SessionRecap {
 #[derive(Serialize)]
 pub struct RecapItem {
     pub seq: Seq,
-    #[serde(serialize_with = "crate::util::time::rfc3339")]
+    #[serde(serialize_with = "crate::util::rfc3339")]
     pub time: Time,
     /// One printable line.
     pub text: String,

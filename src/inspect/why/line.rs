@@ -5,7 +5,7 @@ use super::{LineEvidence, MAX_COMMIT_LOOKBACK, RecordedEdit, Tracer};
 use crate::event::{Change, Event, FileChange};
 use crate::git::{Blame, Checkout, Revision};
 use crate::search;
-use crate::util::error::Result;
+use crate::util::Result;
 
 type Traced = (Option<Revision>, Vec<(LineEvidence, Event)>);
 

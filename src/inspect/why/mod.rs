@@ -14,8 +14,7 @@ use crate::project::{Context, CurrentProject};
 use crate::recap::turn::Turn;
 use crate::search;
 use crate::store::{Filter, Store};
-use crate::util::STDERR_ONLY;
-use crate::util::error::Result;
+use crate::util::{Result, STDERR_ONLY};
 
 /// How far back git is asked for the commit that took an edit in.
 const MAX_COMMIT_LOOKBACK: usize = 200;

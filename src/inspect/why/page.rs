@@ -9,8 +9,7 @@ use crate::inspect::event_to_json;
 use crate::inspect::report::{Page, quote_start, stamp};
 use crate::recap::EventRef;
 use crate::store::Store;
-use crate::util::error::Result;
-use crate::util::text;
+use crate::util::{Result, text};
 
 const QUOTE_LIMIT: usize = 1000;
 const NOTE_LIMIT: usize = 400;

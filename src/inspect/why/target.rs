@@ -5,8 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::project::{Context, CurrentProject};
 use crate::store::Store;
-use crate::util::error::{Error, ErrorKind, IoContext, Result};
-use crate::util::text;
+use crate::util::{Error, ErrorKind, IoContext, Result, text};
 
 pub struct WhyTarget {
     pub(super) here: CurrentProject,

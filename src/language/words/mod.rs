@@ -8,8 +8,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-pub use super::priority::FILLER;
-use super::priority::{self, CUED, PASTED, Priority};
+use super::priority::{self, CUED, FILLER, PASTED, Priority};
 pub use cues::Cues;
 pub use split::{Span, is_list_item, is_question, split};
 

@@ -1,7 +1,7 @@
-use super::WorkType::*;
 use super::*;
 use crate::event::{Change, FileChange};
 use crate::recap::EventRef;
+use crate::recap::WorkType::*;
 
 fn profile(prompt: &str, paths: &[&str], used_tools: bool) -> Profile {
     let mut recap = Recap::default();

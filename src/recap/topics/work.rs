@@ -1,9 +1,8 @@
 //! Guesses a session's work type. The changed files narrow it down, and cue words then choose.
 
-use super::WorkType;
-use super::WorkType::*;
 use super::subjects::stems;
-use crate::recap::Recap;
+use crate::recap::WorkType::*;
+use crate::recap::{Recap, WorkType};
 
 /// Beginnings of words; one that ends in `.` is a whole word.
 const CUES: [(WorkType, &str); 7] = [

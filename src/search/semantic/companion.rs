@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::vectors::Vector;
 use crate::config::{self, Paths, SemanticConfig};
-use crate::util::error::{Error, Result};
+use crate::util::{Error, Result};
 
 const PROGRAM: &str = "hookctl-embed";
 const INSTALL: &str = "run `./install.sh --semantic` in hookctl's source folder";

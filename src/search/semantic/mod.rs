@@ -14,8 +14,7 @@ use super::{Query, searchable_text};
 use crate::config::{Paths, SemanticConfig};
 use crate::event::{Event, Kind, Seq};
 use crate::store::{Filter, Store};
-use crate::util::error::Result;
-use crate::util::{STDERR_ONLY, progress};
+use crate::util::{Result, STDERR_ONLY, progress};
 
 /// What people and agents said. Tools' output would take a hundred times as long to embed.
 const KINDS: [Kind; 5] = [

@@ -9,8 +9,7 @@ use rusqlite::{Connection, ErrorCode, OptionalExtension};
 use crate::config::Paths;
 use crate::event::{EventId, Lane, Seq};
 use crate::store::{Filter, Store};
-use crate::util::error::{Error, IoContext, Result};
-use crate::util::files;
+use crate::util::{Error, IoContext, Result, files};
 
 /// Raised whenever the schema or the way that passages are cut changes.
 const FORMAT: u32 = 1;

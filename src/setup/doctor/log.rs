@@ -6,9 +6,7 @@ use chrono::TimeDelta;
 
 use super::{TopicFindings, Verdict, ago};
 use crate::config::Paths;
-use crate::util::error::IoContext;
-use crate::util::text_file;
-use crate::util::time::{self, Time};
+use crate::util::{IoContext, Time, text_file, time};
 
 const MAX_AGE: TimeDelta = TimeDelta::days(7);
 const MAX_SHOWN: usize = 5;

@@ -10,9 +10,7 @@ use std::path::Path;
 use super::install::{client, command};
 use crate::config::{self, Paths};
 use crate::project::Context;
-use crate::util::error::{Error, Result};
-use crate::util::text;
-use crate::util::time::{self, Time};
+use crate::util::{Error, Result, Time, text, time};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {
@@ -40,7 +38,7 @@ pub fn examine() -> Result<Vec<Finding>> {
     let mut all = Vec::new();
     let findings = &mut all;
     registration::check(findings);
-    let (context, faults) = Context::load_despite_faults()?;
+    let (context, faults) = Context::load_despite_errors()?;
     check_config(&mut TopicFindings { name: "config", findings }, &context.paths, faults);
     store::check(findings, &context);
     check_git(&mut TopicFindings { name: "git", findings });

@@ -177,7 +177,7 @@ fn check_binaries(topic: &mut TopicFindings, callers: &[Invocation]) {
         let Some(path) = found else {
             // A search that finds no binary does nothing. That is only a warning if another entry
             // for the same host finds one.
-            let host = |target: &Option<InstallTarget>| target.map_or(Host::Claude, |t| t.client);
+            let host = |target: &Option<InstallTarget>| target.map_or(Host::Claude, |t| t.host);
             let finds_binary = |other: &Invocation| {
                 host(&other.target) == host(target) && other.launcher.resolve().is_some()
             };

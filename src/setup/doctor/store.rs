@@ -9,12 +9,10 @@ use chrono::TimeDelta;
 
 use super::{Finding, TopicFindings, ago};
 use crate::config::JournalMode;
-use crate::exchange::ledger::Ledger;
+use crate::exchange::Ledger;
 use crate::project::Context;
 use crate::store::{Store, spool};
-use crate::util::error::{Error, ErrorKind, IoContext, Result};
-use crate::util::text;
-use crate::util::time::{self, Time};
+use crate::util::{Error, ErrorKind, IoContext, Result, Time, text, time};
 use crate::{record, sys};
 
 const LOCK_TIMEOUT: Duration = Duration::from_secs(2);

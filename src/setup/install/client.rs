@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use super::command::on_path;
 use crate::host::Host;
-use crate::util::process::Running;
-pub use crate::util::process::Version;
+use crate::util::Running;
+pub use crate::util::Version;
 
 const DEADLINE: Duration = Duration::from_secs(10);
 

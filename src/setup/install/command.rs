@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::config::home;
 use crate::sys::is_executable;
-use crate::util::error::{Error, Result};
+use crate::util::{Error, Result};
 
 const NAME: &str = "hookctl";
 /// Appended to the command if the binary has another name, so that we still recognise the entry.

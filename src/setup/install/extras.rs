@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::command::Launcher;
 use super::json::{JsonDocument, Keys};
-use crate::util::error::Result;
+use crate::util::Result;
 
 pub const NOTE_RULE: &str = "Bash(hookctl note:*)";
 /// The same rule in Claude Code's newer spelling. We never write it, so it is the user's.

@@ -5,8 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::json::JsonDocument;
-use crate::util::error::{Error, IoContext, Result};
-use crate::util::files::{self, Care};
+use crate::util::{Care, Error, IoContext, Result, files};
 
 /// More links than this in a row are a loop.
 const MAX_LINKS: usize = 40;

@@ -6,7 +6,7 @@ use super::client::Version;
 use super::command::Launcher;
 use super::json::JsonDocument;
 use crate::host::Host;
-use crate::util::error::Result;
+use crate::util::Result;
 
 const LIST: &str = include_str!("../../../hooks/hooks.json");
 

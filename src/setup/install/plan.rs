@@ -9,8 +9,7 @@ use super::{
     InstallTarget, JsonDocument, SettingsScope, claude_settings, client, hooks, plugin_is_on,
 };
 use crate::host::Host;
-use crate::util::error::{Error, ErrorKind, Result};
-use crate::util::text;
+use crate::util::{Error, ErrorKind, Result, text};
 
 /// What to add besides the hooks. Those that are there already are kept up to date either way.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -28,19 +27,19 @@ pub struct InstallPlan {
 }
 
 pub fn install(target: InstallTarget, extras: Extras) -> Result<InstallPlan> {
-    if target.client.spec().mcp_file.is_none() && extras != Extras::default() {
+    if target.host.spec().mcp_file.is_none() && extras != Extras::default() {
         let message = "--allow-notes, --mcp and --statusline are for Claude Code only";
         return Err(Error::of(ErrorKind::Usage, message)
             .hint("give Codex the MCP server with `codex mcp add hookctl -- hookctl mcp`"));
     }
     let file = target.settings()?;
     let launcher = if file.shared { Launcher::Search } else { Launcher::this_binary()? };
-    let version = client::host_version(target.client);
-    let wanted = hooks::wanted(target.client, version)?;
+    let version = client::host_version(target.host);
+    let wanted = hooks::wanted(target.host, version)?;
 
     let mut plan = InstallPlan::default();
     let count = text::count(wanted.len(), "event");
-    plan.say(format!("{} runs hookctl on {count}: {}", target.client, file.path.display()));
+    plan.say(format!("{} runs hookctl on {count}: {}", target.host, file.path.display()));
     let change = file.plan(has_ours, |settings, original| {
         hooks::register(settings, &wanted, &launcher.shell(&target.hook_args()), original)?;
         if extras.allow_notes {
@@ -48,7 +47,7 @@ pub fn install(target: InstallTarget, extras: Extras) -> Result<InstallPlan> {
             plan.say(format!("The agent may leave notes without asking: {NOTE_RULE}"));
         }
         if settings.has_comments() {
-            let (path, host) = (file.path.display(), target.client);
+            let (path, host) = (file.path.display(), target.host);
             tracing::warn!("{path} has comments; {host} ignores it until they are gone");
         }
         plan.status_line(settings, &launcher, extras.status_line)
@@ -163,13 +162,13 @@ impl InstallPlan {
         if target.scope == SettingsScope::Local {
             self.say("That file holds your own path: keep it out of git.");
         }
-        if let Some(command) = target.client.spec().approval_command {
-            let host = target.client;
+        if let Some(command) = target.host.spec().approval_command {
+            let host = target.host;
             return self.say(format!(
                 "Open {command} in {host} and approve them: until then it skips them."
             ));
         }
-        let needed = hooks::needed_version(target.client);
+        let needed = hooks::needed_version(target.host);
         match version {
             None => self.say(format!(
                 "No version of `claude` was found on PATH. These events need Claude Code {needed} or later."

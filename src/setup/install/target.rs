@@ -9,7 +9,7 @@ use super::file::{SettingsFile, with_suffix};
 use crate::config::{Paths, home};
 use crate::git::Checkout;
 use crate::host::Host;
-use crate::util::error::{Error, ErrorKind, Result};
+use crate::util::{Error, ErrorKind, Result};
 
 const BACKUP_SUFFIX: &str = ".hookctl-backup";
 
@@ -26,7 +26,7 @@ pub enum SettingsScope {
 /// A host and a scope, which together choose a settings file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct InstallTarget {
-    pub client: Host,
+    pub host: Host,
     pub scope: SettingsScope,
 }
 
@@ -39,7 +39,7 @@ pub struct McpSlot {
 /// A host's scopes, each overriding those before it.
 pub fn targets(host: Host) -> impl Iterator<Item = InstallTarget> {
     let scopes = [SettingsScope::User, SettingsScope::Project, SettingsScope::Local].into_iter();
-    let targets = scopes.map(move |scope| InstallTarget { client: host, scope });
+    let targets = scopes.map(move |scope| InstallTarget { host, scope });
     targets.filter(|target| target.settings().is_ok())
 }
 
@@ -58,10 +58,10 @@ fn settings_root(host: Host) -> Result<PathBuf> {
 impl InstallTarget {
     /// The file that holds the hooks.
     pub fn settings(self) -> Result<SettingsFile> {
-        let spec = self.client.spec();
+        let spec = self.host.spec();
         let name = match self.scope {
             SettingsScope::Local => spec.local_settings_file.ok_or_else(|| {
-                Error::of(ErrorKind::Usage, format!("{} has no local scope", self.client))
+                Error::of(ErrorKind::Usage, format!("{} has no local scope", self.host))
                     .hint("use --scope user or --scope project")
             })?,
             _ => spec.settings_file,
@@ -69,7 +69,7 @@ impl InstallTarget {
         if self.scope == SettingsScope::User {
             return Ok(personal((spec.user_folder)()?.join(name)));
         }
-        let folder = settings_root(self.client)?.join(spec.folder_name);
+        let folder = settings_root(self.host)?.join(spec.folder_name);
         let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
         if self.scope == SettingsScope::Project
             && (spec.user_folder)().is_ok_and(|own| real(&own) == real(&folder))
@@ -86,12 +86,12 @@ impl InstallTarget {
     /// Where to register the MCP server. Claude Code keeps servers in a different file from its
     /// settings. `None` for Codex, whose list of servers we do not edit.
     pub fn mcp_slot(self) -> Result<Option<McpSlot>> {
-        let Some(mcp_file) = self.client.spec().mcp_file else { return Ok(None) };
+        let Some(mcp_file) = self.host.spec().mcp_file else { return Ok(None) };
         let state = || mcp_file().map(personal);
         let (file, project) = match self.scope {
             SettingsScope::User => (state()?, None),
             SettingsScope::Project => {
-                (in_project(settings_root(self.client)?.join(".mcp.json"), true)?, None)
+                (in_project(settings_root(self.host)?.join(".mcp.json"), true)?, None)
             }
             SettingsScope::Local => {
                 let here = env::current_dir()?;
@@ -109,7 +109,7 @@ impl InstallTarget {
     }
 
     fn host_flag(self) -> String {
-        let host = self.client;
+        let host = self.host;
         if host == Host::default() { String::new() } else { format!(" --host {}", host.name()) }
     }
 

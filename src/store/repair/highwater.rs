@@ -10,7 +10,7 @@ use crate::config::Paths;
 use crate::event::Seq;
 use crate::store::{Store, lock};
 use crate::sys::FileExt;
-use crate::util::error::Result;
+use crate::util::Result;
 
 /// The stored mark. It may lag behind the log, and is all zero if it cannot be read.
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -9,8 +9,7 @@ use super::salvage::{folder_for_copies, keep_copy};
 use crate::event::{Lane, Seq};
 use crate::store::forget::Order;
 use crate::store::{Store, Writer, wal_of};
-use crate::util::error::{IoContext, Result};
-use crate::util::text;
+use crate::util::{IoContext, Result, text};
 
 impl Store {
     /// Recovers dropped events, if there are any. Every write does this itself; a reader calls it

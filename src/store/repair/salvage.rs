@@ -18,9 +18,7 @@ use crate::event::{Lane, Seq};
 use crate::store::forget::ForgetState;
 use crate::store::header::DatabaseHeader;
 use crate::store::{Store, Writer, lock, row, schema, wal_of};
-use crate::util::error::{Error, IoContext, Result};
-use crate::util::time::{self, Time};
-use crate::util::{files, text};
+use crate::util::{Error, IoContext, Result, Time, files, text, time};
 
 /// What [`salvage`] recovered and what was lost.
 pub struct Salvage {

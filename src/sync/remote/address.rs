@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
-use crate::util::error::{Error, ErrorKind, Result};
+use crate::util::{Error, ErrorKind, Result};
 
 /// A git URL or an absolute path. `Display` leaves out any credentials.
 #[derive(Clone, Serialize, Deserialize)]

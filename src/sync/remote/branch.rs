@@ -10,8 +10,7 @@ use std::process::Stdio;
 use super::scratch::Scratch;
 use super::{Address, segment};
 use crate::config::Paths;
-use crate::util::error::{Error, IoContext, Result};
-use crate::util::files::{self, Care};
+use crate::util::{Care, Error, IoContext, Result, files};
 
 pub const BRANCH: &str = "hookctl-sync";
 const EMPTY_TREE: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";

@@ -6,8 +6,7 @@ use std::process::{Child, Stdio};
 
 use super::Branch;
 use super::scratch::Scratch;
-use crate::util::error::Result;
-use crate::util::time::Time;
+use crate::util::{Result, Time};
 
 const NEXT: &str = "refs/next";
 

@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use age::secrecy::ExposeSecret;
 use age::{pq, x25519};
 
-use crate::util::error::{Error, IoContext, Result};
-use crate::util::{files, text_file};
+use crate::util::{Error, IoContext, Result, files, text_file};
 
 pub struct Key {
     pub path: PathBuf,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{BRANCH, Key};
-use crate::util::error::{Error, Result};
+use crate::util::{Error, Result};
 
 pub const MANIFEST: &str = "hookctl.json";
 const FORMAT: u32 = 1;

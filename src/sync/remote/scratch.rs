@@ -11,9 +11,7 @@ use tempfile::TempDir;
 
 use super::Address;
 use crate::config::Paths;
-use crate::util::error::{Error, IoContext, Result};
-use crate::util::files::{self, Care};
-use crate::util::text;
+use crate::util::{Care, Error, IoContext, Result, files, text};
 
 /// Overrides of git's config. The rest of the user's config still applies, such as credentials,
 /// proxies and URL rewrites.

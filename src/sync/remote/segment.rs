@@ -9,8 +9,7 @@ use flate2::write::GzEncoder;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Key;
-use crate::util::error::{Error, Result};
-use crate::util::time::Time;
+use crate::util::{Error, Result, Time};
 
 /// A segment is closed once its lines pass this size.
 pub const FULL_BYTES: usize = 4 << 20;

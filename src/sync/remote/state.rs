@@ -10,8 +10,7 @@ use super::ranges::Ranges;
 use super::{Address, Manifest};
 use crate::config::Paths;
 use crate::event::{EventId, PlaceId, Seq};
-use crate::util::error::{Error, IoContext, Result};
-use crate::util::files::{self, Care};
+use crate::util::{Care, Error, IoContext, Result, files};
 
 #[derive(Serialize, Deserialize)]
 pub struct State {

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use super::field::{self, Field, Reading};
 use super::seal::{self, Seal};
-use crate::util::time::Time;
+use crate::util::Time;
 pub use v2_write::Tables;
 
 /// The key in a session's `kv` that marks it as hookctl's.

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use chrono::{DateTime, NaiveDateTime};
 
-use crate::util::time::Time;
+use crate::util::Time;
 
 const FORM: &str = "%Y%m%d-%H%M";
 

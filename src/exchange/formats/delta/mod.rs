@@ -13,8 +13,8 @@ pub use write::with_references;
 use super::history::ImportedSession;
 use super::seal::Seal;
 use crate::event::{NoteKind, Raw, SessionSummary};
-use crate::recap::topics::WorkType;
-use crate::util::time::Time;
+use crate::recap::WorkType;
+use crate::util::Time;
 
 pub const FORMAT: &str = "session-delta";
 pub const FOLDER: &str = "session-deltas";

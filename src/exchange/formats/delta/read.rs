@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{Delta, DeltaId};
 use crate::exchange::formats::field::Field;
 use crate::exchange::formats::{FormatProblem, Reading, seal, yaml};
-use crate::recap::topics::WorkType;
+use crate::recap::WorkType;
 
 /// Keys that are not copied to `Delta::extra`, because [`Delta`] has a field for them or they say
 /// nothing about the work.

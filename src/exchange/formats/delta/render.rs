@@ -4,8 +4,7 @@ use super::write::escape_markdown;
 use super::{Delta, DeltaId};
 use crate::event::{Change, Note, NoteKind};
 use crate::exchange::formats::SessionRecord;
-use crate::recap::topics::Profile;
-use crate::recap::{FileTouch, Request};
+use crate::recap::{FileTouch, Profile, Request};
 use crate::util::text::count;
 
 const MAX_GOAL: usize = 300;

@@ -37,7 +37,7 @@ fn faults_name_their_lines() {
     let faults = read(&BY_HAND.replace("planning", "golf").replace("2026-03-01", "soon")).faults;
     let found: Vec<_> = faults.iter().map(|fault| (fault.line, fault.key.as_str())).collect();
     assert_eq!(found, [(Some(7), "start_time"), (Some(8), "work_type")]);
-    assert!(read(BY_HAND.trim_end_matches("---\n")).first_serious().is_some());
+    assert!(read(BY_HAND.trim_end_matches("---\n")).first_error().is_some());
 }
 
 #[test]

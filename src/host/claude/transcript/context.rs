@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::event::Body;
 use crate::host::{Fields, Host, HostEvent, protocol};
-use crate::util::time::Time;
+use crate::util::Time;
 
 /// An event read from a transcript, with the time of its row.
 #[derive(Debug)]

@@ -8,7 +8,7 @@ use super::lines::{self, TranscriptLine};
 use super::row::{Blocks, RowType, TranscriptRow};
 use super::words::SlashCommand;
 use crate::host::wire::clean_id;
-use crate::util::time::Time;
+use crate::util::Time;
 
 /// The rows that a fork took over from another session.
 #[derive(Debug, Clone)]

@@ -12,8 +12,7 @@ use super::subagents::{self, Assignments};
 use super::thread::Thread;
 use crate::event::Body;
 use crate::host::wire::clean_id;
-use crate::util::text;
-use crate::util::time::Time;
+use crate::util::{Time, text};
 
 /// A repeated row is always noticed within this many rows. The events of an older repeat are left
 /// to the store, which drops ids that it already has.

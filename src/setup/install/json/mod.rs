@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use crate::util::error::{Error, Result};
+use crate::util::{Error, Result};
 use parse::Node;
 use style::Style;
 

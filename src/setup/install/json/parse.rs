@@ -7,7 +7,7 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, parse_to_ast};
 
 use super::{JsonDocument, Keys};
-use crate::util::error::{Error, Result};
+use crate::util::{Error, Result};
 
 const BOM: &str = "\u{feff}";
 
