@@ -32,6 +32,16 @@ impl<'a> InputPath<'a> {
         Ok(Self { path, is_folder: kind.is_dir(), text: text_file::decode(&head), head })
     }
 
+    /// The files and folders in this folder, sorted, without `.git`.
+    pub fn children(&self) -> Result<Vec<PathBuf>> {
+        let entries =
+            fs::read_dir(self.path).and_then(|all| all.map(|it| Ok(it?.path())).collect());
+        let mut paths: Vec<PathBuf> = entries.cannot("read", self.path)?;
+        paths.retain(|path| path.is_file() || (path.is_dir() && !path.ends_with(".git")));
+        paths.sort();
+        Ok(paths)
+    }
+
     /// The error to report when no format recognises this file.
     pub fn unknown(&self, hint: &str) -> Error {
         let why = if self.head.is_empty() { "it is empty" } else { "its format is unknown" };

@@ -1,7 +1,7 @@
 //! Checks files of every exchange format, and that a folder's files agree with each other.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 

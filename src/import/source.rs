@@ -1,7 +1,6 @@
 //! Detects the format of each path, and searches folders.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::ImportFormat;
