@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod briefing;
+mod cases;
 mod conflicts;
 mod cycles;
 mod deltas;
