@@ -6,6 +6,7 @@ use super::filters::ProjectScope;
 use super::output::say;
 use crate::exchange::formats::events;
 use crate::exchange::log_export;
+use crate::store::DerivedLock;
 use crate::util::{Error, IoContext, Result, STDERR_ONLY, files, text, text_file};
 
 /// The log itself, as JSON Lines that `import` turns into an exact copy
@@ -28,14 +29,18 @@ pub fn run(args: Args) -> Result<()> {
         let mut output = BufWriter::with_capacity(64 * 1024, output);
         log_export::write(&context, &store, places.as_deref(), &mut output)
     };
+    let replace = |path: &Path| {
+        let _lock = DerivedLock::shared(&context.paths)?;
+        replace(path, export)
+    };
     let written = match args.out.as_deref().filter(|path| *path != Path::new("-")) {
         None => export(&mut io::stdout().lock())?,
-        Some(path) if path.is_dir() => replace(&path.join("events.jsonl"), export)?,
+        Some(path) if path.is_dir() => replace(&path.join("events.jsonl"))?,
         // A pipe or a device cannot be replaced.
         Some(path) if path.exists() && !path.is_file() => {
             export(&mut File::options().write(true).open(path).cannot("open", path)?)?
         }
-        Some(path) => replace(path, export)?,
+        Some(path) => replace(path)?,
     };
     if written == 0 {
         tracing::warn!(target: STDERR_ONLY, "{}", args.scope.empty_message(&store, "events")?);

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::filters::ProjectScope;
 use super::output;
+use crate::store::DerivedLock;
 use crate::timeline;
 use crate::util::{Care, Error, IoContext, Result, STDERR_ONLY, files, text};
 
@@ -26,6 +27,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let (context, store) = super::open()?;
     let places = args.scope.places(&context, &store)?;
+    let lock = DerivedLock::shared(&context.paths)?;
     let cards = timeline::gather::cards(&context, &store, places.as_deref())?;
     if cards.is_empty() {
         tracing::warn!(target: STDERR_ONLY, "{}", args.scope.empty_message(&store, "sessions")?);
@@ -33,7 +35,10 @@ pub fn run(args: Args) -> Result<()> {
     let sessions = text::count(cards.len(), "session");
     let page = timeline::page(cards)?;
     let path = match args.out {
-        Some(path) if path == Path::new("-") => return Ok(io::stdout().write_all(page.as_bytes())?),
+        Some(path) if path == Path::new("-") => {
+            drop(lock);
+            return Ok(io::stdout().write_all(page.as_bytes())?);
+        }
         // Write in place, as the path may be a link or a device.
         Some(path) => {
             prepare_output(&path)?;

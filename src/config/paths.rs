@@ -46,6 +46,11 @@ impl Paths {
         self.data.join("events.lock")
     }
 
+    /// The two files of the lock that keeps `forget` and the writers of derived files apart.
+    pub fn derived_locks(&self) -> [PathBuf; 2] {
+        ["sweep.lock", "derived.lock"].map(|name| self.data.join(name))
+    }
+
     /// Downloaded models. They hold nothing that was recorded, so they outlive the cache.
     pub fn models(&self) -> PathBuf {
         self.data.join("models")

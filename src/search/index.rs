@@ -11,7 +11,7 @@ use rusqlite::{Connection, ErrorCode, OptionalExtension};
 use super::document;
 use crate::config::Paths;
 use crate::event::{Event, EventId, Lane, PlaceId, Seq};
-use crate::store::{Lock, Store, lock_file};
+use crate::store::{DerivedLock, Lock, Store, lock_file};
 use crate::sys;
 use crate::util::{Error, ErrorKind, IoContext, Result, STDERR_ONLY, Time, files, progress};
 
@@ -70,6 +70,7 @@ pub fn with<T>(
     store: &Store,
     job: impl Fn(&SearchIndex) -> Result<T, IndexError>,
 ) -> Result<T> {
+    let _derived = DerivedLock::shared(paths)?;
     let scratch = (!sys::is_writable(&paths.data)).then(tempfile::tempdir).transpose()?;
     if scratch.is_some() {
         tracing::warn!(target: STDERR_ONLY, "the data folder is read-only, so each search builds its index afresh");

@@ -2,11 +2,12 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Store;
+use super::{DerivedLock, Store};
 use crate::config::Paths;
 use crate::event::Seq;
 use crate::util::{Care, IoContext, Result, files};
@@ -30,14 +31,17 @@ impl Cache {
     /// Saves a value; a failure to write is only logged. `seen` is the number of the store's newest
     /// event from before the value was computed.
     pub fn write(&self, value: &impl Serialize, store: &Store, seen: Seq) -> Result<()> {
-        let path = &self.0;
-        let bytes = serde_json::to_vec(&(build_id(), value))?;
-        if let Err(error) = files::replace(path, bytes, Care::Own) {
-            tracing::debug!("{} was not saved: {error}", path.display());
-        }
-        // If `forget` has emptied the cache meanwhile, this file may have put its text back.
-        if store.has_forgotten_since(seen)? {
-            files::if_present(fs::remove_file(path)).cannot("remove", path)?;
+        let saved = match DerivedLock::shared_within(&store.paths, Duration::ZERO) {
+            // The value was computed without the lock, so it may hold text that is forgotten now.
+            Ok(_lock) if store.has_forgotten_since(seen)? => Ok(()),
+            Ok(_lock) => {
+                let bytes = serde_json::to_vec(&(build_id(), value))?;
+                files::replace(&self.0, bytes, Care::Own).cannot("write", &self.0)
+            }
+            Err(error) => Err(error),
+        };
+        if let Err(error) = saved {
+            tracing::debug!("{} was not saved: {error}", self.0.display());
         }
         Ok(())
     }

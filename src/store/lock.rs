@@ -9,9 +9,16 @@ use crate::config::Paths;
 use crate::sys;
 use crate::util::{Error, ErrorKind, IoContext, Result, files};
 
-/// An exclusive file lock, held until it is dropped or the process dies.
+/// A file lock, held until it is dropped or the process dies.
 pub struct Lock {
     pub(super) file: File,
+}
+
+/// Whether others may hold the same lock meanwhile.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sharing {
+    Shared,
+    Exclusive,
 }
 
 /// Takes the store's write lock, waiting at most `timeout`.
@@ -22,8 +29,16 @@ pub fn acquire(paths: &Paths, timeout: Duration) -> Result<Lock> {
 /// Locks a file, creating it if needed. Fails with [`ErrorKind::Busy`] if it is still held at
 /// `end`.
 pub fn lock_file(path: &Path, end: Instant) -> Result<Lock> {
+    lock_as(path, Sharing::Exclusive, end)
+}
+
+pub(super) fn lock_as(path: &Path, sharing: Sharing, end: Instant) -> Result<Lock> {
     let file = files::private_file().read(true).open(path).cannot("open", path)?;
-    let taken = sys::retry_until(end, || match fs2::FileExt::try_lock_exclusive(&file) {
+    let try_lock = match sharing {
+        Sharing::Shared => fs2::FileExt::try_lock_shared,
+        Sharing::Exclusive => fs2::FileExt::try_lock_exclusive,
+    };
+    let taken = sys::retry_until(end, || match try_lock(&file) {
         Err(error) if error.raw_os_error() == fs2::lock_contended_error().raw_os_error() => {
             Ok(None)
         }

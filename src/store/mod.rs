@@ -5,6 +5,7 @@
 //! from them and can be rebuilt. The schema is kept small because every hook has to parse it.
 
 mod cache;
+mod derived;
 mod filter;
 mod forget;
 mod header;
@@ -33,6 +34,7 @@ use std::time::Duration;
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row};
 
 pub use cache::Cache;
+pub use derived::{DerivedLock, clear_cache};
 pub use filter::Filter;
 pub use forget::Forgotten;
 pub use lock::{Lock, lock_file};

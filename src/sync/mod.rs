@@ -74,7 +74,9 @@ pub fn run(context: &Context, store: &Store, request: SyncRequest) -> Result<Syn
     files::create_private_dir(&folder).cannot("create", &folder)?;
     let _lock = store::lock_file(&folder.join("lock"), Instant::now() + LOCK_TIMEOUT)?;
     let mut job = SyncJob::new(context, store, request)?;
-    let outcome = job.check_progress().and_then(|()| job.exchange_until_accepted());
+    // Segments pass through the cache folder.
+    let outcome = store::DerivedLock::shared(&context.paths)
+        .and_then(|_lock| job.check_progress().and_then(|()| job.exchange_until_accepted()));
     // A forget order may have been received, even if the push then failed.
     forget::finish(context, store).and(outcome)?;
     job.report.advice.extend(same_path::advice(context, store, &job.arrived)?);

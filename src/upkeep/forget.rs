@@ -12,7 +12,7 @@ use crate::event::{Body, Event, FORGOTTEN, ForgetOrder, HashedPhrase, PlaceId};
 use crate::exchange::export;
 use crate::project::Context;
 use crate::record;
-use crate::store::{KnownPlace, Store, spool};
+use crate::store::{DerivedLock, KnownPlace, Store, spool};
 use crate::util::{Error, ErrorKind, IoContext, Result, STDERR_ONLY, files, time};
 
 const MIN_PHRASE_BYTES: usize = 3;
@@ -138,7 +138,10 @@ pub fn finish(context: &Context, store: &Store) -> Result<()> {
 fn sweep(context: &Context, store: &Store) -> Result<()> {
     let paths = &context.paths;
     let swept = record::drain_spool(context, store).and_then(|()| {
+        let alone = DerivedLock::exclusive(paths);
         store.sweep(|| {
+            // Without the lock, the database is still cleaned, and the sweep stays unfinished.
+            alone.as_ref().map_err(Error::clone)?;
             for file in [paths.log(), paths.older_log()] {
                 files::if_present(fs::remove_file(&file)).cannot("remove", &file)?;
             }

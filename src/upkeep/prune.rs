@@ -5,8 +5,8 @@ use std::thread;
 use crate::event::{Body, Kind, PlaceId, Pruning, Seq};
 use crate::project::Context;
 use crate::record;
-use crate::store::{BATCH_PAUSE, Filter, Store};
-use crate::util::{Result, Time, files, time};
+use crate::store::{BATCH_PAUSE, Filter, Store, clear_cache};
+use crate::util::{Result, Time, time};
 
 const BATCH: usize = 200;
 
@@ -48,7 +48,7 @@ pub fn execute(context: &Context, store: &Store, plan: &PrunePlan) -> Result<()>
     }
     // The search index holds the output too.
     if !plan.seqs.is_empty() {
-        files::remove_folder(&context.paths.cache())?;
+        clear_cache(&context.paths)?;
     }
     store.shrink()?;
     record::drain_spool(context, store)

@@ -4,7 +4,7 @@ use super::forget;
 use crate::project::Context;
 use crate::record;
 use crate::store::{self, Salvage};
-use crate::util::{ErrorKind, Result, files, text};
+use crate::util::{ErrorKind, Result, text};
 
 const MAX_LISTED_GAPS: usize = 5;
 
@@ -15,7 +15,7 @@ pub fn reindex(context: &Context) -> Result<String> {
         let events = context.open_store()?.reindex()?;
         Ok(Some(format!("Rebuilt everything derived from {}.", text::count(events, "event"))))
     })?;
-    files::remove_folder(&context.paths.cache())?;
+    store::clear_cache(&context.paths)?;
     record::drain_spool(context, &context.open_store()?)?;
     Ok(report)
 }
@@ -49,7 +49,7 @@ fn attempt_or_salvage(
         _ => {}
     }
     let salvage = store::salvage(&context.paths, &context.config.store, Context::LOCK_TIMEOUT)?;
-    files::remove_folder(&context.paths.cache())?;
+    store::clear_cache(&context.paths)?;
     Ok(describe(&salvage))
 }
 

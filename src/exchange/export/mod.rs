@@ -21,7 +21,7 @@ use crate::config::DeltaHome;
 use crate::event::{Lane, PlaceId};
 use crate::project::{Context, CurrentProject};
 use crate::recap::{KeptNote, ProjectState, Recap, load};
-use crate::store::{Filter, Session, Store};
+use crate::store::{DerivedLock, Filter, Session, Store};
 use crate::util::{Error, IoContext, Result, files};
 
 const LOCK_TIMEOUT: Duration = Duration::from_secs(15);
@@ -40,6 +40,7 @@ struct Exporter<'a> {
     context: &'a Context,
     store: &'a Store,
     ledger: Ledger,
+    _lock: DerivedLock,
 }
 
 /// Writes the project's deltas and their index into `out`, or else into [`delta_folder`].
@@ -219,7 +220,8 @@ pub fn each_record(
 
 impl<'a> Exporter<'a> {
     fn new(context: &'a Context, store: &'a Store, lock_timeout: Duration) -> Result<Self> {
-        Ok(Self { context, store, ledger: Ledger::open(store, lock_timeout)? })
+        let _lock = DerivedLock::shared_within(&context.paths, lock_timeout)?;
+        Ok(Self { context, store, ledger: Ledger::open(store, lock_timeout)?, _lock })
     }
 
     /// Looks a session up. `None` if there is no id, or no such session.

@@ -8,7 +8,7 @@ use rusqlite::{Connection, ErrorCode, OptionalExtension};
 
 use crate::config::Paths;
 use crate::event::{EventId, Lane, Seq};
-use crate::store::{Filter, Store};
+use crate::store::{DerivedLock, Filter, Store};
 use crate::util::{Error, IoContext, Result, files};
 
 /// Raised whenever the schema or the way that passages are cut changes.
@@ -49,10 +49,12 @@ type Score = (Seq, f32);
 pub struct Vectors {
     db: Connection,
     path: PathBuf,
+    _lock: DerivedLock,
 }
 
 impl Vectors {
     pub fn open(paths: &Paths, store: &Store, model: &str) -> Result<Self> {
+        let _lock = DerivedLock::shared(paths)?;
         files::create_private_dir(&paths.cache()).cannot("create", &paths.cache())?;
         let path = paths.cache().join(format!("vectors-{FORMAT}-{model}.db"));
         let connect = || files::private_file().open(&path).map(|_| connect(&path));
@@ -65,7 +67,7 @@ impl Vectors {
             connected = connect().cannot("create", &path)?;
         }
         let (db, anchor) = connected.map_err(|cause| database_error(&path, cause))?;
-        let vectors = Self { db, path };
+        let vectors = Self { db, path, _lock };
         vectors.drop_stale(store, anchor)?;
         Ok(vectors)
     }
