@@ -62,6 +62,15 @@ impl Query {
         Self { phrases, typed: typed.trim().trim_matches('"').to_owned() }
     }
 
+    /// A query that is still being typed: unless a space follows it, its last word is a beginning.
+    pub fn partial(typed: &str) -> Self {
+        let mut query = Self::parse(typed);
+        if let Some(last) = query.phrases.last_mut() {
+            last.is_prefix |= typed.ends_with(char::is_alphanumeric);
+        }
+        query
+    }
+
     /// The same query with its words taken as prefixes, or `None` if that changes nothing.
     pub(super) fn as_prefixes(&self) -> Option<Self> {
         let mut wider = self.clone();
