@@ -46,6 +46,9 @@ pub struct Filters {
     /// One session, in any project, by any unique prefix of its id
     #[arg(long, value_name = "ID")]
     session: Option<String>,
+    /// Only sessions that worked on this branch
+    #[arg(long, value_name = "NAME")]
+    branch: Option<String>,
     /// Only these kinds of event; repeat it or use commas
     #[arg(long, value_delimiter = ',', value_parser = Kind::known)]
     kind: Vec<Kind>,
@@ -64,7 +67,7 @@ impl Filters {
     pub fn filter(&self, context: &Context, store: &Store) -> Result<Filter> {
         let session =
             self.session.as_deref().map(|prefix| lookup::session(store, prefix)).transpose()?;
-        Ok(Filter {
+        let filter = Filter {
             places: if session.is_some() { None } else { self.scope.places(context, store)? },
             session: session.map(|session| session.id),
             kinds: self.kind.clone(),
@@ -72,7 +75,8 @@ impl Filters {
             since: self.since,
             until: self.until,
             ..Filter::default()
-        })
+        };
+        filter.on_branch(store, self.branch.as_deref())
     }
 }
 

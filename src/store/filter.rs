@@ -1,5 +1,7 @@
 //! Listings: the events that match a filter, by time and then by number.
 
+use std::collections::BTreeSet;
+
 use rusqlite::params_from_iter;
 use rusqlite::types::Value;
 
@@ -18,6 +20,8 @@ pub struct Filter {
     /// `None` for every place.
     pub places: Option<Vec<PlaceId>>,
     pub session: Option<String>,
+    /// Only the events of these sessions: see [`Filter::on_branch`].
+    pub sessions: Option<BTreeSet<String>>,
     /// Empty for every kind.
     pub kinds: Vec<Kind>,
     /// If empty, the lanes of `kinds`; if that is empty too, every lane but [`Lane::Place`].
@@ -48,6 +52,10 @@ impl Filter {
         let header = &event.header;
         self.places.as_ref().is_none_or(|places| places.contains(&event.place))
             && (self.session.is_none() || self.session == header.session_id)
+            && self
+                .sessions
+                .as_ref()
+                .is_none_or(|ids| header.session_id.as_ref().is_some_and(|id| ids.contains(id)))
             && (self.kinds.is_empty() || self.kinds.contains(&event.kind))
             && self.wanted_lanes().contains(&event.lane)
             && self.cycle.is_none_or(|cycle| cycle == event.cycle)
@@ -70,6 +78,7 @@ impl Filter {
         let mut terms = Vec::new();
         let index = match (&self.session, self.after) {
             (Some(_), _) => "INDEXED BY events_by_session",
+            _ if self.sessions.is_some() => "INDEXED BY events_by_session",
             (None, Some(_)) => "NOT INDEXED",
             (None, None) => "INDEXED BY events_by_place",
         };
@@ -86,7 +95,9 @@ impl Filter {
             values.extend(self.kinds.iter().map(|kind| kind.name().to_owned().into()));
         }
         let micros = |time: Time| Value::from(time.timestamp_micros());
+        let as_json = |ids| Value::from(serde_json::json!(ids).to_string());
         let optional = [
+            ("session IN (SELECT value FROM json_each(?))", self.sessions.as_ref().map(as_json)),
             ("session=?", self.session.clone().map(Value::from)),
             ("cycle=?", self.cycle.map(Value::from)),
             ("time>=?", self.since.map(micros)),

@@ -4,6 +4,7 @@
 //! The tables `events` and `texts` are the source of truth. `sessions` and `places` are derived
 //! from them and can be rebuilt. The schema is kept small because every hook has to parse it.
 
+mod branches;
 mod cache;
 mod derived;
 mod filter;

@@ -3,11 +3,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::branches::Branches;
 use super::{Store, Writer, row};
 use crate::event::{Action, Body, Event, Kind, Lane, Origin, PlaceId, Seq};
 use crate::util::{Result, Time};
 
-/// A summary of one session. It holds no free text, so `forget` has nothing to erase here.
+/// A summary of one session. `forget` builds it again from what is left of the events.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Session {
@@ -37,14 +38,18 @@ pub struct Session {
     pub steps: u32,
     pub compactions: u32,
     /// The host's reason for ending the session. Cleared when the session is resumed.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub ended: Option<String>,
     /// The host's process id.
     pub pid: Option<u32>,
     /// The id of the session that this one continues, through `/clear` or a fork.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub continues: Option<String>,
     /// Whether any of its events came from a hook, and whether any came from an import.
     pub hooked: bool,
     pub imported: bool,
+    /// See [`Session::branch`]. `None` in a row that an earlier version wrote.
+    pub branches: Option<Branches>,
 }
 
 impl Session {
@@ -76,6 +81,7 @@ impl Session {
         if matches!(event.kind, Kind::PromptSubmitted | Kind::ToolUsed | Kind::ToolFailed) {
             self.worked = self.worked.max(header.time);
         }
+        self.branches.get_or_insert_default().fold_in(event);
         self.first = self.first.min(header.time);
         self.hooked |= header.origin == Origin::Hook;
         self.imported |= header.origin == Origin::Import;
@@ -127,7 +133,8 @@ fn session(row: &rusqlite::Row) -> rusqlite::Result<Session> {
 
 impl Store {
     pub fn session(&self, id: &str) -> Result<Option<Session>> {
-        self.query_one("SELECT id,state FROM sessions WHERE id=?", [id], session)
+        let found = self.query_one("SELECT id,state FROM sessions WHERE id=?", [id], session)?;
+        found.map(|session| self.with_branches(session)).transpose()
     }
 
     /// The session's first prompt, or else its imported summary, on one line.
@@ -139,7 +146,8 @@ impl Store {
     /// Up to `limit` sessions whose id begins with `prefix`.
     pub fn sessions_with_prefix(&self, prefix: &str, limit: u32) -> Result<Vec<Session>> {
         let sql = "SELECT id,state FROM sessions WHERE id>=?1 AND id<?1||char(1114111) LIMIT ?2";
-        self.query_all(sql, (prefix, limit), session)
+        let found = self.query_all(sql, (prefix, limit), session)?;
+        found.into_iter().map(|session| self.with_branches(session)).collect()
     }
 
     /// The newest sessions that `wanted` accepts, newest first. `places` is `None` for all.
@@ -156,23 +164,28 @@ impl Store {
         // A `LIMIT` lets SQLite stop early in each place. `wanted` may reject any number of rows,
         // so they are read in pages of growing size.
         let (mut found, mut seen, mut page) = (Vec::new(), 0, limit.clamp(1, 256) as i64);
-        loop {
+        let mut outdated = Vec::new();
+        'pages: loop {
             let before = seen;
             for each in query.query_map((page, before), session)? {
                 let each = each?;
                 seen += 1;
+                outdated.extend(each.branches.is_none().then(|| each.id.clone()));
+                let each = self.with_branches(each)?;
                 if wanted(&each) {
                     found.push(each);
                 }
                 if found.len() >= limit {
-                    return Ok(found);
+                    break 'pages;
                 }
             }
             if seen - before < page {
-                return Ok(found);
+                break;
             }
             page *= 8;
         }
+        self.save_branches(&outdated);
+        Ok(found)
     }
 }
 
@@ -195,6 +208,7 @@ impl Writer<'_> {
             Some(_) if header.origin == Origin::Command => return Ok(()),
             Some(known) => known,
             None => Session {
+                id: id.clone(),
                 host: header.host.clone(),
                 place: event.place,
                 first: header.time,
@@ -203,8 +217,12 @@ impl Writer<'_> {
             },
         };
         session.fold_in(event, seq);
-        let state = serde_json::to_string(&session)?;
-        let values = (id, session.place, session.last.timestamp_micros(), state);
+        self.save_session(&session)
+    }
+
+    pub(super) fn save_session(&self, session: &Session) -> Result<()> {
+        let state = serde_json::to_string(session)?;
+        let values = (&session.id, session.place, session.last.timestamp_micros(), state);
         self.db.prepare_cached("REPLACE INTO sessions VALUES(?,?,?,?)")?.execute(values)?;
         Ok(())
     }
