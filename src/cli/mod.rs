@@ -27,6 +27,7 @@ mod prune;
 mod reference;
 mod reindex;
 mod resolve;
+mod resume;
 mod search;
 mod sessions;
 mod show;
@@ -86,6 +87,7 @@ commands! {
     Notes => notes,
     Resolve => resolve,
     Handoff => handoff,
+    Resume => resume,
     Events => events,
     Sessions => sessions,
     Search => search,

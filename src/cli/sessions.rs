@@ -6,7 +6,7 @@ use crate::event::ProjectId;
 use crate::inspect::profiles::Profiles;
 use crate::inspect::sessions::SessionQuery;
 use crate::project::PlaceLookup;
-use crate::recap::{Profile, WorkType};
+use crate::recap::{Profile, WorkType, title};
 use crate::store::{Session, Store};
 use crate::util::{Result, Time, rfc3339};
 
@@ -88,7 +88,7 @@ fn print_json(store: &Store, profiles: &Profiles, sessions: &[(Session, Profile)
             tool_calls: session.tool_calls,
             edits: session.edits,
             compactions: session.compactions,
-            title: store.session_title(session)?,
+            title: title::of(store, session)?,
             work_type: profile.work_type,
             topics: profile.topics.clone(),
             delta_id: profiles.delta_id(session)?,
@@ -99,8 +99,7 @@ fn print_json(store: &Store, profiles: &Profiles, sessions: &[(Session, Profile)
 
 fn print_table(store: &Store, sessions: &[(Session, Profile)], scope: &ProjectScope) -> Result<()> {
     let mut places = PlaceLookup::new(store);
-    let mut table =
-        Table::new(&["SESSION", "LAST EVENT", "FOLDER", "PROMPTS", "EDITS", "FIRST PROMPT"]);
+    let mut table = Table::new(&["SESSION", "LAST EVENT", "FOLDER", "PROMPTS", "EDITS", "TITLE"]);
     for (session, _) in sessions {
         table.row(vec![
             short_id(&session.id),
@@ -108,7 +107,7 @@ fn print_table(store: &Store, sessions: &[(Session, Profile)], scope: &ProjectSc
             places.name(session.place)?,
             session.prompts.to_string(),
             session.edits.to_string(),
-            store.session_title(session)?,
+            title::of(store, session)?,
         ])?;
     }
     table.finish(&scope.empty_message(store, "sessions")?)

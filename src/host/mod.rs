@@ -11,7 +11,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 pub use protocol::reply;
-pub use spec::{ContextCap, HostSpec};
+pub use spec::{ContextCap, HostSpec, ResumeSpec};
 pub use wire::{Fields, parse_json};
 
 use crate::event::{Action, Body, Draft, Identity, Origin, Place, Raw};

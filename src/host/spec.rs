@@ -1,5 +1,6 @@
 //! The table of what differs between hosts. Each host's folder fills in one.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::Fields;
@@ -47,6 +48,21 @@ pub struct HostSpec {
     pub missing_events: &'static [&'static str],
     /// Where the user must approve new hooks before they run.
     pub approval_command: Option<&'static str>,
+
+    pub resume: ResumeSpec,
+}
+
+/// How to start a host on an earlier session.
+pub struct ResumeSpec {
+    pub program: &'static str,
+    /// The argument before the session's id.
+    pub argument: &'static str,
+    /// The transcripts that the host still has, by session. `None` if its folder is not found.
+    pub transcripts: fn() -> Option<HashMap<String, PathBuf>>,
+    /// The folder from which the host finds a transcript. `place` is where the session last worked.
+    pub folder: fn(transcript: &Path, place: &Path) -> PathBuf,
+    /// The arguments that start a new session which is told this text.
+    pub briefed: fn(&str) -> Vec<String>,
 }
 
 /// The longest briefing that a host passes to the model without cutting it.

@@ -5,6 +5,7 @@ pub mod cycles;
 pub mod profiles;
 mod reference;
 pub mod report;
+pub mod resume;
 pub mod sessions;
 pub mod show;
 pub mod why;

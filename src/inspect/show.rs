@@ -7,11 +7,12 @@ use serde_json::Value;
 
 use super::reference::{self, Referent};
 use super::report::{self, Page, SessionRecap, quote_start};
+use super::resume::Resumer;
 use super::{cycles, event_to_json, profiles};
 use crate::event::{Breadcrumb, Event, Kind, Lane, ProjectId, SessionSummary};
 use crate::project::{Context, CurrentProject};
-use crate::recap::load;
 use crate::recap::turn::Turn;
+use crate::recap::{load, title};
 use crate::store::{Session, Store, ThreadPosition};
 use crate::util::{Result, STDERR_ONLY, Time, rfc3339, text};
 
@@ -46,8 +47,11 @@ struct HeadCommit {
 #[derive(Serialize)]
 pub struct SessionPage {
     session_id: String,
+    title: String,
     project: ProjectId,
     folder: String,
+    /// The shell command that gets back into it.
+    resume: String,
     #[serde(serialize_with = "rfc3339")]
     started: Time,
     #[serde(serialize_with = "rfc3339")]
@@ -65,9 +69,7 @@ pub struct SessionPage {
 /// Loads the event, session or breadcrumb that `reference` names.
 pub fn find(context: &Context, store: &Store, reference: &str) -> Result<Shown> {
     Ok(match reference::find(store, reference)? {
-        Referent::Session(session) => {
-            Shown::Session(session_page(context, store, *session)?.into())
-        }
+        Referent::Session(found) => session(context, store, *found)?,
         Referent::Event(event) => Shown::Event(event_page(store, *event)?.into()),
         Referent::Moment(event) => {
             let mut shown = EventPage { is_moment: true, ..event_page(store, *event)? };
@@ -80,6 +82,10 @@ pub fn find(context: &Context, store: &Store, reference: &str) -> Result<Shown> 
             Shown::Event(shown.into())
         }
     })
+}
+
+pub fn session(context: &Context, store: &Store, session: Session) -> Result<Shown> {
+    Ok(Shown::Session(session_page(context, store, session)?.into()))
 }
 
 fn event_page(store: &Store, event: Event) -> Result<EventPage> {
@@ -122,6 +128,8 @@ fn session_page(context: &Context, store: &Store, session: Session) -> Result<Se
     notes.retain(|kept| kept.session_id.as_ref() == Some(&session.id));
     Ok(SessionPage {
         session_id: session.id.clone(),
+        title: title::of(store, &session)?,
+        resume: Resumer::new(context, store)?.command(&session)?,
         project,
         folder: known.map(|known| known.evidence.path).unwrap_or_default(),
         started: session.first,
@@ -190,6 +198,9 @@ impl SessionPage {
     fn write(&self, page: &mut Page) {
         let session = &self.session;
         page.line(format!("Session {} in {}", session.id, self.folder));
+        if !self.title.is_empty() {
+            page.line(format!("Title: {}", self.title));
+        }
         page.line(format!(
             "{} to {}: {}, {}, {}",
             text::local_time(session.first),
@@ -201,6 +212,7 @@ impl SessionPage {
         if let Some(earlier) = &session.continues {
             page.line(format!("Continues {}", text::short_id(earlier)));
         }
+        page.line(format!("Resume: {}", text::one_line(&self.resume, usize::MAX)));
         if let Some(account) = &self.imported {
             let line = |text: &String| text::one_line(text, QUOTE_LIMIT);
             page.line(format!("Imported from {}: {}", session.host, line(&account.summary)));

@@ -14,6 +14,7 @@ use crate::event::{Author, Kind, Note, NoteKind, PlaceId, StartSource};
 use crate::inspect::why::WhyTarget;
 use crate::notes::{self, NoteWriter};
 use crate::project::{Context, CurrentProject, PlaceLookup, lookup};
+use crate::recap::title;
 use crate::search::{self, Query};
 use crate::store::{Filter, Session, Store};
 use crate::util::{Error, Result, text, time};
@@ -194,7 +195,7 @@ fn sessions(call: &ToolRequest) -> Result<String> {
             text::one_line(&places.name(session.place)?, 40),
             text::count(session.prompts, "prompt"),
             text::count(session.edits, "edit"),
-            call.store.session_title(session)?,
+            title::of(&call.store, session)?,
         ))
     })
 }

@@ -11,6 +11,7 @@ mod notes;
 pub mod other_runs;
 mod requests;
 mod tasks;
+pub mod title;
 pub mod topics;
 pub mod turn;
 

@@ -2,6 +2,7 @@
 
 mod environment;
 mod prompt;
+mod resume;
 mod tools;
 pub mod transcript;
 
@@ -32,6 +33,7 @@ pub(super) const SPEC: HostSpec = HostSpec {
     events_since: &EVENTS_SINCE,
     missing_events: &[],
     approval_command: None,
+    resume: resume::SPEC,
 };
 
 /// The Claude Code release that brought each event. Up to 2.1.100, one name that the client does

@@ -1,6 +1,7 @@
 //! Codex CLI's hook payloads.
 
 mod patch;
+mod resume;
 mod tools;
 
 use serde_json::Value;
@@ -32,6 +33,7 @@ pub(super) const SPEC: HostSpec = HostSpec {
     events_since: &[],
     missing_events: &["PostToolUseFailure", "StopFailure"],
     approval_command: Some("/hooks"),
+    resume: resume::SPEC,
 };
 
 fn body(event: &str, payload: &mut Fields) -> Option<Body> {
