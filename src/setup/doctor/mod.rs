@@ -1,6 +1,7 @@
 //! Checks the whole set-up. A fault stops recording or briefing; a warning is worth a look.
 
 mod log;
+mod owner;
 mod registration;
 mod store;
 

@@ -22,6 +22,7 @@ const REPAIR: &str = "run `hookctl doctor --repair`";
 pub fn check(findings: &mut Vec<Finding>, context: &Context) {
     let topic = &mut TopicFindings { name: "store", findings };
     let (paths, database) = (&context.paths, context.paths.database());
+    super::owner::check(topic, &paths.data);
     // The data folder is made by the first event, not by looking at it.
     let nearest = paths.data.ancestors().find(|path| path.exists()).unwrap_or(&paths.data);
     let writable = topic.attempt(probe(nearest)).is_some();
