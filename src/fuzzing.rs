@@ -13,6 +13,7 @@ use crate::event::{
 };
 use crate::exchange::formats::{ctx, delta, events, ginko, macf};
 use crate::hook::input::{self, JsonEndScanner, Scan};
+use crate::hook::payload::Payload;
 use crate::host::claude::transcript::{Assignments, Copies, TranscriptOutline, TranscriptReader};
 use crate::host::{self, Host};
 use crate::redact::Redactor;
@@ -36,7 +37,7 @@ pub fn hook(input: &[u8]) {
     let host = if input.len().is_multiple_of(8) { Host::Codex } else { Host::Claude };
     let drafts = input.split(|&byte| byte == b'\n').zip(0..).filter_map(|(line, second)| {
         check_end(line);
-        let payload = host::parse_json::<Value>(line).ok()?;
+        let payload = host::parse_json::<Payload>(line).ok()?.0;
         let host_event = host.translate(payload.into(), None).ok()?;
         Some(host_event.into_draft(
             Origin::Hook,

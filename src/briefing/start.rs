@@ -66,7 +66,7 @@ pub fn at_start(
     let git = if is_inside { git } else { GitQuery::start(context, &here.location) };
     let mut situation = gather(context, store, &here, &request, git);
     if event.is_some() && source != StartSource::Subagent {
-        faults.extend(report_gap(context, host, session, &situation));
+        faults.extend(report_gap(context, host, session, &here, &situation));
         faults.extend(store.and_then(report_loss));
     }
     situation.faults.splice(..0, faults.iter().cloned().chain(backlog));
@@ -90,11 +90,14 @@ fn report_gap(
     context: &Context,
     host: Host,
     session: Option<&str>,
+    here: &CurrentProject,
     situation: &Situation,
 ) -> Option<String> {
     let told_of = situation.work.as_ref().map(|work| work.session.id.as_str());
     let sessions = session.into_iter().chain(told_of.filter(|&other| Some(other) != session));
-    let since = sessions.filter_map(|id| Gap::of(&context.paths, id).close()).min()?;
+    let unnamed = Gap::in_place(&context.paths, &here.location.place);
+    let gaps = sessions.map(|id| Gap::of(&context.paths, id)).chain([unnamed]);
+    let since = gaps.filter_map(|gap| gap.close()).min()?;
     let since = situation.when(since);
     let remedy = if host.spec().transcripts_folder.is_some() {
         " `hookctl import` fills it in."

@@ -15,7 +15,9 @@ impl Command {
                 printed_commit(&commands, &output).or_else(|| self.quiet_commit(&commands));
         }
         // What hookctl printed is in the log already, and must not come back as new facts.
-        if !commands.iter().any(|words| shell::runs(words, "hookctl")) {
+        let is_ours = commands.iter().any(|words| shell::runs(words, "hookctl"));
+        // The part of a long line that is not read may print a file that must not be kept.
+        if !is_ours && !shell::is_too_long(&self.command) {
             self.output = output;
         }
     }

@@ -9,6 +9,10 @@
 
 /// Substitutions nested deeper than this are read as plain text.
 const MAX_DEPTH: usize = 32;
+/// Past this many words, only those within `END_BYTES` of the line's start or end are kept. Each
+/// word costs about a hundred bytes, and only the two ends of a long line are stored.
+const MAX_WORDS: usize = 4096;
+const END_BYTES: usize = 8 * 1024;
 /// Shell keywords that can come before a command. They are skipped.
 const KEYWORDS: &[&str] =
     &["{", "}", "!", "if", "then", "elif", "else", "fi", "while", "until", "do", "done"];
@@ -46,9 +50,16 @@ pub fn simple_commands(line: &str) -> Vec<Vec<String>> {
     parse(line).into_iter().map(|simple| simple.words).collect()
 }
 
-/// The simple commands of a line, in order. Malformed input is read as far as possible.
+/// The simple commands of a line, in order. Malformed input is read as far as possible. The
+/// middle of a line with thousands of words is left out.
 pub fn parse(line: &str) -> Vec<Simple<'_>> {
-    Parser { line, at: 0, heredocs: Vec::new(), nesting: 0 }.commands()
+    Parser { line, ..Parser::default() }.commands()
+}
+
+/// Whether [`parse`] may leave out a part of this line.
+pub fn is_too_long(line: &str) -> bool {
+    let mut parser = Parser { line, ..Parser::default() };
+    line.len() > 2 * END_BYTES && !parser.commands().is_empty() && parser.words > MAX_WORDS
 }
 
 /// Whether a simple command runs this program, by name or by path.
@@ -64,6 +75,7 @@ pub fn is_assignment(word: &str) -> bool {
     })
 }
 
+#[derive(Default)]
 struct Parser<'a> {
     line: &'a str,
     at: usize,
@@ -71,11 +83,18 @@ struct Parser<'a> {
     heredocs: Vec<String>,
     /// How many substitutions are open.
     nesting: usize,
+    /// How many words were read.
+    words: usize,
 }
 
 impl<'a> Parser<'a> {
     fn rest(&self) -> &'a str {
         &self.line[self.at..]
+    }
+
+    /// Whether what has just been read is left out.
+    fn is_skipping(&self) -> bool {
+        self.words > MAX_WORDS && self.at > END_BYTES && self.rest().len() > END_BYTES
     }
 
     fn next(&mut self) -> Option<char> {
@@ -113,7 +132,9 @@ impl<'a> Parser<'a> {
             if rest.starts_with(|c| !matches!(c, '\n' | ';' | '&' | '|' | '(' | ')')) {
                 let (word, typed) = self.word();
                 if current.words.is_empty() && is_assignment(typed) {
-                    current.env.push(typed);
+                    current.env.extend((!self.is_skipping()).then_some(typed));
+                } else if !current.words.is_empty() && self.is_skipping() {
+                    // The program's name stays, as its command may reach into the line's end.
                 } else if !current.words.is_empty() || !KEYWORDS.contains(&typed) {
                     current.words.push(word);
                     current.typed.push(typed);
@@ -121,7 +142,8 @@ impl<'a> Parser<'a> {
                 continue;
             }
             let finished = std::mem::take(&mut current);
-            if !finished.words.is_empty() {
+            let is_middle = self.is_skipping() && all.len() > 1;
+            if !finished.words.is_empty() && !is_middle {
                 all.push(Simple { depth, ..finished });
             }
             let link = match self.next() {
@@ -169,7 +191,7 @@ impl<'a> Parser<'a> {
         }
         let (target, _) = self.word();
         match found {
-            "<<" | "<<-" => self.heredocs.push(target),
+            "<<" | "<<-" if self.heredocs.len() < MAX_WORDS => self.heredocs.push(target),
             "&>>" | "&>" | ">>" | ">|" | ">" => {
                 command.redirected |= matches!(descriptor, "" | "1")
             }
@@ -186,6 +208,7 @@ impl<'a> Parser<'a> {
 
     /// One word: without its quotes, and as typed.
     fn word(&mut self) -> (String, &'a str) {
+        self.words += 1;
         let start = self.at;
         let mut word = String::new();
         let mut quoted = false;
@@ -235,6 +258,19 @@ impl<'a> Parser<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_the_ends_of_a_line_with_very_many_words_are_kept() {
+        for middle in ["cd a && ", "word ", "A=1 ", "$(a) "] {
+            let line = format!("first; {} ; last one", middle.repeat(50_000));
+            let commands = parse(&line);
+            let words: usize = commands.iter().map(|it| it.words.len() + it.env.len()).sum();
+            assert!(is_too_long(&line) && words < 3 * MAX_WORDS, "{middle}: {words}");
+            assert_eq!(commands[0].words, ["first"]);
+            assert_eq!(commands.last().unwrap().words, ["last", "one"]);
+        }
+        assert!(!is_too_long(&format!("cat <<E\n{}E\nmake", "a line\n".repeat(50_000))));
+    }
 
     fn split(line: &str) -> Vec<String> {
         simple_commands(line).iter().map(|words| words.join("·")).collect()

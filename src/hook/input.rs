@@ -9,15 +9,20 @@ use crate::util::{Error, Result};
 pub const MAX_BYTES: usize = 64 * 1024 * 1024;
 /// The deepest nesting accepted. It is below the depth at which the JSON parser gives up.
 pub const MAX_DEPTH: usize = 100;
-/// How long the pipe may stay silent, and how long the whole payload may take.
+/// How long the pipe may stay silent: at a stretch, and in all.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(2);
-const DEADLINE: Duration = Duration::from_secs(5);
+const TOTAL_TIMEOUT: Duration = Duration::from_secs(5);
+/// Silence is measured in waits of this length. Time beyond it, in which this process was stopped
+/// or had no CPU, is not the host's fault.
+const WAIT: Duration = Duration::from_millis(100);
 const FIRST_READ_BYTES: usize = 8 * 1024;
 
 /// What was read from stdin.
 pub enum Input {
-    /// The first JSON value, or whatever arrived before the pipe closed or timed out.
+    /// The first JSON value, or whatever arrived before the pipe closed.
     Whole(Vec<u8>),
+    /// The host stayed silent for too long. This is the part that had arrived.
+    Late(Vec<u8>),
     /// The payload is too large or too deep. `start` is the part that was read.
     Refused { reason: String, start: Vec<u8> },
 }
@@ -30,16 +35,25 @@ pub fn read() -> Result<Input> {
             Error::new("stdin is a terminal").hint("`hookctl hook` is for the host to call")
         );
     }
-    let deadline = Instant::now() + DEADLINE;
+    let (mut idle, mut waited) = (Duration::ZERO, Duration::ZERO);
     let mut bytes = Vec::with_capacity(FIRST_READ_BYTES);
     let mut scanner = JsonEndScanner::default();
     loop {
         if bytes.len() == bytes.capacity() {
             bytes.reserve_exact((bytes.len() * 3).min(MAX_BYTES + 1 - bytes.len()));
         }
-        let end = deadline.min(Instant::now() + IDLE_TIMEOUT);
-        let is_over = !sys::readable_by(&stdin, end)? || Instant::now() > deadline;
-        if is_over || sys::read_more(&stdin, &mut bytes)? == 0 {
+        let began = Instant::now();
+        // Once the time is up, what is already in the pipe is still read.
+        let is_over = idle >= IDLE_TIMEOUT || waited >= TOTAL_TIMEOUT;
+        let is_ready = sys::readable_by(&stdin, if is_over { began } else { began + WAIT })?;
+        waited += began.elapsed().min(WAIT);
+        idle = if is_ready { Duration::ZERO } else { idle + WAIT };
+        match (is_ready, is_over) {
+            (false, true) => return Ok(Input::Late(bytes)),
+            (false, false) => continue,
+            (true, _) => {}
+        }
+        if sys::read_more(&stdin, &mut bytes)? == 0 {
             return Ok(Input::Whole(bytes));
         }
         let reason = match scanner.advance(&bytes) {

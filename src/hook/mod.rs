@@ -3,20 +3,21 @@
 
 mod closing;
 pub mod input;
+pub mod payload;
 mod respond;
 pub mod statusline;
 
 use std::ffi::OsString;
 
 use clap::ValueEnum;
-use serde_json::Value;
 
 use crate::event::{Body, Refusal};
 use crate::host::{self, Fields, Host, HostEvent};
 use crate::project::Context;
-use crate::util::{Error, Result, time};
+use crate::util::{Error, Result, Time, time};
 use crate::{config, record};
 use input::Input;
+use payload::Payload;
 use respond::Response;
 
 /// The arguments of `hookctl hook`.
@@ -68,39 +69,52 @@ pub fn main(args: impl FnOnce() -> Args) {
     if config::hooks_are_disabled() {
         return;
     }
-    let handled = Context::load_despite_errors().and_then(|(context, warnings)| {
-        let warn = |error| format!("part of the config is ignored: {error}");
-        let warnings: Vec<String> =
-            warnings.iter().map(warn).inspect(|error| tracing::warn!("{error}")).collect();
-        let args = args();
-        let Some(mut host_event) = translate(input?, &args)? else {
-            tracing::debug!("passed over a payload of Cursor's");
-            return Ok(());
-        };
-        let mut response = Response::new(&mut host_event, warnings);
-        let recording = record::hook_event(&context, host_event, time, |location| {
-            response.prepare(&context, location)
-        })?;
-        response.send(&context, &recording)
-    });
-    if let Err(error) = handled {
+    if let Err(error) = input.and_then(|input| handle(input, &args(), time)) {
         tracing::warn!("nothing was recorded: {error}");
     }
+}
+
+fn handle(input: Input, args: &Args, time: Time) -> Result<()> {
+    let (context, warnings) = match Context::load_despite_errors() {
+        Ok(loaded) => loaded,
+        Err(error) => {
+            let Some(mut host_event) = translate(input, args)? else { return Ok(()) };
+            Response::new(&mut host_event, Vec::new()).send_failure(&host_event, &error)?;
+            return Err(error);
+        }
+    };
+    let warn = |error| format!("part of the config is ignored: {error}");
+    let warnings: Vec<String> =
+        warnings.iter().map(warn).inspect(|error| tracing::warn!("{error}")).collect();
+    if let Input::Late(start) = &input {
+        record::lost_call(&context, args.host, input::salvage(start, "session_id").as_deref());
+    }
+    let Some(mut host_event) = translate(input, args)? else {
+        tracing::debug!("passed over a payload of Cursor's");
+        return Ok(());
+    };
+    let mut response = Response::new(&mut host_event, warnings);
+    let recording = record::hook_event(&context, host_event, time, |location| {
+        response.prepare(&context, location)
+    })?;
+    response.send(&context, &recording)
 }
 
 /// Parses and translates the input. `None` for a host that is not recorded.
 fn translate(input: Input, args: &Args) -> Result<Option<HostEvent>> {
     let hint = "the host should send one JSON object on stdin";
     match input {
+        Input::Late(_) => Err(Error::new("the payload came too late, or never")
+            .hint("`hookctl import` brings back what the host's transcripts hold")),
         Input::Whole(bytes) if bytes.trim_ascii().is_empty() => {
             Err(Error::new("stdin was empty").hint(hint))
         }
         Input::Whole(bytes) => {
-            let parsed = host::parse_json::<Value>(&bytes);
+            let parsed = host::parse_json::<Payload>(&bytes);
             let payload = parsed
                 .map_err(|cause| Error::new(format!("stdin is not JSON: {cause}")).hint(hint))?;
             drop(bytes);
-            let payload = Fields::from(payload);
+            let payload = Fields::from(payload.0);
             let host = args.host.detect(&payload);
             host.map(|host| host.translate(payload, args.event.as_deref())).transpose()
         }

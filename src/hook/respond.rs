@@ -1,15 +1,17 @@
 //! What a hook does once its event is recorded. Most calls print nothing.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use super::closing;
 use crate::briefing;
 use crate::briefing::gather::GitQuery;
+use crate::config::Paths;
 use crate::event::Kind;
 use crate::host::{self, BriefingPoint, Host, HostEvent};
 use crate::project::{Context, DiskLocation};
 use crate::record::{Gap, Outcome, Recording, nothing_is_recorded};
-use crate::util::{Result, text};
+use crate::util::{Error, Result, text};
 
 /// What is needed to answer a hook call. It is made before the event is recorded.
 pub struct Response {
@@ -35,6 +37,17 @@ impl Response {
         if self.starts_session {
             self.git = GitQuery::start(context, location);
         }
+    }
+
+    /// Tells the user that there is nowhere to record: at each start, and at the first prompt of a
+    /// session that was not told then.
+    pub fn send_failure(self, host_event: &HostEvent, error: &Error) -> Result<()> {
+        let gap = Gap::of(&Paths::under(PathBuf::new()), &host_event.session_id);
+        let is_shown = self.starts_session || host_event.body.kind() == Kind::PromptSubmitted;
+        if is_shown && (gap.claim_report() || self.starts_session) {
+            return tell_user(&[nothing_is_recorded(error)]);
+        }
+        Ok(())
     }
 
     /// Prints the briefing or warning that is due, or exports the session if it has ended.

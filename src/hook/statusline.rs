@@ -66,8 +66,10 @@ fn read() -> Result<StatusInput> {
         return Ok(StatusInput::default());
     }
     match input::read()? {
-        Input::Whole(bytes) if bytes.trim_ascii().is_empty() => Ok(StatusInput::default()),
-        Input::Whole(bytes) => host::parse_json(&bytes).map_err(|cause| {
+        Input::Whole(bytes) | Input::Late(bytes) if bytes.trim_ascii().is_empty() => {
+            Ok(StatusInput::default())
+        }
+        Input::Whole(bytes) | Input::Late(bytes) => host::parse_json(&bytes).map_err(|cause| {
             Error::new(format!("stdin is not the client's status: {cause}"))
                 .hint("send one JSON object with a session_id")
         }),

@@ -8,6 +8,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use crate::config::Paths;
+use crate::event::Place;
 use crate::sys;
 use crate::util::{Error, Time, files};
 
@@ -23,6 +24,12 @@ impl Gap {
         let name = format!("hookctl-{:032x}", xxhash_rust::xxh3::xxh3_128(owner.as_bytes()));
         let marker = |what| std::env::temp_dir().join(&name).with_extension(what);
         Self { lost: marker("lost"), reported: marker("told") }
+    }
+
+    /// For lost events that name no session: the gap of whichever session is next briefed in the
+    /// worktree or folder `place`.
+    pub fn in_place(paths: &Paths, place: &Place) -> Self {
+        Self::of(paths, &format!("\0{}", place.path))
     }
 
     /// Notes that an event was lost. If the marker cannot be created, only SessionStart reports the

@@ -84,6 +84,15 @@ pub fn hook_event(
     Ok(Recording { outcome, kind, header, location, store: store.ok() })
 }
 
+/// Remembers a hook call whose payload did not arrive, so that the next briefing admits the gap.
+pub fn lost_call(context: &Context, host: Host, session: Option<&str>) {
+    let cwd = std::env::current_dir().unwrap_or_default();
+    match session {
+        Some(session) => Gap::of(&context.paths, session).open(),
+        None => Gap::in_place(&context.paths, &locate(host, &cwd, "").place).open(),
+    }
+}
+
 /// Outside git, the place is the folder that the session started in, if the host tells.
 fn locate(host: Host, cwd: &Path, machine: &str) -> DiskLocation {
     let location = DiskLocation::at(cwd, machine);

@@ -17,7 +17,7 @@ use std::path::PathBuf;
 
 pub use exclusion::is_excluded;
 pub use gaps::{Gap, nothing_is_recorded};
-pub use hook_event::{Outcome, Recording, hook_event};
+pub use hook_event::{Outcome, Recording, hook_event, lost_call};
 pub use importer::Importer;
 pub use link::link_project;
 use placing::observe;

@@ -82,10 +82,44 @@ fn a_payload_in_pieces_on_a_pipe_left_open_is_stored() {
 }
 
 #[test]
-fn a_silent_pipe_is_given_up_on() {
+fn a_silent_pipe_is_given_up_on_and_the_next_briefing_admits_the_gap() {
     let sandbox = Sandbox::new();
+    sandbox.prompt("s", "Build the cache.");
     let (reader, _held_open) = std::io::pipe().unwrap();
-    assert_one_warning(sandbox.hookctl(&["hook"]).stdin(reader).output().unwrap().into(), "empty");
+    assert_one_warning(sandbox.hookctl(&["hook"]).stdin(reader).output().unwrap().into(), "late");
+    assert_has(&sandbox.compact("s"), &["the record has a gap"]);
+    assert_lacks(&sandbox.compact("s"), &["gap"]);
+}
+
+#[test]
+fn a_hook_that_was_held_up_past_its_deadline_still_reads_what_is_in_the_pipe() {
+    let sandbox = Sandbox::new();
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    let mut hook = sandbox.hookctl(&["hook"]).stdin(reader).spawn().unwrap();
+    // More than a pipe holds, so the hook has begun to read by the time it is written.
+    let payload = prompt(&"word ".repeat(100_000));
+    let (start, rest) = payload.split_at(200_000);
+    writer.write_all(start).unwrap();
+    sandbox.sh(&format!("kill -STOP {0}; (sleep 5.5; kill -CONT {0}) >&- 2>&- &", hook.id()));
+    writer.write_all(rest).unwrap();
+    hook.wait().unwrap();
+    assert_eq!(sandbox.events(&["--kind", "prompt_submitted"]).len(), 1);
+}
+
+#[test]
+fn without_a_home_the_user_is_told_at_a_start_or_else_at_one_prompt() {
+    let sandbox = Sandbox::new();
+    let reply = |session, event| {
+        let payload = sandbox.payload(session, event, json!({"source": "startup", "prompt": "a"}));
+        let mut hook = sandbox.hookctl(&["hook"]);
+        feed(hook.env_remove("HOME").env_remove("HOOKCTL_HOME"), payload.to_string().as_bytes())
+            .ok()
+    };
+    let told = ["systemMessage", "Nothing is being recorded", "HOME is not set"];
+    assert_has(&reply("a", "SessionStart"), &told);
+    assert_eq!(reply("b", "Stop"), "");
+    assert_has(&reply("b", "UserPromptSubmit"), &told);
+    assert_eq!(reply("a", "UserPromptSubmit") + &reply("b", "UserPromptSubmit"), "");
 }
 
 #[test]
