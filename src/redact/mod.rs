@@ -1,6 +1,7 @@
 //! Takes secrets out of text and bounds its size, before anything is written.
 
 mod exclusions;
+mod private;
 mod secrets;
 mod walk;
 mod withhold;
@@ -79,7 +80,10 @@ impl Redactor {
     }
 
     fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let mut clean = secrets::scrub(text);
+        let mut clean = match private::remove(text, private::Unclosed::IsText) {
+            Cow::Borrowed(text) => secrets::scrub(text),
+            Cow::Owned(public) => secrets::scrub(&public).into_owned().into(),
+        };
         for pattern in &self.user_patterns {
             if let Cow::Owned(changed) = pattern.replace_all(&clean, NoExpand(secrets::MASK)) {
                 clean = changed.into();

@@ -7,6 +7,7 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
+use super::private::{self, Unclosed};
 use super::{Redactor, secrets};
 use crate::event::FieldClass;
 use crate::util::text;
@@ -53,6 +54,9 @@ impl<'a> Walk<'a> {
                     FieldClass::Medium => COMMAND_BYTES,
                     _ => OUTPUT_BYTES,
                 };
+                if FieldClass::of(key) == FieldClass::Words {
+                    remove_private(string, Unclosed::HidesRest);
+                }
                 self.clean(string, limit.min(self.budget.max(MIN_STRING_BYTES)));
                 self.budget = self.budget.saturating_sub(string.len());
             }
@@ -117,6 +121,8 @@ impl<'a> Walk<'a> {
     }
 
     fn clean(&self, string: &mut String, limit: usize) {
+        // First, and in the whole text: a passage may begin in the part that is cut out.
+        remove_private(string, Unclosed::IsText);
         if let Some(ends) = self.clean_ends(string, limit) {
             *string = ends;
             return;
@@ -138,6 +144,12 @@ impl<'a> Walk<'a> {
         let (head, tail) = (self.redactor.text(head), self.redactor.text(tail));
         let has_margin = |end: &str| end.len() >= limit + MARGIN_BYTES / 2;
         (has_margin(&head) && has_margin(&tail)).then(|| text::joined(&head, unread, &tail, limit))
+    }
+}
+
+fn remove_private(string: &mut String, unclosed: Unclosed) {
+    if let Cow::Owned(public) = private::remove(string, unclosed) {
+        *string = public;
     }
 }
 

@@ -5,7 +5,10 @@
 //! its literal, and reads further only to find the end of a secret. That keeps the time linear.
 
 mod assignment;
+mod columns;
 mod commands;
+mod languages;
+mod login;
 mod named;
 mod names;
 mod shapes;
@@ -21,6 +24,7 @@ use std::ops::Range;
 
 use crate::util::text::{head, tail};
 pub use named::{answers, is_secret_field};
+pub use names::is_secret_name;
 use table::PATTERNS;
 
 /// The text that replaces a secret.
@@ -31,13 +35,16 @@ pub const MASK: &str = "[REDACTED]";
 /// this many flags fit in that distance.
 const MAX_PASSES: usize = 32;
 
-/// `STARTS[i][byte]` has one bit set for each pattern whose literal has `byte` at position `i`.
+/// Patterns this far apart in the table share a bit of [`STARTS`].
+const BITS: usize = u128::BITS as usize;
+
+/// `STARTS[i][byte]` has a bit set for each pattern whose literal has `byte` at position `i`.
 static STARTS: [[u128; 256]; 3] = {
     let mut starts = [[0; 256]; 3];
     let mut index = 0;
     while index < PATTERNS.len() * 3 {
         let (pattern, offset) = (&PATTERNS[index / 3], index % 3);
-        let (byte, bit) = (pattern.literal.as_bytes()[offset], 1 << (index / 3));
+        let (byte, bit) = (pattern.literal.as_bytes()[offset], 1 << (index / 3 % BITS));
         starts[offset][byte as usize] |= bit;
         if pattern.any_case() {
             starts[offset][byte.to_ascii_uppercase() as usize] |= bit;
@@ -51,7 +58,10 @@ static STARTS: [[u128; 256]; 3] = {
 pub fn scrub(text: &str) -> Cow<'_, str> {
     let mut text = Cow::Borrowed(text);
     for _ in 0..MAX_PASSES {
-        let secrets = find(&text);
+        let mut secrets = find(&text);
+        if secrets.is_empty() {
+            secrets = columns::find(&text);
+        }
         if secrets.is_empty() {
             break;
         }
@@ -105,18 +115,10 @@ fn first(text: &str) -> Option<&str> {
             & STARTS[1][usize::from(three[1])]
             & STARTS[2][usize::from(three[2])];
         while candidates != 0 {
-            let pattern = &PATTERNS[candidates.trailing_zeros() as usize];
+            let bit = candidates.trailing_zeros() as usize;
             candidates &= candidates - 1;
-            let end = start + pattern.literal.len();
-            let found = text.get(start..end).is_some_and(|found| {
-                found == pattern.literal
-                    || pattern.any_case() && found.eq_ignore_ascii_case(pattern.literal)
-            });
-            if found
-                && let Some(secret) = pattern.secret(Hit { text, start, end })
-                && !secret.is_empty()
-                && secret != MASK
-            {
+            let mut patterns = PATTERNS.iter().skip(bit).step_by(BITS);
+            if let Some(secret) = patterns.find_map(|pattern| pattern.secret_at(text, start)) {
                 return Some(secret);
             }
         }

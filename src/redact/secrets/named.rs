@@ -22,6 +22,10 @@ pub fn secret(hit: Hit<'_>) -> Option<&str> {
     let start = start + usize::from(start < hit.start && hit.text[..start].ends_with('\\'));
     let (name, rest) = hit.text[start..].split_at(hit.end + ending.len() - start);
     let before = &hit.text[..start];
+    if name == "PASS" && rest.starts_with(": ") && before.ends_with("--- ") {
+        // Go's verdict on a test.
+        return None;
+    }
     let Some((form, given)) = assignment(before, name, rest) else {
         return spoken(before, name, rest);
     };

@@ -81,6 +81,11 @@ pub fn kind(name: &str) -> Option<SecretKind> {
     })
 }
 
+/// Whether a variable of this name plainly holds a secret.
+pub fn is_secret_name(name: &str) -> bool {
+    name != "PWD" && kind(name).is_some_and(|kind| kind != SecretKind::Vague)
+}
+
 /// Like [`kind`], but also considers the word before the name, as in "API key".
 pub fn kind_after(before: &str, name: &str) -> Option<SecretKind> {
     let qualifier = tail(before, 12)

@@ -5,6 +5,8 @@ use super::{Hit, MASK, head, span, tail};
 
 /// How much of a token is looked at before it is judged.
 const SAMPLE: usize = 128;
+/// A run of letters as long as this is no word of a name.
+const LONGEST_WORD: usize = 18;
 /// The most that may stand between two lines of a key: PEM headers, line numbers, quotes.
 const KEY_GAP: usize = 100;
 
@@ -28,7 +30,8 @@ pub fn token(hit: Hit<'_>, length: usize) -> Option<&str> {
     // Names such as `sk-learn-pipeline-example-2` are made of short or plain words.
     let random = |part: &str| {
         let has = |test: fn(&u8) -> bool| part.as_bytes().iter().skip(1).any(test);
-        part.len() >= 24 || part.len() >= 8 && (has(u8::is_ascii_digit) || is_random(part))
+        let has_both_cases = has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase);
+        part.len() >= LONGEST_WORD || part.len() >= 8 && (has(u8::is_ascii_digit) || has_both_cases)
     };
     let random = sample.split(['-', '_', '.']).any(random) || is_random(sample);
     (sample.len() >= length && random && !is_filler(sample)).then(|| whole_token(hit))

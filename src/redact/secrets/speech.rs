@@ -165,16 +165,3 @@ pub fn quoted(hit: Hit<'_>) -> Option<&str> {
     let secret = value.quoted && (all_caps || is_password_like(value.text));
     (secret && !value::is_placeholder(value.text)).then(|| value.whole())
 }
-
-/// The secret after another language's word for "password". A plain word never counts, because
-/// there is no list of that language's ordinary words.
-pub fn foreign(hit: Hit<'_>) -> Option<&str> {
-    let verbs = ["ist ", "lautet ", "est ", "es ", "é ", "это ", "是", "为", "は", "는"];
-    let rest = skip_blanks(hit.after());
-    let rest = verbs.iter().find_map(|verb| rest.strip_prefix(verb)).unwrap_or(rest);
-    let rest = skip_blanks(rest.strip_prefix([':', '：', '=', '—']).unwrap_or(rest));
-    let value = Value::read(rest)?;
-    let (text, _) = span(head(value.text, 64), |c| c.is_ascii_graphic());
-    let secret = is_password_like(text) || text.bytes().all(|byte| byte.is_ascii_digit());
-    (secret && text.len() >= 6 && !value::is_placeholder(text)).then_some(text)
-}

@@ -3,7 +3,7 @@
 //! In an example «» surround the secret, and `{N}` stands for N random letters and digits (`{NU}`:
 //! no lower case), so that this file holds nothing for a secret scanner to find.
 
-use super::{Hit, commands, named, shapes, speech};
+use super::{Hit, MASK, commands, languages, login, named, shapes, speech};
 
 /// A literal to search for, and the rule that finds the secret around it.
 pub struct Pattern {
@@ -21,25 +21,40 @@ enum Rule {
     Token(usize),
     Exact(SecretFinder),
     AnyCase(SecretFinder),
+    /// Another language's word for "password". A first letter outside ASCII is left off if it has
+    /// a capital.
+    Noun,
 }
 
 impl Pattern {
     pub const fn any_case(&self) -> bool {
-        matches!(self.rule, Rule::AnyCase(_))
+        matches!(self.rule, Rule::AnyCase(_) | Rule::Noun)
     }
 
-    /// The part of the hit's text that is secret.
-    pub fn secret<'a>(&self, hit: Hit<'a>) -> Option<&'a str> {
-        match self.rule {
+    /// The secret that this pattern finds, if its literal is at `start`.
+    pub fn secret_at<'a>(&self, text: &'a str, start: usize) -> Option<&'a str> {
+        let hit = Hit { text, start, end: start + self.literal.len() };
+        let found = text.get(start..hit.end)?;
+        if found != self.literal && !(self.any_case() && found.eq_ignore_ascii_case(self.literal)) {
+            return None;
+        }
+        let secret = match self.rule {
             Rule::Token(length) => shapes::token(hit, length),
             Rule::Exact(find) | Rule::AnyCase(find) => find(hit),
-        }
+            Rule::Noun => languages::after_noun(hit),
+        };
+        secret.filter(|secret| !secret.is_empty() && *secret != MASK)
     }
 }
 
+/// The other languages' words for "password".
+pub fn nouns() -> impl Iterator<Item = &'static str> {
+    PATTERNS.iter().filter(|it| matches!(it.rule, Rule::Noun)).map(|it| it.literal)
+}
+
 macro_rules! patterns {
-    ($($literal:literal, $kind:ident($rule:expr), $example:literal;)*) => {
-        &[$(Pattern { literal: $literal, rule: Rule::$kind($rule), #[cfg(test)] example: $example }),*]
+    ($($literal:literal, $kind:ident$(($rule:expr))?, $example:literal;)*) => {
+        &[$(Pattern { literal: $literal, rule: Rule::$kind$(($rule))?, #[cfg(test)] example: $example }),*]
     };
 }
 
@@ -135,14 +150,43 @@ pub const PATTERNS: &[Pattern] = patterns! {
     "key", AnyCase(named::secret), "X-Api-Key: «{24}»\naws_secret_access_key = «{20}/{19}»";
     "credential", AnyCase(named::secret), "credentials: «{24}»";
     "identified by ", AnyCase(speech::quoted), "CREATE USER app IDENTIFIED BY '«{9}»';";
-    "passwort", AnyCase(speech::foreign), "Das Passwort ist «{9}».";
-    "mot de passe", AnyCase(speech::foreign), "Le mot de passe est «{9}»";
-    "contraseña", AnyCase(speech::foreign), "La contraseña es «{9}»";
-    "senha", AnyCase(speech::foreign), "A senha é «{9}»";
-    "ароль", Exact(speech::foreign), "Пароль: «{9}»";
-    "密码", Exact(speech::foreign), "密码是«{9}»。";
-    "パスワード", Exact(speech::foreign), "パスワードは«{9}»です";
-    "비밀번호", Exact(speech::foreign), "비밀번호는 «{9}»입니다";
+    "passwort", Noun, "Das Passwort ist «{9}». Das Passwort für die Datenbank lautet «{9}», danke";
+    "kennwort", Noun, "Mein Kennwort dort: «{9}»";
+    "mot de passe", Noun, "Le mot de passe de la base est «{9}»";
+    "contraseña", Noun, "La contraseña de la base de datos es «{9}»";
+    "senha", Noun, "A senha do banco é «{9}»";
+    "palavra-passe", Noun, "A palavra-passe é «{9}»";
+    "wachtwoord", Noun, "Het wachtwoord van de server is «{9}»";
+    "lösenord", Noun, "Lösenordet till servern är «{9}»";
+    "passord", Noun, "Passordet er «{9}»";
+    "adgangskode", Noun, "Adgangskoden er «{9}»";
+    "salasana", Noun, "Salasana on «{9}»";
+    "hasło", Noun, "Hasło do bazy to «{9}»";
+    "heslo", Noun, "Heslo k databázi je «{9}»";
+    "jelsz", Noun, "A jelszó «{9}»";
+    "parola", Noun, "Sunucu parolası: «{9}»";
+    "ifresi", Noun, "Sunucunun şifresi «{9}»";
+    "şifre", Noun, "yeni şifre: «{9}»";
+    "kata sandi", Noun, "Kata sandi server adalah «{9}»";
+    "mật khẩu", Noun, "Mật khẩu của máy chủ là «{9}»";
+    "ароль", Noun, "Пароль: «{9}», а пароль от сервера — «{9}»";
+    "密码", Noun, "密码是«{9}»。密码已经改成«{9}»了";
+    "密碼", Noun, "密碼為«{9}»";
+    "パスワード", Noun, "パスワードは«{9}»です";
+    "비밀번호", Noun, "비밀번호는 «{9}»입니다";
+    "पासवर्ड", Noun, "सर्वर का पासवर्ड «{9}» है";
+    "كلمة المرور", Noun, "كلمة المرور هي «{9}»";
+    "סיסמ", Noun, "הסיסמה של השרת היא «{9}»";
+    "password", AnyCase(languages::after_borrowed_noun), "La password del server è «{9}»";
+    "login", AnyCase(login::pair), "Test login: admin / «{9}»";
+    "log in", AnyCase(login::pair), "You can log in to staging with jo@example.com / «hunter22».";
+    "log on", AnyCase(login::pair), "log on as root/«{9}»";
+    "logged in", AnyCase(login::pair), "I logged in using `admin` / `«{9}»`";
+    "logging in", AnyCase(login::pair), "try logging in with admin:«{9}»";
+    "sign in", AnyCase(login::pair), "Sign in as demo / «{9}!» first";
+    "creds", AnyCase(login::pair), "the creds are deploy:«{9}»";
+    "credentials", AnyCase(login::pair), "Credentials for the dashboard: ops / «{9}»";
+    "account", AnyCase(login::pair), "the test account is qa / «{9}»";
     " -p", Exact(commands::password), "mysql -u root -p«{9}» app; sshpass -p '«a b»' ssh host";
     " -a ", Exact(commands::flag), "redis-cli -h cache -a «{9}» ping";
     " -P ", Exact(commands::flag), "sqlcmd -S db -U sa -P «{9}» -Q go";

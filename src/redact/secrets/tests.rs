@@ -49,6 +49,12 @@ const SECRETS: &[&str] = &[
     "API_KEYS=«{40}» env.JWT_SECRET || \"«{24}»\"\nDB_PASSWORD\t«{9}»\npassword: >-\n  «{9}»",
     "x-rapidapi-key: «0123abcd01234abc8def0123456789ab» Authorization: DeepL-Auth-Key «{20}:fx»",
     "SECRET_KEY = '«super_secret_key»'",
+    "| Tool | User | Password |\n|---|---|---|\n| wiki | jo | «{9}» |\n| mail | al | `«swordfish»` |\n| ci | - | none |",
+    " name | password\n------+------\n jo   | «{9}»\n(1 row)",
+    "host,user,password\r\ndb,jo,«{9}»\r\nmq,al,«{9}»\r\n",
+    "Dienst\tPasswort\nwiki\t«{9}»",
+    "NAME   API KEY   AGE\nci     «{24}»   3d",
+    "«glpat-qwhzkxvbnmtrpldsfgjc» «xoxb-QwhZkxvBnm-TrpLdsFgjc» «sk_live_qwhzkxvbnmtrpldsfgjc»",
     "machine host login me password «{9}»",
     "ALTER ROLE app WITH PASSWORD '«{9}»';",
     "a\\n«ghp_{36}» \x1b[31m«ghp_{36}»\x1b[0m x%3D«ghp_{36}»",
@@ -103,6 +109,9 @@ use the --password flag, or --token <TOKEN>
 task-management-system-overview-2024 sk-learn-pipeline-example-v2 npm_config_update_notifier_interval
 sk-ant-REDACTED
 --- PASS: TestUpload2 (0.00s) # pass 12
+--- PASS: TestS3_V2IdIsOk4K8s (1.20s) PASS: TestOAuth2LoginWithPKCE_S256Challenge
+the login page is in src/v2beta1, and login with OAuth2 / OpenID; login failed: app/Login2Form.tsx:12
+Das Passwort wird mit argon2id gehasht. La contraseña debe tener 12 caracteres. contraseña_hash = sha256sum
 src/auth/token.rs:12: use auth::token::Token2;
 if line == "-----BEGIN CERTIFICATE-----" { cookie = read_cookie(name); }
 "##;
@@ -152,6 +161,18 @@ fn every_example_is_masked_and_nothing_around_it() {
 fn ordinary_text_stays() {
     let changed: Vec<_> = ORDINARY.lines().map(scrub).filter(|line| line.contains(MASK)).collect();
     assert!(changed.is_empty(), "{changed:#?}");
+}
+
+#[test]
+fn a_table_without_secrets_stays() {
+    for table in [
+        "| Provider | Password | Token |\n|---|---|---|\n| local | supported | optional |",
+        "| Suite | Pass | Fail |\n|---|---|---|\n| unit | 12034 | 0 |",
+        "| User | Password |\n|---|---|\n| jo | <password> |\n\n| jo | Chapter12 |",
+        "user, password,\nfirst1, second2,",
+    ] {
+        assert_eq!(scrub(table), table);
+    }
 }
 
 #[test]
@@ -232,10 +253,12 @@ fn list_hits() {
             Value::String(text) if is_secret_field(name, text) => {
                 hits.entry(text.clone()).or_insert((0, format!("field {name}: "))).0 += 1;
             }
-            Value::String(text) => find(text).into_iter().for_each(|at| {
-                let before = tail(&text[..at.start], 50).to_owned();
-                hits.entry(text[at].to_owned()).or_insert((0, before)).0 += 1;
-            }),
+            Value::String(text) => {
+                [find(text), columns::find(text)].concat().into_iter().for_each(|at| {
+                    let before = tail(&text[..at.start], 50).to_owned();
+                    hits.entry(text[at].to_owned()).or_insert((0, before)).0 += 1;
+                })
+            }
             _ => {}
         }
     }

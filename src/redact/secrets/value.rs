@@ -213,6 +213,13 @@ pub fn is_random(value: &str) -> bool {
         && bytes.iter().all(plain)
 }
 
+/// Words joined by capitals. Most of its letters stand in lower-case runs of three or more, which
+/// is rare in a random value.
+pub fn is_camel_case(value: &str) -> bool {
+    let runs = value.split(|c: char| !c.is_ascii_lowercase()).map(str::len);
+    runs.filter(|&length| length >= 3).sum::<usize>() * 5 >= value.len() * 3
+}
+
 /// A hash, a UUID, or words joined to one, as a cache's key is.
 pub fn is_identifier(value: &str) -> bool {
     let is_word = |part: &str| part.bytes().all(|byte| byte.is_ascii_lowercase());

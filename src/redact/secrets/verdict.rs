@@ -40,6 +40,10 @@ fn looks_secret(name: &str, kind: SecretKind, form: Form, value: &Value) -> bool
         return kind != SecretKind::Vague && is_random
             || kind == SecretKind::Password && is_password_like;
     }
+    if kind == SecretKind::Vague && value::is_camel_case(text) {
+        // A test's name after `PASS:`, or a map's key.
+        return false;
+    }
     if value::is_random(text) {
         return kind != SecretKind::Vague
             || !value::is_identifier(text)

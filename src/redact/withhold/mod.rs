@@ -1,10 +1,11 @@
 //! Drops content that no pattern could recognise as secret, judging by what the tool call touched:
-//! an environment file, an excluded path, or `hookctl forget`.
+//! an environment file, a secret store, an excluded path, or `hookctl forget`.
 
 mod env_files;
 mod excluded;
 mod forget;
 mod paths;
+mod secret_stores;
 #[cfg(test)]
 mod tests;
 
@@ -20,6 +21,11 @@ use crate::util::text;
 trait Rule {
     /// Whether the rule applies to this command line or tool argument.
     fn is_about(&self, text: &str) -> bool;
+
+    /// Whether the rule applies to every call of this tool.
+    fn is_about_tool(&self, _tool: &str) -> bool {
+        false
+    }
 
     /// Removes what must not be kept from a command to which the rule applies.
     fn trim_command(&self, command: &mut Command);
@@ -42,6 +48,7 @@ trait Rule {
 pub fn apply(exclusions: &Exclusions, root: &Path, body: &mut Body, raw: &mut Raw) {
     apply_rule(&forget::ForgetCall, body, raw);
     apply_rule(&env_files::EnvFiles, body, raw);
+    apply_rule(&secret_stores::SecretStores, body, raw);
     if !exclusions.is_empty() {
         let excluded = excluded::Excluded::new(exclusions, root, body);
         apply_rule(&excluded, body, raw);
@@ -65,7 +72,7 @@ fn apply_rule(rule: &impl Rule, body: &mut Body, raw: &mut Raw) {
 fn trim_call(rule: &impl Rule, call: &mut ToolCall) -> bool {
     let is_about = match &call.action {
         Action::Command(command) => rule.is_about(&command.command),
-        Action::Other { input, .. } => mentions(rule, input),
+        Action::Other { input, .. } => rule.is_about_tool(&call.tool) || mentions(rule, input),
         Action::Read { path } => rule.hides_file(path),
         Action::Edit { files } => files.iter().any(|file| rule.hides_file(&file.path)),
         _ => return false,

@@ -93,3 +93,31 @@ fn a_call_of_forget_is_known_in_any_wrapping() {
         assert_eq!(kept(line, "plum"), ("hookctl forget …".into(), String::new()));
     }
 }
+
+#[test]
+fn a_command_that_prints_a_secret_keeps_no_output() {
+    for line in [
+        "op read op://team/db/password",
+        "aws --profile prod secretsmanager get-secret-value --secret-id db | jq -r .SecretString",
+        "kubectl -n app get secret/db -ojsonpath='{.data.url}' | base64 -d",
+        "cd infra && /opt/bin/vault kv get -field=key kv/app",
+        "ssh bastion 'sudo pass show db'",
+        "T=$(gh auth token); echo $T",
+        "echo \"$(gcloud secrets versions access latest --secret=db)\"",
+        "printenv STRIPE_API_KEY",
+        "echo \"is: ${DB_PASSWORD}\"",
+    ] {
+        assert_eq!(kept(line, "plum"), (line.into(), String::new()));
+    }
+    for line in [
+        "kubectl get secrets",
+        "kubectl get pods -o wide",
+        "aws secretsmanager list-secrets",
+        "git commit -m 'Explain op read'",
+        "gh auth status",
+        "echo $PWD $TOKEN_FILE",
+        "echo tests pass in src/app",
+    ] {
+        assert_eq!(kept(line, "plum"), (line.into(), "plum".into()));
+    }
+}

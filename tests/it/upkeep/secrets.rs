@@ -112,3 +112,19 @@ fn a_later_pattern_and_forget_reach_what_was_exported() {
     sandbox.assert_nowhere("zanzibar");
     sandbox.out(&["validate", "memory", "ctx.json"]);
 }
+
+#[test]
+fn private_text_and_what_a_secret_store_prints_are_never_stored() {
+    let sandbox = Sandbox::new();
+    let padding = "word ".repeat(200_000);
+    sandbox.prompt("s", "Fix the form. <private>My landlord is Zebrafish</private> Keep it short.");
+    sandbox.prompt("s", "Then ship it. <private>Zebrafish again");
+    sandbox.bash("s", "cat notes", &format!("{padding}<private>{padding}Zebrafish</private>"));
+    sandbox.bash("s", "op read op://team/db/password", "Zebrafish");
+    sandbox.tool("s", "mcp__cloud__get_secret_value", json!({"id": "db"}), json!("Zebrafish"));
+    assert_eq!(
+        sandbox.prompts(),
+        ["Fix the form. [PRIVATE] Keep it short.", "Then ship it. [PRIVATE]"]
+    );
+    sandbox.assert_nowhere("Zebrafish");
+}
