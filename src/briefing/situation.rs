@@ -66,6 +66,13 @@ pub struct GitState {
     pub operation: Option<&'static str>,
 }
 
+impl GitState {
+    /// Whether there is no commit yet. That is known only if git has answered.
+    pub fn has_no_commits(&self) -> bool {
+        self.head.branch.is_some() && self.head.commit.is_none() && self.status.is_some()
+    }
+}
+
 /// The best source available. In order: the log, a handoff file, commits, or none of these.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -114,10 +121,13 @@ impl Situation {
             Tier::Rich => return None,
             Tier::Medium => "; this is from a handoff file and git",
             Tier::Basic => ", and no handoff file; this is from git's history",
-            Tier::Minimal if self.git.is_some() => {
-                ", no handoff file and no commits; this is from git's status"
-            }
-            Tier::Minimal => ", no handoff file and no git repository",
+            Tier::Minimal => match &self.git {
+                Some(git) if git.has_no_commits() => {
+                    ", no handoff file and no commits; this is from git's status"
+                }
+                Some(_) => ", no handoff file, and git's history cannot be read",
+                None => ", no handoff file and no git checkout",
+            },
         };
         Some(format!("{log}{rest}."))
     }

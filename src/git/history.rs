@@ -38,7 +38,8 @@ impl Checkout {
     ) -> Result<Vec<Revision>> {
         let (limit, path) = (format!("-{limit}"), path.map(|path| format!(":(literal){path}")));
         let format = "--format=%H%x00%P%x00%at%x00%ct%x00%s";
-        let mut args = vec!["log", &limit, "--no-show-signature", format, start, "--"];
+        let mut args =
+            vec!["log", &limit, "--no-show-signature", "--encoding=UTF-8", format, start, "--"];
         args.extend(path.as_deref());
         Ok(self.run(&args, DEADLINE)?.lines().filter_map(revision).collect())
     }
@@ -46,7 +47,18 @@ impl Checkout {
     /// Finds the commit that last changed a line, ignoring changes of white space.
     pub fn blame(&self, path: &str, line: u32) -> Result<Blame> {
         let range = format!("-L{line},{line}");
-        let output = self.run(&["blame", "--porcelain", "-w", &range, "--", path], DEADLINE)?;
+        let blame = |more: &[&str]| {
+            self.run(
+                &[&["blame", "--porcelain", "-w", &range], more, &["--", path]].concat(),
+                DEADLINE,
+            )
+        };
+        // A global `blame.ignoreRevsFile` stops git in every repository that has no such file.
+        let output = blame(&[]).or_else(|error| {
+            let output = blame(&["--no-ignore-revs-file"])?;
+            tracing::warn!("blame.ignoreRevsFile is passed over: {error}");
+            Ok::<_, Error>(output)
+        })?;
         parse_blame(&output, path).ok_or_else(|| Error::new("`git blame` named no commit"))
     }
 }

@@ -2,6 +2,7 @@
 
 mod head;
 mod history;
+pub mod jj;
 mod process;
 mod remote;
 mod status;
@@ -46,15 +47,7 @@ impl Checkout {
     /// This checkout as a place. The remote and the root commit cost more to find, and are left
     /// out.
     pub fn place(&self, machine: &str) -> Place {
-        let created = fs::metadata(&self.common_dir).and_then(|folder| folder.created()).ok();
-        let born = created.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-        Place {
-            machine: machine.to_owned(),
-            path: self.root.to_string_lossy().into_owned(),
-            repository: Some(self.common_dir.to_string_lossy().into_owned()),
-            born: born.and_then(|since| since.as_micros().try_into().ok()),
-            ..Place::default()
-        }
+        place(machine, &self.root, &self.common_dir)
     }
 
     /// The root of the repository's main worktree. For a submodule or a bare repository, the root
@@ -65,15 +58,35 @@ impl Checkout {
 
     /// The merge, rebase or the like that was begun and not finished.
     pub fn operation(&self) -> Option<&'static str> {
-        const STATE_FILES: [(&str, &str); 6] = [
+        const STATES: [(&str, &str); 7] = [
             ("rebase-merge", "rebase"),
+            ("rebase-apply/applying", "am"),
             ("rebase-apply", "rebase"),
             ("MERGE_HEAD", "merge"),
             ("CHERRY_PICK_HEAD", "cherry-pick"),
             ("REVERT_HEAD", "revert"),
             ("BISECT_LOG", "bisect"),
         ];
-        STATE_FILES.iter().find(|(file, _)| self.git_dir.join(file).exists()).map(|(_, name)| *name)
+        // With reftable, two of these are references and no files. Both leave a message behind.
+        let may_be_reference = self.has_reftable() && self.git_dir.join("MERGE_MSG").exists();
+        let is_there = |state: &str| {
+            let ask = || self.run(&["rev-parse", "--verify", "-q", state], head::REFTABLE_DEADLINE);
+            self.git_dir.join(state).exists()
+                || may_be_reference && state.ends_with("_HEAD") && ask().is_ok()
+        };
+        STATES.iter().find(|(state, _)| is_there(state)).map(|(_, name)| *name)
+    }
+}
+
+fn place(machine: &str, root: &Path, common_dir: &Path) -> Place {
+    let created = fs::metadata(common_dir).and_then(|folder| folder.created()).ok();
+    let born = created.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    Place {
+        machine: machine.to_owned(),
+        path: root.to_string_lossy().into_owned(),
+        repository: Some(common_dir.to_string_lossy().into_owned()),
+        born: born.and_then(|since| since.as_micros().try_into().ok()),
+        ..Place::default()
     }
 }
 

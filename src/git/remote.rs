@@ -6,21 +6,32 @@ use std::time::Duration;
 use super::Checkout;
 use crate::util::Result;
 
-const ROOT_DEADLINE: Duration = Duration::from_millis(300);
+const DEADLINE: Duration = Duration::from_millis(300);
 
 impl Checkout {
     /// The normalised URL of `origin`, or else of the first remote. `None` if that is a local path.
     pub fn remote(&self) -> Option<String> {
         let config = fs::read_to_string(self.common_dir.join("config")).ok()?;
         let urls = remote_urls(&config);
-        let (_, url) = urls.iter().find(|(name, _)| *name == "origin").or(urls.first())?;
-        normalise(url)
+        let (name, url) = urls.iter().find(|(name, _)| *name == "origin").or(urls.first())?;
+        let remote = normalise(url)?;
+        // A host with no dot may be short for another address, by `insteadOf` in any config file.
+        if remote.split('/').next().is_some_and(|host| host.contains('.')) {
+            return Some(remote);
+        }
+        match self.run(&["ls-remote", "--get-url", "--", name], DEADLINE) {
+            Ok(url) => normalise(url.trim()),
+            Err(error) => {
+                tracing::debug!("the remote is taken as it is written: {error}");
+                Some(remote)
+            }
+        }
     }
 
     /// Asks git for the first commit of HEAD's history. Fails if there is no commit yet.
     pub fn root_commit(&self) -> Result<String> {
         let args = ["rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"];
-        Ok(self.run(&args, ROOT_DEADLINE)?.trim().to_owned())
+        Ok(self.run(&args, DEADLINE)?.trim().to_owned())
     }
 }
 

@@ -41,8 +41,15 @@ pub struct LogEntry {
 
 impl LogEntry {
     /// The last ten commits, newest first.
-    pub const ARGS: &[&str] =
-        &["log", "-10", "--no-show-signature", "--format=%H %ct %s", "HEAD", "--"];
+    pub const ARGS: &[&str] = &[
+        "log",
+        "-10",
+        "--no-show-signature",
+        "--encoding=UTF-8",
+        "--format=%H %ct %s",
+        "HEAD",
+        "--",
+    ];
 
     pub fn parse_all(output: &str) -> Vec<Self> {
         let entry = |line: &str| {

@@ -90,7 +90,7 @@ fn handle(input: Input, args: &Args, time: Time) -> Result<()> {
         record::lost_call(&context, args.host, input::salvage(start, "session_id").as_deref());
     }
     let Some(mut host_event) = translate(input, args)? else {
-        tracing::debug!("passed over a payload of Cursor's");
+        tracing::debug!("passed over the payload of a host that is not recorded");
         return Ok(());
     };
     let mut response = Response::new(&mut host_event, warnings);
@@ -120,7 +120,7 @@ fn translate(input: Input, args: &Args) -> Result<Option<HostEvent>> {
         }
         Input::Refused { reason, start } => {
             let field = |name: &str| Some((name.to_owned(), input::salvage(&start, name)?.into()));
-            let names = ["session_id", "cwd", "transcript_path", "cursor_version"];
+            let names = ["session_id", "cwd", "transcript_path", "cursor_version", "timestamp"];
             let known = Fields(names.into_iter().filter_map(field).collect());
             let Some(host) = args.host.detect(&known) else { return Ok(None) };
             let host_event =

@@ -2,6 +2,7 @@
 
 pub mod claude;
 mod codex;
+mod foreign;
 mod protocol;
 mod spec;
 mod tools;
@@ -82,10 +83,9 @@ impl Host {
     }
 
     /// The host that really sent a payload; `self` is the one that `--host` named. `None` for
-    /// Cursor, which runs the hooks in Claude Code's settings and is not recorded.
+    /// a host that is not recorded.
     pub fn detect(self, payload: &Fields) -> Option<Self> {
-        let has = |field| payload.0.contains_key(field);
-        if has("cursor_version") || (has("conversation_id") && !has("session_id")) {
+        if foreign::is_foreign(payload) {
             return None;
         }
         Some(if codex::is_codex_payload(payload) { Self::Codex } else { self })

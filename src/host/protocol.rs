@@ -35,6 +35,10 @@ pub fn read(host: Host, session_id: String, event: &str, mut payload: Fields) ->
         }
         other => other.tool_call().and_then(|call| call.tool_use_id.clone()),
     };
+    if body.tool_call().is_some() {
+        // The answer may have come under a name that the host's reader does not know.
+        tools::drop_file_bodies(&mut payload.0);
+    }
     let raw = payload.0;
     HostEvent { host, session_id, agent_id, prompt_id, cwd, key, body, raw, briefing_point }
 }

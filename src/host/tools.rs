@@ -5,21 +5,24 @@ use serde_json::{Map, Value};
 use super::Fields;
 use crate::event::{Action, TaskChange, TaskStatus};
 
-/// Fields that hold the text of a file, or a tool's whole answer.
-const FILE_BODIES: [&str; 12] = [
-    "content",
+/// Fields that hold the text of a file.
+const FILE_BODIES: [&str; 9] = [
     "old_string",
     "new_string",
     "edits",
     "new_source",
     "originalFile",
     "structuredPatch",
-    "tool_response",
-    "tool_output",
     "base64",
     "file_text",
     "patch",
 ];
+/// Words in the name of a field that holds a tool's answer, whatever a host may call it.
+const ANSWER_WORDS: [&str; 7] =
+    ["content", "response", "output", "result", "stdout", "stderr", "body"];
+
+/// Where the text is in the responses that we know: content blocks, fetches, searches and listings.
+const TEXT_FIELDS: [&str; 6] = ["text", "content", "result", "results", "filenames", "url"];
 
 /// Which point of a tool call a payload reports.
 #[derive(Clone, Copy, PartialEq)]
@@ -65,18 +68,16 @@ pub fn other(tool: &str, mut input: Fields, response: Value) -> Action {
     }
 }
 
-/// The text in a tool's response of any shape. Images and the like are left out.
+/// The text in a tool's response. Images are left out, and so is an object of unknown shape, which
+/// may hold a file.
 pub fn text_in(response: Value) -> String {
     match response {
         Value::Null => String::new(),
         Value::String(text) => text,
         Value::Array(blocks) => blocks.into_iter().map(text_in).collect::<Vec<_>>().join("\n"),
         Value::Object(mut fields) => {
-            match ["text", "content", "result"].iter().find_map(|name| fields.shift_remove(*name)) {
-                Some(inner) => text_in(inner),
-                None if fields.contains_key("type") => String::new(),
-                None => Value::Object(fields).to_string(),
-            }
+            let inner = TEXT_FIELDS.iter().find_map(|it| fields.shift_remove(*it));
+            inner.map(text_in).unwrap_or_default()
         }
         other => other.to_string(),
     }
@@ -84,7 +85,12 @@ pub fn text_in(response: Value) -> String {
 
 /// Removes, at any depth, the fields that hold a file's text or a tool's whole response.
 pub fn drop_file_bodies(fields: &mut Map<String, Value>) {
-    fields.retain(|name, _| !FILE_BODIES.contains(&name.as_str()));
+    fields.retain(|name, value| {
+        let lower = name.to_ascii_lowercase();
+        let is_body = FILE_BODIES.contains(&name.as_str())
+            || ANSWER_WORDS.iter().any(|word| lower.contains(word));
+        !is_body || value.is_number() || value.is_boolean()
+    });
     for value in fields.values_mut() {
         let inner = match value {
             Value::Array(items) => items.as_mut_slice(),

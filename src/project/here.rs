@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Context;
 use crate::event::{Breadcrumb, Place, PlaceId, ProjectId};
-use crate::git::{Checkout, Head};
+use crate::git::{Checkout, Head, jj};
 use crate::store::{KnownPlace, Session, Store};
 use crate::util::{Error, IoContext, Result, Time};
 
@@ -21,6 +21,10 @@ impl DiskLocation {
     pub fn at(folder: &Path, machine: &str) -> Self {
         let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
         let checkout = Checkout::discover(&folder);
+        let checkout_root = checkout.as_ref().map(|checkout| checkout.root.as_path());
+        if let Some(place) = jj::workspace(&folder, checkout_root, machine) {
+            return Self { place, checkout: None, head: Head::default() };
+        }
         let place = checkout
             .as_ref()
             .map_or_else(|| place_outside_git(&folder, machine), |git| git.place(machine));
@@ -69,7 +73,7 @@ impl CurrentProject {
 
     pub fn at(context: &Context, store: &Store, folder: &Path) -> Result<Self> {
         let mut location = DiskLocation::at(folder, &context.machine()?);
-        if location.checkout.is_none() {
+        if location.place.repository.is_none() {
             // Outside git, a subfolder belongs to the nearest folder that a session started in.
             let start = location.place.clone();
             for above in Path::new(&start.path).ancestors() {

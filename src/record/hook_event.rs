@@ -97,7 +97,7 @@ pub fn lost_call(context: &Context, host: Host, session: Option<&str>) {
 fn locate(host: Host, cwd: &Path, machine: &str) -> DiskLocation {
     let location = DiskLocation::at(cwd, machine);
     match host.project_folder() {
-        Some(start) if location.checkout.is_none() && cwd.starts_with(&start) => {
+        Some(start) if location.place.repository.is_none() && cwd.starts_with(&start) => {
             DiskLocation::at(&start, machine)
         }
         _ => location,

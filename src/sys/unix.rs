@@ -45,6 +45,14 @@ pub fn retry_until<T>(
     }
 }
 
+/// Where this program is installed. Once an upgrade has replaced the running file, Linux adds a
+/// mark to its path; this is the path without it.
+pub fn own_path() -> Option<PathBuf> {
+    let path = std::env::current_exe().ok()?;
+    let replaced = path.to_str().and_then(|path| path.strip_suffix(" (deleted)"));
+    Some(replaced.map_or_else(|| path.clone(), PathBuf::from))
+}
+
 pub fn host_name() -> String {
     rustix::system::uname().nodename().to_string_lossy().into_owned()
 }

@@ -103,14 +103,32 @@ fn what_codex_inherits_from_claude_code_is_not_taken_for_its_own() {
 }
 
 #[test]
-fn cursors_payloads_are_passed_over_in_silence() {
+fn other_hosts_payloads_are_passed_over_in_silence() {
     let sandbox = Sandbox::new();
     for payload in [
         json!({"conversation_id": "c", "hook_event_name": "beforeSubmitPrompt", "prompt": "hi"}),
         json!({"session_id": "c", "cursor_version": "2.4", "hook_event_name": "sessionStart"}),
+        json!({"sessionId": "c", "timestamp": 1_700_000_000_000_u64, "toolName": "bash"}),
+        json!({"session_id": "c", "timestamp": "2026-01-01T00:00:00Z", "hook_event_name": "Stop"}),
+        json!({
+            "session_id": "c", "hook_event_name": "PostToolUse", "tool_name": "Read",
+            "tool_input": {"path": "a"}, "tool_result": {"text_result_for_llm": "plum"}
+        }),
     ] {
         let ran = feed(&mut sandbox.hookctl(&["hook"]), payload.to_string().as_bytes());
         assert_eq!((ran.code, ran.stdout + &ran.stderr), (Some(0), String::new()));
     }
     assert!(sandbox.events(&[]).is_empty() && !sandbox.data.join("hookctl.log").exists());
+}
+
+#[test]
+fn a_known_host_may_add_fields_but_an_answer_of_unknown_shape_is_not_kept() {
+    let sandbox = Sandbox::new();
+    let call = json!({
+        "prompt_id": "p", "timestamp": "2026-01-01T00:00:00Z", "tool_name": "View",
+        "tool_input": {}, "tool_result": {"shown": "plum"}, "tool_response": {"lines": ["plum"]}
+    });
+    sandbox.send("s", "PostToolUse", call);
+    assert_eq!(data(&sandbox, "tool_used").len(), 1);
+    assert_lacks(&sandbox.out(&["export", "events"]), &["plum"]);
 }

@@ -7,6 +7,7 @@ mod conflicts;
 mod cycles;
 mod deltas;
 mod export_events;
+mod git;
 mod hosts;
 mod install;
 mod layout;

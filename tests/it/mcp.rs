@@ -142,3 +142,17 @@ fn a_note_lands_in_the_callers_session_after_clear() {
         );
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_server_that_outlives_an_upgrade_names_the_new_binary() {
+    let sandbox = Sandbox::with_repository();
+    sandbox.prompt("s", "Bound the queue");
+    sandbox.edit("s", "queue.rs", "a", "b");
+    let upgrade = r#"cp "$0" ../hookctl; exec 3< ../hookctl; rm ../hookctl; cp "$0" ../hookctl"#;
+    let mut server = sandbox.program("sh");
+    server.args(["-ec", &format!("{upgrade}; exec /proc/self/fd/3 mcp"), crate::sandbox::BINARY]);
+    let briefing = exchange(&mut server, &[call("brief", json!({}))])[0].to_string();
+    assert_has(&briefing, &[&format!("{}/hookctl ", sandbox.root.display())]);
+    assert_lacks(&briefing, &["(deleted)"]);
+}

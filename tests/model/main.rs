@@ -51,6 +51,10 @@ fn login_bug_finds_authentication_failure() {
     let folder = cached.join("snapshots/abc");
     fs::rename(sandbox.data.join("models").join(MODEL), &folder).unwrap();
     assert_has(&search(&sandbox, &offline).ok(), &[FOUND]);
+    let pooling = folder.join("1_Pooling");
+    fs::rename(&pooling, cached.join("aside")).unwrap();
+    assert_has(&search(&sandbox, &offline).stderr, &["not all of it"]);
+    fs::rename(cached.join("aside"), &pooling).unwrap();
     fs::remove_file(cached.join("refs/main")).unwrap();
     assert_has(&search(&sandbox, &offline).stderr, &["text search only", "HF_HUB_OFFLINE"]);
     sandbox.config(&format!("[semantic]\nmodel = {folder:?}"));
@@ -93,6 +97,15 @@ fn a_refused_or_cut_download_is_explained_and_leaves_nothing() {
         assert_has(&server.join().unwrap(), &["GET /sentence-transformers/", "Bearer made-up"]);
         assert_eq!(sandbox.sh(r#"find "$HOOKCTL_HOME" -path '*/models/*' -type f"#), "");
     }
+}
+
+#[test]
+fn the_token_of_a_login_is_sent() {
+    let sandbox = recorded();
+    write(sandbox.home.join(".cache/huggingface/token"), "from-login\n");
+    let (endpoint, server) = hub("HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n");
+    search(&sandbox, &[("HF_ENDPOINT", &endpoint)]);
+    assert_has(&server.join().unwrap(), &["Bearer from-login"]);
 }
 
 #[test]

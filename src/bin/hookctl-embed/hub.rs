@@ -23,7 +23,7 @@ const FILE_TIMEOUT: Duration = Duration::from_secs(3600);
 const OR_FOLDER: &str =
     "try again online, or set `model` under [semantic] in the config to a folder";
 const CHECK_NAME: &str = "`model` under [semantic] in the config must be OWNER/NAME of a model with \
-    safetensors weights (a private one needs HF_TOKEN), or a folder's absolute path";
+    safetensors weights (a private one needs `hf auth login` or HF_TOKEN), or a folder's absolute path";
 
 /// The folder that holds the model, downloading it first if need be.
 pub fn fetch(name: &str, downloads: &Path) -> Result<PathBuf, Failure> {
@@ -44,7 +44,8 @@ pub fn fetch(name: &str, downloads: &Path) -> Result<PathBuf, Failure> {
         return Ok(folder.clone());
     }
     if is_on("HF_HUB_OFFLINE") {
-        let error = format!("{name} is not downloaded yet, and HF_HUB_OFFLINE is set");
+        let error =
+            format!("{name} is not downloaded yet, or not all of it, and HF_HUB_OFFLINE is set");
         return Err(Failure::new(error, OR_FOLDER));
     }
     let agent = agent();
@@ -59,7 +60,7 @@ fn download(agent: &Agent, name: &str, file: &str, folder: &Path) -> Result<(), 
     let endpoint = variable("HF_ENDPOINT").unwrap_or(DEFAULT_ENDPOINT.into());
     let url = format!("{}/{name}/resolve/main/{file}", endpoint.trim_end_matches('/'));
     let mut request = agent.get(&url);
-    if let Some(token) = variable("HF_TOKEN") {
+    if let Some(token) = token() {
         request = request.header("Authorization", format!("Bearer {}", token.trim()));
     }
     let body = match request.call() {
@@ -130,14 +131,33 @@ fn progress(message: String, bytes: Option<u64>) -> ProgressBar {
 
 /// The model's main branch in the cache that Hugging Face's own clients keep. It is only read.
 fn shared_snapshot(flat_name: &str) -> Option<PathBuf> {
-    let below = |name, path| Some(Path::new(&variable(name)?).join(path));
-    let cache = below("HF_HUB_CACHE", "")
-        .or_else(|| below("HF_HOME", "hub"))
-        .or_else(|| below("XDG_CACHE_HOME", "huggingface/hub"))
-        .or_else(|| below("HOME", ".cache/huggingface/hub"))?;
+    let cache =
+        variable("HF_HUB_CACHE").map(PathBuf::from).or_else(|| Some(hub_home()?.join("hub")))?;
     let model = cache.join(format!("models--{flat_name}"));
     let commit = fs::read_to_string(model.join("refs/main")).ok()?;
-    Some(model.join("snapshots").join(commit.trim()))
+    let folder = |kind: &str| model.join(kind).join(commit.trim());
+    // The cache holds only the files that were asked for, and notes those that the hub lacks.
+    // Without either, how the model pools its vectors is unknown.
+    let knows_pooling =
+        ["snapshots", ".no_exist"].iter().any(|kind| folder(kind).join(POOLING).exists());
+    knows_pooling.then(|| folder("snapshots"))
+}
+
+/// The user's token: from the environment, or else from the file that a login writes.
+fn token() -> Option<String> {
+    variable("HF_TOKEN").or_else(|| {
+        let file = variable("HF_TOKEN_PATH").map(PathBuf::from);
+        let file = file.or_else(|| Some(hub_home()?.join("token")))?;
+        let token = fs::read_to_string(file).ok().filter(|token| !token.trim().is_empty());
+        token.filter(|_| !is_on("HF_HUB_DISABLE_IMPLICIT_TOKEN"))
+    })
+}
+
+fn hub_home() -> Option<PathBuf> {
+    let below = |name, path| Some(Path::new(&variable(name)?).join(path));
+    below("HF_HOME", "")
+        .or_else(|| below("XDG_CACHE_HOME", "huggingface"))
+        .or_else(|| below("HOME", ".cache/huggingface"))
 }
 
 fn variable(name: &str) -> Option<String> {

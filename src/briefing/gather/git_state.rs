@@ -76,9 +76,10 @@ impl GitQuery {
             }
             state.status = Some(status);
         });
-        faults.extend(
-            status.and(log).err().map(|error| format!("Git's state is incomplete: {error}")),
-        );
+        let mut fault =
+            status.and(log).err().map(|error| format!("Git's state is incomplete: {error}"));
+        fault.iter_mut().for_each(redact);
+        faults.extend(fault);
         Some(state)
     }
 }

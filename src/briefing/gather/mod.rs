@@ -105,6 +105,8 @@ fn program() -> String {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let is_on_path = std::env::split_paths(&path).any(|folder| folder.join("hookctl").is_file());
     let quoted = |program: &Path| Some(shlex::try_quote(program.to_str()?).ok()?.into_owned());
-    let own = (!is_on_path).then(|| quoted(&std::env::current_exe().ok()?)).flatten();
+    let own = (!is_on_path)
+        .then(|| quoted(&crate::sys::own_path().filter(|path| path.is_file())?))
+        .flatten();
     own.unwrap_or_else(|| "hookctl".into())
 }

@@ -54,12 +54,14 @@ pub fn changes(situation: &Situation) -> Vec<BriefingEntry> {
 }
 
 fn head(git: &GitState) -> BriefingEntry {
-    let branch = git.head.branch.as_deref().unwrap_or("Detached HEAD");
+    let no_branch = if git.head.commit.is_some() { "Detached HEAD" } else { "HEAD is unknown" };
+    let branch = git.head.branch.as_deref().unwrap_or(no_branch);
     let subject = git.log.first().map(|commit| text::one_line(&commit.subject, 120));
     let commit = match (&git.head.commit, subject) {
         (Some(commit), Some(subject)) => format!(" at {commit} \"{subject}\""),
         (Some(commit), None) => format!(" at {commit}"),
-        (None, _) => ", with no commits".into(),
+        (None, _) if git.has_no_commits() => ", with no commits".into(),
+        (None, _) => String::new(),
     };
     let is_clean = git.status.as_ref().is_some_and(|status| status.uncommitted.is_empty());
     let line =

@@ -77,7 +77,7 @@ const PRINTERS: &[&str] = &[
     "gh|glab|fly|flyctl auth token|--show-token|-t",
     "cat /run/secrets/*|/var/run/secrets/*",
 ];
-/// Programs whose arguments are text about other commands, unless they substitute one.
+/// Programs whose arguments are text about other commands.
 const QUOTERS: [&str; 5] = ["git", "gh", "grep", "rg", "echo"];
 /// Longer text is a document, not a command line.
 const MAX_LINE_BYTES: usize = 64 * 1024;
@@ -86,19 +86,11 @@ pub struct SecretStores;
 
 impl Rule for SecretStores {
     fn is_about(&self, line: &str) -> bool {
-        shell::parse(text::head(line, MAX_LINE_BYTES)).iter().any(|simple| {
-            let program = simple.words.first().map_or("", String::as_str);
-            let is_quoted_text = |word: &&str| {
-                QUOTERS.contains(&program) && word.contains(' ') && !word.contains("$(")
-            };
-            // Splitting the words again finds a printer inside `sh -c`, `ssh` and `$(…)`.
-            let all = simple.env.iter().copied().chain(simple.words.iter().map(String::as_str));
-            let words: Vec<_> = all
-                .filter(|word| !is_quoted_text(word))
-                .flat_map(|word| word.split(|c: char| c.is_whitespace() || "()`'\";|&".contains(c)))
-                .collect();
-            prints_by_name(program, &simple.words) || PRINTERS.iter().any(|it| matches(it, &words))
-        })
+        let line = text::head(line, MAX_LINE_BYTES);
+        // The parser leaves a substitution inside its word, so each is read as a line of its own.
+        let substituted =
+            line.split("$(").skip(1).map(|rest| rest.split(')').next().unwrap_or(rest));
+        [line].into_iter().chain(substituted).flat_map(shell::simple_commands).any(|it| prints(&it))
     }
 
     /// An MCP tool such as `get_secret_value`.
@@ -109,6 +101,17 @@ impl Rule for SecretStores {
     }
 
     fn trim_command(&self, _: &mut Command) {}
+}
+
+fn prints(command: &[String]) -> bool {
+    let program = command.first().map_or("", String::as_str);
+    // Splitting the words again finds a printer inside `sh -c` and `ssh`.
+    let words: Vec<_> = command
+        .iter()
+        .filter(|word| !(QUOTERS.contains(&program) && word.contains(' ')))
+        .flat_map(|word| word.split(|c: char| c.is_whitespace() || "()`'\";|&".contains(c)))
+        .collect();
+    prints_by_name(program, command) || PRINTERS.iter().any(|printer| matches(printer, &words))
 }
 
 fn matches(printer: &str, words: &[&str]) -> bool {

@@ -1,6 +1,5 @@
 //! Starts `hookctl-embed` and talks to it. `src/bin/hookctl-embed/main.rs` has the protocol.
 
-use std::env;
 use std::fmt::Display;
 use std::io::{BufRead, BufReader, ErrorKind, Write};
 use std::path::PathBuf;
@@ -91,8 +90,8 @@ impl Drop for Companion {
 
 /// The one beside this program, which is of its version; otherwise the one on PATH.
 fn program() -> PathBuf {
-    let own = env::current_exe().and_then(|path| path.canonicalize());
-    let beside = own.ok().map(|own| own.with_file_name(PROGRAM));
+    let own = crate::sys::own_path().and_then(|path| path.canonicalize().ok());
+    let beside = own.map(|own| own.with_file_name(PROGRAM));
     beside.filter(|path| path.is_file()).unwrap_or_else(|| PROGRAM.into())
 }
 

@@ -7,11 +7,15 @@ mod store;
 
 use std::fmt::Display;
 use std::path::Path;
+use std::time::Duration;
 
 use super::install::{client, command};
 use crate::config::{self, Paths};
+use crate::git::{Checkout, Status};
 use crate::project::Context;
 use crate::util::{Error, Result, Time, text, time};
+
+const GIT_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {
@@ -71,12 +75,18 @@ fn ago(time: Time) -> String {
 }
 
 fn check_git(topic: &mut TopicFindings) {
-    match command::on_path(Path::new("git")).and_then(|git| client::version_of(&git)) {
-        Some(version) => topic.fine(version),
-        None => topic.warn(
-            "no working git on PATH, so briefings leave out the repository's state",
-            "install git",
+    let git = command::on_path(Path::new("git"));
+    let Some(version) = git.and_then(|git| client::version_of(&git)) else {
+        let fault = "no working git on PATH, so briefings leave out the repository's state";
+        return topic.warn(fault, "install git");
+    };
+    let checkout = std::env::current_dir().ok().and_then(|folder| Checkout::discover(&folder));
+    match checkout.map(|checkout| checkout.run(Status::ARGS, GIT_TIMEOUT)) {
+        Some(Err(error)) => topic.warn(
+            format!("briefings here leave out the repository's state: {}", error.message),
+            "make `git status` work in this folder",
         ),
+        _ => topic.fine(version),
     }
 }
 

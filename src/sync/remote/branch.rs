@@ -13,7 +13,8 @@ use crate::config::Paths;
 use crate::util::{Care, Error, IoContext, Result, files};
 
 pub const BRANCH: &str = "hookctl-sync";
-const EMPTY_TREE: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+const EMPTY_TREE_SHA1: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+const EMPTY_TREE_SHA256: &str = "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321";
 const KNOWN: &str = "refs/known";
 const FETCHED: &str = "refs/fetched";
 
@@ -51,6 +52,7 @@ impl Branch {
     pub fn remote_tip(&self) -> Result<Option<String>> {
         let asked = ["ls-remote", "--heads", "--", self.scratch.remote.for_git(), &reference()];
         let listing = self.scratch.run(&asked).map_err(|error| self.failed("reach", error))?;
+        self.scratch.adopt_remote_hash()?;
         let listing = String::from_utf8_lossy(&listing);
         let mut heads = listing.lines().filter_map(|line| line.split_once('\t'));
         Ok(heads.find(|(_, name)| *name == reference()).map(|(commit, _)| commit.to_owned()))
@@ -81,7 +83,9 @@ impl Branch {
 
     /// The files that differ between two commits; with no `old`, all the files of `new`.
     pub fn changes(&self, old: Option<&str>, new: &str) -> Result<Vec<RemoteFile>> {
-        let args = ["diff-tree", "-r", "-z", "--no-renames", old.unwrap_or(EMPTY_TREE), new];
+        let is_sha1 = new.len() == EMPTY_TREE_SHA1.len();
+        let empty_tree = if is_sha1 { EMPTY_TREE_SHA1 } else { EMPTY_TREE_SHA256 };
+        let args = ["diff-tree", "-r", "-z", "--no-renames", old.unwrap_or(empty_tree), new];
         let listing = self.scratch.run(&args)?;
         let listing = String::from_utf8_lossy(&listing);
         let fields: Vec<_> = listing.split('\0').collect();

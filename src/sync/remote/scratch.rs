@@ -50,6 +50,9 @@ const REPOSITORY_VARIABLES: &[&str] = &[
     "GIT_SHALLOW_FILE",
 ];
 
+/// The file that holds what the remote said to `ls-remote`.
+const GREETING: &str = "greeting";
+
 pub struct Scratch {
     folder: TempDir,
     pub remote: Address,
@@ -69,6 +72,17 @@ impl Scratch {
         let scratch = Self { folder, remote: remote.clone() };
         scratch.run(&["init", "--quiet", "--bare", "--template=", "--shared=0600"])?;
         Ok(scratch)
+    }
+
+    /// Makes the repository, while it is empty, use the hash that the remote named to `ls-remote`.
+    /// An empty remote has no other way to show it.
+    pub fn adopt_remote_hash(&self) -> Result<()> {
+        let greeting = fs::read(self.folder.path().join(GREETING)).unwrap_or_default();
+        if String::from_utf8_lossy(&greeting).contains("object-format=sha256") {
+            self.run(&["config", "core.repositoryFormatVersion", "1"])?;
+            self.run(&["config", "extensions.objectFormat", "sha256"])?;
+        }
+        Ok(())
     }
 
     /// Writes a file in the repository's folder and returns its path.
@@ -104,6 +118,10 @@ impl Scratch {
             git.env_remove(variable);
         }
         git.env("GIT_DIR", self.folder.path()).env("GIT_DEFAULT_HASH", "sha1");
+        git.env("GIT_DEFAULT_REF_FORMAT", "files");
+        if args.first() == Some(&"ls-remote") {
+            git.env("GIT_TRACE_PACKET", self.folder.path().join(GREETING));
+        }
         if !io::stdin().is_terminal() {
             // In a scheduled run, nobody can type a password or interrupt a dead connection.
             git.env("GIT_TERMINAL_PROMPT", "0");

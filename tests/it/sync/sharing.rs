@@ -208,3 +208,16 @@ fn pruning_one_machine_prunes_no_other() {
     assert_eq!(is_whole, [false, true, true]);
     assert_lacks(&listing(desktop), &["output_pruned"]);
 }
+
+#[test]
+fn a_remote_may_use_sha256() {
+    let hub = Hub::new();
+    hub.sandbox.sh("rm -rf ../memory.git; git init -q --bare --object-format=sha256 ../memory.git");
+    let (laptop, desktop) = (hub.machine("laptop"), hub.machine("desktop"));
+    for prompt in ["Round the totals", "Now the tax"] {
+        laptop.prompt("s", prompt);
+        hub.join(&laptop);
+        hub.join(&desktop);
+        assert_has(&desktop.out(&["export", "events", "--all"]), &[prompt]);
+    }
+}
