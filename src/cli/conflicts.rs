@@ -1,22 +1,20 @@
-use super::filters::{self, ProjectScope};
+use super::filters;
 use super::output::{Table, local_time, say_json, short_id};
 use crate::inspect::conflicts::{self, Conflict, SessionEdit};
-use crate::store::Filter;
-use crate::util::{Result, Time, time};
+use crate::project::Selection;
+use crate::util::Result;
 
 /// List the files that two sessions changed at the same time, or with no commit between
 ///
-/// A session never conflicts with one that it continues through /clear or a fork.
+/// A session that is still open counts as working. A session never conflicts with one that it continues through
+/// /clear or a fork.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookctl conflicts
   hookctl conflicts --since 2d --json")]
 pub struct Args {
     #[command(flatten)]
-    scope: ProjectScope,
-    /// Only edits from this time on: 2h, 3d, yesterday, 2026-03-01
-    #[arg(long, value_name = "TIME", value_parser = time::start)]
-    since: Option<Time>,
+    scope: Selection,
     /// Only the newest N; 0 for all [default: 50, or all with --json]
     #[arg(long, short = 'n', value_name = "N")]
     limit: Option<usize>,
@@ -27,8 +25,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let (context, store) = super::open()?;
-    let places = args.scope.places(&context, &store)?;
-    let all = conflicts::among(&store, Filter { places, since: args.since, ..Filter::default() })?;
+    let all = conflicts::among(&store, &args.scope.filter(&context, &store)?)?;
     let limit = filters::limit(args.limit.unwrap_or(if args.json { 0 } else { 50 }));
     let mut newest = all.iter().skip(limit.map_or(0, |limit| all.len().saturating_sub(limit)));
     if args.json {

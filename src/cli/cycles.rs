@@ -1,8 +1,8 @@
-use super::filters::{self, ProjectScope};
+use super::filters;
 use super::output::{Table, local_time, say_json, short_id};
 use crate::event::Lane;
 use crate::inspect::cycles::{self, Compacted};
-use crate::project::lookup;
+use crate::project::Selection;
 use crate::store::Filter;
 use crate::util::Result;
 use crate::util::text::count;
@@ -19,10 +19,7 @@ const LOSSES_SHOWN: usize = 6;
   hookctl cycles --session 7c01 --json | jq .lost_sentences")]
 pub struct Args {
     #[command(flatten)]
-    scope: ProjectScope,
-    /// One session, in any project, by any unique prefix of its id
-    #[arg(long, value_name = "ID")]
-    session: Option<String>,
+    scope: Selection,
     /// Only the newest N; 0 for all [default: 10, or all with --json]
     #[arg(long, short = 'n', value_name = "N")]
     limit: Option<usize>,
@@ -33,10 +30,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let (context, store) = super::open()?;
-    let among = match &args.session {
-        Some(prefix) => Filter::session(&lookup::session(&store, prefix)?.id),
-        None => Filter { places: args.scope.places(&context, &store)?, ..Filter::default() },
-    };
+    let among = args.scope.filter(&context, &store)?;
     let limit = filters::limit(args.limit.unwrap_or(if args.json { 0 } else { 10 }));
     let events = store.list(&Filter { lanes: vec![Lane::Cycle], limit, ..among })?;
     let compactions = cycles::describe(&store, &events)?;

@@ -2,10 +2,10 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read};
 use std::path::{Path, PathBuf};
 
-use super::filters::ProjectScope;
 use super::output::say;
 use crate::exchange::formats::events;
 use crate::exchange::log_export;
+use crate::project::Selection;
 use crate::store::DerivedLock;
 use crate::util::{Error, IoContext, Result, STDERR_ONLY, files, text, text_file};
 
@@ -13,21 +13,21 @@ use crate::util::{Error, IoContext, Result, STDERR_ONLY, files, text, text_file}
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookctl export events --all --out backup.jsonl
-  hookctl export events | jq -r .summary")]
+  hookctl export events --session 7c01 | jq -r .summary")]
 pub struct Args {
     /// The file to write, or a folder for events.jsonl [default: stdout]
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    scope: ProjectScope,
+    scope: Selection,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let (context, store) = super::open()?;
-    let places = args.scope.places(&context, &store)?;
+    let filter = args.scope.filter(&context, &store)?;
     let export = |output: &mut dyn io::Write| {
         let mut output = BufWriter::with_capacity(64 * 1024, output);
-        log_export::write(&context, &store, places.as_deref(), &mut output)
+        log_export::write(&context, &store, &filter, &mut output)
     };
     let replace = |path: &Path| {
         let _lock = DerivedLock::shared(&context.paths)?;

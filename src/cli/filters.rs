@@ -1,9 +1,9 @@
 //! The flags that choose events, shared by every command that lists them.
 
 use crate::event::{Kind, PlaceId};
-use crate::project::{Context, CurrentProject, lookup};
+use crate::project::{Context, CurrentProject, Selection};
 use crate::store::{Filter, Store};
-use crate::util::{Result, Time, time};
+use crate::util::Result;
 
 pub const GET_STARTED: &str = "Nothing is recorded yet. Run `hookctl install` and start Claude Code; \
     `hookctl import` brings in your earlier sessions.";
@@ -39,44 +39,34 @@ impl ProjectScope {
     }
 }
 
+impl Selection {
+    /// The selected events, with the current folder's project as the default.
+    pub(super) fn filter(&self, context: &Context, store: &Store) -> Result<Filter> {
+        self.resolve(store, || Ok(CurrentProject::current(context, store)?.places))
+    }
+
+    /// What to say in place of an empty listing of `things`.
+    pub(super) fn empty_message(&self, store: &Store, things: &str) -> Result<String> {
+        ProjectScope { all: self.all || self.session.is_some() }.empty_message(store, things)
+    }
+}
+
 #[derive(clap::Args)]
 pub struct Filters {
     #[command(flatten)]
-    pub scope: ProjectScope,
-    /// One session, in any project, by any unique prefix of its id
-    #[arg(long, value_name = "ID")]
-    session: Option<String>,
-    /// Only sessions that worked on this branch
-    #[arg(long, value_name = "NAME")]
-    branch: Option<String>,
+    pub scope: Selection,
     /// Only these kinds of event; repeat it or use commas
     #[arg(long, value_delimiter = ',', value_parser = Kind::known)]
     kind: Vec<Kind>,
     /// Only events of this cycle
     #[arg(long, value_name = "N")]
     cycle: Option<u32>,
-    /// From this time on: 2h, 3d, yesterday, 2026-03-01, "2026-03-01 14:30"
-    #[arg(long, value_name = "TIME", value_parser = time::start)]
-    since: Option<Time>,
-    /// Up to this time; a day is included whole
-    #[arg(long, value_name = "TIME", value_parser = time::end)]
-    until: Option<Time>,
 }
 
 impl Filters {
     pub fn filter(&self, context: &Context, store: &Store) -> Result<Filter> {
-        let session =
-            self.session.as_deref().map(|prefix| lookup::session(store, prefix)).transpose()?;
-        let filter = Filter {
-            places: if session.is_some() { None } else { self.scope.places(context, store)? },
-            session: session.map(|session| session.id),
-            kinds: self.kind.clone(),
-            cycle: self.cycle,
-            since: self.since,
-            until: self.until,
-            ..Filter::default()
-        };
-        filter.on_branch(store, self.branch.as_deref())
+        let selected = self.scope.filter(context, store)?;
+        Ok(Filter { kinds: self.kind.clone(), cycle: self.cycle, ..selected })
     }
 }
 

@@ -5,6 +5,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::output::say;
 use crate::host::Host;
 use crate::import;
+use crate::inspect::stranded;
 use crate::project::Context;
 use crate::record::{self, Importer, Tally};
 use crate::util::text::count;
@@ -32,12 +33,14 @@ pub fn run(Args { paths }: Args) -> Result<()> {
         return say(format!("Found nothing to import: there is no {}.", folder.display()));
     }
     let store = record::open_store(&context)?;
+    let known = store.all_places()?.iter().map(|place| place.project).collect();
     let mut importer = Importer::new(&context, &store, progress_bar());
     let outcome = match own {
         Some(folder) => import::transcripts_in(&mut importer, folder),
         None => import::run(&mut importer, &paths),
     };
     importer.progress.finish_and_clear();
+    importer.tally.advice.extend(stranded::advice(&context, &store, &known)?);
     let reported = report(importer.tally);
     outcome.and(reported)
 }

@@ -14,6 +14,7 @@ mod export_sessions;
 mod filters;
 mod forget;
 mod handoff;
+mod help;
 mod hook;
 mod import;
 mod install;
@@ -41,7 +42,7 @@ mod why;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::project::Context;
 use crate::record;
@@ -63,62 +64,77 @@ struct Cli {
     command: CliCommand,
 }
 
-/// Defines `CliCommand` and its dispatch from one list, which is in the order of `--help`. Each
-/// module provides an `Args` type and a `run` function.
+/// Defines `CliCommand`, its dispatch and the groups of `--help` from one list. Each module is
+/// named as its command, and provides an `Args` type and a `run` function.
 macro_rules! commands {
-    ($($(#[$attribute:meta])* $variant:ident => $module:ident,)*) => {
+    ($($group:literal { $($(#[$attribute:meta])* $variant:ident => $module:ident,)* })*) => {
         #[derive(Subcommand)]
         enum CliCommand {
-            $($(#[$attribute])* $variant($module::Args),)*
+            $($($(#[$attribute])* $variant($module::Args),)*)*
         }
+
+        const GROUPS: &[(&str, &[&str])] = &[$(($group, &[$(stringify!($module)),*])),*];
 
         fn dispatch(command: CliCommand) -> Result<()> {
             match command {
-                $(CliCommand::$variant(args) => $module::run(args),)*
+                $($(CliCommand::$variant(args) => $module::run(args),)*)*
             }
         }
     };
 }
 
 commands! {
-    #[command(visible_alias = "start")]
-    Brief => brief,
-    Note => note,
-    Notes => notes,
-    Resolve => resolve,
-    Handoff => handoff,
-    Resume => resume,
-    Events => events,
-    Sessions => sessions,
-    Search => search,
-    Show => show,
-    Why => why,
-    Cycles => cycles,
-    Conflicts => conflicts,
-    Breadcrumb => breadcrumb,
-    Timeline => timeline,
-    #[command(subcommand)]
-    Export => export,
-    Import => import,
-    Convert => convert,
-    Validate => validate,
-    Forget => forget,
-    Prune => prune,
-    Reindex => reindex,
-    Sync => sync,
-    Project => project,
-    Install => install,
-    Uninstall => uninstall,
-    Doctor => doctor,
-    Hook => hook,
-    Mcp => mcp,
-    Statusline => statusline,
-    Completions => completions,
+    "Every day" {
+        Resume => resume,
+        Search => search,
+        Show => show,
+        Why => why,
+        Sessions => sessions,
+        Timeline => timeline,
+    }
+    "What the agent is told" {
+        #[command(visible_alias = "start")]
+        Brief => brief,
+        Note => note,
+        Notes => notes,
+        Resolve => resolve,
+        Handoff => handoff,
+    }
+    "Setting up" {
+        Install => install,
+        Import => import,
+        Doctor => doctor,
+        Project => project,
+        Sync => sync,
+        Completions => completions,
+        Uninstall => uninstall,
+    }
+    "Your data" {
+        Forget => forget,
+        Prune => prune,
+        #[command(subcommand)]
+        Export => export,
+        Convert => convert,
+        Validate => validate,
+        Reindex => reindex,
+    }
+    "The log in detail" {
+        Events => events,
+        Cycles => cycles,
+        Conflicts => conflicts,
+        Breadcrumb => breadcrumb,
+    }
+    "Called by the host" {
+        Hook => hook,
+        Mcp => mcp,
+        Statusline => statusline,
+    }
 }
 
 /// Parses the arguments, runs the command, and returns the exit code.
 pub fn main() -> u8 {
-    match Cli::try_parse() {
+    let matches = help::grouped(Cli::command(), GROUPS).try_get_matches();
+    match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => run(cli).map_or_else(report, |()| 0),
         Err(error) => {
             let _ = error.print();

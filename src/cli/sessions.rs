@@ -1,24 +1,28 @@
 use serde::Serialize;
 
-use super::filters::{self, ProjectScope};
+use super::filters;
 use super::output::{Output, Table, local_time, short_id};
 use crate::event::ProjectId;
 use crate::inspect::profiles::Profiles;
 use crate::inspect::sessions::SessionQuery;
-use crate::project::PlaceLookup;
+use crate::project::{PlaceLookup, Selection};
 use crate::recap::{Profile, WorkType, title};
 use crate::store::{Session, Store};
-use crate::util::{Result, Time, rfc3339};
+use crate::util::{Result, Time, rfc3339, text};
+
+/// A longer name would leave the title no room.
+const BRANCH_LIMIT: usize = 28;
 
 /// List the sessions that have work in them, oldest first
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookctl sessions
   hookctl sessions --type troubleshooting --topic uploads
+  hookctl sessions --branch main --since 3d
   hookctl sessions --all --json")]
 pub struct Args {
     #[command(flatten)]
-    scope: ProjectScope,
+    scope: Selection,
     /// Only this kind of work
     #[arg(long = "type", value_name = "TYPE", ignore_case = true)]
     work_type: Option<WorkType>,
@@ -38,6 +42,7 @@ struct SessionJson<'a> {
     session_id: &'a str,
     project: ProjectId,
     host: &'a str,
+    branch: Option<&'a str>,
     #[serde(serialize_with = "rfc3339")]
     started: Time,
     #[serde(serialize_with = "rfc3339")]
@@ -56,12 +61,12 @@ struct SessionJson<'a> {
 
 pub fn run(args: Args) -> Result<()> {
     let (context, store) = super::open()?;
-    let places = args.scope.places(&context, &store)?;
+    let filter = args.scope.filter(&context, &store)?;
     let limit = filters::limit(args.limit.unwrap_or(if args.json { 0 } else { 20 }));
     let limit = limit.unwrap_or(usize::MAX);
     let Args { work_type, topic, json: with_profiles, .. } = args;
     let mut profiles = Profiles::new(&context, &store)?;
-    let query = SessionQuery { places, work_type, topic, limit, with_profiles };
+    let query = SessionQuery { filter, work_type, topic, limit, with_profiles };
     let sessions = query.run(&store, &mut profiles)?;
     if args.json {
         if let Err(error) = profiles.give_ids(sessions.iter().map(|(session, _)| session)) {
@@ -80,6 +85,7 @@ fn print_json(store: &Store, profiles: &Profiles, sessions: &[(Session, Profile)
             session_id: &session.id,
             project: places.project(session.place)?,
             host: &session.host,
+            branch: session.branch(),
             started: session.first,
             last_event: session.last,
             end_reason: session.ended.as_deref(),
@@ -97,18 +103,27 @@ fn print_json(store: &Store, profiles: &Profiles, sessions: &[(Session, Profile)
     output.flush()
 }
 
-fn print_table(store: &Store, sessions: &[(Session, Profile)], scope: &ProjectScope) -> Result<()> {
+fn print_table(store: &Store, sessions: &[(Session, Profile)], scope: &Selection) -> Result<()> {
     let mut places = PlaceLookup::new(store);
-    let mut table = Table::new(&["SESSION", "LAST EVENT", "FOLDER", "PROMPTS", "EDITS", "TITLE"]);
+    let mut headings = vec!["SESSION", "LAST EVENT", "BRANCH", "PROMPTS", "EDITS", "TITLE"];
+    let has_folders = scope.all || sessions.windows(2).any(|two| two[0].0.place != two[1].0.place);
+    if has_folders {
+        headings.insert(2, "FOLDER");
+    }
+    let mut table = Table::new(&headings);
     for (session, _) in sessions {
-        table.row(vec![
+        let mut cells = vec![
             short_id(&session.id),
             local_time(session.last),
-            places.name(session.place)?,
+            text::one_line(session.branch().unwrap_or("-"), BRANCH_LIMIT),
             session.prompts.to_string(),
             session.edits.to_string(),
             title::of(store, session)?,
-        ])?;
+        ];
+        if has_folders {
+            cells.insert(2, places.name(session.place)?);
+        }
+        table.row(cells)?;
     }
     table.finish(&scope.empty_message(store, "sessions")?)
 }

@@ -1,13 +1,12 @@
 //! Writes the log out as `export events` lines, a batch of events at a time.
 
-use std::collections::HashSet;
 use std::io::Write;
 
 use super::formats::events;
-use crate::event::{Event, PlaceId};
-use crate::project::{Context, EventJson, PlaceLookup};
+use crate::event::{Event, Lane};
+use crate::project::{Context, EventJson, PlaceLookup, selected_places};
 use crate::redact::Redactor;
-use crate::store::Store;
+use crate::store::{Filter, Store};
 use crate::util::Result;
 
 /// Writes events as JSON Lines, for `export events` and for sync.
@@ -29,18 +28,20 @@ impl<'a> LineWriter<'a> {
     }
 }
 
-/// Writes the events of these places, or of all, in the order they were stored. Returns how many.
+/// Writes the filter's events in the order they were stored, and returns how many. The events that
+/// describe its projects' places come too, as no other can be imported without them.
 pub fn write(
     context: &Context,
     store: &Store,
-    places: Option<&[PlaceId]>,
+    filter: &Filter,
     output: &mut impl Write,
 ) -> Result<u64> {
-    let wanted: Option<HashSet<_>> = places.map(|places| places.iter().collect());
+    let places = selected_places(store, filter)?;
+    let evidence = Filter { places, lanes: vec![Lane::Place], ..Filter::default() };
     let mut lines = LineWriter::new(context, store);
     let mut written = 0;
     store.each_in(1..=store.last_seq()?, |event| {
-        if wanted.as_ref().is_some_and(|wanted| !wanted.contains(&event.place)) {
+        if !filter.admits(&event) && !evidence.admits(&event) {
             return Ok(());
         }
         written += 1;

@@ -1,14 +1,15 @@
 //! Files that two unrelated sessions changed at the same time, or on top of the same commit.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use chrono::TimeDelta;
 use serde::Serialize;
 
-use crate::event::{Action, Body, Event, Lane, PlaceId, ProjectId, Seq, ToolCall};
-use crate::project::PlaceLookup;
+use crate::event::{Action, Body, Event, Kind, Lane, PlaceId, ProjectId, Seq, ToolCall};
+use crate::project::{PlaceLookup, selected_places};
 use crate::recap::EventRef;
 use crate::store::{Filter, Session, Store};
+use crate::sys;
 use crate::util::{Result, Time, rfc3339};
 
 /// Sessions stay open for days, so edits further apart than this do not count as concurrent.
@@ -23,7 +24,7 @@ const NEWEST_EDITS: usize = 64;
 pub struct Conflict {
     pub path: String,
     project: ProjectId,
-    /// Each session began before the other's last event.
+    /// Each session began before the other's last event, or while the other was still open.
     pub overlapping: bool,
     /// The commit that both edits were made on top of, if they were made in one worktree.
     pub same_commit: Option<String>,
@@ -43,13 +44,22 @@ pub struct SessionEdit {
     head: Option<String>,
 }
 
-/// The conflicts among the edits that pass the filter, oldest first.
-pub fn among(store: &Store, filter: Filter) -> Result<Vec<Conflict>> {
-    ConflictFinder::new(store).find(filter)
+/// The conflicts among the edits of the filter's projects and period, oldest first. If it selects
+/// sessions, one side must be theirs.
+pub fn among(store: &Store, filter: &Filter) -> Result<Vec<Conflict>> {
+    let places = selected_places(store, filter)?;
+    let edits = Filter { places, session: None, sessions: None, ..filter.clone() };
+    let is_selected = |SessionEdit { session_id, .. }: &SessionEdit| {
+        filter.session.as_ref().is_none_or(|id| id == session_id)
+            && filter.sessions.as_ref().is_none_or(|ids| ids.contains(session_id))
+    };
+    let mut found = ConflictFinder::new(store).find(edits)?;
+    found.retain(|conflict| is_selected(&conflict.earlier) || is_selected(&conflict.later));
+    Ok(found)
 }
 
-/// The conflicts of a session's lineage among the project's newest edits, oldest first. It costs
-/// the same on a store of any size, and reads no edit unless the sessions' rows allow a conflict.
+/// The conflicts of a session's lineage among the project's newest edits, oldest first. Its cost
+/// grows only with the lineage, and it reads no edit unless the sessions' rows allow a conflict.
 pub fn shared_by(store: &Store, places: &[PlaceId], session: &Session) -> Result<Vec<SharedFile>> {
     let mut finder = ConflictFinder::new(store);
     let newest = store.newest_sessions(Some(places), NEWEST_SESSIONS, |_| true)?;
@@ -60,6 +70,8 @@ pub fn shared_by(store: &Store, places: &[PlaceId], session: &Session) -> Result
     let mut may_conflict = false;
     for other in newest.iter().filter(|other| other.edits > 0) {
         let is_near = other.last > began || other.head.is_some() && other.head == session.head;
+        let is_near =
+            is_near || began - other.last <= MAX_OVERLAP_GAP && finder.is_open(&other.id)?;
         may_conflict = may_conflict || is_near && finder.lineage(&other.id)? != ours;
     }
     if !may_conflict {
@@ -84,11 +96,13 @@ pub fn shared_by(store: &Store, places: &[PlaceId], session: &Session) -> Result
 struct ConflictFinder<'a> {
     store: &'a Store,
     sessions: HashMap<String, Session>,
+    /// The first session of each session's lineage.
+    firsts: HashMap<String, String>,
 }
 
 impl<'a> ConflictFinder<'a> {
     fn new(store: &'a Store) -> Self {
-        Self { store, sessions: HashMap::new() }
+        Self { store, sessions: HashMap::new(), firsts: HashMap::new() }
     }
 
     fn find(&mut self, filter: Filter) -> Result<Vec<Conflict>> {
@@ -132,11 +146,16 @@ impl<'a> ConflictFinder<'a> {
         if earlier.session_id == later.session_id {
             return Ok(None);
         }
-        let is_same_base = earlier.place == later.place && earlier.head == later.head;
-        let same_commit = later.head.clone().filter(|_| is_same_base);
+        let is_same_place = earlier.place == later.place;
+        let same_commit =
+            later.head.clone().filter(|_| is_same_place && earlier.head == later.head);
+        let is_near = later.time - earlier.time <= MAX_OVERLAP_GAP;
         let second_began = self.session(&later.session_id)?.first;
-        let overlapping = later.time - earlier.time <= MAX_OVERLAP_GAP
-            && second_began < self.session(&earlier.session_id)?.last;
+        // An open session that is idle still holds its edit, unless that was committed here since.
+        let is_settled = is_same_place && earlier.head != later.head;
+        let overlapping = is_near
+            && (second_began < self.session(&earlier.session_id)?.last
+                || !is_settled && self.is_open(&earlier.session_id)?);
         let is_conflict = (overlapping || same_commit.is_some())
             && self.lineage(&earlier.session_id)? != self.lineage(&later.session_id)?;
         Ok(is_conflict.then(|| {
@@ -152,16 +171,35 @@ impl<'a> ConflictFinder<'a> {
         Ok(&self.sessions[id])
     }
 
-    /// The first session of the lineage. An imported log may link sessions in a circle.
-    fn lineage(&mut self, id: &str) -> Result<String> {
-        let mut chain = vec![id.to_owned()];
-        while let Some(earlier) = self.session(&chain[chain.len() - 1])?.continues.clone() {
-            if let Some(at) = chain.iter().position(|seen| *seen == earlier) {
-                return Ok(chain.drain(at..).min().unwrap_or(earlier));
-            }
-            chain.push(earlier);
+    /// Whether a hook saw the session start, and neither its end nor its process's has come since.
+    fn is_open(&mut self, id: &str) -> Result<bool> {
+        let session = self.session(id)?;
+        if session.ended.is_some() || !session.hooked {
+            return Ok(false);
         }
-        Ok(chain.pop().unwrap_or_default())
+        if let Some(pid) = session.pid {
+            return Ok(sys::process_exists(pid));
+        }
+        let starts = Filter { kinds: vec![Kind::SessionStarted], ..Filter::session(id) };
+        Ok(!self.store.find(&starts)?.is_empty())
+    }
+
+    /// The first session of the lineage. Each link is followed once, however often it is asked.
+    fn lineage(&mut self, id: &str) -> Result<String> {
+        let (mut walked, mut at) = (HashSet::new(), id.to_owned());
+        let first = loop {
+            if let Some(known) = self.firsts.get(&at) {
+                break known.clone();
+            }
+            // An imported log may link sessions in a circle. Any of them can stand for it.
+            let is_new = walked.insert(at.clone());
+            match self.session(&at)?.continues.clone().filter(|_| is_new) {
+                Some(earlier) => at = earlier,
+                None => break at,
+            }
+        };
+        self.firsts.extend(walked.into_iter().map(|id| (id, first.clone())));
+        Ok(first)
     }
 }
 

@@ -8,6 +8,7 @@ pub mod report;
 pub mod resume;
 pub mod sessions;
 pub mod show;
+pub mod stranded;
 pub mod why;
 
 use serde_json::Value;

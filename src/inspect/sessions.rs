@@ -1,15 +1,14 @@
 //! Chooses sessions to list.
 
 use super::profiles::Profiles;
-use crate::event::PlaceId;
+use crate::project::selected_sessions;
 use crate::recap::{Profile, WorkType};
-use crate::store::{Session, Store};
+use crate::store::{Filter, Session, Store};
 use crate::util::Result;
 
 /// Which sessions are wanted, of those that have work in them.
 pub struct SessionQuery {
-    /// `None` for every place.
-    pub places: Option<Vec<PlaceId>>,
+    pub filter: Filter,
     pub work_type: Option<WorkType>,
     pub topic: Option<String>,
     pub limit: usize,
@@ -23,9 +22,7 @@ impl SessionQuery {
         let is_filtered = self.work_type.is_some() || self.topic.is_some();
         let fetch_limit = if is_filtered { usize::MAX } else { self.limit };
         let mut sessions = Vec::new();
-        for session in
-            store.newest_sessions(self.places.as_deref(), fetch_limit, Session::has_work)?
-        {
+        for session in selected_sessions(store, &self.filter, fetch_limit, |_| true)? {
             let needs_profile = is_filtered || self.with_profiles;
             let profile = if needs_profile { profiles.of(&session)? } else { Profile::default() };
             if self.work_type.is_none_or(|wanted| wanted == profile.work_type)

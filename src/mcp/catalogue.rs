@@ -12,19 +12,24 @@ pub fn tools() -> Vec<Tool> {
     let texts = |description: &str| json!({"type": "array", "items": {"type": "string"}, "description": description});
     let flag = |description: &str| json!({"type": "boolean", "description": description});
     let page = json!({"type": "integer", "minimum": 1});
+    let with_filters = |mut own: Value| {
+        own["all"] = flag("Every project");
+        own["session"] = json!({"type": "string"});
+        own["branch"] = json!({"type": "string"});
+        own["since"] = text("2h, 3d, yesterday or a date");
+        own["until"] = json!({"type": "string"});
+        own
+    };
     let readers = [
         tool(
             "search",
             "Search earlier prompts, answers, notes, commands, errors, paths and summaries.",
             &["query"],
-            json!({
+            with_filters(json!({
                 "query": text("Words, \"a phrase\", a path, or part of a breadcrumb"),
                 "kind": text("e.g. prompt_submitted, turn_ended, note_added, tool_failed"),
-                "session": text("The start of a session's id"),
-                "since": text("2h, 3d, yesterday or a date"),
-                "all": flag("Every project"),
                 "page": page,
-            }),
+            })),
         ),
         tool(
             "show",
@@ -48,7 +53,7 @@ pub fn tools() -> Vec<Tool> {
             "sessions",
             "This project's sessions, newest first.",
             &[],
-            json!({"all": flag("Every project"), "page": page}),
+            with_filters(json!({"page": page})),
         ),
     ];
     let writers = [

@@ -10,14 +10,14 @@ use serde_json::{Map, Value};
 use super::caller::Caller;
 use super::paging::PageRequest;
 use crate::briefing::gather::{PreviewRequest, preview};
-use crate::event::{Author, Kind, Note, NoteKind, PlaceId, StartSource};
+use crate::event::{Author, Kind, Note, NoteKind, StartSource};
 use crate::inspect::why::WhyTarget;
 use crate::notes::{self, NoteWriter};
-use crate::project::{Context, CurrentProject, PlaceLookup, lookup};
+use crate::project::{Context, CurrentProject, PlaceLookup, Selection, selected_sessions};
 use crate::recap::title;
 use crate::search::{self, Query};
 use crate::store::{Filter, Session, Store};
-use crate::util::{Error, Result, text, time};
+use crate::util::{Error, Result, text};
 use crate::{inspect, record};
 
 const HITS_PER_PAGE: usize = 10;
@@ -71,9 +71,19 @@ impl ToolRequest {
         self.session.as_ref().map(|session| session.id.as_str())
     }
 
-    fn places(&self, all: bool) -> Result<Option<Vec<PlaceId>>> {
-        let places = || Ok(CurrentProject::at(&self.context, &self.store, &self.folder()?)?.places);
-        if all { Ok(None) } else { places().map(Some) }
+    /// The filters that every listing takes, the events that they select, and the tool's other
+    /// arguments.
+    fn selected<T: DeserializeOwned>(&self) -> Result<(Selection, Filter, T)> {
+        let selection: Selection = self.arguments()?;
+        let mut others = self.arguments.as_object().cloned().unwrap_or_default();
+        others.retain(|name, _| !Selection::NAMES.contains(&name.as_str()));
+        let others = T::deserialize(Value::from(others)).map_err(|cause| {
+            let filters = Selection::NAMES.map(|name| format!("`{name}`")).join(", ");
+            Error::new(format!("bad arguments: {cause}")).hint(format!("it also takes {filters}"))
+        })?;
+        let here = || Ok(CurrentProject::at(&self.context, &self.store, &self.folder()?)?.places);
+        let filter = selection.resolve(&self.store, here)?;
+        Ok((selection, filter, others))
     }
 
     /// Where the server was started, unless the session has moved to another worktree since.
@@ -95,22 +105,14 @@ fn search(call: &ToolRequest) -> Result<String> {
     struct Arguments {
         query: String,
         kind: Option<String>,
-        session: Option<String>,
-        since: Option<String>,
-        #[serde(default)]
-        all: bool,
         #[serde(default)]
         page: PageRequest,
     }
-    let Arguments { query, kind, session, since, all, page } = call.arguments()?;
-    let session = session.map(|prefix| lookup::session(&call.store, &prefix)).transpose()?;
+    let (_, selected, Arguments { query, kind, page }) = call.selected()?;
     let filter = Filter {
-        places: call.places(all || session.is_some())?,
-        session: session.map(|session| session.id),
         kinds: Vec::from_iter(kind.as_deref().map(Kind::known).transpose().map_err(Error::new)?),
-        since: since.as_deref().map(time::start).transpose().map_err(Error::new)?,
         limit: Some(page.fetch_limit(HITS_PER_PAGE)),
-        ..Filter::default()
+        ..selected
     };
     let query = Query::parse(&query);
     let hits = search::hits(&call.context.paths, &call.store, &query, &filter)?;
@@ -172,27 +174,25 @@ fn sessions(call: &ToolRequest) -> Result<String> {
     #[derive(Default, Deserialize)]
     #[serde(default, deny_unknown_fields)]
     struct Arguments {
-        all: bool,
         page: PageRequest,
     }
-    let Arguments { all, page } = call.arguments()?;
-    let places = call.places(all)?;
-    let found = call.store.newest_sessions(
-        places.as_deref(),
-        page.fetch_limit(SESSIONS_PER_PAGE),
-        Session::has_work,
-    )?;
+    let (_, filter, Arguments { page }) = call.selected()?;
+    let limit = page.fetch_limit(SESSIONS_PER_PAGE);
+    let found = selected_sessions(&call.store, &filter, limit, |_| true)?;
     if found.is_empty() {
-        return Ok("No sessions are recorded.".into());
+        return Ok("No sessions match.".into());
     }
     let mut places = PlaceLookup::new(&call.store);
     page.of_items(&found, SESSIONS_PER_PAGE, |session| {
         Ok(format!(
-            "{}{}  {}  {}, {}, {}: \"{}\"",
+            "{}{}  {}  {}{}, {}, {}: \"{}\"",
             text::short_id(&session.id),
             if call.session_id() == Some(&session.id) { " (this one)" } else { "" },
             text::local_time(session.last),
             text::one_line(&places.name(session.place)?, 40),
+            session
+                .branch()
+                .map_or(String::new(), |name| format!(" on {}", text::one_line(name, 60))),
             text::count(session.prompts, "prompt"),
             text::count(session.edits, "edit"),
             title::of(&call.store, session)?,

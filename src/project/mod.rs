@@ -5,7 +5,9 @@ mod here;
 mod listing;
 pub mod lookup;
 pub mod same_path;
+mod selection;
 
 pub use context::Context;
 pub use here::{CurrentProject, DiskLocation};
 pub use listing::{EventJson, PlaceLookup};
+pub use selection::{Selection, selected_places, selected_sessions};

@@ -19,7 +19,7 @@ use super::formats::ctx::{Ctx, CtxLayout};
 use super::ledger::ExportTarget;
 use crate::config::DeltaHome;
 use crate::event::{Lane, PlaceId};
-use crate::project::{Context, CurrentProject};
+use crate::project::{Context, CurrentProject, selected_sessions};
 use crate::recap::{KeptNote, ProjectState, Recap, load};
 use crate::store::{DerivedLock, Filter, Session, Store};
 use crate::util::{Error, IoContext, Result, files};
@@ -48,6 +48,7 @@ pub fn deltas(
     context: &Context,
     store: &Store,
     here: &CurrentProject,
+    among: &Filter,
     out: Option<&Path>,
 ) -> Result<ExportOutcome> {
     let exporter = Exporter::new(context, store, LOCK_TIMEOUT)?;
@@ -55,7 +56,7 @@ pub fn deltas(
         Some(out) => folder_target(out, false)?,
         None => folder_target(&delta_folder(context, store, here)?, true)?,
     };
-    let sessions = sessions_with_prompts(store, &here.places)?;
+    let sessions = sessions_with_prompts(store, here, among)?;
     exporter.ledger.transaction(|| {
         for old in exporter.ledger.targets()? {
             if !old.is_kept && !old.path.exists() {
@@ -75,6 +76,7 @@ pub fn session_ctx(
     context: &Context,
     store: &Store,
     here: &CurrentProject,
+    among: &Filter,
     version: CtxLayout,
     out: Option<&Path>,
 ) -> Result<ExportOutcome> {
@@ -88,7 +90,7 @@ pub fn session_ctx(
         }
         None => ctx_home(here, version)?,
     };
-    let sessions = sessions_with_prompts(store, &here.places)?;
+    let sessions = sessions_with_prompts(store, here, among)?;
     exporter.ledger.transaction(|| {
         let mut file = ctx::CtxFile::open(&exporter, &target, version)?;
         file.update(&sessions, &here.places)?;
@@ -101,11 +103,12 @@ pub fn session_ctx_text(
     context: &Context,
     store: &Store,
     here: &CurrentProject,
+    among: &Filter,
     version: CtxLayout,
 ) -> Result<String> {
     let exporter = Exporter::new(context, store, LOCK_TIMEOUT)?;
     let mut file = ctx::CtxFile::new(&exporter, Ctx { version, ..Ctx::default() }, None);
-    file.update(&sessions_with_prompts(store, &here.places)?, &here.places)?;
+    file.update(&sessions_with_prompts(store, here, among)?, &here.places)?;
     Ok(file.into_text(here.location.place.name()))
 }
 
@@ -150,9 +153,14 @@ fn inside_project(here: &CurrentProject, relative: &str) -> Result<PathBuf> {
     Ok(path)
 }
 
-/// The sessions that have a prompt, oldest first.
-fn sessions_with_prompts(store: &Store, places: &[PlaceId]) -> Result<Vec<Session>> {
-    store.newest_sessions(Some(places), usize::MAX, |session| session.prompts > 0).map(oldest_first)
+/// The project's sessions that have a prompt and worked within `among`, oldest first.
+pub fn sessions_with_prompts(
+    store: &Store,
+    here: &CurrentProject,
+    among: &Filter,
+) -> Result<Vec<Session>> {
+    let among = Filter { places: Some(here.places.clone()), ..among.clone() };
+    selected_sessions(store, &among, usize::MAX, |session| session.prompts > 0).map(oldest_first)
 }
 
 fn oldest_first(mut sessions: Vec<Session>) -> Vec<Session> {
