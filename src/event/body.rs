@@ -17,6 +17,9 @@ pub struct Start {
     pub pid: Option<u32>,
     #[serde(skip_serializing_if = "is_default")]
     pub branch: Option<String>,
+    /// A script or a program runs the session, with no person at it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unattended: bool,
 }
 
 impl Start {
@@ -59,6 +62,46 @@ pub enum RemarkOccasion {
     Rejection,
     /// A slash command that asks the agent for something.
     Command,
+}
+
+/// What the agent says between two tool calls.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct AgentRemark {
+    pub text: String,
+}
+
+/// A turn that the model no longer has, or never had.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Withdrawal {
+    pub reason: WithdrawalReason,
+    /// The prompt id that all events of a rewound turn have.
+    #[serde(skip_serializing_if = "is_default")]
+    pub prompt_id: Option<String>,
+    /// The blocked prompt. Storing the withdrawal erases its text.
+    #[serde(skip_serializing_if = "is_default")]
+    pub event_id: Option<EventId>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WithdrawalReason {
+    /// The user went back to before it.
+    #[default]
+    Rewound,
+    /// Another hook kept its prompt from the model.
+    Blocked,
+}
+
+/// The name under which the host lists a session.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SessionTitle {
+    pub title: String,
+    /// The user chose it. Otherwise the host's model wrote it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub custom: bool,
 }
 
 /// Names the session that this one continues, when a transcript shows it but the start event did
@@ -132,6 +175,25 @@ pub struct Delegation {
     pub tool_use_id: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub result: Option<String>,
+    /// See [`long_report`].
+    #[serde(skip_serializing_if = "is_default")]
+    pub text: Option<String>,
+}
+
+impl Delegation {
+    /// The subagent's whole report.
+    pub fn report(&self) -> Option<&str> {
+        self.text.as_deref().or(self.result.as_deref())
+    }
+}
+
+/// The most that an event keeps of a command, or of a subagent's `result`.
+pub const MEDIUM_BYTES: usize = 4096;
+
+/// The `text` for a report that is too long for `result`. It has a field of its own because the
+/// first release cuts every `result` that it receives through a sync, and keeps a `text` whole.
+pub fn long_report(result: Option<&str>) -> Option<String> {
+    result.filter(|report| report.len() > MEDIUM_BYTES).map(str::to_owned)
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

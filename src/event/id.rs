@@ -53,6 +53,12 @@ hex_id! {
 }
 
 impl EventId {
+    /// The prompt id for a prompt whose host gave it none. The id begins with a digest of the
+    /// session, so its end is what differs.
+    pub fn as_prompt_id(self) -> String {
+        self.to_string().split_off(16)
+    }
+
     /// The first 32 bits come from the session alone, which keeps a session's ids on a few pages
     /// of the index however large the store is.
     pub fn derive(identity: Identity, kind: &Kind) -> Self {

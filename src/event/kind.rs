@@ -68,15 +68,18 @@ kinds! {
     "session_started" => SessionStarted(Start) in Work,
     "session_ended" => SessionEnded(End) in Work,
     "session_linked" => SessionLinked(SessionLink) in Work,
+    "session_titled" => SessionTitled(SessionTitle) in Work,
     "session_imported" => SessionImported(SessionSummary) in Work,
     "prompt_submitted" => PromptSubmitted(Prompt) in Talk,
     "user_remarked" => UserRemarked(Remark) in Talk,
+    "agent_remarked" => AgentRemarked(AgentRemark) in Talk,
     "notice_received" => NoticeReceived(Notice) in Work,
     "tool_started" => ToolStarted(ToolCall) in Work,
     "tool_used" => ToolUsed(ToolCall) in Work,
     "tool_failed" => ToolFailed(ToolCall) in Work,
     "turn_ended" => TurnEnded(TurnEnd) in Talk,
     "turn_failed" => TurnFailed(TurnFailure) in Work,
+    "turn_withdrawn" => TurnWithdrawn(Withdrawal) in Note,
     "compaction_requested" => CompactionRequested(Compaction) in Work,
     "compaction_drafted" => CompactionDrafted(Compaction) in Work,
     "compaction_detected" => CompactionDetected(Compaction) in Work,
@@ -102,13 +105,13 @@ pub enum Lane {
     /// Nothing that a recap needs: reads, searches, unknown hooks.
     Routine = 0,
     Work = 1,
-    /// Prompts and the agent's closing messages.
+    /// What the user and the agent said.
     Talk = 2,
     /// Files were changed.
     Edit = 3,
     /// A command that ran tests or a build.
     Check = 4,
-    /// Notes and handoffs, which outlive their session.
+    /// Notes, handoffs and withdrawals, which readers look up across sessions.
     Note = 5,
     /// A compaction of the main thread, which starts a new cycle.
     Cycle = 6,

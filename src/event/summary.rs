@@ -1,7 +1,7 @@
 //! One-line summaries of events. They are not stored, so that `forget` has no second copy of the
 //! text to erase.
 
-use super::{Action, Body, Change, TaskStatus, ToolCall};
+use super::{Action, Body, Change, TaskStatus, ToolCall, WithdrawalReason};
 use crate::util::text;
 
 const MAX_GRAPHEMES: usize = 160;
@@ -20,6 +20,12 @@ impl Body {
             Self::PromptSubmitted(prompt) => prompt.prompt.clone(),
             Self::SessionLinked(link) => format!("continues {}", text::short_id(&link.continues)),
             Self::UserRemarked(remark) => remark.text.clone(),
+            Self::AgentRemarked(remark) => remark.text.clone(),
+            Self::SessionTitled(titled) => titled.title.clone(),
+            Self::TurnWithdrawn(withdrawal) => match withdrawal.reason {
+                WithdrawalReason::Rewound => "the user took a turn back".into(),
+                WithdrawalReason::Blocked => "another hook blocked a prompt".into(),
+            },
             Self::NoticeReceived(notice) => notice.text.clone(),
             Self::ToolStarted(call) | Self::ToolUsed(call) | Self::ToolFailed(call) => {
                 format!("{} {}", call.tool, tool_detail(call))

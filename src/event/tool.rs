@@ -73,6 +73,13 @@ pub struct Command {
     pub exit_code: Option<i32>,
     #[serde(skip_serializing_if = "is_default")]
     pub background_id: Option<String>,
+    /// The host saw a run fail although the line exited 0, as behind a pipe. It says what kind of
+    /// run, such as `tests`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub hidden_failure: Option<String>,
+    /// The file in which the host saved an output that was too long to show.
+    #[serde(skip_serializing_if = "is_default")]
+    pub output_file: Option<String>,
     /// Read from the whole output, before that is capped or pruned.
     #[serde(skip_serializing_if = "is_default")]
     pub checks: Vec<CheckRun>,
@@ -192,4 +199,19 @@ pub struct Delegate {
     /// Absent while the subagent runs in the background.
     #[serde(skip_serializing_if = "is_default")]
     pub result: Option<String>,
+    /// See [`super::long_report`].
+    #[serde(skip_serializing_if = "is_default")]
+    pub text: Option<String>,
+    /// Where an isolated subagent left its work.
+    #[serde(skip_serializing_if = "is_default")]
+    pub worktree: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub branch: Option<String>,
+}
+
+impl Delegate {
+    /// The subagent's whole report.
+    pub fn report(&self) -> Option<&str> {
+        self.text.as_deref().or(self.result.as_deref())
+    }
 }

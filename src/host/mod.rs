@@ -1,5 +1,6 @@
 //! Translates a host's payloads into events. Only this module knows any tool's name.
 
+mod authorship;
 pub mod claude;
 mod codex;
 mod foreign;
@@ -11,6 +12,7 @@ mod wire;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+pub use authorship::{Message, Passage, Voice};
 pub use protocol::reply;
 pub use spec::{ContextCap, HostSpec, ResumeSpec};
 pub use wire::{Fields, parse_json};

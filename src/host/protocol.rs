@@ -3,7 +3,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{BriefingPoint, Fields, Host, HostEvent, tools};
+use super::{BriefingPoint, Fields, Host, HostEvent, authorship, tools};
 use crate::event::*;
 
 /// Translates one payload: by the host's own rules if it has any for `event`, else by the common
@@ -48,6 +48,7 @@ fn body(event: &str, session_id: &str, payload: &mut Fields) -> Body {
         "SessionEnd" => {
             Body::SessionEnded(End { reason: payload.text_or_empty("reason"), pid: None })
         }
+        "UserPromptSubmit" => authorship::prompt_or_notice(&payload.text_or_empty("prompt")),
         "Stop" => Body::TurnEnded(TurnEnd {
             message: payload.text_or_empty("last_assistant_message"),
             running: payload.objects("background_tasks").map(running_tasks),
@@ -91,10 +92,12 @@ fn running_tasks(tasks: Vec<Fields>) -> Vec<String> {
 }
 
 fn delegation(session_id: &str, payload: &mut Fields) -> Delegation {
+    let result = payload.text("last_assistant_message");
     Delegation {
         parent_session: session_id.to_owned(),
         subagent_type: payload.text_or_empty("agent_type"),
-        result: payload.text("last_assistant_message"),
+        text: long_report(result.as_deref()),
+        result,
         ..Delegation::default()
     }
 }

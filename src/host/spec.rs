@@ -25,6 +25,8 @@ pub struct HostSpec {
 
     /// The host's own process, from a hook's environment.
     pub process_id: fn() -> Option<u32>,
+    /// Whether no person is at the session, from a hook's environment.
+    pub is_unattended: fn() -> bool,
     /// The folder that the session started in, from a hook's environment.
     pub project_folder: fn() -> Option<PathBuf>,
     /// Puts a folder on the PATH of the agent's shell. False if the host offers no way to.

@@ -38,10 +38,13 @@ pub fn load(context: &Context, store: &Store, session: &str) -> Result<Recap> {
         saved = SavedRecap::default();
         new = store.find(&filter(None))?;
     }
+    let withdrawn = store.withdrawn()?;
     new.retain(|&seq| seq <= seen);
     for batch in new.chunks(256) {
         for event in store.fetch(batch)? {
-            saved.recap.fold_in(&event);
+            if !withdrawn.covers(&event) {
+                saved.recap.fold_in(&event);
+            }
             saved.end = EventRef::of(&event);
         }
     }
@@ -73,8 +76,11 @@ pub fn project_state(
 }
 
 fn fold(store: &Store, filter: &Filter, mut fold_in: impl FnMut(&Event)) -> Result<()> {
+    let withdrawn = store.withdrawn()?;
     store.each(filter, |event| {
-        fold_in(&event);
+        if !withdrawn.covers(&event) {
+            fold_in(&event);
+        }
         Ok(())
     })
 }
@@ -87,7 +93,9 @@ fn cache_of(context: &Context, session: &str) -> Cache {
 fn read_saved(cache: &Cache, store: &Store) -> Result<Option<SavedRecap>> {
     match cache.read::<SavedRecap>() {
         Some(saved) if saved.seen_id == id_of(store, saved.seen)? => {
-            Ok((!store.has_forgotten_since(saved.seen)?).then_some(saved))
+            let is_stale =
+                store.has_forgotten_since(saved.seen)? || store.has_withdrawn_since(saved.seen)?;
+            Ok((!is_stale).then_some(saved))
         }
         _ => Ok(None),
     }

@@ -28,9 +28,8 @@ pub use tasks::{Task, Tasks};
 pub use topics::{Profile, WorkType};
 
 use crate::command::checks;
-use crate::event::{
-    Action, Body, Event, Lane, Origin, PlaceId, Prompt, Remark, Seq, StartSource, ToolCall,
-};
+use crate::event::{Action, Body, Event, Lane, Origin, PlaceId, Seq, StartSource, ToolCall};
+use crate::host::Message;
 use crate::util::{Time, text};
 
 const CLOSING_BYTES: usize = 4096;
@@ -122,13 +121,16 @@ impl Recap {
                     self.note_activity(event, start.branch);
                 }
             }
-            Body::PromptSubmitted(Prompt { prompt: text })
-            | Body::UserRemarked(Remark { text, .. }) => {
+            Body::PromptSubmitted(_) | Body::UserRemarked(_) => {
+                let message = Message::of(&body).unwrap_or_default();
+                message.plan().iter().for_each(|plan| self.requests.approve(mark, plan));
                 let asked = self
                     .closing
                     .as_ref()
                     .filter(|closing| closing.mark > self.requests.last_mark());
-                self.requests.add(mark, text, asked.map(|closing| closing.text.as_str()));
+                if let Some(text) = message.quotable() {
+                    self.requests.add(mark, text, asked.map(|closing| closing.text.as_str()));
+                }
                 self.note_activity(event, None);
             }
             Body::TurnEnded(turn) => {

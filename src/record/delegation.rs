@@ -30,7 +30,8 @@ pub fn name_task(store: &Store, draft: &mut Draft) -> Result<()> {
     };
     if let Some(found) = found {
         let parent_session = std::mem::take(&mut delegation.parent_session);
-        *delegation = Delegation { parent_session, result: delegation.result.take(), ..found };
+        let (result, text) = (delegation.result.take(), delegation.text.take());
+        *delegation = Delegation { parent_session, result, text, ..found };
     }
     Ok(())
 }

@@ -108,7 +108,10 @@ fn locate(host: Host, cwd: &Path, machine: &str) -> DiskLocation {
 fn draft(mut host_event: HostEvent, location: &DiskLocation, cwd: PathBuf, time: Time) -> Draft {
     host_event.add_location(Some(&cwd), location.head.branch.as_deref());
     match &mut host_event.body {
-        Body::SessionStarted(start) => start.pid = host_event.host.process_id(),
+        Body::SessionStarted(start) => {
+            start.pid = host_event.host.process_id();
+            start.unattended = (host_event.host.spec().is_unattended)();
+        }
         Body::SessionEnded(end) => end.pid = host_event.host.process_id(),
         _ => {}
     }

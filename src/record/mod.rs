@@ -155,8 +155,7 @@ fn complete(
     delegation::name_task(writer, &mut draft)?;
     if draft.header.prompt_id.is_none() {
         draft.header.prompt_id = match draft.body {
-            // The id begins with a digest of the session, so its end is what differs.
-            Body::PromptSubmitted(_) => Some(draft.header.id.to_string().split_off(16)),
+            Body::PromptSubmitted(_) => Some(draft.header.id.as_prompt_id()),
             _ => session
                 .filter(|known| known.last <= draft.header.time)
                 .and_then(|known| known.prompt_id),

@@ -9,12 +9,11 @@ use serde_json::{Map, Value};
 
 use super::private::{self, Unclosed};
 use super::{Redactor, secrets};
-use crate::event::FieldClass;
+use crate::event::{FieldClass, MEDIUM_BYTES};
 use crate::util::text;
 
 /// Text by the user or the agent gets the highest limit, because briefings are made from it.
 const WORDS_BYTES: usize = 48 * 1024;
-const COMMAND_BYTES: usize = 4096;
 const OUTPUT_BYTES: usize = 2048;
 const FOREIGN_BYTES: usize = 1024;
 /// The budgets for one event: for its own fields, and for its foreign data.
@@ -51,7 +50,7 @@ impl<'a> Walk<'a> {
                     // Our own tags and digests: a user's pattern must not break them.
                     FieldClass::Tag if string.len() <= MIN_STRING_BYTES => return,
                     FieldClass::Words => WORDS_BYTES,
-                    FieldClass::Medium => COMMAND_BYTES,
+                    FieldClass::Medium => MEDIUM_BYTES,
                     _ => OUTPUT_BYTES,
                 };
                 if FieldClass::of(key) == FieldClass::Words {

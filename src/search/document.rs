@@ -16,6 +16,7 @@ pub fn searchable_text(body: &Body) -> String {
     match body {
         Body::PromptSubmitted(prompt) => parts.push(&prompt.prompt),
         Body::UserRemarked(remark) => parts.push(&remark.text),
+        Body::AgentRemarked(remark) => parts.push(&remark.text),
         Body::NoticeReceived(notice) => parts.push(&notice.text),
         Body::TurnEnded(turn) => parts.push(&turn.message),
         Body::TurnFailed(failure) => parts.extend([&*failure.error, &failure.message]),
@@ -28,7 +29,7 @@ pub fn searchable_text(body: &Body) -> String {
         }
         Body::DelegationCompleted(delegation) => {
             parts.push(&delegation.task_description);
-            parts.extend(delegation.result.as_deref());
+            parts.extend(delegation.report());
         }
         Body::NoteAdded(note) => {
             parts.push(&note.text);
@@ -79,7 +80,7 @@ fn tool_parts<'a>(call: &'a ToolCall, parts: &mut Vec<&'a str>) {
         }
         Action::Delegate(delegate) => {
             parts.extend([&*delegate.task_description, &delegate.instructions]);
-            parts.extend(delegate.result.as_deref());
+            parts.extend(delegate.report());
         }
         Action::BackgroundEnded { .. } => {}
         Action::Other { input, output } => {

@@ -26,6 +26,7 @@ mod schema;
 mod sessions;
 mod shrink;
 pub mod spool;
+mod withdrawn;
 mod write;
 
 use std::fmt::Display;
@@ -45,6 +46,7 @@ pub use places::KnownPlace;
 pub use repair::pages::Pages;
 pub use repair::salvage::{Salvage, salvage};
 pub use sessions::Session;
+pub use withdrawn::Withdrawn;
 pub use write::{BATCH_PAUSE, WAL_PRAGMAS, Writer};
 
 use crate::config::Paths;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::branches::Branches;
 use super::{Store, Writer, row};
 use crate::event::{Action, Body, Event, Kind, Lane, Origin, PlaceId, Seq};
-use crate::util::{Result, Time};
+use crate::util::{Result, Time, text};
 
 /// A summary of one session. `forget` builds it again from what is left of the events.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -31,6 +31,14 @@ pub struct Session {
     /// For a session imported from another tool's file: the latest event that summarises it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub account: Option<Seq>,
+    /// The latest `session_titled` events: with the host's own title, and with the user's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host_title: Option<Seq>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub custom_title: Option<Seq>,
+    /// A script or a program started it, or last resumed it.
+    pub unattended: bool,
+    /// The prompts that the user sent.
     pub prompts: u32,
     pub edits: u32,
     pub tool_calls: u32,
@@ -55,7 +63,7 @@ pub struct Session {
 impl Session {
     /// Whether it has a prompt, a tool call or an imported summary.
     pub fn has_work(&self) -> bool {
-        self.prompts + self.tool_calls > 0 || self.account.is_some()
+        self.prompts + self.tool_calls > 0 || self.first_prompt.is_some() || self.account.is_some()
     }
 
     /// Updates the summary with one event. Imports and syncs deliver events out of order, so only
@@ -66,11 +74,19 @@ impl Session {
         let is_kept = event.data.is_some();
         match event.kind {
             _ if !is_kept => {}
-            Kind::PromptSubmitted if event.is_main_thread() => {
-                self.prompts += 1;
-                self.first_prompt.get_or_insert(seq);
+            Kind::PromptSubmitted | Kind::UserRemarked => {
+                self.prompts += u32::from(event.is_users_prompt());
+                if self.first_prompt.is_none()
+                    && event.message().and_then(|it| it.title()).is_some()
+                {
+                    self.first_prompt = Some(seq);
+                }
             }
-            Kind::UserRemarked => _ = self.first_prompt.get_or_insert(seq),
+            Kind::SessionStarted | Kind::SessionTitled => match event.body() {
+                Some(Body::SessionStarted(start)) => self.unattended = start.unattended,
+                Some(Body::SessionTitled(titled)) if titled.custom => self.custom_title = Some(seq),
+                _ => self.host_title = Some(seq),
+            },
             Kind::SessionImported => self.account = Some(seq),
             Kind::ToolUsed | Kind::ToolFailed => self.tool_calls += 1,
             _ => {}
@@ -140,7 +156,11 @@ impl Store {
     /// The session's first prompt, or else its imported summary, on one line.
     pub fn session_title(&self, session: &Session) -> Result<String> {
         let Some(seq) = session.first_prompt.or(session.account) else { return Ok(String::new()) };
-        Ok(self.event(seq)?.map(|event| event.summary()).unwrap_or_default())
+        let Some(event) = self.event(seq)? else { return Ok(String::new()) };
+        Ok(match event.message() {
+            Some(message) => text::one_line(&message.title().unwrap_or_default(), 160),
+            None => event.summary(),
+        })
     }
 
     /// Up to `limit` sessions whose id begins with `prefix`.

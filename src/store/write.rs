@@ -123,6 +123,7 @@ impl Writer<'_> {
             self.db.prepare_cached("INSERT INTO texts VALUES(?,?)")?.execute((seq, data.get()))?;
         }
         self.derive_from(event, seq)?;
+        self.erase_if_blocked(event)?;
         if let Some(order) = Order::of(event) {
             self.execute_if_new(order)?;
         } else if event.lane == Lane::Place {

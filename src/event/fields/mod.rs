@@ -41,11 +41,12 @@ classes! {
     Tag: Action.action TaskChange.status FileChange.change FileChange.before FileChange.after
         Note.kind Note.author Resolution.note_id Resolution.author Handoff.author Commit.sha
         ProjectLink.place_id ProjectLink.joins Place.root_commit ForgetOrder.place_ids
-        ForgetOrder.session_ids HashedPhrase.salt HashedPhrase.digest;
+        ForgetOrder.session_ids HashedPhrase.salt HashedPhrase.digest Withdrawal.event_id
+        Withdrawal.prompt_id;
     Foreign: Draft.raw Action.input;
     Words: Prompt.prompt Remark.text Notice.text Note.text Action.plan Answer.answer
         TurnEnd.message TurnFailure.message Handoff.message Handoff.summary Compaction.summary
-        SessionSummary.summary;
+        SessionSummary.summary AgentRemark.text Delegation.text Delegate.text;
     Medium: Command.command Compaction.instructions Delegate.instructions Delegate.result
         Delegation.result Note.why;
     Short: Start.source Start.continues Start.branch End.reason SessionLink.continues
@@ -60,7 +61,9 @@ classes! {
         Command.description Command.folder Command.output Command.background_id CheckRun.runner
         CheckRun.rerun CheckRun.failures CheckRun.suites CheckRun.seen CheckRun.script
         Commit.subject FileChange.path TaskChange.task_id TaskChange.subject Answer.question
-        Delegate.subagent_type Delegate.task_description Delegate.subagent_id;
+        Delegate.subagent_type Delegate.task_description Delegate.subagent_id Delegate.worktree
+        Delegate.branch Command.hidden_failure Command.output_file Withdrawal.reason
+        SessionTitle.title;
 }
 
 #[cfg(test)]

@@ -23,6 +23,19 @@ pub fn process_id() -> Option<u32> {
     env_text("CLAUDE_PID")?.parse().ok()
 }
 
+/// Whether a script or a program runs this session. Older clients name only how they were started.
+pub fn is_unattended() -> bool {
+    match env_text("CLAUDE_CODE_SESSION_ATTENDED") {
+        Some(attended) => attended == "0",
+        None => env_text("CLAUDE_CODE_ENTRYPOINT").is_some_and(|way| is_scripted_entry(&way)),
+    }
+}
+
+/// Whether this way of starting the client is `claude -p`, an SDK or a CI action.
+pub fn is_scripted_entry(entrypoint: &str) -> bool {
+    entrypoint.starts_with("sdk") || entrypoint.ends_with("github-action")
+}
+
 /// The folder that the session started in.
 pub fn project_folder() -> Option<PathBuf> {
     env_text("CLAUDE_PROJECT_DIR").map(Into::into)

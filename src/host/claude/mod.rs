@@ -1,8 +1,8 @@
 //! Claude Code's hook payloads.
 
 mod environment;
-mod prompt;
 mod resume;
+mod saved_output;
 mod tools;
 pub mod transcript;
 
@@ -22,6 +22,7 @@ pub(super) const SPEC: HostSpec = HostSpec {
     has_unmarked_compactions: true,
     transcripts_folder: Some(|| Ok(environment::config_folder()?.join("projects"))),
     process_id: environment::process_id,
+    is_unattended: environment::is_unattended,
     project_folder: environment::project_folder,
     extend_agent_path: environment::extend_agent_path,
     user_folder: environment::config_folder,
@@ -56,7 +57,6 @@ fn body(event: &str, payload: &mut Fields) -> Option<Body> {
         "SessionStart" if protocol::is_compact_start(payload) => {
             Body::CompactionDetected(Compaction::default())
         }
-        "UserPromptSubmit" => prompt::read(&payload.text_or_empty("prompt")),
         "PreToolUse" => Body::ToolStarted(tools::read(payload, Stage::Started)),
         "PostToolUse" => Body::ToolUsed(tools::read(payload, Stage::Succeeded)),
         "PostToolUseFailure" => Body::ToolFailed(tools::read(payload, Stage::Failed)),

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use super::saved_output;
 use crate::event::*;
 use crate::host::Fields;
 use crate::host::tools::{Stage, other, status, task_list, text_in};
@@ -19,7 +20,10 @@ pub fn read(payload: &mut Fields, stage: Stage) -> ToolCall {
     let interrupted = payload.flag("is_interrupt") || response["interrupted"] == true;
     let action = match tool.as_str() {
         "Bash" | "PowerShell" => command(input, response, stage, &mut error, interrupted),
-        "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => edit(input, response.into()),
+        // A staged edit waits for someone's review, and has not changed the file.
+        "Edit" | "MultiEdit" | "Write" | "NotebookEdit" if response["staged"] != true => {
+            edit(input, response.into())
+        }
         "Read" => Action::Read { path: input.text_or_empty("file_path") },
         "TaskCreate" => Action::Task(TaskChange {
             task_id: Fields::from(response).object("task").id("id"),
@@ -75,10 +79,18 @@ fn command(
             command.background_id = response.id("backgroundTaskId");
             let finished = command.background_id.is_none() && !interrupted;
             // The client also calls some failures a success, such as a grep without a match.
-            let is_zero = finished && response.text("returnCodeInterpretation").is_none();
+            let is_zero = finished
+                && ["returnCodeInterpretation", "exitMeaning"]
+                    .iter()
+                    .all(|name| response.text(name).is_none());
             command.exit_code = is_zero.then_some(0);
             let streams = ["stdout", "stderr"].map(|name| response.text_or_empty(name));
-            command.observe(streams.join("\n").trim_matches('\n').to_owned(), finished);
+            let shown = streams.join("\n").trim_matches('\n').to_owned();
+            command.hidden_failure = response.text("hiddenRunFailure");
+            command.output_file = response.text("persistedOutputPath");
+            let file = command.output_file.as_ref();
+            let whole = file.and_then(|file| saved_output::complete(&shown, file.as_ref()));
+            command.observe(whole.unwrap_or(shown), finished);
         }
         Stage::Failed => {
             if let Some((code, output)) = error.as_deref().and_then(exit_code) {
@@ -138,21 +150,44 @@ fn answers(mut input: Fields, mut response: Fields) -> Vec<Answer> {
     if given.is_empty() {
         given = input.object("answers").0;
     }
-    given
+    let mut answers: Vec<_> = given
         .into_iter()
         .map(|(question, answer)| Answer { question, answer: text_in(answer) })
-        .collect()
+        .collect();
+    let mut add = |question: String, typed: Option<String>| {
+        let Some(typed) = typed.filter(|typed| !typed.trim().is_empty()) else { return };
+        match answers.iter_mut().find(|known| known.question == question) {
+            Some(known) if known.answer.contains(&typed) => {}
+            Some(known) => known.answer = format!("{}; {typed}", known.answer),
+            None => answers.push(Answer { question, answer: typed }),
+        }
+    };
+    // The user can add notes to a choice, or type a reply in place of all choices.
+    for (question, annotation) in response.object("annotations").0 {
+        add(question, Fields::from(annotation).text("notes"));
+    }
+    let asked = input.objects("questions").unwrap_or_default();
+    let asked: Vec<_> = asked.into_iter().filter_map(|mut each| each.text("question")).collect();
+    add(asked.join(" "), response.text("response"));
+    answers
 }
 
 fn delegate(mut input: Fields, response: Value, stage: Stage) -> Delegate {
     let background = input.flag("run_in_background") || response["status"] == "async_launched";
+    let field = |name: &str| response[name].as_str().map(str::to_owned);
+    let (subagent_id, worktree, branch) =
+        (field("agentId"), field("worktreePath"), field("worktreeBranch"));
+    let result = (stage == Stage::Succeeded && !background).then(|| text_in(response));
     Delegate {
         subagent_type: input.text("subagent_type").unwrap_or_else(|| "general-purpose".into()),
         task_description: input.text_or_empty("description"),
         instructions: input.text_or_empty("prompt"),
-        subagent_id: response["agentId"].as_str().map(str::to_owned),
+        subagent_id,
         background,
-        result: (stage == Stage::Succeeded && !background).then(|| text_in(response)),
+        text: long_report(result.as_deref()),
+        result,
+        worktree,
+        branch,
     }
 }
 

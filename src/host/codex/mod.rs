@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{ContextCap, Fields, HostSpec, protocol};
 use crate::config::{env_text, home};
-use crate::event::{Body, Prompt};
+use crate::event::Body;
 
 pub(super) const SPEC: HostSpec = HostSpec {
     name: "codex",
@@ -20,6 +20,7 @@ pub(super) const SPEC: HostSpec = HostSpec {
     transcripts_folder: None,
     // Codex gives hooks no variables. Those it inherits inside Claude Code are not about it.
     process_id: || None,
+    is_unattended: || false,
     project_folder: || None,
     extend_agent_path: |_| Ok(false),
     user_folder: || {
@@ -42,9 +43,6 @@ fn body(event: &str, payload: &mut Fields) -> Option<Body> {
         // briefing, but are not counted as compactions.
         "SessionStart" if protocol::is_compact_start(payload) => protocol::other(event, payload),
         "PostCompact" => Body::CompactionDetected(protocol::compaction(payload)),
-        "UserPromptSubmit" => {
-            Body::PromptSubmitted(Prompt { prompt: payload.text_or_empty("prompt").trim().into() })
-        }
         "PreToolUse" => tools::started(payload),
         "PostToolUse" => tools::ended(payload),
         // The input is dropped so that the patch's text is not stored.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use crate::event::Body;
+use crate::event::{Body, EventId, Identity};
 use crate::host::{Fields, Host, HostEvent, protocol};
 use crate::util::Time;
 
@@ -14,6 +14,18 @@ use crate::util::Time;
 pub struct TimedEvent {
     pub time: Time,
     pub host_event: HostEvent,
+}
+
+impl TimedEvent {
+    /// The id that the event will have in the log.
+    pub fn id(&self) -> EventId {
+        let HostEvent { host, session_id, agent_id, key, body, .. } = &self.host_event;
+        let (agent_id, key) = (agent_id.as_deref(), key.as_deref());
+        EventId::derive(
+            Identity { host: host.name(), session_id: Some(session_id), agent_id, key },
+            &body.kind(),
+        )
+    }
 }
 
 /// Events that have been read and wait to be handed to the importer, oldest first.

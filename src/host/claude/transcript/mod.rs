@@ -11,6 +11,7 @@ mod reader;
 mod row;
 mod subagents;
 mod thread;
+mod turns;
 mod words;
 
 use serde_json::Value;

@@ -11,6 +11,7 @@ use super::row::{Blocks, RowType, TranscriptRow, hash};
 use super::subagents::{self, Assignments};
 use super::thread::Thread;
 use crate::event::Body;
+use crate::host::claude::environment::is_scripted_entry;
 use crate::host::wire::clean_id;
 use crate::util::{Time, text};
 
@@ -225,6 +226,7 @@ impl TranscriptReader {
         let mut timed = context.hook("SessionStart", [("source", source.into())]);
         if let Body::SessionStarted(start) = &mut timed.host_event.body {
             start.continues = continues;
+            start.unattended = row.entrypoint.as_deref().is_some_and(is_scripted_entry);
         }
         self.ready.push_back(timed);
     }

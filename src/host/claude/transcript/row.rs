@@ -14,6 +14,8 @@ pub enum RowType {
     System,
     Attachment,
     QueueOperation,
+    AiTitle,
+    CustomTitle,
     #[default]
     #[serde(other)]
     Other,
@@ -51,6 +53,12 @@ pub struct TranscriptRow {
     pub attachment: Value,
     pub operation: Option<String>,
     pub content: Value,
+    /// How the client was started.
+    pub entrypoint: Option<String>,
+    pub turn_origin: Value,
+    pub scheduled_task_id: Value,
+    pub ai_title: Option<String>,
+    pub custom_title: Option<String>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -95,6 +103,11 @@ impl TranscriptRow {
     /// Whether the row belongs to the main thread rather than to a subagent.
     pub fn is_main(&self) -> bool {
         self.is_sidechain != Some(true)
+    }
+
+    /// Whether a schedule sent this prompt.
+    pub fn is_scheduled(&self) -> bool {
+        self.turn_origin == "scheduled" || !self.scheduled_task_id.is_null()
     }
 
     pub fn is_message(&self) -> bool {

@@ -10,9 +10,10 @@ use super::compaction::PendingCompaction;
 use super::context::{EventQueue, RowContext, update};
 use super::queue::Queue;
 use super::row::{Blocks, Message, RowType, TranscriptRow, hash};
+use super::turns::Turns;
 use super::words::{self, SlashCommand};
-use crate::event::{Body, Delegation, Notice, RemarkOccasion};
-use crate::host::claude::prompt;
+use crate::event::*;
+use crate::host::authorship;
 use crate::util::time;
 
 /// Older clients do not mark a turn's last message, and in a file that is still being written a
@@ -43,6 +44,7 @@ pub struct Thread {
     queue: Queue,
     /// Hashes of the keys of this turn's prompts.
     prompts: HashSet<u64>,
+    turns: Turns,
 }
 
 impl Thread {
@@ -54,6 +56,7 @@ impl Thread {
     pub fn read(&mut self, mut row: TranscriptRow, bytes: usize, out: &mut EventQueue) {
         let mut message = row.message.take().unwrap_or_default();
         let blocks = Blocks::from(message.content.take());
+        self.turns.note_row(&row);
         match (row.r#type, row.subtype.as_deref()) {
             (RowType::User, _) => self.user(row, blocks, out),
             (RowType::Assistant, _) => self.assistant(&row, message, blocks, bytes, out),
@@ -77,8 +80,19 @@ impl Thread {
                 let operation = row.operation.as_deref().unwrap_or_default();
                 self.queue.apply(operation, row.content.into(), &self.context);
             }
+            (RowType::AiTitle | RowType::CustomTitle, _) => self.title(row, out),
             _ => {}
         }
+    }
+
+    /// The client repeats the title from time to time, so its text is its key.
+    fn title(&self, row: TranscriptRow, out: &mut EventQueue) {
+        let custom = row.custom_title.is_some();
+        let title = row.custom_title.or(row.ai_title);
+        let Some(title) = title.filter(|title| !title.trim().is_empty()) else { return };
+        let context =
+            RowContext { row: format!("{custom} {title}").into(), ..self.context.clone() };
+        out.push_back(context.event(Body::SessionTitled(SessionTitle { title, custom })));
     }
 
     /// Emits whatever is still pending when the thread has no more rows.
@@ -103,11 +117,34 @@ impl Thread {
         } else if !blocks.results.is_empty() {
             self.results(blocks, row.tool_use_result.take(), out);
         } else if blocks.text.starts_with(words::INTERRUPTED) {
-            self.final_message =
-                self.final_message.take().filter(|final_message| final_message.is_marked);
-        } else if row.is_meta != Some(true) {
+            if self.final_message.as_ref().is_some_and(|last| !last.is_marked) {
+                self.emit_remark(out);
+            }
+        } else if row.is_scheduled() {
             self.close_turn(out);
+            let text = blocks.text.trim().to_owned();
+            let mut timed =
+                self.context.hook("UserPromptSubmit", [("prompt", text.clone().into())]);
+            timed.host_event.body = Body::NoticeReceived(Notice { text, ..Notice::default() });
+            out.push_back(timed);
+        } else if row.is_meta != Some(true) || words::is_notice(&blocks.text) {
+            self.close_turn(out);
+            let before = out.len();
             self.user_message(blocks, out);
+            self.withdraw_replaced_turns(&row, before, out);
+        }
+    }
+
+    /// Emits a withdrawal for each turn that this row replaces. Its own events begin at `from`.
+    fn withdraw_replaced_turns(&mut self, row: &TranscriptRow, from: usize, out: &mut EventQueue) {
+        let prompt =
+            out.range(from..).find(|it| it.host_event.body.kind() == Kind::PromptSubmitted);
+        let prompt_id = row.prompt_id.clone().or_else(|| Some(prompt?.id().as_prompt_id()));
+        let Some(prompt_id) = prompt_id.filter(|_| self.task.is_none()) else { return };
+        for replaced in self.turns.begin(row, prompt_id) {
+            let context = RowContext { row: replaced.as_str().into(), ..self.context.clone() };
+            let withdrawal = Withdrawal { prompt_id: Some(replaced), ..Withdrawal::default() };
+            out.push_back(context.event(Body::TurnWithdrawn(withdrawal)));
         }
     }
 
@@ -143,7 +180,7 @@ impl Thread {
     /// Reads a message with the user's role. In a subagent it comes from the parent, and is
     /// ignored.
     fn user_message(&mut self, blocks: Blocks, out: &mut EventQueue) {
-        let text = match prompt::read(&blocks.text) {
+        let text = match authorship::prompt_or_notice(&blocks.text) {
             _ if self.task.is_some() => return,
             Body::PromptSubmitted(said) if blocks.has_image || !said.prompt.is_empty() => {
                 said.prompt
@@ -195,28 +232,41 @@ impl Thread {
         self.queue.flush(out);
         let text = blocks.text.trim();
         if row.is_api_error_message == Some(true) {
-            self.final_message = None;
+            self.close_marked_turn(&message, out);
+            self.emit_remark(out);
             let error = row.error.as_str().unwrap_or("unknown");
             let fields = [("error", error.into()), ("last_assistant_message", text.into())];
-            out.push_back(self.context.hook("StopFailure", fields));
-        } else if !blocks.calls.is_empty() || message.stop_reason.as_deref() == Some("tool_use") {
+            return out.push_back(self.context.hook("StopFailure", fields));
+        }
+        if !text.is_empty() && message.model.as_deref() != Some("<synthetic>") {
             self.close_marked_turn(&message, out);
-            self.final_message = None;
+            let is_same =
+                |so_far: &mut FinalMessage| message.id.is_some() && so_far.message_id == message.id;
+            let (text, context) = match self.final_message.take_if(is_same) {
+                Some(so_far) => (format!("{}\n{text}", so_far.text), so_far.context),
+                None => (text.to_owned(), self.context.clone()),
+            };
+            self.emit_remark(out);
+            let is_marked = message.stop_reason.as_deref() == Some("end_turn");
+            self.final_message =
+                Some(FinalMessage { text, message_id: message.id.clone(), is_marked, context });
+        }
+        if !blocks.calls.is_empty() || message.stop_reason.as_deref() == Some("tool_use") {
+            self.close_marked_turn(&message, out);
+            self.emit_remark(out);
             let share = bytes / blocks.calls.len().max(1);
             for call in blocks.calls {
                 self.calls.begin(call, share, &self.context, out);
             }
-        } else if !text.is_empty() && message.model.as_deref() != Some("<synthetic>") {
-            self.close_marked_turn(&message, out);
-            let is_same =
-                |so_far: &FinalMessage| message.id.is_some() && so_far.message_id == message.id;
-            let (text, context) = match self.final_message.take().filter(is_same) {
-                Some(so_far) => (format!("{}\n{text}", so_far.text), so_far.context),
-                None => (text.to_owned(), self.context.clone()),
-            };
-            let is_marked = message.stop_reason.as_deref() == Some("end_turn");
-            self.final_message =
-                Some(FinalMessage { text, message_id: message.id, is_marked, context });
+        }
+    }
+
+    /// Emits the agent's latest message as a remark, now that the turn has gone on after it. Of a
+    /// subagent's words only its report is kept.
+    fn emit_remark(&mut self, out: &mut EventQueue) {
+        let Some(FinalMessage { text, context, .. }) = self.final_message.take() else { return };
+        if self.task.is_none() {
+            out.push_back(context.event(Body::AgentRemarked(AgentRemark { text })));
         }
     }
 
@@ -236,7 +286,11 @@ impl Thread {
         let Some(FinalMessage { text, context, .. }) = self.final_message.take() else { return };
         out.push_back(match &self.task {
             Some(task) => {
-                let task = Delegation { result: Some(text), ..task.clone() };
+                let task = Delegation {
+                    text: long_report(Some(&text)),
+                    result: Some(text),
+                    ..task.clone()
+                };
                 context.event(Body::DelegationCompleted(task))
             }
             None => context.hook("Stop", [("last_assistant_message", text.into())]),

@@ -2,13 +2,13 @@
 
 use super::context::{RowContext, TimedEvent};
 use crate::event::{Body, Remark, RemarkOccasion};
-use crate::host::claude::prompt::{self, element};
+use crate::host::authorship::{self, Message, Voice, element};
 
 /// How the row begins that the client writes when the user interrupts.
 pub const INTERRUPTED: &str = "[Request interrupted by user";
 
 /// The client writes many rows with the user's role. Those that begin like this also reach a hook.
-const NOTICES: [&str; 3] = ["<task-notification>", "<bash-notification>", "<teammate-message"];
+const NOTICES: [&str; 2] = ["<task-notification>", "<bash-notification>"];
 const REJECTIONS: [&str; 2] =
     ["The user doesn't want to ", "Permission for this tool use was denied"];
 const QUOTE_PREFIXES: [&str; 2] = ["the user said:", "reason for the rejection:"];
@@ -22,7 +22,7 @@ pub fn remark(context: &RowContext, text: &str, occasion: RemarkOccasion) -> Tim
 
 /// What a person typed, if `text` is that and not empty.
 pub fn typed(text: &str) -> Option<String> {
-    match prompt::read(text) {
+    match authorship::prompt_or_notice(text) {
         Body::PromptSubmitted(said) => Some(said.prompt).filter(|said| !said.is_empty()),
         _ => None,
     }
@@ -31,6 +31,7 @@ pub fn typed(text: &str) -> Option<String> {
 /// Whether this message of the client's is one that a hook would have received.
 pub fn is_notice(text: &str) -> bool {
     NOTICES.iter().any(|prefix| text.starts_with(prefix))
+        || Message::read(text).voice() == Voice::OtherAgent
 }
 
 /// If this tool error means that the user rejected a call or a plan, returns the reason that they
