@@ -40,7 +40,7 @@ fn all_withdrawals() -> Filter {
 impl Store {
     /// Whether a turn was withdrawn after event `seq` was stored. If so, what was worked out from
     /// the log before then may include that turn.
-    pub fn has_withdrawn_since(&self, seq: Seq) -> Result<bool> {
+    pub(super) fn has_withdrawn_since(&self, seq: Seq) -> Result<bool> {
         Ok(self.find(&all_withdrawals())?.iter().any(|&at| at > seq))
     }
 

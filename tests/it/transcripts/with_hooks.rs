@@ -16,6 +16,8 @@ fn what_the_hooks_recorded_is_not_added_again() {
         import(&sandbox, &recorded(&sandbox, transcript));
         let mut added = sandbox.events(&[]);
         added.sort_by_key(|event| event["seq"].as_i64());
+        // No hook reports what the agent says between calls.
+        added.retain(|event| event["kind"] != "agent_remarked");
         assert_eq!(added[before..], [] as [Value; 0], "{recording}");
     }
 }
