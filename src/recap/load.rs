@@ -93,7 +93,7 @@ fn cache_of(context: &Context, session: &str) -> Cache {
 fn read_saved(cache: &Cache, store: &Store) -> Result<Option<SavedRecap>> {
     match cache.read::<SavedRecap>() {
         Some(saved) if saved.seen_id == id_of(store, saved.seen)? => {
-Ok((!store.has_forgotten_since(saved.seen)?).then_some(saved))
+            Ok((!store.has_forgotten_since(saved.seen)?).then_some(saved))
         }
         _ => Ok(None),
     }

@@ -1,6 +1,6 @@
-//! A session's title: its plan's heading, or else its first real request.
+//! A session's title: the host's, or else its plan's heading, or else its first real request.
 
-use crate::event::{Body, Event, Kind};
+use crate::event::{Event, Kind};
 use crate::language::words;
 use crate::store::{Session, Store, ThreadPosition};
 use crate::util::{Result, text};
@@ -14,25 +14,30 @@ const PLAN_LABELS: [&str; 2] = ["plan", "implementation plan"];
 /// One printable line, or nothing if the session has no words on record. It usually reads one
 /// event, so a listing can afford it for every row.
 pub fn of(store: &Store, session: &Session) -> Result<String> {
+    let named = session.custom_title.or(session.host_title);
+    if let Some(named) = named.map(|seq| store.event(seq)).transpose()?.flatten() {
+        return Ok(named.summary());
+    }
     let opening = session.first_prompt.or(session.account);
     let Some(first) = opening.map(|seq| store.event(seq)).transpose()?.flatten() else {
         return Ok(String::new());
     };
-    if let Some(title) = title_in(&first) {
+    let withdrawn = store.withdrawn()?;
+    let standing_title = |event: &Event| title_in(event).filter(|_| !withdrawn.covers(event));
+    if let Some(title) = standing_title(&first) {
         return Ok(title);
     }
     let kinds = [Kind::PromptSubmitted, Kind::UserRemarked];
     let later = ThreadPosition::of(&first).map(|at| store.after(at, &kinds, MAX_LATER_PROMPTS));
     let later = later.transpose()?.unwrap_or_default();
-    Ok(later.iter().find_map(title_in).unwrap_or_else(|| first.summary()))
+    let said = || first.message()?.title().map(|said| text::one_line(&said, MAX_GRAPHEMES));
+    Ok(later.iter().find_map(standing_title).or_else(said).unwrap_or_default())
 }
 
 fn title_in(event: &Event) -> Option<String> {
-    match event.body()? {
-        Body::PromptSubmitted(said) => of_request(&said.prompt),
-        Body::UserRemarked(said) => of_request(&said.text),
-        _ => Some(event.summary()),
-    }
+    let Some(message) = event.message() else { return event.body().map(|body| body.summary()) };
+    let request = message.plan().map(str::to_owned).or_else(|| message.typed());
+    request.and_then(|request| of_request(&request)).or_else(|| of_request(&message.quotable()?))
 }
 
 /// A request on one line, with a plan reduced to its heading. `None` if it says too little to tell

@@ -92,12 +92,13 @@ impl Store {
         Ok(self.forget_state()? == ForgetState::Unswept)
     }
 
-    /// Whether a forget order was stored after event `seq`. If so, text that was read before then
-    /// may have been erased.
+    /// Whether a forget order was stored after event `seq`, or a turn withdrawn. If so, text that
+    /// was read before then may have been erased, or may no longer stand.
     pub fn has_forgotten_since(&self, seq: Seq) -> Result<bool> {
         let filter = Filter { kinds: vec![Kind::TextForgotten], ..Filter::default() };
         Ok(self.forget_state()? != ForgetState::Nothing
-            && self.find(&filter)?.iter().any(|&at| at > seq))
+            && self.find(&filter)?.iter().any(|&at| at > seq)
+            || self.has_withdrawn_since(seq)?)
     }
 
     /// Loads all forget orders.
