@@ -125,11 +125,13 @@ pub fn hooks_are_disabled() -> bool {
 pub struct SemanticConfig {
     /// A name on Hugging Face, or a folder's path that begins with `/` or `~/`.
     pub model: String,
+    /// How long one search may spend on embedding what has no embedding yet.
+    pub seconds: u64,
 }
 
 impl Default for SemanticConfig {
     fn default() -> Self {
-        Self { model: "sentence-transformers/all-MiniLM-L6-v2".into() }
+        Self { model: "sentence-transformers/all-MiniLM-L6-v2".into(), seconds: 7 }
     }
 }
 

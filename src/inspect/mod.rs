@@ -2,6 +2,7 @@
 
 pub mod conflicts;
 pub mod cycles;
+pub mod matches;
 pub mod profiles;
 mod reference;
 pub mod report;

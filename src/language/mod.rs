@@ -1,7 +1,9 @@
 //! Natural language: sentences, cue words, search terms and the ranking's values. No I/O.
 
+mod function_words;
 mod mentions;
 pub mod priority;
+mod stems;
 pub mod terms;
 pub mod words;
 

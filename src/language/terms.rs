@@ -1,12 +1,21 @@
 //! From text to terms. Indexing, matching and highlighting all split text here, so they agree.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
+use rust_stemmers::Algorithm;
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
+
+use super::function_words::LANGUAGES;
+pub use super::function_words::Language;
+use super::stems;
 
 /// Terms are cut to this length. Longer words are digests or encoded data, and their start is
 /// enough to tell them apart.
 const TERM_BYTES: usize = 40;
+/// Begins a stem in a language other than English that is written in Latin letters. It keeps them
+/// apart from English words, which those stemmers would confuse: "state" and "static".
+const FOREIGN: &str = "x__";
 
 /// A word, one part of a `camelCase` word, or one character of a script written without spaces.
 pub struct Token {
@@ -15,6 +24,8 @@ pub struct Token {
     term: Range<usize>,
     /// On the first part of a `camelCase` word: the whole word's term, and how many parts it has.
     whole: Option<(Range<usize>, usize)>,
+    /// A second term, if the text is in another language than English.
+    foreign: Option<Range<usize>>,
 }
 
 /// A text split into tokens. Each has a term: its lower-case, unaccented and stemmed form.
@@ -28,6 +39,7 @@ pub struct Words {
 impl Words {
     pub fn of(text: &str) -> Self {
         let mut words = Self::default();
+        let algorithm = Language::of(text).algorithm();
         for word in spans(text) {
             let first = words.tokens.len();
             let mut start = word.start;
@@ -35,7 +47,9 @@ impl Words {
                 camel_case_breaks(&text[word.clone()]).map(|at| word.start + at).chain([word.end])
             {
                 let term = words.add_term(&text[start..end]);
-                words.tokens.push(Token { source: start..end, term, whole: None });
+                let foreign = algorithm.and_then(|each| foreign_term(each, &text[start..end]));
+                let foreign = foreign.map(|term| words.add_finished_term(&term));
+                words.tokens.push(Token { source: start..end, term, whole: None, foreign });
                 start = end;
             }
             let parts = words.tokens.len() - first;
@@ -51,6 +65,11 @@ impl Words {
         self.tokens.get(at).map(|token| &self.terms[token.term.clone()])
     }
 
+    /// The token's stem in the text's language, if that is one that [`foreign_terms`] covers.
+    pub fn foreign_term(&self, at: usize) -> Option<&str> {
+        self.tokens.get(at)?.foreign.clone().map(|term| &self.terms[term])
+    }
+
     /// The whole word that begins at this token, and the token after it.
     pub fn whole(&self, at: usize) -> Option<(&str, usize)> {
         let token = self.tokens.get(at)?;
@@ -60,13 +79,42 @@ impl Words {
 
     fn add_term(&mut self, word: &str) -> Range<usize> {
         let start = self.terms.len();
-        fold(word, &mut self.terms);
-        let (length, ending) = stem(&self.terms[start..]);
+        match stems::algorithm_by_script(word).filter(|_| is_inflectable(word)) {
+            Some(algorithm) => fold(&stems::snowball(algorithm, word), &mut self.terms),
+            None => fold(word, &mut self.terms),
+        }
+        let (length, ending) = stems::english(&self.terms[start..]);
         self.terms.truncate(start + length);
         self.terms.push_str(ending);
         self.terms.push(' ');
         start..self.terms.len() - 1
     }
+
+    fn add_finished_term(&mut self, term: &str) -> Range<usize> {
+        let start = self.terms.len();
+        self.terms.extend([term, " "]);
+        start..start + term.len()
+    }
+}
+
+/// A word's stems in every language that is written in Latin letters, but English. A query is too
+/// short to show its language, so it asks for all of them.
+pub fn foreign_terms(word: &str) -> Vec<String> {
+    let terms = LANGUAGES[1..].iter().filter_map(|(algorithm, _)| foreign_term(*algorithm, word));
+    Vec::from_iter(BTreeSet::from_iter(terms))
+}
+
+fn foreign_term(algorithm: Algorithm, word: &str) -> Option<String> {
+    let is_latin = word.starts_with(|c| c < '\u{250}');
+    (is_latin && is_inflectable(word)).then(|| {
+        let mut term = FOREIGN.to_owned();
+        fold(&stems::snowball(algorithm, word), &mut term);
+        term
+    })
+}
+
+fn is_inflectable(word: &str) -> bool {
+    (4..=2 * TERM_BYTES).contains(&word.len()) && !word.contains(|c: char| c.is_numeric())
 }
 
 /// Appends the word in lower case and without accents.
@@ -101,40 +149,6 @@ fn fold(word: &str, to: &mut String) {
     if to.len() == start {
         to.push_str(word);
     }
-}
-
-/// How much of an English word is left without its inflection, and the letter that then ends it.
-/// A light stemmer: it runs on every candidate's whole text in each search.
-fn stem(word: &str) -> (usize, &'static str) {
-    if word.len() <= 3 || !word.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        return (word.len(), "");
-    }
-    let is_singular = word.ends_with("ss") || word.ends_with("us");
-    let word = word.strip_suffix('s').filter(|_| !is_singular).unwrap_or(word);
-    if let Some(rest) = word.strip_suffix("ie").or(word.strip_suffix("ied")) {
-        return (rest.len(), "y");
-    }
-    let inflected = word.strip_suffix("ing").or(word.strip_suffix("ed"));
-    let inflected = inflected.filter(|rest| rest.bytes().any(is_vowel) && !word.ends_with("eed"));
-    let Some(rest) = inflected.or(word.strip_suffix('e')) else { return (word.len(), "") };
-    match rest.as_bytes() {
-        [_, _, .., before, last] if before == last && !b"lsz".contains(last) => {
-            (rest.len() - 1, "")
-        }
-        // One short syllable keeps its `e`, so that "note" is not "not".
-        [onset @ .., vowel, last]
-            if is_vowel(*vowel)
-                && !b"aeiouwxy".contains(last)
-                && !onset.iter().copied().any(is_vowel) =>
-        {
-            (rest.len(), "e")
-        }
-        _ => (rest.len(), ""),
-    }
-}
-
-fn is_vowel(letter: u8) -> bool {
-    matches!(letter, b'a' | b'e' | b'i' | b'o' | b'u' | b'y')
 }
 
 /// The byte range of each word.
@@ -216,6 +230,9 @@ mod tests {
             ["commit", "committed", "committing"],
             ["cache", "caches", "cached"],
             ["class", "classes", "Class"],
+            ["таблица", "Таблицу", "таблицами"],
+            ["отчёт", "отчеты", "ОТЧЁТОМ"],
+            ["αρχείο", "αρχεία", "αρχείων"],
             ["ガ", "カ\u{3099}", "ｶﾞ"],
             ["한", "\u{1112}\u{1161}\u{11ab}", "한"],
         ] {

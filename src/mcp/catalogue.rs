@@ -26,7 +26,8 @@ pub fn tools() -> Vec<Tool> {
             "Search earlier prompts, answers, notes, commands, errors, paths and summaries.",
             &["query"],
             with_filters(json!({
-                "query": text("Words, \"a phrase\", a path, or part of a breadcrumb"),
+                "query": text("A question, an error, words, \"a phrase\", a path or a breadcrumb"),
+                "semantic": flag("Also by meaning; slower"),
                 "kind": text("e.g. prompt_submitted, turn_ended, note_added, tool_failed"),
                 "page": page,
             })),
@@ -41,7 +42,7 @@ pub fn tools() -> Vec<Tool> {
             "why",
             "Why a file or line is as it is: the prompt, explanation, decisions and commit.",
             &["path"],
-            json!({"path": text("PATH or PATH:LINE"), "page": page}),
+            json!({"path": text("PATH, PATH:LINE, PATH:FIRST-LAST or a commit"), "page": page}),
         ),
         tool(
             "brief",

@@ -35,9 +35,20 @@ impl PageRequest {
         size: usize,
         render: impl FnMut(&T) -> Result<String>,
     ) -> Result<String> {
+        self.of_slice(items, size, |shown| {
+            Ok(shown.iter().map(render).collect::<Result<Vec<_>>>()?.join("\n"))
+        })
+    }
+
+    /// This page's items, rendered together.
+    pub fn of_slice<T>(
+        self,
+        items: &[T],
+        size: usize,
+        render: impl FnOnce(&[T]) -> Result<String>,
+    ) -> Result<String> {
         let shown = self.select(&items.chunks(size).collect::<Vec<_>>())?;
-        let lines = shown.iter().map(render).collect::<Result<Vec<_>>>()?;
-        Ok(self.with_footer(&lines.join("\n"), items.len() > self.number() * size))
+        Ok(self.with_footer(&render(shown)?, items.len() > self.number() * size))
     }
 
     /// This page of a text. Pages end at a line break where possible.

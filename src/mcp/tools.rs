@@ -11,6 +11,7 @@ use super::caller::Caller;
 use super::paging::PageRequest;
 use crate::briefing::gather::{PreviewRequest, preview};
 use crate::event::{Author, Kind, Note, NoteKind, StartSource};
+use crate::inspect::matches::{Marks, MatchList};
 use crate::inspect::why::WhyTarget;
 use crate::notes::{self, NoteWriter};
 use crate::project::{Context, CurrentProject, PlaceLookup, Selection, selected_sessions};
@@ -21,7 +22,7 @@ use crate::util::{Error, Result, text};
 use crate::{inspect, record};
 
 const HITS_PER_PAGE: usize = 10;
-const SNIPPET_LIMIT: usize = 240;
+const MATCH_WIDTH: usize = 300;
 const SESSIONS_PER_PAGE: usize = 20;
 const MAX_TURNS: usize = 20;
 
@@ -104,26 +105,39 @@ fn search(call: &ToolRequest) -> Result<String> {
     #[serde(deny_unknown_fields)]
     struct Arguments {
         query: String,
+        #[serde(default)]
+        semantic: bool,
         kind: Option<String>,
         #[serde(default)]
         page: PageRequest,
     }
-    let (_, selected, Arguments { query, kind, page }) = call.selected()?;
+    let (_, selected, Arguments { query, semantic, kind, page }) = call.selected()?;
     let filter = Filter {
         kinds: Vec::from_iter(kind.as_deref().map(Kind::known).transpose().map_err(Error::new)?),
         limit: Some(page.fetch_limit(HITS_PER_PAGE)),
         ..selected
     };
-    let query = Query::parse(&query);
-    let hits = search::hits(&call.context.paths, &call.store, &query, &filter)?;
-    if hits.events.is_empty() {
-        return Ok("No events match.".into());
+    let ToolRequest { context: Context { paths, config, .. }, store, .. } = call;
+    let query = &Query::parse(&query).asked_by_agent(store, call.session_id())?;
+    let hits = &if semantic {
+        search::semantic::hits(paths, &config.semantic, store, query, &filter)?
+    } else {
+        search::hits(paths, store, query, &filter)?
+    };
+    let caveats = String::from_iter(hits.caveats.iter().map(|caveat| format!("({caveat})\n")));
+    if hits.best().is_empty() {
+        return Ok(caveats + "No events match.");
     }
-    let listed = page.of_items(&hits.events, HITS_PER_PAGE, |event| {
-        let snippet = search::snippet(event, &query, SNIPPET_LIMIT).marked("**", "**");
-        Ok(format!("{}\n> {snippet}", search::heading(event)))
-    })?;
-    Ok(hits.caveat().map_or(String::new(), |caveat| format!("({caveat})\n")) + &listed)
+    let list = MatchList {
+        store,
+        query,
+        hits,
+        with_folder: filter.places.is_none(),
+        width: MATCH_WIDTH,
+        title_marks: Marks::default(),
+        match_marks: Marks("**".into(), "**".into()),
+    };
+    Ok(caveats + &page.of_slice(hits.best(), HITS_PER_PAGE, |shown| list.text(shown))?)
 }
 
 fn show(call: &ToolRequest) -> Result<String> {

@@ -5,6 +5,7 @@ use chrono::TimeDelta;
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::score;
 use crate::event::{Action, Body, Event, EventId, Identity, Kind, PlaceId, ToolCall};
 use crate::language::terms::Words;
 use crate::store::{Filter, Store};
@@ -102,7 +103,8 @@ fn strings<'a>(value: &'a Value, parts: &mut Vec<&'a str>) {
 }
 
 /// The event's searchable text. It is empty if a later event repeats it, as the end of a tool call
-/// repeats its start, and a compaction's summary its draft.
+/// repeats its start, and a compaction's summary its draft. So is that of a search, which only repeats
+/// other events.
 pub fn indexed_text(store: &Store, event: &Event, body: &Body) -> Result<String> {
     let header = &event.header;
     let is_repeated = match (body, header.session_id.as_deref()) {
@@ -122,29 +124,26 @@ pub fn indexed_text(store: &Store, event: &Event, body: &Body) -> Result<String>
             !store.find(&soon_after)?.is_empty()
         }
         _ => false,
-    };
+    } || body.tool_call().is_some_and(is_search);
     Ok(if is_repeated { String::new() } else { searchable_text(body) })
 }
 
-/// The ranking weight of a match. Prompts, notes and answers count more than tool output.
-pub fn weight(body: &Body) -> f64 {
-    match (body, body.tool_call().map(|call| &call.action)) {
-        (Body::PromptSubmitted(_) | Body::UserRemarked(_) | Body::NoteAdded(_), _)
-        | (_, Some(Action::Ask { .. })) => 2.0,
-        (Body::TurnEnded(_) | Body::HandoffMarked(_), _) | (_, Some(Action::Plan { .. })) => 1.7,
-        (_, Some(Action::Read { .. } | Action::Other { .. })) => 0.7,
-        _ => 1.0,
+/// Whether the agent was searching this log, through MCP or the shell.
+fn is_search(call: &ToolCall) -> bool {
+    match &call.action {
+        Action::Command(command) => command.command.starts_with("hookctl search "),
+        _ => call.tool.contains("hookctl") && call.tool.ends_with("search"),
     }
 }
 
-/// What the index holds for an event.
-pub fn terms(store: &Store, event: &Event) -> Result<String> {
+/// What the index holds for an event: its terms, and its [`score::prior`].
+pub fn entry(store: &Store, event: &Event) -> Result<(String, u8)> {
     let header = &event.header;
     let mut terms = vec![place(event.place), kind(&event.kind), cycle(event.cycle)];
     terms.extend(header.session_id.as_deref().map(session));
     terms.extend(header.head.as_deref().map(head));
     terms.extend(header.prompt_id.as_deref().map(prompt));
-    let Some(body) = event.body() else { return Ok(terms.join(" ")) };
+    let Some(body) = event.body() else { return Ok((terms.join(" "), score::prior(1.0, 0))) };
     match &body {
         Body::ToolUsed(ToolCall { action: Action::Edit { files }, .. }) => {
             terms.extend(files.iter().map(|change| file(&change.path)));
@@ -156,18 +155,21 @@ pub fn terms(store: &Store, event: &Event) -> Result<String> {
         }
         _ => {}
     }
-    if weight(&body) > 1.0 {
+    let weight = score::weight(&body);
+    if weight > 1.0 {
         terms.push(HIGH_WEIGHT.to_owned());
     }
-    terms.push(Words::of(&indexed_text(store, event, &body)?).terms);
-    Ok(terms.join(" "))
+    let words = Words::of(&indexed_text(store, event, &body)?);
+    let prior = score::prior(weight, words.tokens.len());
+    terms.push(words.terms);
+    Ok((terms.join(" "), prior))
 }
 
 /// The facet of events that weigh more than 1. They are fetched separately, so that the far more
 /// numerous tool calls cannot crowd them out.
 pub const HIGH_WEIGHT: &str = "said_";
 
-/// Builds a facet. It cannot collide with a word, as no word's term has an underscore.
+/// Builds a facet. It cannot collide with a word, as no word's term has a single underscore.
 fn facet(name: &str, value: &str) -> String {
     let value = value.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
     format!("{name}_{value}")

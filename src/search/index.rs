@@ -16,17 +16,20 @@ use crate::sys;
 use crate::util::{Error, ErrorKind, IoContext, Result, STDERR_ONLY, Time, files, progress};
 
 /// Raised whenever the schema or the way that terms are made changes.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const SCHEMA: &str = "
     PRAGMA auto_vacuum=FULL;
     BEGIN;
     CREATE VIRTUAL TABLE terms USING fts5(
         body, content='', detail=none, columnsize=0, tokenize=\"ascii tokenchars '_'\");
     CREATE TABLE blocks(block INTEGER PRIMARY KEY, earliest INT, latest INT);
+    CREATE TABLE priors(page INTEGER PRIMARY KEY, bytes BLOB);
     CREATE TABLE cursor(seq INT, id BLOB, begun_at INT);";
 /// Imports add events out of time order, so the index keeps the time range of each block of this
 /// many events.
 const BLOCK: Seq = 256;
+/// A row of `priors` has a byte for each of this many events.
+const PRIORS_PER_PAGE: Seq = 4000;
 const BATCH: u32 = 500;
 /// Work is committed this often, so that an interrupted build is not lost.
 const BATCHES_PER_COMMIT: usize = 40;
@@ -42,6 +45,8 @@ pub struct SearchIndex {
 pub enum IndexError {
     /// The index is damaged or out of date, for the given reason.
     NeedsRebuild(String),
+    /// Another version of hookctl made it, which is no fault.
+    OtherFormat,
     Index(rusqlite::Error),
     Other(Error),
 }
@@ -79,10 +84,17 @@ pub fn with<T>(
     let path = folder.join("search.db");
     files::create_private_dir(&folder).cannot("create", &folder)?;
     let _lock = lock(&path.with_extension("lock"))?;
-    let attempt = || job(&SearchIndex::open(&path, store)?);
+    let attempt = || {
+        let index = SearchIndex::open(&path, store)?;
+        // One read transaction for all lookups, rather than a lock and an unlock for each.
+        let _reading = index.db.unchecked_transaction()?;
+        job(&index)
+    };
     let outcome = match attempt() {
-        Err(IndexError::NeedsRebuild(why)) => {
-            tracing::warn!("rebuilding the search index: {why}");
+        Err(error @ (IndexError::NeedsRebuild(_) | IndexError::OtherFormat)) => {
+            if let IndexError::NeedsRebuild(why) = error {
+                tracing::warn!("rebuilding the search index: {why}");
+            }
             for file in [&path.with_extension("db-journal"), &path] {
                 files::if_present(fs::remove_file(file)).cannot("remove", file)?;
             }
@@ -93,6 +105,9 @@ pub fn with<T>(
     outcome.map_err(|error| match error {
         IndexError::NeedsRebuild(why) => {
             Error::new(why).in_file(&path).hint("run `hookctl reindex`")
+        }
+        IndexError::OtherFormat => {
+            Error::new("another version of hookctl is using it").in_file(&path).hint("try again")
         }
         IndexError::Index(cause) => Error::from(cause).in_file(&path),
         IndexError::Other(error) => error,
@@ -122,7 +137,7 @@ impl SearchIndex {
                 "{SCHEMA} INSERT INTO cursor VALUES(0,NULL,{newest}); \
                  PRAGMA user_version={FORMAT}; COMMIT"
             ))?,
-            _ => return Err(IndexError::NeedsRebuild("another version of hookctl made it".into())),
+            _ => return Err(IndexError::OtherFormat),
         }
         let (last, id, begun_at): (Seq, Option<EventId>, Seq) =
             db.query_row("SELECT seq,id,begun_at FROM cursor", [], |row| row.try_into())?;
@@ -163,8 +178,16 @@ impl SearchIndex {
 
     fn add(&self, store: &Store, events: &[Event]) -> Result<(), IndexError> {
         let mut insert = self.db.prepare_cached("INSERT INTO terms(rowid,body) VALUES(?,?)")?;
-        for event in events.iter().filter(|event| event.lane != Lane::Place) {
-            insert.execute((event.seq, document::terms(store, event)?))?;
+        let page_of = |event: &Event| event.seq / PRIORS_PER_PAGE;
+        for events in events.chunk_by(|one, next| page_of(one) == page_of(next)) {
+            let page = page_of(&events[0]);
+            let mut priors = self.page_of_priors(page)?;
+            for event in events.iter().filter(|event| event.lane != Lane::Place) {
+                let (terms, prior) = document::entry(store, event)?;
+                insert.execute((event.seq, terms))?;
+                priors[(event.seq % PRIORS_PER_PAGE) as usize] = prior;
+            }
+            self.db.prepare_cached("REPLACE INTO priors VALUES(?,?)")?.execute((page, priors))?;
         }
         let mut widen = self.db.prepare_cached(
             "INSERT INTO blocks VALUES(?1,?2,?3) ON CONFLICT DO UPDATE \
@@ -175,6 +198,24 @@ impl SearchIndex {
             widen.execute((block[0].seq / BLOCK, times().min(), times().max()))?;
         }
         Ok(())
+    }
+
+    fn page_of_priors(&self, page: Seq) -> Result<Vec<u8>, IndexError> {
+        let mut query = self.db.prepare_cached("SELECT bytes FROM priors WHERE page=?")?;
+        let mut bytes: Vec<u8> =
+            query.query_row([page], |row| row.get(0)).optional()?.unwrap_or_default();
+        bytes.resize(PRIORS_PER_PAGE as usize, 0);
+        Ok(bytes)
+    }
+
+    /// The prior of each of these events, which should be in order.
+    pub fn priors(&self, seqs: &[Seq]) -> Result<Vec<u8>, IndexError> {
+        let mut priors = Vec::with_capacity(seqs.len());
+        for seqs in seqs.chunk_by(|one, next| one / PRIORS_PER_PAGE == next / PRIORS_PER_PAGE) {
+            let page = self.page_of_priors(seqs[0] / PRIORS_PER_PAGE)?;
+            priors.extend(seqs.iter().map(|seq| page[seq.rem_euclid(PRIORS_PER_PAGE) as usize]));
+        }
+        Ok(priors)
     }
 
     /// The events among `seqs` that fit an FTS5 expression, the last stored first.

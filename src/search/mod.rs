@@ -1,16 +1,21 @@
 //! Text search. The index only proposes events; each is checked and ranked on its stored text.
 
+mod candidates;
 mod document;
+mod hits;
 mod index;
+mod phrase;
 mod query;
 mod rank;
+mod score;
 pub mod semantic;
 mod sessions;
 mod snippet;
 
 pub use document::searchable_text;
+pub use hits::{Hit, Hits};
 pub use index::{commits_of, edits_of};
 pub use query::Query;
 pub use rank::hits;
 pub use sessions::{SessionHit, sessions};
-pub use snippet::{heading, snippet};
+pub use snippet::snippet;

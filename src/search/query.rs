@@ -1,262 +1,183 @@
 //! What was typed, as phrases to look for. Any text is a query: there is no syntax to get wrong.
 
-use std::ops::Range;
+use std::sync::LazyLock;
 
-use chrono::{DateTime, TimeDelta};
+use regex_lite::Regex;
 
-use super::document;
-use crate::event::{Breadcrumb, Event};
-use crate::language::terms::Words;
-use crate::util::Time;
+use super::phrase::QueryPhrase;
+use crate::event::{Kind, Seq};
+use crate::language::terms::{Language, Words};
+use crate::store::{Store, ThreadPosition};
+use crate::util::{Result, Time};
 
-/// Further phrases are ignored, as this many already identify an event.
+/// Further phrases are ignored, as this many already identify an event. Each has a bit in a `u64`.
 const MAX_PHRASES: usize = 64;
-/// How many of a phrase's words the index is asked for. All are checked in the text.
-const MAX_INDEX_WORDS: usize = 24;
+/// Up to this many words are keywords, all of which are wanted. More make a sentence.
+const MAX_KEYWORDS: usize = 3;
+/// A longer run of characters in a script without spaces is a sentence, not a word.
+const MAX_UNSPACED_WORD: usize = 6;
+const QUESTION_WORDS: &str = "did how what when where which who why";
+/// Words by which a question refers to a conversation. The conversation itself seldom has them.
+const ASKING_WORDS: &str = "agree agreed choose chose decide decided decision discuss discussed settle settled talk talked";
+
+/// What differs between two sightings of one error. The first group is what to keep of it.
+static INCIDENTAL: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let position_in_file = r"(\.[a-z]\w*)(?:(?::\d+)+\b|\(\d+,\d+\))";
+    let duration = r"\b(?:\d+[hm])*\d+(?:\.\d+)? ?(?:[mnuµ]?s|secs?|seconds)\b";
+    let others = r"\b(?:line|column|pid)[ =:]\d+|\b0x[0-9a-f]{6,}|[\d-]*T?\d\d:\d\d:\d\d[\d.]*Z?";
+    Regex::new(&format!("(?i){position_in_file}|{duration}|{others}")).ok()
+});
 
 #[derive(Debug, Clone)]
 pub struct Query {
     pub(super) phrases: Vec<QueryPhrase>,
     pub(super) typed: String,
-}
-
-/// Words that must stand together: `"a quotation"`, `a/path.rs`, `an_identifier`, or just one.
-#[derive(Debug, Clone)]
-pub(super) struct QueryPhrase {
-    words: Vec<Word>,
-    /// Whether its last word matches as a prefix.
-    is_prefix: bool,
-    is_quoted: bool,
-    /// The ways to read it as a breadcrumb. An event matches if it has every part of one of them.
-    breadcrumbs: Vec<Vec<QueryPart>>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-struct Word {
-    whole: String,
-    parts: Vec<String>,
-}
-
-#[derive(Debug, Clone)]
-enum QueryPart {
-    Session(String),
-    Cycle(u32),
-    Commit(String),
-    Prompt(String),
-    Second(Time),
+    /// A sentence or a pasted message, whose answer need not have every word.
+    pub(super) is_sentence: bool,
+    /// A question may have only one word that says what it is about.
+    pub(super) is_question: bool,
+    /// An event that is never a result.
+    pub(super) excluded: Option<Seq>,
 }
 
 impl Query {
     pub fn parse(typed: &str) -> Self {
+        let mut texts = split(typed, true);
+        if texts.is_empty() {
+            texts = split(typed, false);
+        }
+        let is_opening =
+            |(text, is_quoted): &(String, bool)| !is_quoted && is_in(QUESTION_WORDS, text);
+        let is_question = texts.len() > 1
+            && (typed.trim_end().ends_with(['?', '？']) || texts.first().is_some_and(is_opening));
+        let is_sentence = is_question || texts.len() > MAX_KEYWORDS;
+        let language = Language::of(typed);
+        let says_nothing = |(text, is_quoted): &(String, bool)| {
+            let is_empty =
+                |word| language.has_function_word(word) || is_question && is_in(ASKING_WORDS, word);
+            let word = text.trim_matches(|c: char| !c.is_alphanumeric());
+            !is_quoted && word.split(['\'', '’']).all(is_empty)
+        };
+        if is_sentence && !texts.iter().all(says_nothing) {
+            texts.retain(|text| !says_nothing(text));
+        }
         let mut phrases: Vec<QueryPhrase> = Vec::new();
-        let pieces = typed.split(['"', '“', '”']).zip([false, true].into_iter().cycle());
-        for (piece, is_quoted) in pieces {
-            let texts = if is_quoted { vec![piece] } else { piece.split_whitespace().collect() };
-            for phrase in texts.into_iter().map(|text| QueryPhrase::parse(text, is_quoted)) {
-                let is_new = phrases.iter().all(|known| known.words != phrase.words);
-                if is_new && !phrase.words.is_empty() && phrases.len() < MAX_PHRASES {
-                    phrases.push(phrase);
-                }
+        for phrase in texts.iter().map(|(text, is_quoted)| QueryPhrase::parse(text, *is_quoted)) {
+            if phrases.iter().all(|known| !known.has_same_words(&phrase)) {
+                phrases.push(phrase);
+            }
+            if phrases.len() == MAX_PHRASES {
+                break;
             }
         }
-        Self { phrases, typed: typed.trim().trim_matches('"').to_owned() }
+        let typed = typed.trim().trim_matches('"').to_owned();
+        Self { phrases, typed, is_sentence, is_question, excluded: None }
     }
 
     /// A query that is still being typed: unless a space follows it, its last word is a beginning.
     pub fn partial(typed: &str) -> Self {
         let mut query = Self::parse(typed);
-        if let Some(last) = query.phrases.last_mut() {
-            last.is_prefix |= typed.ends_with(char::is_alphanumeric);
+        if typed.ends_with(char::is_alphanumeric) {
+            let has_others = query.phrases.len() > 1;
+            let is_too_short = |last: &mut QueryPhrase| !last.widen() && !last.is_exact();
+            // A letter or two would only empty the list until the next key.
+            query.phrases.pop_if(|last| is_too_short(last) && last.length() == 1 && has_others);
         }
         query
+    }
+
+    /// Leaves out the prompt that the agent of this session is answering. The query was made from
+    /// its words, so it would always come first.
+    pub fn asked_by_agent(mut self, store: &Store, session: Option<&str>) -> Result<Self> {
+        let Some(session) = session else { return Ok(self) };
+        let now = ThreadPosition { session, agent: None, seq: Seq::MAX, time: Time::MAX_UTC };
+        let last = store.before(now, &[Kind::PromptSubmitted, Kind::TurnEnded], 1)?.pop();
+        self.excluded = last.filter(|last| last.kind == Kind::PromptSubmitted).map(|last| last.seq);
+        Ok(self)
     }
 
     /// The same query with its words taken as prefixes, or `None` if that changes nothing.
     pub(super) fn as_prefixes(&self) -> Option<Self> {
         let mut wider = self.clone();
-        let can_widen = |phrase: &&mut QueryPhrase| {
-            let is_long = phrase.words.last().is_some_and(|word| word.whole.chars().count() >= 3);
-            is_long && !phrase.is_prefix && !phrase.is_quoted && phrase.breadcrumbs.is_empty()
-        };
-        let widen = |phrase: &mut QueryPhrase| phrase.is_prefix = true;
-        let widened = wider.phrases.iter_mut().filter(can_widen).map(widen).count();
+        let widened = wider.phrases.iter_mut().map(QueryPhrase::widen).filter(|done| *done).count();
         (widened > 0).then_some(wider)
     }
 }
 
-impl QueryPhrase {
-    fn parse(text: &str, is_quoted: bool) -> Self {
-        let split = Words::of(text);
-        let (mut words, mut at) = (Vec::new(), 0);
-        while let Some((whole, next)) = split.whole(at) {
-            let parts = (at..next).filter_map(|part| split.term(part)).map(Into::into).collect();
-            words.push(Word { whole: whole.into(), parts });
-            at = next;
-        }
-        Self { words, is_prefix: text.ends_with('*'), is_quoted, breadcrumbs: breadcrumbs(text) }
-    }
-
-    /// For FTS5: the events that have all its words somewhere.
-    pub fn text_expression(&self) -> String {
-        let word = |(at, word): (usize, &Word)| {
-            let star = if self.is_prefix && at + 1 == self.words.len() { "*" } else { "" };
-            match word.parts.as_slice() {
-                [_] => format!("\"{}\"{star}", word.whole),
-                parts => {
-                    format!("(\"{}\"{star} OR \"{}\"{star})", word.whole, parts.join("\" AND \""))
-                }
-            }
-        };
-        // Beside two long words, "src" or "rs" narrows little and is costly to look up.
-        let is_long = |word: &Word| word.whole.len() > 3;
-        let has_enough = self.words.iter().filter(|word| is_long(word)).count() >= 2;
-        let asked = self.words.iter().enumerate().filter(|(_, word)| !has_enough || is_long(word));
-        let words: Vec<_> = asked.take(MAX_INDEX_WORDS).map(word).collect();
-        format!("({})", words.join(" AND "))
-    }
-
-    /// An FTS5 expression for the events that match its words or its breadcrumb.
-    pub fn expression(&self) -> String {
-        let facets = |parts: &Vec<QueryPart>| {
-            let facets: Vec<_> = parts.iter().filter_map(QueryPart::expression).collect();
-            (!facets.is_empty()).then(|| facets.join(" AND "))
-        };
-        let mut ways: Vec<_> = self.breadcrumbs.iter().filter_map(facets).collect();
-        ways.push(self.text_expression());
-        format!("({})", ways.join(" OR "))
-    }
-
-    /// The second that it names, if it is a `t_` part alone. The index has no term for that.
-    pub fn second(&self) -> Option<(Time, Time)> {
-        match self.breadcrumbs.first()?.as_slice() {
-            [QueryPart::Second(time)] => {
-                Some((*time, time.checked_add_signed(TimeDelta::microseconds(999_999))?))
-            }
-            _ => None,
-        }
-    }
-
-    pub fn is_in_breadcrumb(&self, event: &Event) -> bool {
-        self.breadcrumbs.iter().any(|parts| parts.iter().all(|part| part.fits(event)))
-    }
-
-    /// The byte ranges at which it occurs in a text.
-    pub fn matches(&self, text: &Words) -> Vec<Range<usize>> {
-        let place = |start: usize| {
-            let end = self.words.iter().enumerate().try_fold(start, |at, (number, word)| {
-                word.end(text, at, self.is_prefix && number + 1 == self.words.len())
-            })?;
-            Some(text.tokens.get(start)?.source.start..text.tokens.get(end - 1)?.source.end)
-        };
-        (0..text.tokens.len()).filter_map(place).collect()
-    }
+fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
-impl Word {
-    /// If this word occurs at token `at`, the index of the token after it. It may match a whole
-    /// identifier, one part of it, or consecutive parts.
-    fn end(&self, text: &Words, at: usize, is_prefix: bool) -> Option<usize> {
-        let same = |ours: &str, theirs: &str, is_last: bool| {
-            if is_prefix && is_last { theirs.starts_with(ours) } else { theirs == ours }
-        };
-        let (whole, next) = text.whole(at)?;
-        if same(&self.whole, whole, true) {
-            return Some(next);
+/// The text of each phrase, and whether it was in quotation marks.
+fn split(typed: &str, drops_incidental: bool) -> Vec<(String, bool)> {
+    let mut texts = Vec::new();
+    for (piece, is_quoted) in typed.split(['"', '“', '”']).zip([false, true].into_iter().cycle())
+    {
+        if is_quoted {
+            texts.push((piece.to_owned(), true));
+            continue;
         }
-        let end = at + self.parts.len();
-        let has_part = |(part, at): (&String, usize)| {
-            text.term(at).is_some_and(|term| same(part, term, at + 1 == end))
-        };
-        self.parts.iter().zip(at..).all(has_part).then_some(end)
+        let has_digit = drops_incidental && piece.contains(|c: char| c.is_ascii_digit());
+        let incidental = has_digit.then(|| INCIDENTAL.as_ref()).flatten();
+        let piece = incidental.map_or(piece.into(), |pattern| pattern.replace_all(piece, "$1 "));
+        texts.extend(piece.split_whitespace().flat_map(unquoted).map(|text| (text, false)));
     }
+    texts.retain(|(text, _)| !Words::of(text).tokens.is_empty());
+    texts
 }
 
-fn breadcrumbs(text: &str) -> Vec<Vec<QueryPart>> {
-    let text = text.trim_matches(['[', ']', '`', '(', ')', ',', '.']);
-    let is_id = text.len() >= 7 && text.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
-    if is_id {
-        let ways = [QueryPart::Session, QueryPart::Commit, QueryPart::Prompt];
-        return ways.map(|part| vec![part(text.into())]).into();
+/// The phrases in a run of text without spaces. A sentence in Chinese or Japanese gives each pair of
+/// neighbouring characters, as most of their words are two long.
+fn unquoted(text: &str) -> Vec<String> {
+    let tokens = Words::of(text).tokens;
+    let sources: Vec<_> = tokens.iter().map(|token| &text[token.source.clone()]).collect();
+    let is_character = |source: &str| !source.is_ascii() && source.chars().count() == 1;
+    if sources.iter().filter(|source| is_character(source)).count() <= MAX_UNSPACED_WORD {
+        let owner = text.strip_suffix("'s").or(text.strip_suffix("’s"));
+        return vec![owner.unwrap_or(text).to_owned()];
     }
-    let mut parts: Vec<QueryPart> = match Breadcrumb::parse(text) {
-        // As in `show`, session and prompt suffice: cycle and commit can change within a turn.
-        Some(Breadcrumb { session: Some(session), prompt: Some(prompt), .. }) => {
-            vec![QueryPart::Session(session), QueryPart::Prompt(prompt)]
-        }
-        Some(Breadcrumb { session, cycle, commit, .. }) => {
-            let (session, commit) =
-                (session.map(QueryPart::Session), commit.map(QueryPart::Commit));
-            session.into_iter().chain([QueryPart::Cycle(cycle)]).chain(commit).collect()
-        }
-        None => text.split('/').map(QueryPart::parse).collect::<Option<_>>().unwrap_or_default(),
-    };
-    parts.truncate(5);
-    if parts.is_empty() { Vec::new() } else { vec![parts] }
-}
-
-impl QueryPart {
-    fn parse(text: &str) -> Option<Self> {
-        Some(match text.split_once('_').filter(|(_, value)| !value.is_empty())? {
-            ("s", id) => Self::Session(id.into()),
-            ("c", number) => Self::Cycle(number.parse().ok()?),
-            ("g", sha) => Self::Commit(sha.into()),
-            ("p", id) => Self::Prompt(id.into()),
-            ("t", epoch) => Self::Second(DateTime::from_timestamp(epoch.parse().ok()?, 0)?),
-            _ => return None,
-        })
-    }
-
-    fn expression(&self) -> Option<String> {
-        Some(match self {
-            Self::Session(id) => document::session(id) + "*",
-            Self::Cycle(number) => document::cycle(*number),
-            Self::Commit(sha) => document::head(sha) + "*",
-            Self::Prompt(id) => document::prompt(id) + "*",
-            Self::Second(_) => return None,
-        })
-    }
-
-    fn fits(&self, event: &Event) -> bool {
-        let header = &event.header;
-        let begins = |theirs: &Option<String>, ours: &str, facet: fn(&str) -> String| {
-            theirs.as_deref().is_some_and(|theirs| facet(theirs).starts_with(&facet(ours)))
-        };
-        match self {
-            Self::Session(id) => begins(&header.session_id, id, document::session),
-            Self::Cycle(number) => event.cycle == *number,
-            Self::Commit(sha) => begins(&header.head, sha, document::head),
-            Self::Prompt(id) => begins(&header.prompt_id, id, document::prompt),
-            Self::Second(time) => header.time.timestamp() == time.timestamp(),
-        }
-    }
+    let runs = sources.chunk_by(|one, next| is_character(one) == is_character(next));
+    let phrases = runs.flat_map(|run| match run {
+        [first, _, ..] if is_character(first) => run.windows(2).map(<[_]>::concat).collect(),
+        _ => vec![run.join(" ")],
+    });
+    phrases.collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn found<'a>(query: &str, text: &'a str) -> Vec<&'a str> {
-        let words = Words::of(text);
-        let query = Query::parse(query);
-        query.phrases.iter().flat_map(|phrase| phrase.matches(&words)).map(|at| &text[at]).collect()
+    fn assert_same(one: &str, other: &str) {
+        let phrases = |typed| format!("{:?}", Query::parse(typed).phrases);
+        assert_eq!(phrases(one), phrases(other), "{one}");
     }
 
     #[test]
-    fn identifiers_match_in_any_style() {
-        let text = "call maxRetryCount, not MAX_RETRY_COUNT or GitHub";
-        assert_eq!(found("retry_count", text), ["RetryCount", "RETRY_COUNT"]);
-        assert_eq!(found("maxRetry", text), ["maxRetry", "MAX_RETRY"]);
-        assert_eq!(found("github", text), ["GitHub"]);
-        assert_eq!(found("GitHub", "on github"), ["github"]);
+    fn a_sentence_loses_its_small_words_and_keywords_do_not() {
+        assert_same("What did we decide about the queue's size?", "queue size");
+        assert_same("¿Por qué falla la cola de pagos?", "falla cola pagos");
+        assert_same("почему мы убрали кэш", "убрали кэш");
+        assert_same("为什么登录总失败", "为什 什么 么登 登录 录总 总失 失败");
+        assert_eq!(Query::parse("not found").phrases.len(), 2);
+        assert_eq!(Query::parse("what is this for?").phrases.len(), 4);
     }
 
     #[test]
-    fn a_phrase_keeps_its_order() {
-        assert_eq!(
-            found("\"bounded queue\"", "queue bounded; a bounded  queue"),
-            ["bounded  queue"]
-        );
-        assert_eq!(found("认证", "证认，用户认证失败"), ["认证"]);
-        assert_eq!(found("auth*", "author of oauth"), ["author"]);
+    fn an_error_loses_what_differs_each_time() {
+        for (pasted, kept) in [
+            ("FAIL: TestUpload (1m0.37s)", "FAIL TestUpload"),
+            ("src/a.rs:12:5: unused import", "src/a.rs unused import"),
+            ("app.ts(3,14): error TS2304", "app.ts error TS2304"),
+            ("2026-03-01T14:30:07.5Z pid=88 SIGSEGV 0x7ffe01ab", "SIGSEGV"),
+            ("line 40: timeout 5003 ms", "timeout"),
+        ] {
+            assert_same(pasted, kept);
+        }
+        for meant in ["30s", "localhost:8080", "0.3.0", "404"] {
+            assert!(
+                Query::parse(meant).phrases[0].has_same_words(&QueryPhrase::parse(meant, false))
+            );
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Whole sessions as results, for choosing one.
 
-use super::{Query, hits};
+use super::{Hit, Query, hits};
 use crate::config::Paths;
 use crate::event::Event;
 use crate::store::{Filter, Session, Store};
@@ -25,7 +25,8 @@ pub fn sessions(
 ) -> Result<Vec<SessionHit>> {
     let limit = filter.limit.map(|limit| limit.saturating_mul(EVENTS_PER_SESSION));
     let mut found: Vec<SessionHit> = Vec::new();
-    for event in hits(paths, store, query, &Filter { limit, ..filter.clone() })?.events {
+    for Hit { event, .. } in hits(paths, store, query, &Filter { limit, ..filter.clone() })?.ranked
+    {
         let Some(id) = event.header.session_id.as_deref() else { continue };
         if found.iter().all(|known| known.session.id != id) {
             found.extend(store.session(id)?.map(|session| SessionHit { session, event }));

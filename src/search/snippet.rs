@@ -27,15 +27,6 @@ impl Snippet {
     }
 }
 
-/// Which event it is, on one printable line.
-pub fn heading(event: &Event) -> String {
-    let session = text::short_id(event.header.session_id.as_deref().unwrap_or("-"));
-    let thread = if event.is_main_thread() { "" } else { " (subagent)" };
-    let (time, kind) = (text::local_time(event.header.time), event.kind.name());
-    let line = format!("#{}  {time}  {session}  {kind}{thread}", event.seq);
-    text::printable(&line).replace('\n', " ")
-}
-
 /// An excerpt around the best match, of at most `limit` graphemes.
 pub fn snippet(event: &Event, query: &Query, limit: usize) -> Snippet {
     let text = event.body().map(|body| searchable_text(&body)).filter(|text| !text.is_empty());
@@ -84,7 +75,7 @@ fn matches(text: &str, query: &Query) -> Vec<(Range<usize>, usize)> {
     };
     let mut found = of_query(query);
     let has_all = (0..query.phrases.len()).all(|number| found.iter().any(|each| each.1 == number));
-    if let Some(wider) = query.as_prefixes().filter(|_| !has_all) {
+    if let Some(wider) = query.as_prefixes().filter(|_| !has_all && !query.is_sentence) {
         found = of_query(&wider);
     }
     found.sort_by_key(|(place, _)| place.start);

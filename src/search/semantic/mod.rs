@@ -4,17 +4,17 @@ mod companion;
 mod passages;
 mod vectors;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::time::{Duration, Instant};
 
 use companion::Companion;
 use vectors::{Vector, Vectors};
 
-use super::rank::{Hits, MatchKind};
-use super::{Query, searchable_text};
+use super::{Hit, Hits, Query, score, searchable_text};
 use crate::config::{Paths, SemanticConfig};
 use crate::event::{Event, Kind, Seq};
 use crate::store::{Filter, Store};
-use crate::util::{Result, STDERR_ONLY, progress};
+use crate::util::{Result, progress};
 
 /// What people and agents said. Tools' output would take a hundred times as long to embed.
 const KINDS: [Kind; 5] = [
@@ -24,20 +24,30 @@ const KINDS: [Kind; 5] = [
     Kind::NoteAdded,
     Kind::HandoffMarked,
 ];
-/// Events embedded between two commits: the most that an interrupted run loses.
-const BATCH: usize = 16;
+/// Events embedded between two commits and two looks at the clock.
+const BATCH: usize = 4;
+/// So many of the best text matches are embedded before the newest events, so that meaning can
+/// judge them from the first search on.
+const TEXT_MATCHES_FIRST: usize = 12;
 /// The lowest cosine that counts as a match. Even unrelated texts score a little above 0.
 const MIN_SIMILARITY: f32 = 0.2;
+/// The cosine of a good answer. If the nearest text is further, it is only the least bad.
+const GOOD_SIMILARITY: f32 = 0.6;
 /// Both rankings are followed at least this far before they are fused.
 const DEPTH: usize = 100;
-/// Reciprocal rank fusion's constant. The usual 60 would put anything that is in both rankings
-/// above the best command or error, which only text search can find.
-const RANK_OFFSET: f64 = 10.0;
-/// The weight of a text ranking in which no event had all the words.
-const PARTIAL_WEIGHT: f64 = 0.5;
+/// An event without an embedding is taken to be this much as near in meaning as it is in words. With
+/// none, any prompt would outrank the best command or error, which only text search can find.
+const ASSUMED_MEANING: f64 = 0.8;
 
-/// As [`super::hits`], by words and by meaning. If the model cannot be used, it warns and goes by
-/// words alone.
+/// How near to the query each embedded event is, and how many events have no embedding yet.
+#[derive(Default)]
+struct Nearness {
+    cosines: HashMap<Seq, f32>,
+    missing: usize,
+}
+
+/// As [`super::hits`], by words and by meaning. It embeds for `config.seconds` at most. If the
+/// model cannot be used, it goes by words alone and has a caveat.
 pub fn hits(
     paths: &Paths,
     config: &SemanticConfig,
@@ -47,53 +57,85 @@ pub fn hits(
 ) -> Result<Hits> {
     let deep = Filter { limit: filter.limit.map(|limit| limit.max(DEPTH)), ..filter.clone() };
     let mut hits = super::hits(paths, store, query, &deep)?;
-    match nearest(paths, config, store, &query.typed, &deep) {
-        Ok(near) if near.is_empty() => {}
-        Ok(near) => {
-            let weight = if hits.match_kind == MatchKind::SomeWords { PARTIAL_WEIGHT } else { 1.0 };
-            let events = fuse([(hits.events, weight), (near, 1.0)]);
-            hits = Hits { events, match_kind: MatchKind::Semantic };
+    let mut seqs = embeddable(store, filter)?;
+    seqs.retain(|seq| Some(*seq) != query.excluded);
+    if kinds(filter).is_empty() {
+        hits.caveats
+            .push("using text search only: meaning covers prompts, answers and notes".into());
+    } else if !seqs.is_empty() && !query.typed.is_empty() {
+        match nearness(paths, config, store, &query.typed, &seqs, &hits) {
+            Ok(near) => fuse(store, &mut hits, &near)?,
+            Err(error) => hits.caveats.push(format!("using text search only: {error}")),
         }
-        Err(error) => tracing::warn!("using text search only: {error}"),
     }
-    hits.events.truncate(filter.limit.unwrap_or(usize::MAX));
+    hits.limit = filter.limit.unwrap_or(usize::MAX);
     Ok(hits)
 }
 
-/// The events nearest in meaning, best first. Only those that pass the filter get embedded.
-fn nearest(
+/// Embeds every event that passes the filter, however long that takes. Returns how many pass it.
+pub fn embed_all(
+    paths: &Paths,
+    config: &SemanticConfig,
+    store: &Store,
+    filter: &Filter,
+) -> Result<usize> {
+    let seqs = embeddable(store, filter)?;
+    let mut companion = Companion::start(paths, config)?;
+    let open = |model: &str| Vectors::open(paths, store, model);
+    let (_, mut missing) = open(&companion.model)?.similarities(&seqs, &Vector::new(&[]))?;
+    missing.reverse();
+    let bar = progress::slow_bar("Embedding", missing.len() as u64);
+    for batch in missing.chunks(BATCH) {
+        // Opened for each batch, as `forget` waits while it is open.
+        let vectors = open(&companion.model)?;
+        vectors.add(&embed(&mut companion, &store.fetch(batch)?)?)?;
+        bar.inc(batch.len() as u64);
+    }
+    Ok(seqs.len())
+}
+
+fn kinds(filter: &Filter) -> Vec<Kind> {
+    let is_wanted = |kind: &Kind| filter.kinds.is_empty() || filter.kinds.contains(kind);
+    KINDS.into_iter().filter(is_wanted).collect()
+}
+
+/// The events that pass the filter and are searched by meaning, the oldest first.
+fn embeddable(store: &Store, filter: &Filter) -> Result<Vec<Seq>> {
+    match kinds(filter) {
+        kinds if kinds.is_empty() => Ok(Vec::new()),
+        kinds => store.find(&Filter { kinds, limit: None, ..filter.clone() }),
+    }
+}
+
+/// Compares the query with these events, embedding as many as the time allows.
+fn nearness(
     paths: &Paths,
     config: &SemanticConfig,
     store: &Store,
     query: &str,
-    filter: &Filter,
-) -> Result<Vec<Event>> {
-    let is_wanted = |kind: &Kind| filter.kinds.is_empty() || filter.kinds.contains(kind);
-    let kinds: Vec<Kind> = KINDS.into_iter().filter(is_wanted).collect();
-    if kinds.is_empty() {
-        tracing::warn!(target: STDERR_ONLY, "using text search only: --semantic covers prompts, answers and notes");
-        return Ok(Vec::new());
-    }
-    let seqs = store.find(&Filter { kinds, limit: None, ..filter.clone() })?;
-    if seqs.is_empty() || query.is_empty() {
-        return Ok(Vec::new());
-    }
+    seqs: &[Seq],
+    by_text: &Hits,
+) -> Result<Nearness> {
+    let started = Instant::now();
     let mut companion = Companion::start(paths, config)?;
-    let Some(target) = companion.embed(&[query])?.pop() else { return Ok(Vec::new()) };
+    let Some(target) = companion.embed(&[query])?.pop() else { return Ok(Nearness::default()) };
     let vectors = Vectors::open(paths, store, &companion.model)?;
-    let (mut scores, missing) = vectors.similarities(&seqs, &target)?;
+    let (mut cosines, mut missing) = vectors.similarities(seqs, &target)?;
+    let first = by_text.ranked.iter().take(TEXT_MATCHES_FIRST).map(|hit| hit.event.seq);
+    let first: HashSet<_> = first.collect();
+    missing.reverse();
+    missing.sort_by_key(|seq| !first.contains(seq));
     let bar = progress::slow_bar("Embedding", missing.len() as u64);
-    // The newest first, as they are the likeliest to be wanted by the next search.
-    for batch in missing.rchunks(BATCH) {
-        let embedded = embed(&mut companion, &store.fetch(batch)?)?;
-        vectors.add(&embedded)?;
-        scores.extend(vectors.similarities(batch, &target)?.0);
+    for batch in missing.chunks(BATCH) {
+        let batch_started = Instant::now();
+        vectors.add(&embed(&mut companion, &store.fetch(batch)?)?)?;
+        cosines.extend(vectors.similarities(batch, &target)?.0);
         bar.inc(batch.len() as u64);
+        if started.elapsed() + batch_started.elapsed() >= Duration::from_secs(config.seconds) {
+            break;
+        }
     }
-    scores.retain(|(_, similarity)| *similarity >= MIN_SIMILARITY);
-    scores.sort_by(|one, other| other.1.total_cmp(&one.1).then(other.0.cmp(&one.0)));
-    scores.truncate(filter.limit.unwrap_or(usize::MAX));
-    store.fetch(&scores.into_iter().map(|(seq, _)| seq).collect::<Vec<_>>())
+    Ok(Nearness { missing: seqs.len() - cosines.len(), cosines: cosines.into_iter().collect() })
 }
 
 /// A vector for each passage of each event.
@@ -107,20 +149,37 @@ fn embed(companion: &mut Companion, events: &[Event]) -> Result<Vec<(Seq, Vec<Ve
     Ok(events.iter().map(|event| event.seq).zip(own_vectors).collect())
 }
 
-/// Reciprocal rank fusion of weighted rankings. A tie goes to the earlier ranking.
-fn fuse(rankings: [(Vec<Event>, f64); 2]) -> Vec<Event> {
-    let mut scores: HashMap<Seq, f64> = HashMap::new();
-    let mut events = Vec::new();
-    for (ranking, weight) in rankings {
-        for (rank, event) in (1..).zip(ranking) {
-            let seq = event.seq;
-            if !scores.contains_key(&seq) {
-                events.push(event);
-            }
-            *scores.entry(seq).or_default() += weight / (RANK_OFFSET + f64::from(rank));
-        }
+/// Adds the nearest events, and ranks all by the sum of their scores for words and for meaning, each
+/// as a share of the best. Ranks would not do: while few events are embedded, the nearest of them
+/// may be far.
+fn fuse(store: &Store, hits: &mut Hits, near: &Nearness) -> Result<()> {
+    let mut nearest: Vec<_> = near.cosines.iter().map(|(seq, cosine)| (*cosine, *seq)).collect();
+    nearest.retain(|(cosine, _)| *cosine >= MIN_SIMILARITY);
+    nearest.sort_by(|one, other| other.0.total_cmp(&one.0).then(other.1.cmp(&one.1)));
+    nearest.truncate(hits.limit);
+    let best_cosine = nearest.first().map_or(0.0, |(cosine, _)| *cosine).max(GOOD_SIMILARITY);
+    let best_score = hits.ranked.iter().map(|hit| hit.score).fold(f64::MIN_POSITIVE, f64::max);
+    let known: HashSet<_> = hits.ranked.iter().map(|hit| hit.event.seq).collect();
+    let new: Vec<_> =
+        nearest.iter().map(|near| near.1).filter(|seq| !known.contains(seq)).collect();
+    let by_meaning = |event| Hit { event, score: 0.0, phrases: 0, is_talk: true };
+    hits.ranked.extend(store.fetch(&new)?.into_iter().map(by_meaning));
+    for hit in &mut hits.ranked {
+        let words = hit.score / best_score;
+        let share = |cosine: &f32| (cosine - MIN_SIMILARITY) / (best_cosine - MIN_SIMILARITY);
+        let meaning = near.cosines.get(&hit.event.seq).map(share);
+        hit.score = words + meaning.map_or(ASSUMED_MEANING * words, |share| share.max(0.0).into());
     }
-    let score = |event: &Event| scores.get(&event.seq).copied().unwrap_or_default();
-    events.sort_by(|one, other| score(other).total_cmp(&score(one)));
-    events
+    score::sort(&mut hits.ranked);
+    if !nearest.is_empty() {
+        hits.caveats.clear();
+    }
+    if near.missing > 0 {
+        let (done, all) = (near.cosines.len(), near.cosines.len() + near.missing);
+        hits.caveats.push(format!(
+            "meaning covers {done} of {all} prompts, answers and notes so far, mostly the newest; \
+             each search adds more, and `hookctl search --embed-all` the rest"
+        ));
+    }
+    Ok(())
 }

@@ -1,0 +1,120 @@
+//! Search results as text, grouped by session and turn.
+
+use super::report::stamp;
+use crate::event::{Event, Kind};
+use crate::project::PlaceLookup;
+use crate::recap::{EventRef, title, turn};
+use crate::search::{self, Hit, Hits, Query};
+use crate::store::{Store, ThreadPosition};
+use crate::util::{Result, text};
+
+/// Only this many of the best sessions point to later work. Further down it would be noise.
+const SESSIONS_WITH_LATER: usize = 3;
+const TITLE_LIMIT: usize = 100;
+const MIN_SNIPPET: usize = 20;
+
+/// What to put before and after a piece of text, to set it off.
+#[derive(Default)]
+pub struct Marks(pub String, pub String);
+
+pub struct MatchList<'a> {
+    pub store: &'a Store,
+    pub query: &'a Query,
+    pub hits: &'a Hits,
+    /// Whether to name each session's folder.
+    pub with_folder: bool,
+    /// The most graphemes in a line.
+    pub width: usize,
+    pub title_marks: Marks,
+    pub match_marks: Marks,
+}
+
+impl MatchList<'_> {
+    /// Lists some of the hits. Sessions, and the turns in each, are in the order of their best hit.
+    pub fn text(&self, shown: &[Hit]) -> Result<String> {
+        let mut places = PlaceLookup::new(self.store);
+        let mut blocks = Vec::new();
+        for (_, own) in grouped(shown.iter().map(|hit| (&hit.event.header.session_id, hit))) {
+            let best = own[0];
+            let folder = self.with_folder.then(|| places.name(best.event.place)).transpose()?;
+            let Marks(open, close) = &self.title_marks;
+            let heading = self.session(&best.event, folder.as_deref())?;
+            let mut lines = vec![format!("{open}{}{close}", text::shorten(&heading, self.width))];
+            self.add_turns(&own, &mut lines)?;
+            if blocks.len() < SESSIONS_WITH_LATER {
+                for later in self.hits.later_than(best) {
+                    let (when, session) = (stamp(EventRef::of(later)), self.session(later, None)?);
+                    let line = format!("  Came up again {when} in {session}");
+                    lines.push(text::shorten(&line, self.width).into_owned());
+                }
+            }
+            blocks.push(lines.join("\n"));
+        }
+        Ok(blocks.join("\n\n"))
+    }
+
+    /// An event's session on one line: its id, folder, branch and title.
+    fn session(&self, event: &Event, folder: Option<&str>) -> Result<String> {
+        let id = event.header.session_id.as_deref();
+        let session = id.map(|id| self.store.session(id)).transpose()?.flatten();
+        let title = session.as_ref().map(|session| title::of(self.store, session)).transpose()?;
+        let branch = session.as_ref().and_then(|session| session.branch());
+        let parts = [
+            Some(id.map_or("Outside any session".into(), text::short_id)),
+            folder.map(Into::into),
+            branch.map(|branch| format!("[{branch}]")),
+            title.filter(|title| !title.is_empty()),
+        ];
+        let parts = parts.iter().flatten().map(|part| text::one_line(part, TITLE_LIMIT));
+        Ok(parts.collect::<Vec<_>>().join("  "))
+    }
+
+    fn add_turns(&self, hits: &[&Hit], lines: &mut Vec<String>) -> Result<()> {
+        let mut turns = Vec::new();
+        for Hit { event, .. } in hits {
+            let prompt = self.prompt_of(event)?;
+            turns.push((prompt.as_ref().map(|prompt| prompt.seq), (prompt, event)));
+        }
+        for (_, mut turn) in grouped(turns) {
+            turn.sort_by_key(|(_, event)| (event.header.time, event.seq));
+            let (prompt, first) = &turn[0];
+            let mut heading = format!("  {}", text::local_time(first.header.time));
+            // A prompt that is a hit itself has its own line below.
+            if let Some(prompt) = prompt.as_ref().filter(|prompt| prompt.seq != first.seq) {
+                let said = turn::said(prompt);
+                let asked = text::one_line(&title::of_request(&said).unwrap_or(said), TITLE_LIMIT);
+                heading = format!("{heading}  after #{} \"{asked}\"", prompt.seq);
+            }
+            lines.push(text::shorten(&heading, self.width).into_owned());
+            lines.extend(turn.iter().map(|(_, event)| self.line(event)));
+        }
+        Ok(())
+    }
+
+    fn prompt_of(&self, event: &Event) -> Result<Option<Event>> {
+        let Some(point) = ThreadPosition::of(event) else { return Ok(None) };
+        let up_to = ThreadPosition { seq: point.seq + 1, ..point };
+        Ok(self.store.before(up_to, &[Kind::PromptSubmitted], 1)?.pop())
+    }
+
+    fn line(&self, event: &Event) -> String {
+        let thread = if event.is_main_thread() { "" } else { " (subagent)" };
+        let label =
+            format!("    #{} {}{thread}: ", event.seq, text::one_line(event.kind.name(), 40));
+        let room = self.width.saturating_sub(label.len()).max(MIN_SNIPPET);
+        let Marks(open, close) = &self.match_marks;
+        label + &search::snippet(event, self.query, room).marked(open, close)
+    }
+}
+
+/// Groups items by key, in the order in which the keys first occur.
+fn grouped<K: PartialEq, T>(items: impl IntoIterator<Item = (K, T)>) -> Vec<(K, Vec<T>)> {
+    let mut groups: Vec<(K, Vec<T>)> = Vec::new();
+    for (key, item) in items {
+        match groups.iter_mut().find(|(known, _)| *known == key) {
+            Some((_, group)) => group.push(item),
+            None => groups.push((key, vec![item])),
+        }
+    }
+    groups
+}
