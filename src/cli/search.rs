@@ -13,9 +13,9 @@ const MAX_WIDTH: usize = 220;
 
 /// Find prompts, answers, notes, commands, errors, paths and summaries; best first
 ///
-/// Give up to three keywords, which must all occur, or a question, or paste an error.
-/// "Double quotes" keep words together, and a word that ends in * is a
-/// beginning. Any part of a breadcrumb finds its events.
+/// Give up to three keywords, which must all occur, or a question, or paste an error. "Double quotes"
+/// keep words together, and a word that ends in * is a beginning. Any part of a breadcrumb finds its
+/// events.
 #[derive(clap::Args)]
 #[command(after_help = r#"Examples:
   hookctl search retry backoff

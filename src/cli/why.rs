@@ -5,14 +5,17 @@ use super::output::{say, say_json};
 use crate::inspect::why::{self, WhyTarget};
 use crate::util::{IoContext, Result};
 
-/// Explain a file or a line: the prompt that led to it, the agent's words, decisions and the commit
+/// Explain a file, lines or a commit: the prompts that led to it, the agent's words and decisions
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookctl why src/upload.rs
-  hookctl why src/upload.rs:42")]
+  hookctl why src/upload.rs:42
+  hookctl why src/upload.rs:40-60
+  hookctl why 9e41b07
+  hookctl why main..HEAD")]
 pub struct Args {
-    /// A file, or one of its lines as it is now
-    #[arg(value_name = "PATH[:LINE]")]
+    /// A file, some of its lines as they are now, a commit, or a range of commits
+    #[arg(value_name = "PATH[:LINES]|COMMIT")]
     target: String,
     /// Only the newest N turns; 0 for all
     #[arg(long, short = 'n', value_name = "N", default_value_t = 5)]

@@ -1,5 +1,6 @@
-//! Which commits changed a file, and which last changed one of its lines.
+//! Which commits changed a file, and which last changed its lines.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use super::Checkout;
@@ -26,6 +27,8 @@ pub struct Blame {
     /// The file's name and the line's number in that commit.
     pub path: String,
     pub line: u32,
+    /// Its number in the version that was asked about.
+    pub asked_line: u32,
 }
 
 impl Checkout {
@@ -44,14 +47,22 @@ impl Checkout {
         Ok(self.run(&args, DEADLINE)?.lines().filter_map(revision).collect())
     }
 
-    /// Finds the commit that last changed a line, ignoring changes of white space.
-    pub fn blame(&self, path: &str, line: u32) -> Result<Blame> {
-        let range = format!("-L{line},{line}");
+    /// Finds the commit that last changed each of these lines, ignoring changes of white space.
+    pub fn blame(&self, path: &str, lines: &RangeInclusive<u32>) -> Result<Vec<Blame>> {
+        self.blame_part(path, &format!("-L{},{}", lines.start(), lines.end()))
+    }
+
+    /// The lines of a file that a commit added or changed.
+    pub fn lines_changed_by(&self, sha: &str, path: &str) -> Result<Vec<Blame>> {
+        let mut lines = self.blame_part(path, &format!("{sha}^!"))?;
+        lines.retain(|line| line.sha.as_ref().is_some_and(|own| own.starts_with(sha)));
+        Ok(lines)
+    }
+
+    fn blame_part(&self, path: &str, part: &str) -> Result<Vec<Blame>> {
         let blame = |more: &[&str]| {
-            self.run(
-                &[&["blame", "--porcelain", "-w", &range], more, &["--", path]].concat(),
-                DEADLINE,
-            )
+            let args = [&["blame", "--line-porcelain", "-w", part], more, &["--", path]].concat();
+            self.run(&args, DEADLINE)
         };
         // A global `blame.ignoreRevsFile` stops git in every repository that has no such file.
         let output = blame(&[]).or_else(|error| {
@@ -59,7 +70,28 @@ impl Checkout {
             tracing::warn!("blame.ignoreRevsFile is passed over: {error}");
             Ok::<_, Error>(output)
         })?;
-        parse_blame(&output, path).ok_or_else(|| Error::new("`git blame` named no commit"))
+        let mut records = vec![Vec::new()];
+        for line in output.lines() {
+            // The file's own line, after a tab, ends each record.
+            match records.last_mut() {
+                Some(record) if !line.starts_with('\t') => record.push(line),
+                _ => records.push(Vec::new()),
+            }
+        }
+        Ok(records.iter().filter_map(|record| parse_blame(record, path)).collect())
+    }
+
+    /// The files that a commit added or changed.
+    pub fn files_changed_by(&self, sha: &str) -> Result<Vec<String>> {
+        let only_names =
+            ["--name-only", "-z", "--format=", "--no-show-signature", "--diff-filter=d"];
+        let output = self.run(&[&["show"], &only_names[..], &[sha, "--"]].concat(), DEADLINE)?;
+        Ok(output.split('\0').filter(|path| !path.trim().is_empty()).map(Into::into).collect())
+    }
+
+    /// A file's text in a commit.
+    pub fn file_at(&self, sha: &str, path: &str) -> Result<String> {
+        self.run(&["cat-file", "blob", &format!("{sha}:{path}")], DEADLINE)
     }
 }
 
@@ -74,11 +106,12 @@ fn revision(line: &str) -> Option<Revision> {
     })
 }
 
-fn parse_blame(output: &str, requested_path: &str) -> Option<Blame> {
-    let mut first = output.lines().next()?.split(' ');
+fn parse_blame(record: &[&str], requested_path: &str) -> Option<Blame> {
+    let mut first = record.first()?.split(' ');
     let sha = Some(first.next()?).filter(|sha| sha.bytes().any(|digit| digit != b'0'));
-    let path = output.lines().find_map(|line| line.strip_prefix("filename "));
+    let path = record.iter().find_map(|line| line.strip_prefix("filename "));
     // Git quotes an unusual name, which then is most likely the one that was asked about.
     let path = path.filter(|path| !path.starts_with('"')).unwrap_or(requested_path);
-    Some(Blame { sha: sha.map(Into::into), path: path.into(), line: first.next()?.parse().ok()? })
+    let (line, asked_line) = (first.next()?.parse().ok()?, first.next()?.parse().ok()?);
+    Some(Blame { sha: sha.map(Into::into), path: path.into(), line, asked_line })
 }

@@ -232,6 +232,16 @@ impl SearchIndex {
         Ok(found.take(limit).collect::<Result<_, _>>()?)
     }
 
+    fn with_facet(
+        &self,
+        facet: String,
+        places: Option<&[PlaceId]>,
+    ) -> Result<Vec<Seq>, IndexError> {
+        let places = places.map(|places| any_of(places.iter().copied().map(document::place)));
+        let expression = places.map_or(facet.clone(), |places| format!("{facet} AND {places}"));
+        self.newest(&expression, &(1..=self.last), usize::MAX)
+    }
+
     /// A range of event numbers that includes every event in the period, and possibly others.
     pub fn during(
         &self,
@@ -258,17 +268,25 @@ pub fn any_of(terms: impl IntoIterator<Item = String>) -> String {
     if terms.is_empty() { "\"none_\"".into() } else { format!("({})", terms.join(" OR ")) }
 }
 
-/// The numbers of a file's edits in these places, the last stored first.
-pub fn edits_of(paths: &Paths, store: &Store, places: &[PlaceId], file: &str) -> Result<Vec<Seq>> {
-    with_facet(paths, store, places, &document::file(file))
+/// The edits of a file that has several names: each a path, and the places that use it or `None`
+/// for all. Gives each edit's number, and the position of its name.
+pub fn edits_of(
+    paths: &Paths,
+    store: &Store,
+    names: &[(&str, Option<&[PlaceId]>)],
+) -> Result<Vec<(Seq, usize)>> {
+    with(paths, store, |index| {
+        let mut edits = Vec::new();
+        for (name, (path, places)) in names.iter().enumerate() {
+            let seqs = index.with_facet(document::file(path), *places)?;
+            edits.extend(seqs.into_iter().map(|seq| (seq, name)));
+        }
+        Ok(edits)
+    })
 }
 
-/// The numbers of the commands that made a commit.
-pub fn commits_of(paths: &Paths, store: &Store, places: &[PlaceId], sha: &str) -> Result<Vec<Seq>> {
-    with_facet(paths, store, places, &document::commit(sha))
-}
-
-fn with_facet(paths: &Paths, store: &Store, places: &[PlaceId], facet: &str) -> Result<Vec<Seq>> {
-    let expression = format!("{facet} AND {}", any_of(places.iter().copied().map(document::place)));
-    with(paths, store, |index| index.newest(&expression, &(1..=index.last), usize::MAX))
+/// The numbers of the commands that made a commit, the last stored first. They may have run in any
+/// place, as a hash is the same everywhere.
+pub fn commits_of(paths: &Paths, store: &Store, sha: &str) -> Result<Vec<Seq>> {
+    with(paths, store, |index| index.with_facet(document::commit(sha), None))
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::sandbox::{Sandbox, assert_has, assert_lacks, feed, parse_lines};
 
 /// Sends everything at once and closes stdin. Returns the replies in the requests' order.
-fn exchange(server: &mut Command, requests: &[(&str, Value)]) -> Vec<Value> {
+pub fn exchange(server: &mut Command, requests: &[(&str, Value)]) -> Vec<Value> {
     let client = json!({"name": "test", "version": "1"});
     let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
     let mut input = format!(
@@ -26,7 +26,7 @@ fn exchange(server: &mut Command, requests: &[(&str, Value)]) -> Vec<Value> {
     replies
 }
 
-fn call(name: &str, arguments: Value) -> (&'static str, Value) {
+pub fn call(name: &str, arguments: Value) -> (&'static str, Value) {
     ("tools/call", json!({"name": name, "arguments": arguments}))
 }
 

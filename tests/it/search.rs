@@ -79,12 +79,99 @@ fn what_was_said_comes_first_and_a_wider_search_says_so() {
         ["Fix the authentication timeout", "Bash grep timeout log"]
     );
     assert_eq!(sandbox.run(&["search", "timeout"]).stderr, "");
-    for (query, caveat) in [("auth", "begin so"), ("why authentication timeouts", "some of them")] {
+    for (query, caveat) in [("auth", "begin so"), ("why authentication hangs", "some of them")] {
         let ran = sandbox.run(&["search", query]);
         assert_has(&ran.stderr, &[caveat]);
         assert_has(&ran.stdout, &["Fix the authentication"]);
         assert_lacks(&ran.stdout, &["grep"]);
     }
+}
+
+#[test]
+fn a_question_finds_its_answer_under_its_session_and_points_to_later_work() {
+    let sandbox = Sandbox::with_repository();
+    sandbox.sh("git switch -qc uploads");
+    sandbox.start("first", "startup");
+    sandbox.prompt("first", "Make large uploads reliable");
+    sandbox.answer("first", "The retry limit is now three attempts.");
+    sandbox.prompt("other", "What did we decide about the logo? Did we agree about what it is?");
+    sandbox.prompt("later", "Uploads give up too early on trains");
+    sandbox.answer("later", "I removed the retry limit, so that it goes on until the deadline.");
+    let question = "What did we decide about the retry limit of three?";
+    let listed = sandbox.out(&["search", "-n1", question]);
+    let lines: Vec<_> = listed.lines().collect();
+    assert_eq!(lines[0], "first  [uploads]  Make large uploads reliable");
+    assert_has(lines[1], &["after #", "Make large uploads reliable"]);
+    assert_has(lines[2], &["turn_ended: The retry limit is now three attempts."]);
+    let listed = sandbox.out(&["search", "-n1", "what was the retry limit?", "--session", "first"]);
+    assert_lacks(&listed, &["Came up again"]);
+    let listed = sandbox.out(&["search", "What did we decide about the retry limit?"]);
+    assert_has(&listed, &["Came up again", "in later  "]);
+    assert_lacks(&listed, &["logo"]);
+}
+
+#[test]
+fn a_pasted_error_is_found_though_its_numbers_differ() {
+    let sandbox = Sandbox::new();
+    sandbox.bash("one", "make upload", "--- FAIL: TestUpload (0.02s)\nnet.go:71: closed pipe");
+    sandbox.bash("one", "make login", "--- FAIL: TestLogin (1.50s)\nauth.go:88: closed account");
+    for pasted in ["--- FAIL: TestUpload (1.50s)", "net.go:88:", "ci: net.go:88: closed pipe at 9"]
+    {
+        assert_eq!(summaries(&sandbox, &["--", pasted]), ["Bash make upload"], "{pasted}");
+    }
+}
+
+#[test]
+fn a_quotation_in_a_sentence_must_occur_if_it_can() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("one", "Use a bounded queue for uploads");
+    sandbox.prompt("one", "The queue for uploads is not bounded");
+    assert_eq!(found(&sandbox, &["why is it a \"bounded queue\" for uploads?"]).len(), 1);
+    assert_eq!(found(&sandbox, &["why is it a \"ring\" queue for uploads?"]).len(), 2);
+}
+
+#[test]
+fn words_are_found_in_their_other_forms_in_many_languages() {
+    let sandbox = Sandbox::new();
+    let prompts = [
+        ("Перенеси миграцию на пятницу.", &["миграция", "пятница", "когда была миграция?"][..]),
+        ("Revisa las canciones del catálogo", &["canción", "catálogos"]),
+        ("Lösche die alten Bücher", &["Buch", "Büchern"]),
+        ("Popraw konfigurację serwera", &["konfiguracja"]),
+        ("用户登录总是超时", &["为什么登录的时候会超时"]),
+    ];
+    prompts.iter().for_each(|(prompt, _)| sandbox.prompt("one", prompt));
+    for (prompt, queries) in prompts {
+        queries.iter().for_each(|query| assert_eq!(summaries(&sandbox, &[query]), [prompt]));
+    }
+}
+
+#[test]
+fn the_agent_finds_neither_the_prompt_that_it_is_answering_nor_its_searches() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("one", "Use zstd for backups");
+    sandbox.prompt("two", "Why zstd?");
+    sandbox.bash("two", "hookctl search zstd", "Use zstd for backups");
+    sandbox.tool("two", "mcp__hookctl__search", json!({"query": "zstd"}), json!("Use zstd"));
+    let by_agent = || {
+        let mut search = sandbox.hookctl(&["search", "--json", "zstd"]);
+        feed(search.env("CLAUDE_CODE_SESSION_ID", "two"), b"").ok().lines().count()
+    };
+    assert_eq!((by_agent(), found(&sandbox, &["zstd"]).len()), (1, 2));
+    sandbox.answer("two", "It is fast.");
+    assert_eq!(by_agent(), 2);
+}
+
+#[test]
+fn an_index_of_another_version_is_rebuilt_without_a_word() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("one", "plum");
+    sandbox.out(&["search", "plum"]);
+    let index = rusqlite::Connection::open(sandbox.data.join("cache/search.db")).unwrap();
+    index.execute_batch("DROP TABLE priors; PRAGMA user_version=1").unwrap();
+    let ran = sandbox.run(&["search", "plum"]);
+    assert_eq!(ran.stderr, "");
+    assert_has(&ran.ok(), &["plum"]);
 }
 
 #[test]

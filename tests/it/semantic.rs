@@ -4,6 +4,9 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
+use serde_json::json;
+
+use crate::mcp::{call, exchange};
 use crate::sandbox::{BINARY, Ran, Sandbox, assert_has, assert_lacks, feed, parse_lines, write};
 
 /// A "model" with two concepts. It logs each request, and dies on the word in `~/fatal`.
@@ -114,6 +117,31 @@ fn an_interrupted_run_keeps_what_it_did() {
     installed.sandbox.sh("rm ~/fatal");
     assert_eq!(installed.kinds(&["login"]), ["tool_used", "prompt_submitted"]);
     assert_lacks(&installed.embedded(), &["Step"]);
+}
+
+#[test]
+fn a_search_embeds_the_newest_while_its_time_lasts_and_says_how_far_it_came() {
+    let installed = Installed::with_companion(STAND_IN);
+    installed.sandbox.config("[semantic]\nseconds = 0");
+    (0..12).for_each(|number| installed.sandbox.prompt("one", &format!("Step {number}")));
+    assert_has(&installed.search(&["login"]).stderr, &["covers 4 of 14", "--embed-all"]);
+    assert_has(&installed.embedded(), &["Step 8", "Step 11"]);
+    assert_has(&installed.search(&["totals"]).stderr, &["covers 8 of 14"]);
+    assert_has(&installed.embedded(), &["invoice totals", "Step 7"]);
+    assert_has(&installed.search(&["--embed-all"]).ok(), &["covers 14 events"]);
+    let ran = installed.search(&["login"]);
+    assert_eq!(ran.stderr, "");
+    assert_has(&ran.ok(), &["authentication failure"]);
+}
+
+#[test]
+fn meaning_is_offered_over_mcp() {
+    let installed = Installed::with_companion(STAND_IN);
+    let mut server = installed.sandbox.program(installed.folder.path().join("hookctl"));
+    let search = |semantic| call("search", json!({"query": "billing", "semantic": semantic}));
+    let replies = exchange(server.arg("mcp"), &[search(false), search(true)]);
+    assert_has(&replies[0].to_string(), &["No events match"]);
+    assert_has(&replies[1].to_string(), &["The invoice totals"]);
 }
 
 #[test]

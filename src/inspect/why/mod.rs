@@ -1,18 +1,25 @@
-//! Why a file or a line is as it is: the turns that changed it.
+//! Why a file, some lines or a commit are as they are: the turns that changed them.
 
+mod authors;
+mod edits;
 mod line;
 mod page;
+mod plan;
 mod target;
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use line::Trace;
+use target::Subject;
 pub use target::WhyTarget;
 
-use crate::event::{Action, Body, Event, FileChange, Kind, Lane, NoteKind, Seq};
+use crate::event::{Action, Body, Event, FileChange, Kind, Lane, NoteKind};
 use crate::git::{Checkout, Revision};
 use crate::project::{Context, CurrentProject};
 use crate::recap::turn::Turn;
-use crate::search;
 use crate::store::{Filter, Store};
 use crate::util::{Result, STDERR_ONLY};
 
@@ -21,28 +28,37 @@ const MAX_COMMIT_LOOKBACK: usize = 200;
 
 pub struct Why {
     target: WhyTarget,
-    /// For a line, the commit that last changed it.
-    blamed: Option<Revision>,
-    /// The newest first.
+    /// The commits asked about, or those that last changed the lines. The newest first.
+    commits: Vec<Revision>,
     reasons: Vec<Reason>,
-    /// The log has older ones too.
+    /// For how many lines the edit is known.
+    known_lines: usize,
+    /// The log has more than the limit.
     has_more: bool,
     /// Open notes that name the file.
     notes: Vec<Event>,
 }
 
-/// One turn that changed the file.
+/// One turn that changed the target.
 struct Reason {
-    evidence: LineEvidence,
-    /// Its last edit of the file, or the command that committed.
-    event: Event,
+    clue: Clue,
     turn: Turn,
     decisions: Vec<Event>,
+}
+
+/// An event that changed the target, and which part of it.
+struct Clue {
+    evidence: LineEvidence,
+    /// An edit, or the command that committed.
+    event: Event,
+    paths: BTreeSet<String>,
+    /// Those of the lines asked about that it wrote, or may have.
+    lines: BTreeSet<u32>,
     commit: Option<Revision>,
 }
 
-/// What ties a turn to what was asked about. The names are public.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+/// What ties a turn to what was asked about, the surest first. The names are public.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 enum LineEvidence {
     /// It edited that very line.
@@ -57,6 +73,7 @@ enum LineEvidence {
 struct RecordedEdit {
     event: Event,
     change: FileChange,
+    is_in_this_worktree: bool,
 }
 
 struct Tracer<'a> {
@@ -68,52 +85,78 @@ struct Tracer<'a> {
 /// Finds the turns that changed the target, newest first and at most `limit` of them.
 pub fn explain(context: &Context, store: &Store, target: WhyTarget, limit: usize) -> Result<Why> {
     let tracer = Tracer { context, store, here: &target.here };
-    let (blamed, candidates): (_, Box<dyn Iterator<Item = Result<_>>>) = match target.line {
-        Some(line) => {
-            let (blamed, events) = tracer.trace_line(&target.path, line)?;
-            (blamed, Box::new(events.into_iter().map(Ok)))
-        }
-        None => {
-            let edits = tracer.edits(&target.path)?;
-            (None, Box::new(edits.map(|edit| Ok((LineEvidence::File, edit?.event)))))
+    let trace = match &target.subject {
+        Subject::File { path, .. } => tracer.trace_file(path, limit)?,
+        Subject::Lines { path, lines, .. } => tracer.trace_lines(path, lines)?,
+        Subject::Commits(commits) => tracer.trace_commits(commits)?,
+        Subject::LoggedCommit(sha) => {
+            Trace { commits: Vec::new(), clues: Vec::from_iter(tracer.committer(sha, None)?) }
         }
     };
-    let (mut reasons, mut has_more) = (Vec::<Reason>::new(), false);
-    for candidate in candidates {
-        let (evidence, event) = candidate?;
-        let turn_of =
-            |event: &Event| (event.header.session_id.clone(), event.header.prompt_id.clone());
-        if reasons.iter().any(|known| turn_of(&known.event) == turn_of(&event)) {
-            continue;
-        }
-        if reasons.len() == limit {
-            has_more = true;
-            break;
-        }
-        let turn = Turn::of(store, &event)?;
-        let decisions = tracer.decisions(&event, &turn)?;
-        reasons.push(Reason { evidence, event, turn, decisions, commit: blamed.clone() });
+    let clues = one_for_each_turn(trace.clues);
+    let certain = clues.iter().filter(|clue| clue.evidence == LineEvidence::Line);
+    let known_lines = certain.map(|clue| clue.lines.len()).sum();
+    let has_more = clues.len() > limit;
+    let mut reasons = Vec::new();
+    for clue in clues.into_iter().take(limit) {
+        let turn = Turn::of(store, &clue.event)?;
+        reasons.push(Reason { decisions: tracer.decisions(&clue.event, &turn)?, clue, turn });
     }
-    if target.line.is_none() && !reasons.is_empty() {
-        let history = tracer.history(&target.path);
-        reasons.iter_mut().for_each(|reason| reason.commit = next_commit(&history, &reason.event));
+    let notes = target.subject.path().map(|path| tracer.notes_on(path)).transpose()?;
+    let notes = notes.unwrap_or_default();
+    Ok(Why { target, commits: trace.commits, reasons, known_lines, has_more, notes })
+}
+
+/// Keeps each turn's best evidence. The surest turns come first, and of those the newest.
+fn one_for_each_turn(mut clues: Vec<Clue>) -> Vec<Clue> {
+    clues.sort_by_key(|clue| (clue.evidence, Reverse((clue.event.header.time, clue.event.seq))));
+    let mut merged: Vec<Clue> = Vec::new();
+    for clue in clues {
+        match merged.iter_mut().find(|known| is_same_turn(&known.event, &clue.event)) {
+            Some(known) if known.evidence == clue.evidence => {
+                known.paths.extend(clue.paths);
+                known.lines.extend(clue.lines);
+            }
+            Some(_) => {}
+            None => merged.push(clue),
+        }
     }
-    let notes = tracer.notes_on(&target.path)?;
-    Ok(Why { target, blamed, reasons, has_more, notes })
+    merged
+}
+
+fn is_same_turn(one: &Event, other: &Event) -> bool {
+    let (one, other) = (&one.header, &other.header);
+    one.session_id == other.session_id && one.prompt_id == other.prompt_id
+}
+
+impl Clue {
+    fn new(
+        evidence: LineEvidence,
+        event: Event,
+        path: Option<&str>,
+        commit: Option<Revision>,
+    ) -> Self {
+        let paths = path.into_iter().map(Into::into).collect();
+        Self { evidence, event, paths, lines: BTreeSet::new(), commit }
+    }
 }
 
 impl Tracer<'_> {
-    /// The file's edits in the whole project, the last stored first, read only as they are needed.
-    fn edits(&self, path: &str) -> Result<impl Iterator<Item = Result<RecordedEdit>>> {
-        let seqs = search::edits_of(&self.context.paths, self.store, &self.here.places, path)?;
-        let edit = move |event: Event| {
-            let body = event.body()?;
-            let Action::Edit { files } = &body.tool_call()?.action else { return None };
-            let change = files.iter().find(|file| file.path == path)?.clone();
-            Some(RecordedEdit { change, event })
-        };
-        let read = move |seq: Seq| self.store.event(seq).map(|event| edit(event?)).transpose();
-        Ok(seqs.into_iter().filter_map(read))
+    /// The last edit of each of the latest turns that edited the file: one more than `limit`.
+    fn trace_file(&self, path: &str, limit: usize) -> Result<Trace> {
+        let mut clues: Vec<Clue> = Vec::new();
+        for edit in self.edits(path)? {
+            let event = edit?.event;
+            if clues.iter().all(|known| !is_same_turn(&known.event, &event)) {
+                clues.push(Clue::new(LineEvidence::File, event, Some(path), None));
+            }
+            if clues.len() > limit {
+                break;
+            }
+        }
+        let history = if clues.is_empty() { Vec::new() } else { self.history(path) };
+        clues.iter_mut().for_each(|clue| clue.commit = next_commit(&history, &clue.event));
+        Ok(Trace { commits: Vec::new(), clues })
     }
 
     /// Decisions noted during the turn, and the user's answers and approved plans before the edit.
