@@ -6,6 +6,9 @@ use crate::language::priority::{Priority, SPARE, Split};
 use crate::language::words;
 use crate::util::text;
 
+/// The reason for leaving out what the host says by itself.
+pub const GIVEN: &str = "the host gives it";
+
 /// What an entry is about. A layout puts topics under headings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum EntryTopic {
@@ -24,7 +27,7 @@ pub enum EntryTopic {
     DeadEnd,
     Decision,
     Finding,
-    Command,
+    Used,
     Done,
     Repository,
     Sprint,
@@ -53,6 +56,8 @@ pub struct EntryPart {
     pub text: String,
     pub priority: Priority,
     pub is_withheld: bool,
+    /// It is withheld because the host's summary has it.
+    pub is_given: bool,
     pub is_chosen: bool,
 }
 
@@ -148,6 +153,11 @@ impl BriefingEntry {
         Self { withheld: self.withheld.or(condition.then_some(why)), ..self }
     }
 
+    /// Hides the entry if the host gives the model the same by itself.
+    pub fn given_if(self, condition: bool) -> Self {
+        self.withheld_if(condition, GIVEN)
+    }
+
     /// Empty while no part is chosen.
     pub fn render(&self) -> String {
         self.render_where(|part| part.is_chosen)
@@ -186,6 +196,7 @@ impl EntryPart {
             text,
             priority,
             is_withheld: false,
+            is_given: false,
             is_chosen: false,
         }
     }

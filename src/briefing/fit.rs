@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use serde::Serialize;
 
 use super::Briefing;
-use super::entry::{BriefingEntry, EntryPart};
+use super::entry::{BriefingEntry, EntryPart, GIVEN};
 use super::layout::Layout;
 use crate::host::ContextCap;
 use crate::language::priority::SPARE;
@@ -134,6 +134,9 @@ pub fn left_out(entry: &BriefingEntry) -> Vec<LeftOut> {
         return group(why, &|_| true).into_iter().collect();
     }
     let over = group("over the budget", &|part| part.priority > SPARE);
-    let minor = group("pasted, repeated, finished or minor", &|part| part.priority == SPARE);
-    over.into_iter().chain(minor).collect()
+    let minor = group("pasted, repeated, finished or minor", &|part| {
+        part.priority == SPARE && !part.is_given
+    });
+    let given = group(GIVEN, &|part| part.is_given);
+    over.into_iter().chain(minor).chain(given).collect()
 }

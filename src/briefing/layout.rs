@@ -13,7 +13,8 @@ const USUAL: Template = &[
     ("Said earlier", &[Said, Plan]),
     ("Open", &[Blocker, Task, Failure, Process, Question, Next]),
     ("Resume", &[Resume]),
-    ("Learned", &[DeadEnd, Decision, Finding, Command]),
+    ("Learned", &[DeadEnd, Decision, Finding]),
+    ("Also used", &[Used]),
     ("Done", &[Done]),
     ("Repository", &[Repository]),
     ("Sprint", &[Sprint]),
@@ -30,7 +31,7 @@ fn lead(work: WorkType) -> Template {
             ("What fails", &[Failure, Blocker]),
             ("What was tried", &[DeadEnd]),
             ("What is known", &[Finding]),
-            ("How to run it", &[Command]),
+            ("How to run it", &[Used]),
         ],
         WorkType::Implementation => &[
             ("What to build", &[Request, Plan]),
@@ -57,7 +58,7 @@ fn lead(work: WorkType) -> Template {
         WorkType::Documentation => &[
             ("What changed", &[Done, Repository]),
             ("Reasons to record", &[Decision, Finding]),
-            ("Commands to show", &[Command]),
+            ("Commands to show", &[Used]),
         ],
         WorkType::Discussion => &[
             ("The conversation so far", &[Said, Request]),
@@ -67,13 +68,13 @@ fn lead(work: WorkType) -> Template {
         WorkType::Maintenance => &[
             ("State of the tree", &[Repository, Warning]),
             ("What is broken", &[Failure]),
-            ("How to check", &[Command]),
+            ("How to check", &[Used]),
             ("Chores", &[Task, Next]),
         ],
         WorkType::Integration => &[
             ("What to connect", &[Request, Plan]),
             ("In the way", &[Blocker, Failure]),
-            ("Running and working", &[Process, Command]),
+            ("Running and working", &[Process, Used]),
             ("Pitfalls", &[Finding, DeadEnd]),
         ],
         WorkType::Creative => &[

@@ -4,6 +4,7 @@
 mod entry;
 mod fit;
 pub mod gather;
+mod given;
 mod json;
 mod layout;
 mod sections;

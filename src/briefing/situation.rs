@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::gather::Lookups;
 use crate::documents::ProjectDocuments;
 use crate::event::{Author, Breadcrumb, NoteKind, PlaceId, StartSource};
 use crate::git::{Head, LogEntry, Status};
@@ -20,6 +21,10 @@ pub struct Situation {
     pub agent: Option<String>,
     /// The session that the briefing tells of, with its lineage.
     pub work: Option<Work>,
+    /// Read only after a compaction.
+    pub lookups: Lookups,
+    /// The folder of this place.
+    pub root: String,
     pub project: ProjectState,
     /// The project's other recent sessions, newest first.
     pub other_sessions: Vec<OtherSession>,

@@ -103,6 +103,7 @@ fn compacted(
     }
     let summary = summary.or(recap.fresh_summary.clone());
     let summary = summary.as_deref();
+    let mentions = summary.map(Mentions::of);
     Ok(Compacted {
         seq: event.seq,
         cycle: event.cycle,
@@ -112,17 +113,16 @@ fn compacted(
         trigger,
         lasted_seconds: began.map(|began| (event.header.time - began).num_seconds()),
         summary_chars: summary.map(|summary| summary.chars().count()),
-        lost_sentences: summary.map(|summary| lost_sentences(recap, summary)),
-        lost_files: summary.map(|summary| lost_files(recap, summary)),
+        lost_sentences: mentions.as_ref().map(|summary| lost_sentences(recap, summary)),
+        lost_files: mentions.as_ref().map(|summary| lost_files(recap, summary)),
     })
 }
 
-fn lost_sentences(recap: &Recap, summary: &str) -> Vec<LostSentence> {
-    let mentions = Mentions::of(summary);
+fn lost_sentences(recap: &Recap, summary: &Mentions) -> Vec<LostSentence> {
     let (mut lost, mut seen) = (Vec::new(), HashSet::new());
     for request in &recap.requests.all {
         for (sentence, weight) in request.sentence_texts() {
-            if weight > priority::FILLER && seen.insert(sentence) && !mentions.has(sentence) {
+            if weight > priority::FILLER && seen.insert(sentence) && !summary.has(sentence) {
                 let text = text::one_line(sentence, usize::MAX);
                 lost.push((weight, LostSentence { seq: request.mark.seq, text }));
             }
@@ -132,14 +132,7 @@ fn lost_sentences(recap: &Recap, summary: &str) -> Vec<LostSentence> {
     lost.into_iter().map(|(_, sentence)| sentence).collect()
 }
 
-/// A file counts as mentioned by its name alone, but not by the end of another's name.
-fn lost_files(recap: &Recap, summary: &str) -> Vec<String> {
-    let is_named = |path: &str| {
-        let name = path.rsplit('/').next().unwrap_or(path);
-        let goes_on = |c: char| c.is_ascii_alphanumeric() || c == '_';
-        summary.match_indices(name).any(|(at, _)| {
-            !summary[..at].ends_with(goes_on) && !summary[at + name.len()..].starts_with(goes_on)
-        })
-    };
-    recap.files.all.iter().map(|file| &file.path).filter(|path| !is_named(path)).cloned().collect()
+fn lost_files(recap: &Recap, summary: &Mentions) -> Vec<String> {
+    let paths: Vec<_> = recap.files.all.iter().map(|file| file.path.as_str()).collect();
+    paths.iter().filter(|path| !summary.has_file(path, &paths)).map(|&path| path.into()).collect()
 }

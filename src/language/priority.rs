@@ -121,16 +121,8 @@ pub const LATEST_REQUEST_CORE: Priority = Priority(92);
 pub const RECENCY_BONUS: Priority = Priority(12);
 /// The most that the rest can have before that bonus, so that earlier constraints still win.
 pub const LATEST_REQUEST_REST_CAP: Priority = Priority(74);
-/// A "yes" after the latest request shows that the work was approved.
-pub const LATEST_ACKNOWLEDGEMENT: Priority = Priority(52);
-/// An earlier "yes" to a question of the agent's is a decision, but a small one.
-pub const EARLIER_ACKNOWLEDGEMENT: Priority = Priority(30);
-/// A plain request that led to edits has mostly been dealt with.
-pub const FINISHED_PENALTY: Priority = Priority(6);
-/// The host's summary has the sentence word for word, so the agent knows it already.
-pub const IN_SUMMARY_PENALTY: Priority = Priority(20);
-/// After `/clear` only plain statements and better are kept. This lets long ones through.
-pub const MIN_AFTER_CLEAR: Priority = Priority(PLAIN.0 - MAX_LENGTH_PENALTY);
+/// The request that the work is about, when the latest is only a question or broke in.
+pub const REQUEST_BEHIND: Priority = Priority(74);
 /// An answer to the agent's question is a decision.
 pub const ANSWER: Split = split(400, PREFERENCE.0, PLAIN.0);
 /// The user approved the plan, but the agent wrote it. The caller sizes its main part.
@@ -197,14 +189,10 @@ pub const HANDOFF: Split = split(600, 90, 60);
 pub const CLOSING_END: Priority = Priority(79);
 /// Its start usually says where things stand.
 pub const CLOSING_START: Priority = Priority(63);
-/// Its middle is usually detail.
-pub const CLOSING_MIDDLE: Priority = Priority(40);
 /// Explains why the last turn has no closing message.
 pub const TURN_ERROR: Priority = Priority(74);
 /// Warns that the last turn's work may be half done.
 pub const UNFINISHED_TURN: Priority = Priority(68);
-/// Where to start reading. The list of uncommitted files has most of them too.
-pub const RESUME_FILES: Split = split(3, 60, 44);
 
 // What was learned, and what was finished.
 
@@ -218,10 +206,18 @@ pub const NO_UNDO_PENALTY: Priority = Priority(4);
 pub const NO_REASON_PENALTY: Priority = Priority(30);
 /// A cause that the agent found has often been fixed since.
 pub const CAUSE: Priority = Priority(52);
-/// The start of a subagent's report usually has its conclusion.
-pub const SUBAGENT_RESULT: Split = split(280, 50, SPARE.0);
-/// The latest command that worked is the likeliest to be needed again.
-pub const WORKING_COMMANDS: Split = split(1, 58, 42);
+/// A subagent's conclusion would take many calls to find again.
+pub const SUBAGENT_RESULT: Priority = Priority(50);
+/// Work in another worktree shows nowhere in this one.
+pub const SUBAGENT_WORKTREE: Priority = Priority(78);
+/// Review comments and checks are looked up by its number.
+pub const PULL_REQUEST: Priority = Priority(72);
+/// The first few commands that worked are the likeliest to be needed again.
+pub const WORKING_COMMANDS: Split = split(3, 58, 42);
+/// A file that was only read is quickly found again.
+pub const READ_FILES: Split = split(4, 49, 37);
+/// An address cannot be guessed, but few are needed twice.
+pub const LINKS: Split = split(2, 49, 37);
 /// Finished work is listed only so that it is not done again.
 pub const DONE: Split = split(5, 53, 38);
 /// Without a log, commits or a handoff file are the only history, so the first rank a bit higher.

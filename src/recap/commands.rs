@@ -2,20 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{EventRef, EventText, push_bounded, take_where};
-use crate::event::{Action, Body, Command, Event, ToolCall};
+use super::worked::Worked;
+use super::{EventRef, EventText, push_bounded};
+use crate::event::{Action, Body, Event, ToolCall};
 use crate::util::text;
 
 const LINE_LIMIT: usize = 160;
-/// Programs that only look around or move files. Nobody needs reminding how to run them.
-const COMMON_PROGRAMS: &str = "ls cat head tail grep rg find fd sed awk wc echo printf pwd which type test [ git gh mkdir \
-    rm mv cp touch chmod sleep kill pkill ps lsof diff tree file stat jq sort date true for if while hookctl";
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Commands {
     pub commits: Vec<MadeCommit>,
-    /// The most recently run is last.
-    uses: Vec<Use>,
+    pub worked: Worked,
     /// Task id, and the command or the subagent's task.
     pub background: Vec<(String, EventText)>,
     /// Begun in the main thread, with no result so far.
@@ -27,14 +24,6 @@ pub struct MadeCommit {
     pub mark: EventRef,
     pub sha: Option<String>,
     pub subject: String,
-}
-
-/// A command line that succeeded when it was last run.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct Use {
-    line: EventText,
-    /// Successes since it last failed; a passing test run counts double.
-    proof: u32,
 }
 
 /// A command that was started and has no recorded result.
@@ -49,11 +38,6 @@ pub struct Unfinished {
 }
 
 impl Commands {
-    /// Commands worth knowing that succeeded when last run, the most recent first.
-    pub fn proven(&self) -> impl Iterator<Item = &EventText> {
-        self.uses.iter().rev().filter(|each| each.proof >= 2).map(|each| &each.line)
-    }
-
     pub(super) fn fold_in(&mut self, body: &Body, event: &Event) {
         let mark = EventRef::of(event);
         let is_main = event.is_main_thread();
@@ -108,7 +92,10 @@ impl Commands {
                 if let Some(id) = &command.background_id {
                     push_bounded(&mut self.background, (id.clone(), line), 20);
                 }
-                self.note_use(command, mark);
+                // A subagent's commands are its own affair, unless they check the project.
+                if event.is_main_thread() || !command.checks.is_empty() {
+                    self.worked.follow(command, mark);
+                }
                 let is_amended = command.commit.is_some() && command.command.contains("--amend");
                 if is_amended || command.undoes_commit() {
                     self.commits.pop();
@@ -136,35 +123,8 @@ impl Commands {
         }
     }
 
-    /// Counts a success towards [`proven`](Self::proven). A failure resets the count.
-    fn note_use(&mut self, command: &Command, mark: EventRef) {
-        let mut count = |text: &str, proof: u32| {
-            let known = take_where(&mut self.uses, |each| each.line.text == text);
-            if proof > 0 && text.len() <= LINE_LIMIT && !text.contains('\n') {
-                let proof = known.map_or(0, |each| each.proof) + proof;
-                let line = EventText { mark, text: text.into() };
-                push_bounded(&mut self.uses, Use { line, proof }, 40);
-            }
-        };
-        command.checks.iter().for_each(|run| count(&run.rerun, 2 * u32::from(run.passed)));
-        let line = command.command.trim();
-        let after_cd = line
-            .strip_prefix("cd ")
-            .map_or(line, |rest| rest.split_once("&& ").map_or("ls", |(_, then)| then));
-        let program = after_cd.split_whitespace().next().unwrap_or("true");
-        // A pipe or `;` hides the exit code, and a line run in a subfolder may not work elsewhere.
-        let is_self_contained = !line.contains(['|', ';']) && command.folder.is_none();
-        if command.checks.is_empty()
-            && is_self_contained
-            && !COMMON_PROGRAMS.split(' ').any(|name| name == program)
-        {
-            count(line, (command.exit_code == Some(0)).into());
-        }
-    }
-
-    pub(super) fn prepend(&mut self, mut earlier: Self) {
-        earlier.uses.retain(|old| self.uses.iter().all(|each| each.line.text != old.line.text));
-        self.uses.splice(..0, earlier.uses);
+    pub(super) fn prepend(&mut self, earlier: Self) {
+        self.worked.prepend(earlier.worked);
         self.commits.splice(..0, earlier.commits);
     }
 }

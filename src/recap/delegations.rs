@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{EventRef, EventText, push_bounded};
 use crate::event::{Action, Body, Delegate, Delegation, Event, ToolCall};
+use crate::language::words::message;
 use crate::util::text;
 
 const KEPT: usize = 40;
@@ -28,6 +29,11 @@ pub struct Delegated {
     tool_use_id: Option<String>,
     /// How its report begins.
     pub result: Option<EventText>,
+    /// What the report comes to, if a passage says so.
+    pub conclusion: Option<EventText>,
+    /// The worktree in which an isolated subagent left its work, and the branch there.
+    pub worktree: Option<(String, Option<String>)>,
+    has_edited: bool,
 }
 
 impl Delegations {
@@ -45,6 +51,12 @@ impl Delegations {
             }
             (_, Some(call @ ToolCall { action: Action::Delegate(delegate), .. })) => {
                 self.call(call, delegate, mark)
+            }
+            (Body::ToolUsed(ToolCall { action: Action::Edit { .. }, .. }), _) => {
+                let agent = event.header.agent_id.as_ref();
+                let is_its =
+                    |each: &&mut Delegated| agent.is_some() && each.agent_id.as_ref() == agent;
+                self.all.iter_mut().filter(is_its).for_each(|each| each.has_edited = true);
             }
             _ => {}
         }
@@ -69,7 +81,9 @@ impl Delegations {
         }
         if let Some(known) = self.all.iter_mut().rfind(|each| is_same(each)) {
             known.agent_id = delegate.subagent_id.clone().or(known.agent_id.take());
-            known.report(delegate.result.as_deref(), mark);
+            known.report(delegate.report(), mark);
+            let place = delegate.worktree.clone().map(|path| (path, delegate.branch.clone()));
+            known.worktree = place.or(known.worktree.take());
         }
     }
 
@@ -80,7 +94,7 @@ impl Delegations {
         };
         if let Some(known) = self.all.iter_mut().rfind(is_same) {
             known.agent_id = known.agent_id.take().or(agent.cloned());
-            known.report(step.result.as_deref(), mark);
+            known.report(step.report(), mark);
         }
     }
 }
@@ -90,6 +104,10 @@ impl Delegated {
         if let Some(result) = result.map(str::trim).filter(|result| !result.is_empty()) {
             self.result =
                 Some(EventText { mark, text: text::shorten(result, RESULT_BYTES).into() });
+            // A long report of work that was done has no finding; the work is in the files.
+            let conclusion = message::conclusion(result)
+                .filter(|_| result.len() < RESULT_BYTES || !self.has_edited);
+            self.conclusion = conclusion.map(|text| EventText { mark, text });
             self.instructions.clear();
         }
     }

@@ -20,6 +20,8 @@ pub struct Files {
     recent: Vec<(String, String, String)>,
     /// The paths that were in `recent` when the newest commit was made.
     committed: Vec<String>,
+    /// The edits that `git stash` took out of `recent`, and that have not come back.
+    stashed: Vec<(String, String, String)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -67,14 +69,13 @@ impl Files {
         if command.undoes_commit() && (line.contains("--hard") || line.contains("revert")) {
             return std::mem::take(&mut self.committed);
         }
-        let may_matter = ["checkout", "restore", "reset", "stash drop", "rm "]
-            .iter()
-            .any(|verb| line.contains(verb));
-        if !may_matter
-            || command.exit_code.is_some_and(|code| code != 0) && command.checks.is_empty()
-        {
+        let may_matter =
+            ["checkout", "restore", "reset", "stash", "rm "].iter().any(|verb| line.contains(verb));
+        if !may_matter {
             return Vec::new();
         }
+        let has_failed =
+            command.exit_code.is_some_and(|code| code != 0) && command.checks.is_empty();
         let folder = Path::new(command.folder.as_deref().unwrap_or_default());
         let mut discarded = Vec::new();
         for words in shell::simple_commands(line) {
@@ -87,6 +88,23 @@ impl Files {
                 targets.any(|target| Path::new(path).starts_with(folder.join(target)))
             };
             let arguments = match words.as_slice() {
+                // Even with conflicts, the edits are back.
+                ["git", "stash", "pop" | "apply", ..] => {
+                    self.recent.append(&mut self.stashed);
+                    continue;
+                }
+                _ if has_failed => continue,
+                ["git", "stash", "drop" | "clear", ..] => {
+                    discarded.extend(self.stashed.drain(..).map(|(path, ..)| path));
+                    continue;
+                }
+                ["git", "stash"] | ["git", "stash", "push" | "save" | "-u" | "-m", ..] => {
+                    // With paths it takes only some files, and which is not worth working out.
+                    if !words.contains(&"--") {
+                        self.stashed = std::mem::take(&mut self.recent);
+                    }
+                    continue;
+                }
                 ["rm", rest @ ..] | ["git", "rm", rest @ ..] if !rest.contains(&"--cached") => {
                     for touch in self.all.iter_mut().filter(|touch| names(rest, &touch.path)) {
                         (touch.change, touch.mark) = (Change::Deleted, mark);
@@ -94,11 +112,7 @@ impl Files {
                     continue;
                 }
                 ["git", "checkout" | "restore", rest @ ..] if discards(rest) => rest,
-                ["git", "reset", "--hard", ..] | ["git", "stash", "drop", ..]
-                    if !line.contains("stash apply") =>
-                {
-                    &["."]
-                }
+                ["git", "reset", "--hard", ..] => &["."],
                 _ => continue,
             };
             let gone = self.recent.extract_if(.., |(path, ..)| names(arguments, path));

@@ -1,16 +1,15 @@
-//! Dead ends and causes, in the agent's own closing words.
+//! Dead ends and causes, in the agent's own words.
 
 use serde::{Deserialize, Serialize};
 
 use super::{EventRef, EventText, push_bounded};
+use crate::language::words::message::{self, Line};
 use crate::language::words::{self, Cues};
-use crate::util::text;
 
-const QUOTE_LIMIT: usize = 420;
 /// A longer closing message reports on the whole turn, and need not mention an undo at all.
 const SHORT_MESSAGE: usize = 400;
-/// A sentence this short, such as "Reproduced.", only announces the next.
-const ANNOUNCEMENT: usize = 40;
+/// A sentence of fewer bytes, such as "That did not help.", needs its neighbours.
+const SHORT_SENTENCE: usize = 120;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Findings {
@@ -24,7 +23,7 @@ pub struct DeadEnd {
     pub mark: EventRef,
     /// The files whose edits were seen to be taken back.
     pub reverted: Vec<String>,
-    /// What the agent said when the turn ended; `None` until then.
+    /// What the agent said of it; `None` until the turn ends.
     pub quote: Option<String>,
     /// Git discarded the work, or the agent said that it gave up. Otherwise an edit was only
     /// reversed, which may be the removal of a debug line.
@@ -32,54 +31,68 @@ pub struct DeadEnd {
 }
 
 impl Findings {
-    /// Adds undone files to this turn's dead end. Its quote is filled in when the turn ends.
-    pub(super) fn note_undo(&mut self, mark: EventRef, paths: Vec<String>, through_git: bool) {
+    /// Adds undone files to this turn's dead end. Its quote is `remark`, what the agent said just
+    /// before, if that gives the approach up. Otherwise it is filled in when the turn ends.
+    pub(super) fn note_undo(
+        &mut self,
+        mark: EventRef,
+        paths: Vec<String>,
+        through_git: bool,
+        remark: Option<&EventText>,
+    ) {
         if paths.is_empty() {
             return;
         }
-        let mut end = self.dead_ends.pop_if(|end| end.quote.is_none());
-        let end =
-            end.get_or_insert(DeadEnd { mark, reverted: Vec::new(), quote: None, is_sure: false });
+        let is_same = |end: &mut DeadEnd| {
+            end.quote.is_none() || remark.is_some_and(|remark| remark.mark == end.mark)
+        };
+        let new = DeadEnd { mark, reverted: Vec::new(), quote: None, is_sure: false };
+        let mut end = self.dead_ends.pop_if(is_same).unwrap_or(new);
         end.is_sure |= through_git;
         end.reverted.extend(paths);
         end.reverted.sort();
         end.reverted.dedup();
-        push_bounded(&mut self.dead_ends, end.clone(), 24);
+        if let Some(remark) = remark.filter(|remark| speaks_of_undoing(&Cues::of(&remark.text))) {
+            let quote = message::quote(&message::lines(&remark.text));
+            (end.mark, end.quote, end.is_sure) = (remark.mark, Some(quote), true);
+        }
+        push_bounded(&mut self.dead_ends, end, 24);
     }
 
     /// Looks in a closing message for a dead end, or else for a cause.
-    pub(super) fn read(&mut self, mark: EventRef, message: &str) {
-        let spans = words::split(message);
-        let prose =
-            spans.iter().filter(|span| !span.is_pasted).map(|span| &message[span.range.clone()]);
-        let sentences: Vec<(&str, Cues)> = prose
-            .filter(|sentence| !words::is_question(sentence))
-            .map(|sentence| (sentence, Cues::of(sentence)))
-            .collect();
+    pub(super) fn read(&mut self, mark: EventRef, text: &str) {
+        let lines = message::lines(text);
         let undo = self.dead_ends.pop_if(|end| end.quote.is_none());
-        let first = sentences.iter().position(|(_, cues)| cues.gives_up);
-        let last = sentences.iter().rposition(|(_, cues)| cues.gives_up);
+        let gives_up = |line: &Line| {
+            let is_said =
+                if undo.is_some() { speaks_of_undoing(&line.cues) } else { line.cues.gives_up };
+            is_said
+                && (undo.is_some() || !line.is_in_list)
+                && !line.is_heading
+                && !words::is_question(line.text)
+        };
+        let first = lines.iter().position(gives_up);
         // A revert that was seen needs no cue, so it holds in any language.
-        let told = match (first.zip(last), &undo) {
-            (Some((first, last)), _) if sentences[first].0.len() < 3 * ANNOUNCEMENT => {
-                Some(first.saturating_sub(1)..last + 2)
+        let told = match (first, &undo) {
+            (Some(at), _) if lines[at].text.len() < SHORT_SENTENCE => {
+                Some(at.saturating_sub(1)..lines.len().min(at + 2))
             }
-            (Some((first, last)), _) => Some(first..last + 1),
-            (None, Some(_)) if message.chars().count() <= SHORT_MESSAGE => Some(0..sentences.len()),
+            (Some(at), _) => Some(at..at + 1),
+            (None, Some(_)) if text.chars().count() <= SHORT_MESSAGE => Some(0..lines.len()),
             (None, Some(_)) => Some(0..0),
             (None, None) => None,
         };
         if let Some(range) = told {
             let is_sure = first.is_some() || undo.as_ref().is_some_and(|end| end.is_sure);
             let reverted = undo.map(|end| end.reverted).unwrap_or_default();
-            let quote = Some(quote(&sentences, range));
+            let quote = Some(message::quote(&lines[range]));
             push_bounded(&mut self.dead_ends, DeadEnd { mark, reverted, quote, is_sure }, 24);
         }
-        if first.is_none()
-            && let Some(at) = sentences.iter().position(|(_, cues)| cues.explains)
-        {
-            let announces = sentences[at].0.len() < ANNOUNCEMENT || sentences[at].0.ends_with(':');
-            let text = quote(&sentences, at..at + 1 + usize::from(announces));
+        // "I was wrong" most likely takes back the diagnosis before it.
+        if lines.iter().any(|line| line.cues.admits) {
+            self.causes.pop();
+        }
+        if let Some(text) = message::cause(&lines).filter(|_| first.is_none()) {
             push_bounded(&mut self.causes, EventText { mark, text }, 12);
         }
     }
@@ -90,7 +103,6 @@ impl Findings {
     }
 }
 
-fn quote(sentences: &[(&str, Cues)], range: std::ops::Range<usize>) -> String {
-    let chosen = sentences.iter().take(range.end).skip(range.start).map(|(sentence, _)| *sentence);
-    text::one_line(&chosen.collect::<Vec<_>>().join(" "), QUOTE_LIMIT)
+fn speaks_of_undoing(cues: &Cues) -> bool {
+    cues.gives_up || cues.undoes
 }

@@ -6,6 +6,7 @@ mod delegations;
 mod failures;
 mod files;
 mod findings;
+mod links;
 pub mod load;
 mod notes;
 pub mod other_runs;
@@ -14,6 +15,7 @@ mod tasks;
 pub mod title;
 pub mod topics;
 pub mod turn;
+mod worked;
 
 use serde::{Deserialize, Serialize};
 
@@ -22,17 +24,23 @@ pub use delegations::Delegations;
 pub use failures::{FailedRun, Failures};
 pub use files::{FileTouch, Files};
 pub use findings::Findings;
+pub use links::{Links, urls};
 pub use notes::{KeptHandoff, KeptNote, ProjectState};
+use requests::Moment;
 pub use requests::{Request, Requests};
 pub use tasks::{Task, Tasks};
 pub use topics::{Profile, WorkType};
 
 use crate::command::checks;
-use crate::event::{Action, Body, Event, Lane, Origin, PlaceId, Seq, StartSource, ToolCall};
+use crate::event::{
+    Action, Body, Event, Lane, Origin, PlaceId, RemarkOccasion, Seq, StartSource, ToolCall,
+};
 use crate::host::Message;
 use crate::util::{Time, text};
 
 const CLOSING_BYTES: usize = 4096;
+const REMARK_BYTES: usize = 1024;
+const REMARKS_KEPT: usize = 4;
 
 /// An event's time and number. Sorts by time, then by number, as the log does.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -69,6 +77,9 @@ pub struct Recap {
     pub failures: Failures,
     pub delegations: Delegations,
     pub findings: Findings,
+    pub links: Links,
+    /// The last things that the agent said between calls, in a turn that has not ended.
+    pub remarks: Vec<EventText>,
     /// The agent's last closing message.
     pub closing: Option<EventText>,
     /// The closing message of the last turn that edited or tested, unless a later turn has begun
@@ -121,24 +132,20 @@ impl Recap {
                     self.note_activity(event, start.branch);
                 }
             }
-            Body::PromptSubmitted(_) | Body::UserRemarked(_) => {
-                let message = Message::of(&body).unwrap_or_default();
-                message.plan().iter().for_each(|plan| self.requests.approve(mark, plan));
-                let asked = self
-                    .closing
-                    .as_ref()
-                    .filter(|closing| closing.mark > self.requests.last_mark());
-                if let Some(text) = message.quotable() {
-                    self.requests.add(mark, text, asked.map(|closing| closing.text.as_str()));
-                }
-                self.note_activity(event, None);
+            Body::PromptSubmitted(_) | Body::UserRemarked(_) => self.fold_in_words(&body, event),
+            Body::AgentRemarked(remark) => {
+                let text = text::head_and_tail(&remark.text, REMARK_BYTES).into();
+                push_bounded(&mut self.remarks, EventText { mark, text }, REMARKS_KEPT);
             }
             Body::TurnEnded(turn) => {
                 self.requests.answer(mark, &turn.message);
                 self.findings.read(mark, &turn.message);
+                self.links.read(mark, &turn.message);
+                self.remarks.clear();
                 let text = text::head_and_tail(&turn.message, CLOSING_BYTES).into();
                 self.closing = Some(EventText { mark, text });
                 if std::mem::take(&mut self.has_turn_worked) {
+                    self.requests.note_work_closed(&turn.message);
                     self.closing_of_work.clone_from(&self.closing);
                 }
                 self.note_activity(event, turn.branch);
@@ -153,6 +160,27 @@ impl Recap {
         }
     }
 
+    fn fold_in_words(&mut self, body: &Body, event: &Event) {
+        let message = Message::of(body).unwrap_or_default();
+        let is_aside = matches!(body, Body::UserRemarked(remark) if remark.occasion != RemarkOccasion::Command);
+        let (mark, asked) = (EventRef::of(event), self.requests.last_mark());
+        let moment = match &self.closing {
+            Some(closing) if closing.mark > asked => Moment::Answering(&closing.text),
+            _ if self.requests.all.is_empty() && self.requests.plan.is_none() => Moment::Unprompted,
+            _ if is_aside => Moment::Aside,
+            _ if self.last > asked => Moment::Interrupting,
+            _ => Moment::Unprompted,
+        };
+        if let Some(plan) = message.plan() {
+            self.requests.approve(mark, plan, false);
+        }
+        if let Some(text) = message.quotable() {
+            self.links.read(mark, &text);
+            self.requests.add(mark, text, moment);
+        }
+        self.note_activity(event, None);
+    }
+
     fn fold_in_tool_call(&mut self, call: &ToolCall, succeeded: bool, event: &Event) {
         let mark = EventRef::of(event);
         let is_main = event.is_main_thread();
@@ -160,6 +188,10 @@ impl Recap {
         match &call.action {
             Action::Command(command) => {
                 self.failures.follow_command(command, mark, event.place);
+                self.links.follow_command(command, mark);
+                if command.commit.is_some() {
+                    self.requests.note_commit();
+                }
                 undone = self.files.follow_command(command, mark);
                 // The command may have changed branch, and only a turn's end says to which.
                 if is_main
@@ -175,15 +207,18 @@ impl Recap {
             }
             Action::Task(change) => self.tasks.change(change, mark),
             Action::TaskList { tasks } if is_main => self.tasks.replace_list(tasks, mark),
-            Action::Plan { plan } if is_main => self.requests.approve(mark, plan),
+            Action::Plan { plan } if is_main => self.requests.approve(mark, plan, true),
             Action::Ask { answers } => self.requests.add_answers(mark, answers),
             _ => {}
         }
         if is_main {
-            if matches!(event.lane, Lane::Edit | Lane::Check) {
+            let is_wrapping_up = self.requests.all.last().is_some_and(|last| last.is_chore)
+                && self.closing_of_work.is_some();
+            if matches!(event.lane, Lane::Edit | Lane::Check) && !is_wrapping_up {
                 (self.has_turn_worked, self.closing_of_work) = (true, None);
             }
-            self.findings.note_undo(mark, undone, matches!(call.action, Action::Command(_)));
+            let through_git = matches!(call.action, Action::Command(_));
+            self.findings.note_undo(mark, undone, through_git, self.remarks.last());
             self.note_activity(event, None);
         }
     }
@@ -232,7 +267,7 @@ impl Recap {
     pub fn inherit(&mut self, earlier: Self) {
         if self.requests.all.is_empty() {
             (self.closing, self.turn_error) = (earlier.closing, earlier.turn_error);
-            self.closing_of_work = earlier.closing_of_work;
+            (self.closing_of_work, self.remarks) = (earlier.closing_of_work, earlier.remarks);
             (self.last, self.place) = (earlier.last, earlier.place);
             (self.branch, self.head) = (earlier.branch, earlier.head);
         }
@@ -243,6 +278,7 @@ impl Recap {
         self.failures.prepend(earlier.failures);
         self.delegations.all.splice(..0, earlier.delegations.all);
         self.findings.prepend(earlier.findings);
+        self.links.prepend(earlier.links);
     }
 }
 

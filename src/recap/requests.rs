@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{EventRef, EventText, push_bounded};
 use crate::event::Answer;
 use crate::language::priority::Priority;
-use crate::language::words::{self, Sentence};
+use crate::language::words::{self, Cues, Referent, Sentence};
 use crate::util::text;
 
 /// Enough for several briefings. Past it, the lowest-ranked sentences of older prompts are dropped.
@@ -16,15 +16,12 @@ const THINNED_BYTES: usize = KEPT_BYTES * 3 / 4;
 const REQUEST_BYTES: usize = 200;
 /// This many of the newest requests never lose sentences.
 const KEPT_WHOLE: usize = 6;
-/// A reply this short needs the question that it answers.
-const SHORT_REPLY: usize = 120;
+/// A longer prompt that breaks into a turn is a request of its own.
+const MAX_ASIDE_BYTES: usize = 320;
+/// A request to commit that is this short asks for little else.
+const MAX_CHORE_BYTES: usize = 60;
 /// Roughly what the gap between two kept sentences costs.
 const GAP_BYTES: usize = 4;
-/// A question of fewer bytes, such as "Shall I?", needs the sentence before it.
-const SHORT_QUESTION: usize = 30;
-const QUESTION_LIMIT: usize = 160;
-/// A question counts only within this many sentences of the message's end.
-const MAX_QUESTION_LOOKBACK: usize = 5;
 const PLAN_BYTES: usize = 12 * 1024;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -35,6 +32,12 @@ pub struct Requests {
     pub omitted: usize,
     pub answers: Vec<(EventRef, Answer)>,
     pub plan: Option<EventText>,
+    /// It was approved in this conversation, and not brought along from the one before.
+    pub is_plan_from_here: bool,
+    /// A turn has edited and ended since, and its closing message names nothing more to do.
+    pub is_plan_carried_out: bool,
+    /// The options that the agent last set out, which a prompt may name some turns later.
+    pub(super) offer: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -43,16 +46,42 @@ pub struct Request {
     /// Verbatim. In a very long session, `…` marks where sentences were dropped.
     pub text: String,
     pub sentences: Vec<Sentence>,
-    /// For a short reply, the agent's question before it.
-    pub question: Option<String>,
+    /// For a short reply, the agent's words that it answers.
+    pub referent: Option<Referent>,
     /// How the agent's closing message began.
     pub reply: Option<EventText>,
     pub led_to_edits: bool,
-    /// It is terse, and answers a question or breaks into a turn: part of the request before it.
+    /// A reply, an aside or a chore such as "commit": part of the request before it.
     is_follow_up: bool,
+    /// It was said while the agent worked, so the edits after it were for something else.
+    pub is_aside: bool,
+    /// It asks only to wrap the work up: to commit, push or the like.
+    pub is_chore: bool,
+}
+
+/// When the user spoke.
+#[derive(Clone, Copy)]
+pub(super) enum Moment<'a> {
+    /// After this closing message of the agent's.
+    Answering(&'a str),
+    /// While the agent worked, and it went on working.
+    Aside,
+    /// After the agent had begun to work, and before it had finished.
+    Interrupting,
+    /// Before the agent had done anything.
+    Unprompted,
 }
 
 impl Request {
+    /// It says by itself what to do.
+    pub fn stands_alone(&self) -> bool {
+        !self.is_follow_up && !self.is_acknowledgement()
+    }
+
+    pub fn is_carried_out(&self) -> bool {
+        self.led_to_edits && !self.is_aside
+    }
+
     pub fn is_acknowledgement(&self) -> bool {
         words::is_acknowledgement(&self.text)
     }
@@ -83,8 +112,10 @@ impl Requests {
     /// The position of the latest request that says something by itself.
     pub fn latest(&self) -> Option<usize> {
         let is_real = |request: &Request| !request.is_acknowledgement();
-        let stands_alone = |request: &Request| is_real(request) && !request.is_follow_up;
-        self.all.iter().rposition(stands_alone).or_else(|| self.all.iter().rposition(is_real))
+        self.all
+            .iter()
+            .rposition(Request::stands_alone)
+            .or_else(|| self.all.iter().rposition(is_real))
     }
 
     /// The request at [`latest`](Self::latest).
@@ -96,21 +127,34 @@ impl Requests {
         self.all.last().map(|request| request.mark).unwrap_or_default()
     }
 
-    pub(super) fn add(&mut self, mark: EventRef, text: String, closing: Option<&str>) {
-        let question =
-            closing.filter(|_| text.chars().count() <= SHORT_REPLY && !words::is_question(&text));
+    pub(super) fn add(&mut self, mark: EventRef, text: String, moment: Moment) {
         let sentences = words::weigh(&text);
-        let question = question.and_then(last_question);
-        let is_mid_turn = closing.is_none() && !self.all.is_empty();
-        let is_follow_up = words::is_terse(&text) && (question.is_some() || is_mid_turn);
+        let referent = match moment {
+            Moment::Answering(closing) => Referent::of(&text, closing, &self.offer),
+            _ => None,
+        };
+        let cues = (text.len() <= MAX_ASIDE_BYTES).then(|| Cues::of(&text));
+        let is_aside = match moment {
+            Moment::Aside => true,
+            Moment::Interrupting => cues.is_some_and(|cues| !cues.sets_task),
+            Moment::Unprompted => words::is_terse(&text) && !self.all.is_empty(),
+            Moment::Answering(_) => false,
+        };
+        let is_chore = cues.is_some_and(|cues| {
+            let names_commit = cues.names_chore && cues.sets_task && text.contains("commit");
+            cues.is_chore || (names_commit && text.len() <= MAX_CHORE_BYTES)
+        });
+        let is_follow_up = is_aside || is_chore || (referent.is_some() && cues.is_some());
         self.all.push(Request {
             mark,
             text,
             sentences,
-            question,
+            referent,
             reply: None,
             led_to_edits: false,
             is_follow_up,
+            is_aside,
+            is_chore,
         });
         let size = |request: &Request| request.text.len() + REQUEST_BYTES;
         if self.older().iter().map(size).sum::<usize>() > KEPT_BYTES {
@@ -119,9 +163,27 @@ impl Requests {
     }
 
     pub(super) fn answer(&mut self, mark: EventRef, message: &str) {
+        let offer = words::named_options(message);
+        if !offer.is_empty() {
+            self.offer = offer;
+        }
         if let Some(request) = self.all.last_mut() {
             request.reply = Some(EventText { mark, text: text::one_line(message, 200) });
         }
+    }
+
+    /// A terse prompt that led to a commit and no edit asked for that, in whatever words.
+    pub(super) fn note_commit(&mut self) {
+        let is_chore = |last: &&mut Request| words::is_terse(&last.text) && !last.led_to_edits;
+        if let Some(last) = self.all.last_mut().filter(is_chore) {
+            (last.is_chore, last.is_follow_up) = (true, true);
+        }
+    }
+
+    /// The plan, if the session began with it and nothing else has been asked for since.
+    pub fn plan_as_request(&self) -> Option<&EventText> {
+        let asked = self.all.iter().rfind(|each| each.stands_alone()).map(|each| each.mark);
+        self.plan.as_ref().filter(|plan| !self.is_plan_from_here && Some(plan.mark) > asked)
     }
 
     /// Edits after a "go on" are the work of the request before it.
@@ -132,8 +194,16 @@ impl Requests {
         }
     }
 
-    pub(super) fn approve(&mut self, mark: EventRef, plan: &str) {
+    /// Takes the closing message of a turn that edited or tested.
+    pub(super) fn note_work_closed(&mut self, message: &str) {
+        if self.plan.is_some() && !self.is_plan_carried_out {
+            self.is_plan_carried_out = !words::message::leaves_work(message);
+        }
+    }
+
+    pub(super) fn approve(&mut self, mark: EventRef, plan: &str, is_from_here: bool) {
         if !plan.trim().is_empty() {
+            (self.is_plan_from_here, self.is_plan_carried_out) = (is_from_here, false);
             self.plan =
                 Some(EventText { mark, text: text::head_and_tail(plan.trim(), PLAN_BYTES).into() });
         }
@@ -149,7 +219,9 @@ impl Requests {
         self.all.splice(..0, earlier.all);
         self.answers.splice(..0, earlier.answers);
         self.omitted += earlier.omitted;
-        self.plan = self.plan.take().or(earlier.plan);
+        if self.plan.is_none() {
+            (self.plan, self.is_plan_carried_out) = (earlier.plan, earlier.is_plan_carried_out);
+        }
     }
 
     fn older(&mut self) -> &mut [Request] {
@@ -189,19 +261,4 @@ impl Requests {
         self.all.retain(|_| kept.next().is_none_or(|sentences| !sentences.is_empty()));
         self.omitted += before - self.all.len();
     }
-}
-
-/// The question that a message ends with. A short one comes with the sentence before it.
-fn last_question(message: &str) -> Option<String> {
-    let spans = words::split(message);
-    let at = spans.iter().rposition(|span| words::is_question(&message[span.range.clone()]))?;
-    let question = spans[at].range.clone();
-    let start = if question.len() < SHORT_QUESTION {
-        spans[at.saturating_sub(1)].range.start
-    } else {
-        question.start
-    };
-    let start = if question.end - start > QUESTION_LIMIT { question.start } else { start };
-    (spans.len() - at <= MAX_QUESTION_LOOKBACK)
-        .then(|| text::one_line(&message[start..question.end], QUESTION_LIMIT))
 }

@@ -12,6 +12,7 @@ const HEADINGS: &[&str] = &[
     "Open",
     "Resume",
     "Learned",
+    "Also used",
     "Done",
     "Repository",
     "Sprint",
@@ -306,46 +307,6 @@ fn a_passing_remark_is_never_pinned_and_the_wording_claims_no_priority() {
             &["## pinned", "priority", "ignore", "disregard", "override"],
         );
     }
-}
-
-#[test]
-fn what_the_hosts_summary_quotes_is_cut_first() {
-    let (quoted, lost) = (
-        "Never touch the billing tables.",
-        "Never touch the shipping tables of the old warehouse.",
-    );
-    let sandbox = Sandbox::new();
-    sandbox.start("s", "startup");
-    for prompt in [quoted, lost, "Now add the search box to the page."] {
-        sandbox.prompt("s", prompt);
-    }
-    sandbox.send("s", "PreCompact", json!({"trigger": "auto"}));
-    let summary = format!("<summary>The user said: {quoted}</summary>");
-    sandbox.send(
-        "s",
-        "SubagentStop",
-        json!({"agent_id": "a", "agent_type": "", "last_assistant_message": summary}),
-    );
-    let at = |budget: usize| {
-        sandbox.out(&[
-            "brief",
-            "--session",
-            "s",
-            "--source",
-            "compact",
-            "--explain",
-            "--budget",
-            &budget.to_string(),
-        ])
-    };
-    let explained = (300..600).step_by(20).map(at).rfind(|text| {
-        text.contains("over the budget] ")
-            && text.split("Left out:").nth(1).unwrap().contains("Never")
-    });
-    let explained = explained.unwrap();
-    let (kept, left_out) = explained.split_once("Left out:").unwrap();
-    assert_has(kept, &[lost, "Cut to fit"]);
-    assert_has(left_out, &[quoted]);
 }
 
 #[test]

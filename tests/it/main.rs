@@ -24,6 +24,7 @@ mod session_ctx;
 mod show;
 mod snapshots;
 mod statusline;
+mod summary;
 mod sync;
 mod synthesis;
 mod timeline;

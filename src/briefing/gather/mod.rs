@@ -2,11 +2,13 @@
 
 mod git_state;
 mod history;
+mod lookups;
 mod preview;
 
 use std::path::Path;
 
 pub use git_state::GitQuery;
+pub use lookups::Lookups;
 pub use preview::{PreviewRequest, preview};
 
 use super::{Situation, Work};
@@ -43,6 +45,7 @@ pub fn gather(
         source: request.source,
         now: request.now,
         place: here.id,
+        root: here.location.place.path.clone(),
         agent: request.agent.map(str::to_owned),
         program: program(),
         ..Situation::default()
@@ -87,6 +90,10 @@ fn read_log(
     }
     let history = history::SessionFinder::new(context, store, here, request)?;
     situation.work = history.work(own.as_ref(), request.source)?;
+    if let (Some(work), StartSource::Compact) = (&situation.work, request.source) {
+        let until = request.is_past.then_some(request.now);
+        situation.lookups = Lookups::read(store, &work.session.id, until)?;
+    }
     if request.source == StartSource::Clear && situation.handoff().is_some() {
         situation.source = StartSource::Startup;
     }

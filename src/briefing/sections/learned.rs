@@ -1,17 +1,74 @@
-//! What the work taught: dead ends, causes, subagents' results, and commands that worked.
+//! What the work taught: dead ends, causes and subagents' conclusions.
 
 use crate::briefing::Situation;
-use crate::briefing::entry::{BriefingEntry, EntryTopic, Quoting};
+use crate::briefing::entry::{BriefingEntry, EntryTopic};
+use crate::briefing::given::Given;
 use crate::language::priority::{self, NO_REASON_PENALTY, NO_UNDO_PENALTY};
-use crate::recap::Recap;
+use crate::language::words;
+use crate::recap::{EventRef, Recap};
 use crate::util::text;
 
 /// Older causes were mostly fixed, or superseded by later ones.
-const CAUSES_SHOWN: usize = 4;
-const RESULTS_SHOWN: usize = 6;
-const COMMANDS_SHOWN: usize = 4;
+const CAUSES_SHOWN: usize = 2;
+const RESULTS_SHOWN: usize = 3;
+/// A cause or a conclusion from more requests ago than this is about other work.
+const MAX_REQUESTS_SINCE: usize = 6;
 
-pub fn of(situation: &Situation, recap: &Recap) -> Vec<BriefingEntry> {
+/// `quoted` are the messages that Resume quotes, or that the host gives again.
+pub fn of(
+    situation: &Situation,
+    recap: &Recap,
+    given: &Given,
+    quoted: &[EventRef],
+) -> Vec<BriefingEntry> {
+    let is_given = |quote: &str| {
+        given.has_summary() && words::split(quote).into_iter().all(|s| given.has(&quote[s.range]))
+    };
+    let is_old = |mark: EventRef| {
+        recap.requests.all.iter().filter(|request| request.mark > mark).count() > MAX_REQUESTS_SINCE
+    };
+    // What was found may have been mended since, and must not read as the present state.
+    let when = |mark: EventRef| {
+        let is_edited_since = recap.files.all.last().is_some_and(|file| file.mark > mark);
+        situation.when(mark.time) + if is_edited_since { ", before later edits" } else { "" }
+    };
+    let mut entries = dead_ends(situation, recap, &is_given);
+    for cause in newest(&recap.findings.causes, CAUSES_SHOWN) {
+        let line = format!("- Agent, {}: \"{}\" #{}", when(cause.mark), cause.text, cause.mark.seq);
+        entries.push(
+            BriefingEntry::line(EntryTopic::Finding, priority::CAUSE, line)
+                .withheld_if(quoted.contains(&cause.mark), "it is from the last message")
+                .withheld_if(is_old(cause.mark), "it is about earlier work")
+                .given_if(is_given(&cause.text)),
+        );
+    }
+    for delegated in newest(&recap.delegations.all, RESULTS_SHOWN) {
+        if let Some((path, branch)) = &delegated.worktree {
+            let (task, at) = (text::one_line(&delegated.task, 80), situation.cite(delegated.mark));
+            let branch =
+                branch.as_ref().map(|name| format!(", on branch {name}")).unwrap_or_default();
+            let line = format!("- Subagent on \"{task}\" left its work in {path}{branch}, {at}");
+            let entry = BriefingEntry::line(EntryTopic::Finding, priority::SUBAGENT_WORKTREE, line);
+            entries.push(entry.given_if(given.has_exactly(path)));
+        }
+        let Some(found) = &delegated.conclusion else { continue };
+        let (task, mark) = (text::one_line(&delegated.task, 80), found.mark);
+        let line =
+            format!("- Subagent on \"{task}\", {}: \"{}\" #{}", when(mark), found.text, mark.seq);
+        entries.push(
+            BriefingEntry::line(EntryTopic::Finding, priority::SUBAGENT_RESULT, line)
+                .withheld_if(is_old(mark), "it is about earlier work")
+                .given_if(is_given(&found.text)),
+        );
+    }
+    entries
+}
+
+fn dead_ends(
+    situation: &Situation,
+    recap: &Recap,
+    is_given: &dyn Fn(&str) -> bool,
+) -> Vec<BriefingEntry> {
     let mut entries = Vec::new();
     let dead_ends = &recap.findings.dead_ends;
     let mut sure =
@@ -21,8 +78,9 @@ pub fn of(situation: &Situation, recap: &Recap) -> Vec<BriefingEntry> {
         let when = situation.when(end.mark.time);
         let files = text::one_line(&end.reverted.join(", "), 120);
         let seq = end.mark.seq;
+        let quote = end.quote.as_deref().filter(|quote| !quote.is_empty());
         // A revert that was seen and explained says most; either alone says less.
-        let (line, priority) = match end.quote.as_deref().filter(|quote| !quote.is_empty()) {
+        let (line, priority) = match quote {
             Some(quote) if files.is_empty() => {
                 (format!("- Agent, {when}: \"{quote}\" #{seq}"), priority - NO_UNDO_PENALTY)
             }
@@ -31,38 +89,16 @@ pub fn of(situation: &Situation, recap: &Recap) -> Vec<BriefingEntry> {
                 priority,
             ),
             None => (
-                format!("- {when}: an edit to {files} was undone #{seq}"),
+                format!("- {when}: git discarded edits to {files} #{seq}"),
                 priority - NO_REASON_PENALTY,
             ),
         };
-        entries.push(BriefingEntry::line(EntryTopic::DeadEnd, priority, line));
-    }
-    let resumes_from =
-        |mark| situation.handoff().is_none() && recap.is_answered() && mark == recap.last;
-    for cause in newest(&recap.findings.causes, CAUSES_SHOWN) {
-        let when = situation.when(cause.mark.time);
-        let line = format!("- Agent, {when}: \"{}\" #{}", cause.text, cause.mark.seq);
         entries.push(
-            BriefingEntry::line(EntryTopic::Finding, priority::CAUSE, line)
-                .withheld_if(resumes_from(cause.mark), "its message is quoted under Resume"),
+            BriefingEntry::line(EntryTopic::DeadEnd, priority, line)
+                .withheld_if(quote.is_none() && !end.is_sure, "an undo with no reason given")
+                .given_if(quote.is_some_and(is_given)),
         );
     }
-    for delegated in newest(&recap.delegations.all, RESULTS_SHOWN) {
-        let Some(result) = &delegated.result else { continue };
-        let (task, when) = (text::one_line(&delegated.task, 80), situation.when(result.mark.time));
-        let open = format!("- Subagent on \"{task}\", {when}: \"");
-        let close = format!("\" #{}", result.mark.seq);
-        let (quoting, split) = (Quoting::Inline(&open, &close), priority::SUBAGENT_RESULT);
-        let entry = BriefingEntry::excerpt(EntryTopic::Finding, quoting, &result.text, split);
-        entries.push(entry.without_spare_parts());
-    }
-    let is_failing =
-        |line: &str| recap.failures.failing.iter().any(|failed| failed.run.rerun == line);
-    let proven =
-        recap.commands.proven().filter(|line| !is_failing(&line.text)).take(COMMANDS_SHOWN);
-    let proven =
-        proven.map(|line| format!("`{}`", line.text)).zip(priority::WORKING_COMMANDS.first());
-    entries.push(BriefingEntry::list(EntryTopic::Command, "- Worked when last run: ", proven, ""));
     entries
 }
 

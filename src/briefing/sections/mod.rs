@@ -3,26 +3,30 @@
 
 mod done;
 mod header;
+mod lasting;
 mod learned;
 mod notes;
 mod open;
 mod project;
-mod ranking;
 mod repository;
+mod request;
 mod resume;
 mod said;
+mod used;
 pub mod warnings;
 
 use chrono::{Datelike, Local};
 
 use super::Situation;
 use super::entry::{BriefingEntry, EntryTopic};
+use super::given::Given;
 use crate::event::StartSource;
 use crate::recap::EventRef;
 use crate::util::Time;
 
 pub fn entries(situation: &Situation, budget: usize) -> Vec<BriefingEntry> {
     let (current, archived) = situation.notes();
+    let given = Given::of(situation);
     let mut entries = notes::rules(situation, &current, budget);
     match (situation.source, situation.recap()) {
         (StartSource::Subagent, _) => entries.extend(said::subagents_task(situation)),
@@ -33,22 +37,32 @@ pub fn entries(situation: &Situation, budget: usize) -> Vec<BriefingEntry> {
             entries.extend(project::sessions(situation));
         }
         (StartSource::Clear, recap) => {
-            entries.extend(recap.into_iter().flat_map(|recap| said::constraints(situation, recap)));
+            entries.extend(
+                recap.into_iter().flat_map(|recap| said::constraints(situation, recap, &given)),
+            );
             entries.extend(open::tasks_and_failures(situation));
             entries.extend(notes::open_items(situation, &current));
         }
         (StartSource::Startup | StartSource::Compact, recap) => {
             if let Some(recap) = recap {
-                entries.extend(said::all(situation, recap, budget));
-                entries.extend(learned::of(situation, recap));
+                entries.extend(said::all(situation, recap, &given, budget));
+                entries.extend(learned::of(
+                    situation,
+                    recap,
+                    &given,
+                    &resume::messages(situation, recap),
+                ));
             }
             entries.extend(open::tasks_and_failures(situation));
             entries.extend(open::processes(situation));
             entries.extend(notes::open_items(situation, &current));
             entries.extend(notes::knowledge(situation, &current, &archived));
-            entries.extend(resume::of(situation));
-            entries.extend(done::of(situation));
-            entries.extend(repository::state(situation));
+            entries.extend(resume::of(situation, &given));
+            // A summary is mostly about finished work, and the host adds git's state to it.
+            let is_given = given.has_summary();
+            let state = done::of(situation).into_iter().chain(repository::state(situation));
+            entries.extend(state.map(|entry| entry.given_if(is_given)));
+            entries.extend(recap.into_iter().flat_map(|recap| used::of(situation, recap, &given)));
         }
     }
     if situation.source == StartSource::Startup {

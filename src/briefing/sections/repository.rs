@@ -1,5 +1,6 @@
 //! What git says now, and the files that the work touched.
 
+use super::used;
 use crate::briefing::entry::{BriefingEntry, EntryTopic};
 use crate::briefing::{GitState, Situation};
 use crate::event::Change;
@@ -7,7 +8,7 @@ use crate::language::priority::{self, OTHER_UNCOMMITTED, SPARE, Split};
 use crate::util::text;
 
 const UNCOMMITTED_SHOWN: usize = 30;
-const EDITED_SHOWN: usize = 60;
+const EDITED_SHOWN: usize = 20;
 
 pub fn state(situation: &Situation) -> Vec<BriefingEntry> {
     let mut entries: Vec<_> = situation.git.iter().map(head).collect();
@@ -27,15 +28,19 @@ pub fn state(situation: &Situation) -> Vec<BriefingEntry> {
         entries.push(list.without_spare_parts());
     }
     let touched = situation.recap().into_iter().flat_map(|recap| recap.files.all.iter().rev());
-    let edited = touched
-        .filter(|touch| touch.change != Change::Deleted && !listed.contains(&touch.path.as_str()));
-    let priorities =
-        priority::EDITED_FILES.first().take(EDITED_SHOWN).chain(std::iter::repeat(SPARE));
+    let edited =
+        touched.filter(|touch| touch.change != Change::Deleted).map(|touch| touch.path.as_str());
+    let edited: Vec<_> =
+        edited.filter(|path| !listed.contains(path) && !used::is_hosts_own(path)).collect();
     let open =
         if listed.is_empty() { "Edited along the way: " } else { "Also edited along the way: " };
-    let edited = edited.map(|touch| &touch.path).zip(priorities);
-    entries
-        .push(BriefingEntry::list(EntryTopic::Repository, open, edited, "").without_spare_parts());
+    let close = match edited.len().saturating_sub(EDITED_SHOWN) {
+        0 => String::new(),
+        more => format!(", and {} before", text::count(more, "file")),
+    };
+    let edited =
+        used::by_folder(&edited, EDITED_SHOWN).into_iter().zip(priority::EDITED_FILES.first());
+    entries.push(BriefingEntry::list(EntryTopic::Repository, open, edited, close));
     entries
 }
 

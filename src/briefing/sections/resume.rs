@@ -4,19 +4,24 @@ use std::ops::Range;
 
 use crate::briefing::Situation;
 use crate::briefing::entry::{BriefingEntry, EntryTopic, Quoting};
+use crate::briefing::given::Given;
 use crate::event::StartSource;
-use crate::language::priority::{self, SPARE};
-use crate::language::words::{self, Span};
-use crate::recap::{EventText, KeptHandoff, Recap, Request};
-use crate::util::text;
+use crate::language::priority::{self, Priority, SPARE};
+use crate::language::words::message::{self, Line};
+use crate::language::words::{self, Cues};
+use crate::recap::{EventRef, EventText, KeptHandoff, Recap, Request};
 
-/// A closing message ends with what comes next and begins with where things stand.
-const END_BYTES: usize = 260;
-const START_BYTES: usize = 160;
-const MIDDLE_BYTES: usize = 900;
-const FILES_SHOWN: usize = 6;
+/// A message this short is quoted whole.
+const SHORT_MESSAGE_BYTES: usize = 480;
+/// A longer one begins with where things stand, and ends with what comes next.
+const START_BYTES: usize = 200;
+const NEXT_BYTES: usize = 360;
+/// A shorter remark, such as "Let me look.", does not say where the agent was.
+const MIN_REMARK_BYTES: usize = 30;
+/// Further from the end, "next" and "still" are about something else.
+const END_LINES: usize = 4;
 
-pub fn of(situation: &Situation) -> Vec<BriefingEntry> {
+pub fn of(situation: &Situation, given: &Given) -> Vec<BriefingEntry> {
     if let Some(KeptHandoff { mark, handoff, .. }) = situation.handoff() {
         let open =
             format!("Handoff by the {}, {}: \"", handoff.author.name(), situation.when(mark.time));
@@ -33,70 +38,173 @@ pub fn of(situation: &Situation) -> Vec<BriefingEntry> {
     let Some(recap) = situation.recap().filter(|recap| recap.last.seq > 0) else {
         return Vec::new();
     };
-    let asked = recap.requests.latest_request().map(|request| request.mark);
-    // A message from before the latest request tells of other work.
-    let closing = recap.closing.as_ref().filter(|closing| Some(closing.mark) > asked);
-    // After thanks or a question on the side, the next step is still in the message before.
-    let of_work = recap
-        .closing_of_work
-        .as_ref()
-        .filter(|&work| closing.is_some_and(|closing| closing != work));
-    let is_courtesy =
-        of_work.is_some() && recap.requests.all.last().is_some_and(Request::is_acknowledgement);
-    let messages = of_work
-        .into_iter()
-        .chain(closing.filter(|last| !is_courtesy || last.text.len() > START_BYTES));
-    let mut entries: Vec<_> = messages.map(|closing| message(situation, recap, closing)).collect();
+    let mut entries = Vec::new();
+    for closing in closings(recap) {
+        // The host gives the last reply again, and its summary tells how the work before it ended.
+        let is_last = recap.closing.as_ref() == Some(closing);
+        let is_given = given.has_summary() && (is_last || !message::leaves_work(&closing.text));
+        let lines = message::lines(&closing.text);
+        let ranked = rank_closing(&lines, closing.text.len());
+        let entry = quote(situation, recap, given, closing, lines.iter().zip(ranked));
+        entries.push(entry.given_if(is_given));
+    }
+    entries.extend(remarks(situation, recap, given));
     if let Some(error) = &recap.turn_error {
         let at = situation.cite(error.mark);
         let line = format!("The last turn ended in the host's error \"{}\", {at}.", error.text);
         entries.push(BriefingEntry::line(EntryTopic::Resume, priority::TURN_ERROR, line));
     } else if !recap.is_answered() {
-        let state = if situation.source == StartSource::Compact {
-            "was under way"
-        } else {
-            "has no closing message"
-        };
+        let is_compaction = situation.source == StartSource::Compact;
+        let state = if is_compaction { "was under way" } else { "has no closing message" };
         let at = situation.cite(recap.last);
         let line = format!("The last turn {state}; its last step was at {at}.");
-        entries.push(BriefingEntry::line(EntryTopic::Resume, priority::UNFINISHED_TURN, line));
+        let entry = BriefingEntry::line(EntryTopic::Resume, priority::UNFINISHED_TURN, line);
+        entries.push(entry.given_if(given.has_summary()));
     }
-    let rerun = recap.failures.failing.last().map(|failed| text::one_line(&failed.run.rerun, 200));
-    let close = rerun.map(|rerun| format!(". Try: `{rerun}`")).unwrap_or_default();
-    let files =
-        situation.files_in_hand().into_iter().take(FILES_SHOWN).zip(priority::RESUME_FILES.first());
-    entries.push(BriefingEntry::list(EntryTopic::Resume, "Files: ", files, close));
     entries
 }
 
-fn message(situation: &Situation, recap: &Recap, closing: &EventText) -> BriefingEntry {
-    let text = &closing.text;
+/// The closing messages that this section quotes.
+pub fn messages(situation: &Situation, recap: &Recap) -> Vec<EventRef> {
+    let closings = closings(recap).into_iter().filter(|_| situation.handoff().is_none());
+    closings.map(|closing| closing.mark).collect()
+}
+
+/// The last closing message, and before it that of the work, if only asides have come since.
+fn closings(recap: &Recap) -> Vec<&EventText> {
+    let requests = &recap.requests.all;
+    let since = |message: &EventText| {
+        &requests[requests.partition_point(|each| each.mark < message.mark)..]
+    };
+    let is_courtesy = |request: &Request| {
+        request.is_chore || (request.referent.is_none() && request.is_acknowledgement())
+    };
+    let is_aside = |request: &Request| {
+        is_courtesy(request)
+            || (words::is_question(&request.text) && !Cues::of(&request.text).sets_task)
+    };
+    // A message from before a later request tells of other work.
+    let last =
+        recap.closing.as_ref().filter(|last| since(last).iter().all(|each| !each.stands_alone()));
+    let last = last.filter(|last| recap.is_answered() || since(last).iter().all(is_courtesy));
+    let of_work = recap.closing_of_work.as_ref().filter(|&work| {
+        last.is_some_and(|last| last != work)
+            && since(work).len() <= 2
+            && since(work).iter().all(is_aside)
+    });
+    let is_thanks = of_work.is_some() && requests.last().is_some_and(Request::is_acknowledgement);
+    of_work
+        .into_iter()
+        .chain(last.filter(|last| !is_thanks || last.text.len() > START_BYTES))
+        .collect()
+}
+
+fn rank_closing(lines: &[Line], bytes: usize) -> Vec<Priority> {
+    let mut ranked = vec![SPARE; lines.len()];
+    if bytes <= SHORT_MESSAGE_BYTES {
+        let told = lines.iter().zip(&mut ranked).filter(|(line, _)| !line.is_heading);
+        told.for_each(|(_, rank)| *rank = priority::CLOSING_END);
+        return ranked;
+    }
+    let mut tell = |range: Range<usize>, room: usize, priority, wanted: &dyn Fn(&Line) -> bool| {
+        let mut size = 0;
+        for at in range.filter(|&at| wanted(&lines[at])) {
+            if size < room {
+                size += lines[at].text.len();
+                ranked[at] = priority;
+            }
+        }
+    };
+    // A few items would pass for the whole list, so they are quoted only for want of prose.
+    let is_prose = |line: &Line| line.is_informative() && !line.is_in_list;
+    let body = lines.iter().position(|line| line.is_in_list).unwrap_or(lines.len());
+    let has_prose = lines[..body].iter().any(is_prose);
+    let opening = if has_prose { 0..body } else { 0..lines.len() };
+    tell(opening, START_BYTES, priority::CLOSING_START, &|line| line.is_informative());
+    let end = lines.len().saturating_sub(END_LINES);
+    let heads_next = |line: &Line| line.cues.looks_ahead && (line.is_heading || line.announces());
+    let is_next =
+        |line: &Line| line.cues.looks_ahead || line.cues.proposes || words::is_question(line.text);
+    if let Some(at) = lines.iter().rposition(|line| heads_next(line) && line.text.len() < 40) {
+        let after = lines[at + 1..].iter().position(|line| line.is_heading);
+        let section = at..after.map_or(lines.len(), |count| at + 1 + count);
+        tell(section, NEXT_BYTES, priority::CLOSING_END, &|_| true);
+    }
+    tell(end..lines.len(), NEXT_BYTES, priority::CLOSING_END, &|line| {
+        !line.is_lead_in() && is_next(line) && (!line.is_in_list || words::is_question(line.text))
+    });
+    ranked
+}
+
+/// In a turn that has not ended: the agent's last remark, and the last before it with a finding.
+fn remarks(situation: &Situation, recap: &Recap, given: &Given) -> Vec<BriefingEntry> {
+    let asked = recap.requests.all.iter().rfind(|each| !each.is_aside).map(|each| each.mark);
+    // A summary tells of all but the very last steps.
+    let (considered, shown) = if given.has_summary() { (2, 1) } else { (usize::MAX, 2) };
+    let newest = recap.remarks.iter().rev().take(considered);
+    let mut entries = Vec::new();
+    for (age, remark) in newest.filter(|remark| Some(remark.mark) > asked).enumerate() {
+        let lines = message::lines(&remark.text);
+        let is_told = |at: usize| {
+            let line = &lines[at];
+            let is_vague =
+                line.text.len() < MIN_REMARK_BYTES || (given.has_summary() && line.announces());
+            match line.announces() || line.cues.is_first_person {
+                // "Next I will edit x.rs" says where the agent was, but only if nothing came after.
+                true => age == 0 && at + 1 == lines.len() && (line.is_specific() || !is_vague),
+                false => line.is_informative() && !line.is_in_list,
+            }
+        };
+        let (mut ranked, mut size) = (Vec::new(), 0);
+        for (at, line) in lines.iter().enumerate() {
+            let is_told = is_told(at) && size < NEXT_BYTES && !given.has(line.text);
+            size += if is_told { line.text.len() } else { 0 };
+            ranked.push((line, if is_told { priority::CLOSING_END } else { SPARE }));
+        }
+        if size >= MIN_REMARK_BYTES && entries.len() < shown {
+            entries.insert(0, quote(situation, recap, given, remark, ranked));
+        }
+    }
+    entries
+}
+
+fn quote<'a>(
+    situation: &Situation,
+    recap: &Recap,
+    given: &Given,
+    said: &EventText,
+    ranked: impl IntoIterator<Item = (&'a Line<'a>, Priority)>,
+) -> BriefingEntry {
+    let text = &said.text;
     // The agent takes this section as work to do, so leave out clauses that name finished work.
     let tasks = recap.tasks.iter().filter(|task| !task.is_open()).map(|task| task.subject.as_str());
     let tests = recap.failures.fixed.iter().map(|fix| own_name(&fix.text));
     let finished: Vec<&str> = tasks.chain(tests).filter(|name| name.len() >= 8).collect();
     let names_finished =
         |range: &Range<usize>| finished.iter().any(|name| text[range.clone()].contains(name));
-    let ranked = words::split(text).into_iter().flat_map(|Span { range, is_pasted }| {
-        let priority = match text.len() - range.start {
-            _ if is_pasted => SPARE,
-            from_end if from_end < END_BYTES || from_end - range.len() < END_BYTES / 2 => {
-                priority::CLOSING_END
-            }
-            _ if range.start < START_BYTES => priority::CLOSING_START,
-            _ if range.start < MIDDLE_BYTES => priority::CLOSING_MIDDLE,
-            _ => SPARE,
-        };
+    let (mut parts, mut end) = (Vec::new(), 0);
+    for (line, priority) in ranked {
+        // Code and tables between two lines are a part too, so that the gap is marked.
+        if !text[end..line.range.start].trim().is_empty() {
+            parts.push((end..line.range.start - 1, SPARE));
+        }
+        end = line.range.end;
+        let priority = if priority > SPARE && given.has(line.text) { SPARE } else { priority };
         // "X is done, so Y is next" keeps its second half, unless X itself spans a comma.
-        let clauses = clauses(text, range.clone());
-        let parts = if clauses.iter().any(names_finished) { clauses } else { vec![range] };
-        parts
-            .into_iter()
-            .map(move |part| (part.clone(), if names_finished(&part) { SPARE } else { priority }))
-    });
-    let open = format!("Agent, {}: \"", situation.when(closing.mark.time));
-    let close = format!("\" #{}", closing.mark.seq);
-    BriefingEntry::quote(EntryTopic::Resume, Quoting::Inline(&open, &close), text, ranked)
+        let clauses = clauses(text, line.range.clone());
+        let pieces =
+            if clauses.iter().any(names_finished) { clauses } else { vec![line.range.clone()] };
+        let rank = |piece: Range<usize>| {
+            (piece.clone(), if names_finished(&piece) { SPARE } else { priority })
+        };
+        parts.extend(pieces.into_iter().map(rank));
+    }
+    if !text[end..].trim().is_empty() {
+        parts.push((end..text.len(), SPARE));
+    }
+    let open = format!("Agent, {}: \"", situation.when(said.mark.time));
+    let close = format!("\" #{}", said.mark.seq);
+    BriefingEntry::quote(EntryTopic::Resume, Quoting::Inline(&open, &close), text, parts)
         .without_spare_parts()
 }
 

@@ -1,85 +1,69 @@
-//! The user's words: verbatim, and in the order said, so that a reversal reads as one.
+//! The user's earlier words: verbatim, and in the order said, so that a reversal reads as one.
 
-use std::cmp::Reverse;
-
-use super::ranking::priorities;
+use super::lasting::{self, Allowance, Judged};
+use super::request;
 use crate::briefing::Situation;
 use crate::briefing::entry::{BriefingEntry, EntryTopic, Quoting};
-use crate::event::Answer;
-use crate::language::priority::{
-    self, CUED, FINISHED_PENALTY, LATEST_REQUEST_CORE, LATEST_REQUEST_REST_CAP, PASTED, PLAIN,
-    Priority, RECENCY_BONUS, SPARE, STATEMENT, Split,
-};
-use crate::language::words::{self, Cues};
+use crate::briefing::given::Given;
+use crate::event::StartSource;
+use crate::language::priority::{self, SPARE};
+use crate::language::words::{Force, ReferentKind};
 use crate::recap::{EventRef, Recap, Request};
 use crate::util::text;
 
+/// The same conversation goes on, so its facts and corrections still matter.
+const AFTER_COMPACTION: Allowance = Allowance { decisions: 10, statements: 6 };
+/// Other work may follow, for which little of the talk matters.
+const AT_A_START: Allowance = Allowance { decisions: 3, statements: 0 };
+const ANSWERS_AT_A_START: usize = 4;
+
 /// The latest request, earlier prompts, answers to the agent's questions, and the approved plan.
-pub fn all(situation: &Situation, recap: &Recap, budget: usize) -> Vec<BriefingEntry> {
+pub fn all(
+    situation: &Situation,
+    recap: &Recap,
+    given: &Given,
+    budget: usize,
+) -> Vec<BriefingEntry> {
     let requests = &recap.requests.all;
     // A handoff closes the request before it.
     let latest = recap.requests.latest().filter(|_| situation.handoff().is_none());
-    let mut priorities = priorities(recap);
-    let mut said = answers(situation, recap);
+    let is_compaction = situation.source == StartSource::Compact;
+    let mut judged =
+        lasting::judge(requests, given, if is_compaction { AFTER_COMPACTION } else { AT_A_START });
     let mut entries = Vec::new();
-    // When the latest request is a question, the one that is being worked on is further back.
-    let worked_on =
-        requests.iter().rposition(|request| request.led_to_edits && !request.is_acknowledgement());
-    for (at, (request, priorities)) in requests.iter().zip(&mut priorities).enumerate() {
-        if Some(at) == latest {
-            entries.push(latest_request(situation, recap, request, priorities, budget));
-        } else if latest.is_some_and(|latest| at > latest) {
-            let is_minor = request.is_acknowledgement();
-            priorities.fill(if is_minor {
-                priority::LATEST_ACKNOWLEDGEMENT
-            } else {
-                LATEST_REQUEST_CORE
-            });
-            entries.push(earlier(situation, EntryTopic::Request, "Then, ", request, priorities));
-        } else {
-            for priority in priorities.iter_mut() {
-                if Some(at) == worked_on && (STATEMENT..CUED).contains(priority) {
-                    *priority = *priority + FINISHED_PENALTY + RECENCY_BONUS;
-                }
-            }
-            let entry = earlier(situation, EntryTopic::Said, "- ", request, priorities);
-            said.push((request.mark, entry));
+    let mut earlier = latest.unwrap_or(requests.len());
+    entries.extend(request::plan(situation, recap, given, budget));
+    if let Some(plan) = recap.requests.plan_as_request().filter(|_| situation.handoff().is_none()) {
+        earlier = requests.partition_point(|request| request.mark < plan.mark);
+        entries.extend(request::additions(
+            situation,
+            &requests[earlier..],
+            given,
+            &mut judged[earlier..],
+        ));
+    } else if let Some(latest) = latest {
+        entries.extend(request::latest(situation, recap, given, &mut judged[latest..], budget));
+        if let Some(at) = request::behind(requests, latest, is_compaction) {
+            request::tell_whole(&requests[at], &mut judged[at], given, priority::REQUEST_BEHIND);
         }
     }
-    said.sort_by_key(|(mark, _)| *mark);
-    entries.extend(said.into_iter().map(|(_, entry)| entry));
+    entries.extend(in_order(situation, recap, given, &judged[..earlier]));
     if recap.requests.omitted > 0 {
         let more = text::count(recap.requests.omitted, "more prompt");
         let line = format!("- {more}: `hookctl events --kind prompt_submitted --limit 0`");
         entries.push(BriefingEntry::line(EntryTopic::Said, priority::OMITTED_PROMPTS, line));
     }
-    let handed_off = situation.project.handoffs.get(&situation.place).map(|kept| kept.mark);
-    entries.extend(recap.requests.plan.iter().map(|plan| {
-        let open = format!("The plan that the user approved, {}:", situation.cite(plan.mark));
-        let split = Split { size: budget / 6, ..priority::PLAN };
-        BriefingEntry::excerpt(EntryTopic::Plan, Quoting::Block(&open), &plan.text, split)
-            .withheld_if(handed_off > Some(plan.mark), "it was approved before the handoff")
-    }));
     entries
 }
 
 /// After `/clear`: the statements that may still apply, without the requests for work.
-pub fn constraints(situation: &Situation, recap: &Recap) -> Vec<BriefingEntry> {
-    let mut said = answers(situation, recap);
-    for (at, (request, mut priorities)) in
-        recap.requests.all.iter().zip(priorities(recap)).enumerate()
-    {
-        let is_request = request.led_to_edits || Some(at) == recap.requests.latest();
-        let floor = if is_request { CUED } else { priority::MIN_AFTER_CLEAR };
-        for priority in priorities.iter_mut().filter(|priority| **priority < floor) {
-            *priority = SPARE;
-        }
-        let entry =
-            earlier(situation, EntryTopic::Said, "- ", request, &priorities).without_spare_parts();
-        said.push((request.mark, entry));
+pub fn constraints(situation: &Situation, recap: &Recap, given: &Given) -> Vec<BriefingEntry> {
+    let mut judged = lasting::judge(&recap.requests.all, given, AT_A_START);
+    let unfinished = recap.requests.latest().and_then(|at| judged.get_mut(at));
+    for each in unfinished.into_iter().flatten().filter(|each| each.force < Force::Decision) {
+        each.priority = SPARE;
     }
-    said.sort_by_key(|(mark, _)| *mark);
-    said.into_iter().map(|(_, entry)| entry).collect()
+    in_order(situation, recap, given, &judged)
 }
 
 pub fn subagents_task(situation: &Situation) -> Option<BriefingEntry> {
@@ -99,84 +83,81 @@ pub fn subagents_task(situation: &Situation) -> Option<BriefingEntry> {
     ))
 }
 
-fn answers(situation: &Situation, recap: &Recap) -> Vec<(EventRef, BriefingEntry)> {
-    let entry = |(mark, given): &(EventRef, Answer)| {
-        let (when, question) = (situation.when(mark.time), text::one_line(&given.question, 200));
+/// The first prompts, as many as were `judged`, merged with the answers to the agent's questions.
+fn in_order(
+    situation: &Situation,
+    recap: &Recap,
+    given: &Given,
+    judged: &[Vec<Judged>],
+) -> Vec<BriefingEntry> {
+    let mut said = answers(situation, recap, given);
+    said.extend(recap.requests.all.iter().zip(judged).map(|(request, sentences)| {
+        (request.mark, prompt(situation, EntryTopic::Said, "- ", request, sentences))
+    }));
+    said.sort_by_key(|(mark, _)| *mark);
+    said.into_iter().map(|(_, entry)| entry).collect()
+}
+
+fn answers(situation: &Situation, recap: &Recap, given: &Given) -> Vec<(EventRef, BriefingEntry)> {
+    let all = &recap.requests.answers;
+    let shown =
+        if situation.source == StartSource::Compact { all.len() } else { ANSWERS_AT_A_START };
+    let entries = all.iter().enumerate().map(|(at, (mark, each))| {
+        let (when, question) = (situation.when(mark.time), text::one_line(&each.question, 200));
         let open = format!("- {when} asked \"{question}\", the user answered \"");
         let close = format!("\" #{}", mark.seq);
         let quoting = Quoting::Inline(&open, &close);
-        (*mark, BriefingEntry::excerpt(EntryTopic::Said, quoting, &given.answer, priority::ANSWER))
-    };
-    recap.requests.answers.iter().map(entry).collect()
+        let is_replaced = all[at + 1..].iter().any(|(_, later)| later.question == each.question);
+        let entry =
+            BriefingEntry::excerpt(EntryTopic::Said, quoting, &each.answer, priority::ANSWER)
+                .withheld_if(is_replaced, "it was answered again")
+                .withheld_if(at + shown < all.len(), "it is about earlier work")
+                .given_if(
+                    given.has(&each.answer) && (each.answer.len() > 20 || given.has(&question)),
+                );
+        (*mark, entry)
+    });
+    entries.collect()
 }
 
-fn earlier(
+/// One prompt on one line, with only the sentences that are told.
+pub fn prompt(
     situation: &Situation,
     topic: EntryTopic,
     lead: &str,
     request: &Request,
-    priorities: &[Priority],
+    sentences: &[Judged],
 ) -> BriefingEntry {
-    let is_filler = request.is_acknowledgement()
-        && (request.question.is_none() || Cues::of(&request.text).is_filler);
-    // "Yes" or "leave that one" says nothing without its question; a full constraint does.
-    let needs_question =
-        request.text.chars().count() <= 80 || priorities.iter().all(|&each| each < CUED);
-    let question = if needs_question { after_question(request) } else { String::new() };
+    let answers = sentences.first().is_some_and(|first| first.priority > SPARE);
+    let referent = if answers { referent(request) } else { String::new() };
+    let disputed = sentences.iter().find_map(|each| each.disputed_by);
+    let disputed = disputed.map(|later| format!(" (but see #{})", later.seq)).unwrap_or_default();
     let open = format!("{lead}{} \"", situation.when(request.mark.time));
-    let close = format!("\"{question} #{}", request.mark.seq);
-    let sentences =
-        request.sentences.iter().map(|sentence| sentence.range()).zip(priorities.iter().copied());
-    BriefingEntry::quote(topic, Quoting::Inline(&open, &close), &request.text, sentences)
-        .withheld_if(is_filler, "says only to go on")
+    let close = format!("\"{referent} #{}{disputed}", request.mark.seq);
+    quote(topic, Quoting::Inline(&open, &close), request, sentences)
 }
 
-fn after_question(request: &Request) -> String {
-    request.question.as_ref().map(|question| format!(" (after \"{question}\")")).unwrap_or_default()
-}
-
-/// Quotes the latest request. Its highest-ranked sentences, up to a third of the budget, outrank
-/// everything else that was said.
-fn latest_request(
-    situation: &Situation,
-    recap: &Recap,
+pub fn quote(
+    topic: EntryTopic,
+    quoting: Quoting,
     request: &Request,
-    priorities: &mut [Priority],
-    budget: usize,
+    sentences: &[Judged],
 ) -> BriefingEntry {
-    let mut order: Vec<usize> = (0..priorities.len()).collect();
-    // What is set out as a list is what is being asked for.
-    let is_item = |at: usize| {
-        request.text.get(request.sentences[at].range()).is_some_and(words::is_list_item)
-    };
-    order.sort_by_key(|&at| {
-        Reverse(if is_item(at) { priorities[at] + priorities[at].half() } else { priorities[at] })
-    });
-    let is_short = request.text.chars().count() <= budget / 2;
-    let mut size = 0;
-    for (rank, at) in order.into_iter().enumerate() {
-        let sentence = request.sentences[at];
-        size += request.text.get(sentence.range()).map_or(0, |text| text.chars().count());
-        priorities[at] = match sentence.weight() {
-            _ if rank == 0 => LATEST_REQUEST_CORE,
-            weight if weight < STATEMENT && is_short => CUED,
-            PASTED => STATEMENT,
-            _ if size <= budget / 3 => LATEST_REQUEST_CORE,
-            _ if size <= budget / 2 && sentence.weight() >= STATEMENT => {
-                priorities[at].clamp(PLAIN, LATEST_REQUEST_REST_CAP) + RECENCY_BONUS
-            }
-            _ => {
-                priorities[at].clamp(STATEMENT - RECENCY_BONUS, LATEST_REQUEST_REST_CAP)
-                    + RECENCY_BONUS
-            }
-        };
+    let ranges = request.sentences.iter().map(|sentence| sentence.range());
+    let ranked = ranges.zip(sentences.iter().map(|each| each.priority));
+    let mut entry =
+        BriefingEntry::quote(topic, quoting, &request.text, ranked).without_spare_parts();
+    for (part, each) in entry.parts.iter_mut().zip(sentences) {
+        part.is_given = each.is_given && part.is_withheld;
     }
-    let answered = recap.closing.as_ref().filter(|_| recap.is_answered());
-    let answered = answered
-        .map(|closing| format!(", answered {}", situation.when(closing.mark.time)))
-        .unwrap_or_default();
-    let open = situation.cite(request.mark) + &answered + &after_question(request);
-    let sentences =
-        request.sentences.iter().map(|sentence| sentence.range()).zip(priorities.iter().copied());
-    BriefingEntry::quote(EntryTopic::Request, Quoting::Block(&open), &request.text, sentences)
+    entry
+}
+
+/// The agent's words that a reply refers to, in brackets.
+pub fn referent(request: &Request) -> String {
+    match &request.referent {
+        Some(to) if to.kind == ReferentKind::Choice => format!(" (the agent's \"{}\")", to.text),
+        Some(to) => format!(" (after \"{}\")", to.text),
+        None => String::new(),
+    }
 }

@@ -2,6 +2,10 @@
 //! weight only ranks: it never makes a sentence a rule.
 
 mod cues;
+mod lasting;
+mod lists;
+pub mod message;
+mod reply;
 mod split;
 
 use std::ops::Range;
@@ -10,6 +14,8 @@ use serde::{Deserialize, Serialize};
 
 use super::priority::{self, CUED, FILLER, PASTED, Priority};
 pub use cues::Cues;
+pub use lasting::Force;
+pub use reply::{Referent, ReferentKind, named_options};
 pub use split::{Span, is_list_item, is_question, split};
 
 /// A sentence of a prompt: its byte range and its weight.

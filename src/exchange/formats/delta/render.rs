@@ -115,7 +115,7 @@ fn narrative(record: &SessionRecord) -> String {
             each.result.as_ref().map(|it| format!(" Its report: {}", record.line(&it.text)));
         format!("A subagent was asked: {}.{}", record.line(&each.task), report.unwrap_or_default())
     });
-    let proven = recap.commands.proven().take(5);
+    let proven = recap.commands.worked.proven().take(5);
     let proven = proven.map(|line| format!("This command worked: {}", record.line(&line.text)));
     let log = format!("The whole record: hookctl show {}", record.session.id);
     let goal = escape_markdown(&record.goal(MAX_GOAL), MAX_GOAL);
