@@ -145,7 +145,8 @@ impl Recap {
                 let text = text::head_and_tail(&turn.message, CLOSING_BYTES).into();
                 self.closing = Some(EventText { mark, text });
                 if std::mem::take(&mut self.has_turn_worked) {
-                    self.requests.note_work_closed(&turn.message);
+                    let edited = self.files.all.last().map(|file| file.mark);
+                    self.requests.note_work_closed(&turn.message, edited);
                     self.closing_of_work.clone_from(&self.closing);
                 }
                 self.note_activity(event, turn.branch);

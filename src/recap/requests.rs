@@ -194,9 +194,11 @@ impl Requests {
         }
     }
 
-    /// Takes the closing message of a turn that edited or tested.
-    pub(super) fn note_work_closed(&mut self, message: &str) {
-        if self.plan.is_some() && !self.is_plan_carried_out {
+    /// Takes the closing message of a turn that edited or tested, and the last edit.
+    pub(super) fn note_work_closed(&mut self, message: &str, edited: Option<EventRef>) {
+        if self.plan.as_ref().is_some_and(|plan| edited > Some(plan.mark))
+            && !self.is_plan_carried_out
+        {
             self.is_plan_carried_out = !words::message::leaves_work(message);
         }
     }

@@ -96,6 +96,17 @@ fn by_itself(request: &Request) -> Vec<Judged<'_>> {
         };
         let force = match own {
             _ if is_decision && at == 0 => own.max(Force::Decision),
+            // What the user breaks in to say, or refuses a call with, is mostly a correction.
+            Force::Passing
+                if request.is_aside
+                    && cues.negates
+                    && !cues.reports
+                    && weight > FILLER
+                    && !has_question
+                    && !is_long =>
+            {
+                Force::Statement
+            }
             // However it is worded, the opening of a prompt that led to edits was the request.
             Force::Statement
                 if request.is_carried_out() && (at == 0 || is_long) && !cues.has_rider =>

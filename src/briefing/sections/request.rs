@@ -16,6 +16,8 @@ use crate::util::text;
 const FINISHED_BYTES: usize = 360;
 /// A paste this short is an example or an error's line, and part of the request.
 const SHORT_PASTE_BYTES: usize = 300;
+/// A request this short, such as "fix those", leans on the one before.
+const SHORT_REQUEST_BYTES: usize = 24;
 /// Older additions to the request are told only if they last.
 const ADDITIONS_SHOWN: usize = 3;
 /// If the summary has a third of a plan's first sentences, it knows the plan.
@@ -33,7 +35,8 @@ pub fn latest(
     let (request, added) = (&requests[0], &requests[1..]);
     let room = if is_finished(recap) { FINISHED_BYTES } else { budget / 3 };
     rank(request, &mut judged[0], given, room, !is_finished(recap));
-    let answered = request.reply.as_ref().filter(|_| added.is_empty() && recap.is_answered());
+    let is_all_said = added.iter().all(Request::is_acknowledgement);
+    let answered = recap.closing.as_ref().filter(|_| is_all_said && recap.is_answered());
     let answered = answered.map(|reply| format!(", answered {}", situation.when(reply.mark.time)));
     let cited = situation.cite(request.mark) + &answered.unwrap_or_default();
     let is_given = judged[0].iter().any(|each| each.is_given);
@@ -138,9 +141,15 @@ pub fn tell_whole(request: &Request, sentences: &mut [Judged], given: &Given, pr
     }
 }
 
-/// The earlier request that the work is about, if the latest one is not: one that was broken off,
-/// or at a fresh start the last that led to edits.
+/// The earlier request that the work is about, if the latest one does not say: one that a short
+/// request follows up, one that was broken off, or at a fresh start the last that led to edits.
 pub fn behind(requests: &[Request], latest: usize, is_compaction: bool) -> Option<usize> {
+    let previous = requests[..latest].iter().rposition(Request::stands_alone)?;
+    let is_groundwork =
+        !requests[previous].led_to_edits && !words::is_question(&requests[previous].text);
+    if is_groundwork && requests[latest].text.len() < SHORT_REQUEST_BYTES {
+        return Some(previous);
+    }
     let at =
         requests[..latest].iter().rposition(|each| each.led_to_edits && each.stands_alone())?;
     let was_broken_off = requests[at..latest].iter().all(|each| each.reply.is_none());
