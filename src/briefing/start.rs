@@ -39,12 +39,18 @@ pub fn at_start(
         }
         Outcome::Stored(Recorded::Added(_)) => {}
         Outcome::Spooled(error) if error.kind == ErrorKind::Busy => {
-            backlog = Some(
+            backlog = Some(if read_spool(context, store) {
+                "The log is busy, so the cycle and the newest events' numbers may be off."
+                    .to_owned()
+            } else {
                 "The log is busy, so its newest events are missing here and the cycle may lag."
-                    .to_owned(),
-            );
+                    .to_owned()
+            });
         }
-        Outcome::Spooled(error) => faults.push(format!("Events wait in the spool: {error}")),
+        Outcome::Spooled(error) => {
+            read_spool(context, store);
+            faults.push(format!("Events wait in the spool: {error}"));
+        }
         Outcome::Lost(error) => faults.push(nothing_is_recorded(error)),
     }
     let agent = event.map_or(header, |event| &event.header).agent_id.as_deref();
@@ -83,6 +89,13 @@ pub fn at_start(
         _ => message(context, &here, &situation, &briefing, &faults),
     };
     StartReply { briefing, message }
+}
+
+/// Lets the briefing see the events that wait in the spool. Returns whether it sees them all.
+fn read_spool(context: &Context, store: Option<&Store>) -> bool {
+    let read = store.map(|store| record::read_spool(context, store)).transpose();
+    read.inspect_err(|error| tracing::warn!("the spool cannot be read: {error}"))
+        .is_ok_and(|is_whole| is_whole == Some(true))
 }
 
 /// Reports events that this session, or the one described, lost while recording was broken.

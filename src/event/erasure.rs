@@ -1,5 +1,7 @@
 //! What `forget` and `prune` leave in the log, and what forgetting does to an event.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
@@ -24,6 +26,10 @@ pub struct ForgetOrder {
     pub place_ids: Vec<PlaceId>,
     #[serde(skip_serializing_if = "is_default")]
     pub phrases: Vec<HashedPhrase>,
+    /// For each place that had events dated later than the order, the latest of their times in
+    /// microseconds. They were stored when the order was given, so it covers them too.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub ahead: BTreeMap<PlaceId, i64>,
 }
 
 /// Old tool output was dropped from this store.
@@ -35,7 +41,54 @@ pub struct Pruning {
     pub older_than: i64,
 }
 
+/// A field that any kind of event may have: the times, in microseconds, of the orders that it is
+/// known to follow although its own time does not show that.
+#[derive(Deserialize)]
+struct Follows {
+    after_forgets: Vec<i64>,
+}
+
+impl Event {
+    /// The orders that this event is marked as following.
+    pub fn followed_forgets(&self) -> Vec<i64> {
+        let read = |data: &RawValue| serde_json::from_str::<Follows>(data.get()).ok();
+        self.data.as_deref().and_then(read).map(|it| it.after_forgets).unwrap_or_default()
+    }
+
+    /// Whether it is marked as following the order that was given at `time`.
+    pub fn follows_forget(&self, time: Time) -> bool {
+        self.followed_forgets().contains(&time.timestamp_micros())
+    }
+
+    /// Marks it as following these orders. The mark travels with it, so that no machine erases it.
+    pub fn follow_forgets(&mut self, times: Vec<i64>) -> serde_json::Result<()> {
+        let Some(stored) = self.data.as_ref().filter(|_| !times.is_empty()) else { return Ok(()) };
+        let mut data: serde_json::Map<_, _> = serde_json::from_str(stored.get())?;
+        data.insert("after_forgets".to_owned(), times.into());
+        self.data = Some(to_raw_value(&data)?);
+        Ok(())
+    }
+}
+
 impl ForgetOrder {
+    /// Whether the event would be taken for one from before the order, were it not marked as
+    /// following it. Times decide only between machines that had not heard of each other's event.
+    pub fn reaches(&self, time: Time, event: &Event) -> bool {
+        let header = &event.header;
+        let is_dated = |latest: &i64| header.time.timestamp_micros() <= *latest;
+        header.time <= time || self.ahead.get(&event.place).is_some_and(is_dated)
+    }
+
+    /// Whether the event was imported into a forgotten session. Its transcript repeats what was
+    /// forgotten, whatever the times.
+    pub fn bars_import(&self, event: &Event) -> bool {
+        event.header.origin == Origin::Import && self.names_session_of(event)
+    }
+
+    fn names_session_of(&self, event: &Event) -> bool {
+        event.header.session_id.as_ref().is_some_and(|id| self.covers_session(id))
+    }
+
     /// Erases from `event` what this order covers, and returns whether the event changed. `time` is
     /// when the order was given. `in_project` is whether the event's place is in a project that
     /// `place_ids` names.
@@ -44,13 +97,11 @@ impl ForgetOrder {
         if matches!(event.lane, Lane::Place | Lane::Upkeep) {
             return false;
         }
-        let header = &event.header;
-        let is_earlier = header.time <= time;
-        let in_session = header.session_id.as_ref().is_some_and(|id| self.covers_session(id));
-        // If a forgotten session continues, its new events are recorded. Imported ones are still
-        // erased, because its transcript repeats what was forgotten.
-        let is_covered = in_session && (is_earlier || header.origin == Origin::Import)
-            || in_project && is_earlier;
+        let (seems_earlier, is_barred) = (self.reaches(time, event), self.bars_import(event));
+        let follows = (seems_earlier || is_barred) && event.follows_forget(time);
+        let is_earlier = seems_earlier && !follows;
+        let is_covered =
+            is_earlier && (in_project || self.names_session_of(event)) || is_barred && !follows;
         let Some(stored) = event.data.as_ref().filter(|_| is_covered || !self.phrases.is_empty())
         else {
             return false;

@@ -93,6 +93,7 @@ kinds! {
     "input_refused" => InputRefused(Refusal) in Work,
     "place_observed" => PlaceObserved(Place) in Place,
     "project_linked" => ProjectLinked(ProjectLink) in Place,
+    "clock_set_back" => ClockSetBack(ClockStep) in Place,
     "text_forgotten" => TextForgotten(ForgetOrder) in Upkeep,
     "output_pruned" => OutputPruned(Pruning) in Upkeep,
 }
@@ -115,7 +116,7 @@ pub enum Lane {
     Note = 5,
     /// A compaction of the main thread, which starts a new cycle.
     Cycle = 6,
-    /// Evidence about which places make one project. Listed only on request.
+    /// Evidence about which places make one project, and about their clocks. Listed only on request.
     Place = 7,
     /// The records of `forget` and `prune`.
     Upkeep = 8,

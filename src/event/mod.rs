@@ -6,6 +6,7 @@ mod erasure;
 mod fields;
 mod id;
 mod kind;
+mod order;
 mod phrase;
 mod place;
 mod start_source;
@@ -23,6 +24,7 @@ pub use erasure::*;
 pub use fields::FieldClass;
 pub use id::{EventId, PlaceId, ProjectId, copy_suffix, digest, export_owner_id};
 pub use kind::{Body, Kind, Lane};
+pub use order::{ClockStep, Correction, EventRef};
 pub use phrase::HashedPhrase;
 pub use place::{Place, group_places};
 pub use start_source::StartSource;
@@ -130,6 +132,7 @@ impl Draft {
             header: self.header,
             place,
             cycle,
+            correction: Correction::default(),
             data: Some(serde_json::value::to_raw_value(&data)?),
         })
     }
@@ -144,6 +147,8 @@ pub struct Event {
     pub lane: Lane,
     pub place: PlaceId,
     pub cycle: u32,
+    /// Where the store sorts it, if not by its time. It is worked out on reading.
+    pub correction: Correction,
     /// A JSON object; `None` once it has been erased.
     pub data: Option<Box<RawValue>>,
 }

@@ -59,6 +59,7 @@ impl Body {
                 None => "the project".into(),
             },
             Self::OutputPruned(pruning) => text::count(pruning.events, "event"),
+            Self::ClockSetBack(_) => "the log held later times than the clock".into(),
             Self::PlaceObserved(place) => place.path.clone(),
             Self::ProjectLinked(link) => match link.joins {
                 Some(other) => format!("place {} joins {other}", link.place_id),

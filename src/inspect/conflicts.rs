@@ -87,7 +87,7 @@ pub fn shared_by(store: &Store, places: &[PlaceId], session: &Session) -> Result
                 (_, lineage) if lineage == ours => earlier,
                 _ => continue,
             };
-        let mark = EventRef { time: theirs.time, seq: theirs.seq };
+        let mark = store.locate(theirs.time, theirs.seq)?;
         shared.push(SharedFile { path, session: theirs.session_id, mark, is_elsewhere });
     }
     Ok(shared)

@@ -19,6 +19,8 @@ struct SavedRecap {
     /// The store's newest event when this was saved. Its id shows whether the store is the same.
     seen: Seq,
     seen_id: Option<EventId>,
+    /// How many clock steps the log had. Another one changes the order of the events.
+    clock_steps: usize,
     /// The last event folded.
     end: EventRef,
     recap: Recap,
@@ -50,6 +52,7 @@ pub fn load(context: &Context, store: &Store, session: &str) -> Result<Recap> {
     }
     if new.len() >= WORTH_SAVING {
         (saved.seen, saved.seen_id) = (seen, id_of(store, seen)?);
+        saved.clock_steps = store.clock_steps()?;
         cache.write(&saved, store, seen)?;
     }
     Ok(saved.recap)
@@ -92,6 +95,7 @@ fn cache_of(context: &Context, session: &str) -> Cache {
 
 fn read_saved(cache: &Cache, store: &Store) -> Result<Option<SavedRecap>> {
     match cache.read::<SavedRecap>() {
+        Some(saved) if saved.clock_steps != store.clock_steps()? => Ok(None),
         Some(saved) if saved.seen_id == id_of(store, saved.seen)? => {
             Ok((!store.has_forgotten_since(saved.seen)?).then_some(saved))
         }

@@ -32,30 +32,16 @@ pub use tasks::{Task, Tasks};
 pub use topics::{Profile, WorkType};
 
 use crate::command::checks;
+pub use crate::event::EventRef;
 use crate::event::{
-    Action, Body, Event, Lane, Origin, PlaceId, RemarkOccasion, Seq, StartSource, ToolCall,
+    Action, Body, Event, Lane, Origin, PlaceId, RemarkOccasion, StartSource, ToolCall,
 };
 use crate::host::Message;
-use crate::util::{Time, text};
+use crate::util::text;
 
 const CLOSING_BYTES: usize = 4096;
 const REMARK_BYTES: usize = 1024;
 const REMARKS_KEPT: usize = 4;
-
-/// An event's time and number. Sorts by time, then by number, as the log does.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct EventRef {
-    #[serde(rename = "t", with = "chrono::serde::ts_microseconds")]
-    pub time: Time,
-    #[serde(rename = "n")]
-    pub seq: Seq,
-}
-
-impl EventRef {
-    pub fn of(event: &Event) -> Self {
-        Self { time: event.header.time, seq: event.seq }
-    }
-}
 
 /// A text, and where it comes from.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

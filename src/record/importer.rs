@@ -76,7 +76,9 @@ impl<'a> Importer<'a> {
                 self.tally.excluded += 1;
                 return Ok(());
             }
+            let followed = event.followed_forgets();
             event = redactor.without_excluded(event, Path::new(&place.path))?;
+            event.follow_forgets(followed)?;
         }
         self.enqueue(Queued::Event(redactor.event(event)?.into()))
     }

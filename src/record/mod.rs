@@ -9,6 +9,7 @@ mod importer;
 mod lineage;
 mod link;
 mod paths;
+mod pending;
 mod placing;
 mod tally;
 mod thread;
@@ -20,6 +21,7 @@ pub use gaps::{Gap, nothing_is_recorded};
 pub use hook_event::{Outcome, Recording, hook_event, lost_call};
 pub use importer::Importer;
 pub use link::link_project;
+pub use pending::read_spool;
 use placing::observe;
 pub use tally::Tally;
 pub use thread::repeats_spooled;
@@ -53,6 +55,21 @@ pub fn append_after_spool(
     })?;
     spool::remove(&context.paths, &taken);
     Ok(recorded)
+}
+
+/// Runs `job` in a transaction that has first taken in the whole spool.
+pub fn after_spool(
+    context: &Context,
+    store: &Store,
+    job: impl FnOnce(&Writer) -> Result<()>,
+) -> Result<()> {
+    let taken = store.write(|writer| {
+        let waiting = spool::waiting(&context.paths);
+        append_spooled(context, writer, &waiting)?;
+        job(writer).map(|()| waiting)
+    })?;
+    spool::remove(&context.paths, &taken);
+    Ok(())
 }
 
 /// Records an event that a hookctl command made, such as a note.
@@ -117,20 +134,30 @@ fn take_spooled(context: &Context, writer: &Writer) -> Result<(Vec<PathBuf>, boo
     let mut waiting = spool::waiting(&context.paths);
     let is_all = waiting.len() <= SPOOL_BATCH;
     waiting.truncate(SPOOL_BATCH);
-    for file in &waiting {
+    append_spooled(context, writer, &waiting)?;
+    Ok((waiting, is_all))
+}
+
+fn append_spooled(context: &Context, writer: &Writer, files: &[PathBuf]) -> Result<()> {
+    for file in files {
         if let Some(draft) = spool::read(file, &context.redactor)? {
             append(writer, &context.redactor, draft)?;
         }
     }
-    Ok((waiting, is_all))
+    Ok(())
 }
 
 /// Appends a draft inside a transaction that the caller holds.
 pub fn append(writer: &Writer, redactor: &Redactor, draft: Redacted<Draft>) -> Result<Recorded> {
     let draft = draft
         .amend(|mut draft| thread::attribute_compaction(writer, &mut draft).map(|()| draft))?;
-    let session =
-        draft.header.session_id.as_deref().map(|id| writer.session(id)).transpose()?.flatten();
+    let session = draft
+        .header
+        .session_id
+        .as_deref()
+        .map(|id| writer.stored_session(id))
+        .transpose()?
+        .flatten();
     let has_imports = session.as_ref().is_some_and(|known| known.imported);
     if thread::repeats(writer, &draft)? || (has_imports && thread::was_imported(writer, &draft)?) {
         return Ok(Recorded::Duplicate);
@@ -150,17 +177,17 @@ fn complete(
     session: Option<Session>,
 ) -> Result<Event> {
     let place = placing::place(writer, redactor, &mut draft, session.as_ref())?;
+    let time = draft.header.time;
+    if let Some(step) =
+        writer.clock_step_before(time).filter(|_| draft.header.origin != Origin::Import)
+    {
+        writer.clock_stepped_to(time);
+        upkeep(writer, redactor, &place, time, Body::ClockSetBack(step))?;
+    }
     paths::make_relative(&mut draft.body, &place.evidence.path);
     lineage::link(writer, &mut draft, &place)?;
     delegation::name_task(writer, &mut draft)?;
-    if draft.header.prompt_id.is_none() {
-        draft.header.prompt_id = match draft.body {
-            Body::PromptSubmitted(_) => Some(draft.header.id.as_prompt_id()),
-            _ => session
-                .filter(|known| known.last <= draft.header.time)
-                .and_then(|known| known.prompt_id),
-        };
-    }
+    name_turn(writer, &mut draft, session)?;
     let begins_cycle = draft.body.lane(draft.header.agent_id.is_none()) == Lane::Cycle;
     let cycle = match draft.cycle {
         Some(logged) => logged,
@@ -169,7 +196,29 @@ fn complete(
     if begins_cycle && let Body::CompactionDetected(compaction) = &mut draft.body {
         compaction.cycle = Some(cycle);
     }
-    Ok(draft.into_event(place.id, cycle)?)
+    let mut event = draft.into_event(place.id, cycle)?;
+    writer.spare_from_earlier_orders(&mut event)?;
+    Ok(event)
+}
+
+/// Gives the draft a prompt id if the host sent none: its own, or that of the turn that is going on.
+fn name_turn(store: &Store, draft: &mut Draft, session: Option<Session>) -> Result<()> {
+    let time = draft.header.time;
+    if draft.header.prompt_id.is_none() {
+        draft.header.prompt_id = match draft.body {
+            Body::PromptSubmitted(_) => Some(draft.header.id.as_prompt_id()),
+            _ => match session {
+                Some(known) if known.last <= time => known.prompt_id,
+                Some(known)
+                    if store.locate(known.last, known.last_at.seq)?.corrected_time() <= time =>
+                {
+                    known.prompt_id
+                }
+                _ => None,
+            },
+        };
+    }
+    Ok(())
 }
 
 /// The project's cycle just before this event. For an imported event, that is the cycle at the

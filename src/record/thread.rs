@@ -39,12 +39,14 @@ pub fn repeats_spooled(context: &Context, ours: &Header) -> bool {
 /// One step of a backward search. Breaks with whether `ours` repeats `theirs`, or continues if
 /// `theirs` does not decide that.
 fn compare(ours: &Header, theirs: &Header) -> ControlFlow<bool> {
-    let is_thread = theirs.agent_id == ours.agent_id && theirs.origin == Origin::Hook;
+    let is_thread = theirs.agent_id == ours.agent_id;
     let is_same = theirs.fingerprint == ours.fingerprint
         && (ours.prompt_id.is_none() || theirs.prompt_id == ours.prompt_id);
     match ours.time - theirs.time {
-        gap if gap > MAX_REPEAT_GAP => Break(false),
-        gap if is_thread && is_same && gap.abs() <= MAX_REPEAT_GAP => Break(true),
+        // Only a hook's event is stored when it happens.
+        _ if theirs.origin != Origin::Hook => Continue(()),
+        gap if gap.abs() > MAX_REPEAT_GAP => Break(false),
+        _ if is_thread && is_same => Break(true),
         // An event that happened later is not the previous one, though it was stored first.
         gap if is_thread && gap >= TimeDelta::zero() => Break(false),
         _ => Continue(()),

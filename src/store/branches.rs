@@ -24,7 +24,7 @@ struct Visit(String, #[serde(with = "chrono::serde::ts_microseconds_option")] Op
 pub struct Branches(Vec<Visit>);
 
 impl Branches {
-    pub(super) fn fold_in(&mut self, event: &Event) {
+    pub(super) fn fold_in(&mut self, event: &Event, is_latest: bool) {
         // A subagent may have a worktree of its own.
         if !KINDS.contains(&event.kind) || !event.is_main_thread() {
             return;
@@ -35,6 +35,10 @@ impl Branches {
             }
             Some(Body::TurnEnded(turn)) => {
                 let Some(name) = turn.branch else { return };
+                if is_latest {
+                    // The clock may have been set back since the other visits.
+                    self.0.iter_mut().for_each(|it| it.1 = it.1.min(Some(event.header.time)));
+                }
                 let known = self.0.iter().find(|visit| visit.0 == name).and_then(|visit| visit.1);
                 self.0.retain(|visit| visit.0 != name && visit.1.is_some());
                 self.0.push(Visit(name, known.max(Some(event.header.time))));
@@ -80,7 +84,7 @@ impl Store {
         if session.branches.is_none() {
             let branches = session.branches.insert(Branches::default());
             let filter = Filter { kinds: KINDS.into(), ..Filter::session(&session.id) };
-            self.list(&filter)?.iter().for_each(|event| branches.fold_in(event));
+            self.list(&filter)?.iter().for_each(|event| branches.fold_in(event, true));
         }
         Ok(session)
     }
@@ -93,7 +97,7 @@ impl Store {
         // In batches, because hooks wait for the lock.
         let saved = ids.chunks(16).try_for_each(|batch| {
             self.write(|writer| {
-                batch.iter().try_for_each(|id| match writer.session(id)? {
+                batch.iter().try_for_each(|id| match writer.stored_session(id)? {
                     Some(session) => writer.save_session(&session),
                     None => Ok(()),
                 })

@@ -33,7 +33,7 @@ impl Cache {
     pub fn write(&self, value: &impl Serialize, store: &Store, seen: Seq) -> Result<()> {
         let saved = match DerivedLock::shared_within(&store.paths, Duration::ZERO) {
             // The value was computed without the lock, so it may hold text that is forgotten now.
-            Ok(_lock) if store.has_forgotten_since(seen)? => Ok(()),
+            Ok(_lock) if store.has_pending() || store.has_forgotten_since(seen)? => Ok(()),
             Ok(_lock) => {
                 let bytes = serde_json::to_vec(&(build_id(), value))?;
                 files::replace(&self.0, bytes, Care::Own).cannot("write", &self.0)

@@ -1,4 +1,4 @@
-//! Listings: the events that match a filter, by time and then by number.
+//! Listings: the events that match a filter, in the order in which they happened.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +7,7 @@ use rusqlite::types::Value;
 
 use super::Store;
 use super::row::{self, SELECT_EVENTS, number_list, place_list};
-use crate::event::{Event, Kind, Lane, PlaceId, Seq};
+use crate::event::{Event, EventRef, Kind, Lane, PlaceId, Seq};
 use crate::util::{Result, Time};
 
 /// Events are fetched this many at a time, and no read stays open in between: a reader paused in
@@ -29,6 +29,11 @@ pub struct Filter {
     pub cycle: Option<u32>,
     pub since: Option<Time>,
     pub until: Option<Time>,
+    /// Only this event and those that happened after it. Unlike `since`, it allows for clocks that
+    /// were wrong.
+    pub from: Option<EventRef>,
+    /// Only events that happened before this one.
+    pub before: Option<EventRef>,
     /// Only events stored after this one.
     pub after: Option<Seq>,
     /// Keep only this many events, the newest ones.
@@ -62,6 +67,11 @@ impl Filter {
             && self.since.is_none_or(|since| header.time >= since)
             && self.until.is_none_or(|until| header.time <= until)
             && self.after.is_none_or(|after| event.seq > after)
+            && self.spans(EventRef::of(event))
+    }
+
+    fn spans(&self, at: EventRef) -> bool {
+        self.from.is_none_or(|from| at >= from) && self.before.is_none_or(|before| at < before)
     }
 
     fn wanted_lanes(&self) -> Vec<Lane> {
@@ -74,7 +84,7 @@ impl Filter {
 
     /// The query and its parameters. It names its index, because `ANALYZE` is never run and the
     /// query planner has no statistics to choose by.
-    pub(super) fn sql(&self) -> (String, Vec<Value>) {
+    pub(super) fn sql(&self, limit: usize) -> (String, Vec<Value>) {
         let mut terms = Vec::new();
         let index = match (&self.session, self.after) {
             (Some(_), _) => "INDEXED BY events_by_session",
@@ -100,7 +110,7 @@ impl Filter {
             ("session IN (SELECT value FROM json_each(?))", self.sessions.as_ref().map(as_json)),
             ("session=?", self.session.clone().map(Value::from)),
             ("cycle=?", self.cycle.map(Value::from)),
-            ("time>=?", self.since.map(micros)),
+            ("time>=?", self.since.max(self.from.map(|from| from.corrected_time())).map(micros)),
             ("time<=?", self.until.map(micros)),
             ("seq>?", self.after.map(Value::from)),
         ];
@@ -110,10 +120,10 @@ impl Filter {
                 values.push(value);
             }
         }
-        let limit = self.limit.and_then(|limit| i64::try_from(limit).ok()).unwrap_or(-1);
+        let limit = i64::try_from(limit).unwrap_or(-1);
         let terms = terms.join(" AND ");
         let order = "ORDER BY time DESC, seq DESC";
-        (format!("SELECT seq FROM events {index} WHERE {terms} {order} LIMIT {limit}"), values)
+        (format!("SELECT seq,time FROM events {index} WHERE {terms} {order} LIMIT {limit}"), values)
     }
 }
 
@@ -123,8 +133,21 @@ impl Store {
         if filter.places.as_ref().is_some_and(Vec::is_empty) {
             return Ok(Vec::new());
         }
-        let (sql, values) = filter.sql();
-        let mut seqs = self.query_all(&sql, params_from_iter(values), |row| row.get(0))?;
+        let mut seqs = self.latest_of(filter.limit.unwrap_or(usize::MAX), |limit| {
+            let pending = &self.pending.borrow().events;
+            let pending = pending.iter().filter(|event| filter.admits(event));
+            let mut rows: Vec<_> = pending.map(|it| (it.seq, it.header.time, true)).collect();
+            let (sql, values) = filter.sql(limit);
+            let read = |row: &rusqlite::Row| Ok((row.get(0)?, row::time(row, 1)?));
+            let (stored, end) =
+                (self.query_all(&sql, params_from_iter(values), read)?, self.first_pending());
+            rows.extend(stored.into_iter().map(|(seq, time)| (seq, time, seq < end)));
+            let located = |(seq, time, is_visible)| {
+                let at = self.locate(time, seq)?;
+                Ok((at, (is_visible && filter.spans(at)).then_some(seq)))
+            };
+            rows.into_iter().map(located).collect()
+        })?;
         seqs.reverse();
         Ok(seqs)
     }
@@ -151,6 +174,10 @@ impl Store {
         let _reading =
             self.db.is_autocommit().then(|| self.db.unchecked_transaction()).transpose()?;
         let mut query = self.db.prepare_cached(&format!("{SELECT_EVENTS} WHERE seq=?"))?;
-        seqs.iter().map(|seq| Ok(query.query_row([seq], row::event)?)).collect()
+        let read = |&seq| match self.pending_event(seq) {
+            Some(event) => self.corrected(event),
+            None => self.corrected(query.query_row([seq], row::event)?),
+        };
+        seqs.iter().map(read).collect()
     }
 }

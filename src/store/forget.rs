@@ -2,13 +2,14 @@
 //! text already in the log. Every later insert is checked against it too, whether the event comes
 //! from a hook, an import or a sync.
 
+use std::cell::RefMut;
 use std::collections::{BTreeSet, HashSet};
 
 use rusqlite::config::DbConfig;
 
 use super::{Filter, Session, Store, Writer};
-use crate::event::{Body, Event, ForgetOrder, Kind, PlaceId, Seq};
-use crate::util::{Result, Time};
+use crate::event::{Body, Event, ForgetOrder, Kind, Origin, PlaceId, Seq};
+use crate::util::{Result, Time, time};
 
 /// Whether anything was forgotten. It is stored as `PRAGMA application_id`, in the file header that
 /// a hook reads anyway, so a store that has forgotten nothing needs no query for orders.
@@ -23,6 +24,8 @@ pub(super) enum ForgetState {
 /// A forget order with the time at which it was given.
 pub(super) struct Order {
     time: Time,
+    /// The number of its event; 0 while that is being inserted.
+    seq: Seq,
     what: ForgetOrder,
     /// All places of the projects that it forgets. Looked up only when an event is old enough for
     /// the order to cover it.
@@ -32,7 +35,9 @@ pub(super) struct Order {
 impl Order {
     pub(super) fn of(event: &Event) -> Option<Self> {
         match (event.kind == Kind::TextForgotten).then(|| event.body())?? {
-            Body::TextForgotten(what) => Some(Self { time: event.header.time, what, places: None }),
+            Body::TextForgotten(what) => {
+                Some(Self { time: event.header.time, seq: event.seq, what, places: None })
+            }
             _ => None,
         }
     }
@@ -41,7 +46,7 @@ impl Order {
     fn apply(&mut self, store: &Store, event: &mut Event) -> Result<bool> {
         if self.places.is_none()
             && !self.what.place_ids.is_empty()
-            && event.header.time <= self.time
+            && self.what.reaches(self.time, event)
         {
             self.places = Some(store.places_with(&self.what.place_ids, self.time)?);
         }
@@ -110,14 +115,10 @@ impl Store {
         Ok(Forgotten(orders))
     }
 
-    /// Visits each event that an order given at `time` would change, as it is now.
-    pub fn each_to_forget(
-        &self,
-        what: &ForgetOrder,
-        time: Time,
-        mut visit: impl FnMut(Event),
-    ) -> Result<()> {
-        self.each_covered(&mut Order { time, what: what.clone(), places: None }, |before, _| {
+    /// Visits each event that an order given now would change, as it is now.
+    pub fn each_to_forget(&self, what: &ForgetOrder, mut visit: impl FnMut(Event)) -> Result<()> {
+        let mut order = Order { time: Time::MAX_UTC, seq: 0, what: what.clone(), places: None };
+        self.each_covered(&mut order, |before, _| {
             visit(before);
             Ok(())
         })
@@ -133,6 +134,61 @@ impl Store {
             let mut after = before.clone();
             if order.apply(self, &mut after)? { visit(before, after) } else { Ok(()) }
         })
+    }
+
+    /// The event as it would be stored if it were recorded now.
+    pub(super) fn as_recorded_now(&self, mut event: Event) -> Result<Event> {
+        let orders = self.orders_if_flagged()?;
+        self.mark_as_following(&orders, &mut event)?;
+        for mut order in orders {
+            order.apply(self, &mut event)?;
+        }
+        Ok(event)
+    }
+
+    /// Marks an event that is being recorded here with the orders that it follows, if they would
+    /// otherwise cover it.
+    fn mark_as_following(&self, orders: &[Order], event: &mut Event) -> Result<()> {
+        let mut followed = Vec::new();
+        for order in orders {
+            let is_in_doubt =
+                order.what.reaches(order.time, event) || order.what.bars_import(event);
+            if is_in_doubt && self.happened_after(order, event)? {
+                followed.push(order.time.timestamp_micros());
+            }
+        }
+        followed.dedup();
+        Ok(event.follow_forgets(followed)?)
+    }
+
+    /// Whether an event that is being recorded here is known to have happened after a stored order.
+    fn happened_after(&self, order: &Order, event: &Event) -> Result<bool> {
+        let header = &event.header;
+        if header.origin != Origin::Import {
+            return Ok(true);
+        }
+        // The order's clock was fast, and has been set back since.
+        let (given_by, now) = (self.locate(order.time, order.seq)?.corrected_time(), time::now());
+        if now < order.time
+            && (given_by..=now).contains(&header.time)
+            && !order.what.bars_import(event)
+        {
+            let sql = "SELECT 1 FROM events WHERE session=? AND seq<?";
+            if !self.db.prepare_cached(sql)?.exists((&header.session_id, order.seq))? {
+                return Ok(true);
+            }
+        }
+        // A hook reported the prompt of its turn after the order.
+        let id = header.session_id.as_deref();
+        if !id.map(|id| self.stored_session(id)).transpose()?.flatten().is_some_and(|it| it.hooked)
+        {
+            return Ok(false);
+        }
+        let sql =
+            "SELECT 1 FROM events WHERE session=? AND seq>? AND prompt=? AND kind=? AND origin=?";
+        let prompt = Kind::PromptSubmitted.name();
+        let values = (id, order.seq, &header.prompt_id, prompt, Origin::Hook);
+        Ok(self.db.prepare_cached(sql)?.exists(values)?)
     }
 
     /// Like [`Self::orders`], but skips the query if the header says that nothing was forgotten.
@@ -151,18 +207,25 @@ impl Store {
 }
 
 impl Writer<'_> {
+    fn loaded_orders(&self) -> Result<RefMut<'_, Vec<Order>>> {
+        let orders = self.orders.take().map_or_else(|| self.orders_if_flagged(), Ok)?;
+        Ok(RefMut::map(self.orders.borrow_mut(), |loaded| loaded.insert(orders)))
+    }
+
+    /// Marks an event that is being recorded here, not copied from another store, so that no order
+    /// given before it erases it.
+    pub fn spare_from_earlier_orders(&self, event: &mut Event) -> Result<()> {
+        self.mark_as_following(&self.loaded_orders()?, event)
+    }
+
     /// The event without its forgotten text. `None` if no order changes it.
     pub(super) fn without_forgotten(&self, event: &Event) -> Result<Option<Event>> {
-        let mut loaded = self.orders.borrow_mut();
-        let orders = match &mut *loaded {
-            Some(orders) => orders,
-            None => loaded.insert(self.orders_if_flagged()?),
-        };
+        let mut orders = self.loaded_orders()?;
         if orders.is_empty() {
             return Ok(None);
         }
         let (mut left, mut is_changed) = (event.clone(), false);
-        for order in orders {
+        for order in orders.iter_mut() {
             is_changed |= order.apply(self, &mut left)?;
         }
         Ok(is_changed.then_some(left))
@@ -184,7 +247,8 @@ impl Writer<'_> {
             let Some(before) = &order.places else { continue };
             let now = self.places_with(&order.what.place_ids, order.time)?;
             let places = Some(now.difference(before).copied().collect());
-            let until = Some(order.time);
+            let ahead = order.what.ahead.values().copied().filter_map(Time::from_timestamp_micros);
+            let until = ahead.chain([order.time]).max();
             let covered = Filter { places, until, limit: Some(1), ..Filter::default() };
             if !self.find(&covered)?.is_empty() {
                 self.execute(Order { places: Some(now), ..order })?;

@@ -6,6 +6,7 @@
 
 mod branches;
 mod cache;
+mod clock;
 mod derived;
 mod filter;
 mod forget;
@@ -14,6 +15,7 @@ mod health;
 mod lock;
 mod neighbours;
 mod open;
+mod pending;
 mod places;
 mod prune;
 #[cfg(test)]
@@ -29,6 +31,7 @@ pub mod spool;
 mod withdrawn;
 mod write;
 
+use std::cell::RefCell;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -60,6 +63,8 @@ pub struct Store {
     pub paths: Paths,
     /// How long to wait for a lock that another process holds.
     pub lock_timeout: Duration,
+    clock: RefCell<clock::ClockCache>,
+    pending: RefCell<pending::Pending>,
 }
 
 fn wal_of(database: &Path) -> PathBuf {
@@ -81,6 +86,11 @@ impl From<rusqlite::Error> for Error {
 }
 
 impl Store {
+    fn new(db: Connection, paths: &Paths, lock_timeout: Duration) -> Self {
+        let (clock, pending) = Default::default();
+        Self { db, paths: paths.clone(), lock_timeout, clock, pending }
+    }
+
     /// Runs a query as a cached statement, and converts every row with `read`.
     fn query_all<T>(&self, sql: &str, args: impl Params, read: ReadRow<T>) -> Result<Vec<T>> {
         Ok(self.db.prepare_cached(sql)?.query_map(args, read)?.collect::<Result<_, _>>()?)

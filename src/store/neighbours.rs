@@ -1,12 +1,10 @@
 //! What a session recorded just before and just after a point.
 
-use super::Store;
-use super::row::{self, SELECT_EVENTS};
-use crate::event::{Event, Kind, Seq};
+use super::{Store, row};
+use crate::event::{Event, EventRef, Kind, Seq};
 use crate::util::{Result, Time};
 
-/// A point in a session. An import may store a subagent's events far from the other events of the
-/// same time, so "before" and "after" compare both the event number and the time.
+/// A point in a session.
 #[derive(Debug, Clone, Copy)]
 pub struct ThreadPosition<'a> {
     pub session: &'a str,
@@ -27,29 +25,36 @@ impl<'a> ThreadPosition<'a> {
 impl Store {
     /// Up to `limit` events of these kinds before `point`, the nearest first.
     pub fn before(&self, point: ThreadPosition, kinds: &[Kind], limit: u32) -> Result<Vec<Event>> {
-        self.neighbours(point, kinds, limit, "seq<? AND time<=? ORDER BY seq DESC")
+        let (all, at) = (self.outline(point, kinds)?, self.locate(point.time, point.seq)?);
+        self.fetch_first(all.iter().rev().filter(|other| **other < at), limit)
     }
 
     /// Up to `limit` events of these kinds after `point`, the nearest first.
     pub fn after(&self, point: ThreadPosition, kinds: &[Kind], limit: u32) -> Result<Vec<Event>> {
-        self.neighbours(point, kinds, limit, "seq>? AND time>=? ORDER BY seq")
+        let (all, at) = (self.outline(point, kinds)?, self.locate(point.time, point.seq)?);
+        self.fetch_first(all.iter().filter(|other| **other > at), limit)
     }
 
-    fn neighbours(
-        &self,
-        point: ThreadPosition,
-        kinds: &[Kind],
-        limit: u32,
-        side: &str,
-    ) -> Result<Vec<Event>> {
+    /// The thread's events of these kinds, in order. All are needed to find the nearest, because an
+    /// event from a transcript may be stored long after its neighbours.
+    fn outline(&self, point: ThreadPosition, kinds: &[Kind]) -> Result<Vec<EventRef>> {
         let names: Vec<_> = kinds.iter().map(Kind::name).collect();
         let names = format!(" {} ", names.join(" "));
-        let sql = format!(
-            "{SELECT_EVENTS} WHERE session=? AND (agent IS NULL OR agent=?) AND instr(?,' '||kind||' ') \
-             AND {side} LIMIT ?"
-        );
-        let ThreadPosition { session, agent, seq, time } = point;
-        let values = (session, agent, names, seq, time.timestamp_micros(), limit);
-        self.query_all(&sql, values, row::event)
+        let sql = "SELECT time,seq FROM events \
+                   WHERE session=? AND (agent IS NULL OR agent=?) AND instr(?,' '||kind||' ')";
+        let read = |row: &rusqlite::Row| Ok((row::time(row, 0)?, row.get(1)?));
+        let rows = self.query_all(sql, (point.session, point.agent, names), read)?;
+        let mut all: Vec<_> =
+            rows.into_iter().map(|(time, seq)| self.locate(time, seq)).collect::<Result<_>>()?;
+        all.sort();
+        Ok(all)
+    }
+
+    fn fetch_first<'a>(
+        &self,
+        refs: impl Iterator<Item = &'a EventRef>,
+        limit: u32,
+    ) -> Result<Vec<Event>> {
+        self.fetch(&refs.take(limit as usize).map(|at| at.seq).collect::<Vec<_>>())
     }
 }

@@ -32,7 +32,7 @@ impl Store {
                 // Keeps the WAL index in memory, so that no `-shm` file is needed.
                 db.execute_batch("PRAGMA locking_mode=EXCLUSIVE")?;
             }
-            let store = Self { db, paths: paths.clone(), lock_timeout };
+            let store = Self::new(db, paths, lock_timeout);
             store.migrate_and_configure(config)?;
             Ok(store)
         };

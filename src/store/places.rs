@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{Filter, Store, Writer, row};
-use crate::event::{Body, Event, Lane, Place, PlaceId, ProjectId, ProjectLink, group_places};
+use crate::event::{Body, Event, Kind, Lane, Place, PlaceId, ProjectId, ProjectLink, group_places};
 use crate::util::{Result, Time};
 
 const SELECT_PLACES: &str = "SELECT id,project,cycle,top_stamp,evidence FROM places";
@@ -48,7 +48,7 @@ impl Store {
 
     /// The project that a place would join, without recording it.
     pub fn project_for(&self, place: &Place) -> Result<ProjectId> {
-        let (mut places, links) = self.place_evidence(Time::MAX_UTC)?;
+        let (mut places, links) = self.place_evidence(None)?;
         let id = place.id();
         places.push((id, place.clone()));
         Ok(group_places(&places, &links)[&id])
@@ -62,9 +62,10 @@ impl Store {
         Ok(self.db.prepare_cached(sql)?.query_row(values, |row| row.get(0))?)
     }
 
-    /// The given places and all others in their projects, ignoring links made after `time`.
+    /// The given places and all others in their projects, ignoring links made after the forget
+    /// order of this `time`.
     pub(super) fn places_with(&self, named: &[PlaceId], time: Time) -> Result<HashSet<PlaceId>> {
-        let (places, links) = self.place_evidence(time)?;
+        let (places, links) = self.place_evidence(Some(time))?;
         let projects = group_places(&places, &links);
         let wanted: HashSet<_> = named.iter().filter_map(|id| projects.get(id)).collect();
         let others = projects.iter().filter(|(_, project)| wanted.contains(project));
@@ -79,13 +80,15 @@ impl Store {
     }
 
     /// Each place's latest evidence, in the order the places were first seen, and the project links
-    /// made up to `until`.
-    fn place_evidence(&self, until: Time) -> Result<PlaceEvidence> {
+    /// made before the forget order of the time `order`.
+    fn place_evidence(&self, order: Option<Time>) -> Result<PlaceEvidence> {
         let mut events = self.list(&Filter { lanes: vec![Lane::Place], ..Filter::default() })?;
         // Ties are broken by id, because event numbers differ from machine to machine.
         events.sort_by_key(|event| (event.header.time, event.header.id));
         let (mut places, mut links) = (Vec::<(PlaceId, Place)>::new(), Vec::new());
         let mut positions = HashMap::new();
+        let is_before =
+            |event: &Event, order| event.header.time <= order && !event.follows_forget(order);
         for event in events {
             match event.body() {
                 Some(Body::PlaceObserved(evidence)) => match positions.get(&event.place) {
@@ -95,7 +98,11 @@ impl Store {
                         places.push((event.place, evidence));
                     }
                 },
-                Some(Body::ProjectLinked(link)) if event.header.time <= until => links.push(link),
+                Some(Body::ProjectLinked(link))
+                    if order.is_none_or(|order| is_before(&event, order)) =>
+                {
+                    links.push(link)
+                }
                 _ => {}
             }
         }
@@ -119,12 +126,13 @@ impl Writer<'_> {
         if is_higher || event.lane == Lane::Cycle {
             self.recount(known.map_or(ProjectId(event.place.0), |known| known.project))?;
         }
-        if event.lane == Lane::Place { self.regroup() } else { Ok(()) }
+        let is_evidence = event.lane == Lane::Place && event.kind != Kind::ClockSetBack;
+        if is_evidence { self.regroup() } else { Ok(()) }
     }
 
     /// Groups all places into projects again, and updates the rows that changed.
     fn regroup(&self) -> Result<()> {
-        let (places, links) = self.place_evidence(Time::MAX_UTC)?;
+        let (places, links) = self.place_evidence(None)?;
         let projects = group_places(&places, &links);
         let before: HashMap<_, _> =
             self.all_places()?.into_iter().map(|known| (known.id, known)).collect();

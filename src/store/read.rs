@@ -9,7 +9,9 @@ use crate::util::{Result, Time};
 
 impl Store {
     pub fn event(&self, seq: Seq) -> Result<Option<Event>> {
-        self.query_one(&format!("{SELECT_EVENTS} WHERE seq=?"), [seq], row::event)
+        let stored = || self.query_one(&format!("{SELECT_EVENTS} WHERE seq=?"), [seq], row::event);
+        let event = self.pending_event(seq).map_or_else(stored, |event| Ok(Some(event)))?;
+        event.map(|event| self.corrected(event)).transpose()
     }
 
     /// Whether the log contains the event with this id.
@@ -41,7 +43,8 @@ impl Store {
     /// Up to `limit` events in the order they were stored, for readers that keep a cursor.
     pub fn events_after(&self, seq: Seq, limit: u32) -> Result<Vec<Event>> {
         let sql = format!("{SELECT_EVENTS} WHERE seq>? ORDER BY seq LIMIT ?");
-        self.query_all(&sql, (seq, limit), row::event)
+        let events = self.query_all(&sql, (seq, limit), row::event)?;
+        events.into_iter().map(|event| self.corrected(event)).collect()
     }
 
     pub(super) fn each_stored(&self, visit: impl FnMut(Event) -> Result<()>) -> Result<()> {

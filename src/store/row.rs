@@ -1,12 +1,12 @@
 //! Conversions between events and SQL rows.
 
-use chrono::DateTime;
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, Type, ValueRef};
 use rusqlite::{Row, ToSql};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use crate::event::{Event, EventId, Header, Kind, Lane, Origin, PlaceId, ProjectId};
+use crate::event::{Correction, Event, EventId, Header, Kind, Lane, Origin, PlaceId, ProjectId};
+use crate::util::Time;
 
 /// Begins every query whose rows go to [`event`].
 pub const SELECT_EVENTS: &str = "SELECT seq,id,time,kind,lane,host,origin,place,session,agent,\
@@ -19,7 +19,7 @@ pub fn event(row: &Row) -> rusqlite::Result<Event> {
         seq: row.get(0)?,
         header: Header {
             id: row.get(1)?,
-            time: DateTime::from_timestamp_micros(row.get(2)?).unwrap_or_default(),
+            time: time(row, 2)?,
             host: row.get(5)?,
             origin: row.get(6)?,
             session_id: row.get(8)?,
@@ -32,8 +32,14 @@ pub fn event(row: &Row) -> rusqlite::Result<Event> {
         lane: row.get(4)?,
         place: row.get(7)?,
         cycle: row.get(12)?,
+        correction: Correction::default(),
         data: data.map_err(|error| not_json(14, error))?,
     })
+}
+
+/// Reads a column that holds a time.
+pub fn time(row: &Row, column: usize) -> rusqlite::Result<Time> {
+    Ok(Time::from_timestamp_micros(row.get(column)?).unwrap_or_default())
 }
 
 /// Parses a column that holds JSON.

@@ -1,11 +1,13 @@
 //! The derived `sessions` table: enough about each session to list it, and to fill in the header of
 //! its next event.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::branches::Branches;
 use super::{Store, Writer, row};
-use crate::event::{Action, Body, Event, Kind, Lane, Origin, PlaceId, Seq};
+use crate::event::{Action, Body, Event, EventRef, Kind, Lane, Origin, PlaceId, Seq};
 use crate::util::{Result, Time, text};
 
 /// A summary of one session. `forget` builds it again from what is left of the events.
@@ -25,6 +27,14 @@ pub struct Session {
     /// the session moves that too.
     #[serde(with = "chrono::serde::ts_microseconds")]
     pub worked: Time,
+    /// Its first event, its last prompt or tool call, and its last event. Compare these rather than
+    /// the times, which come from a clock that may have been wrong.
+    #[serde(skip)]
+    pub began_at: EventRef,
+    #[serde(skip)]
+    pub worked_at: EventRef,
+    #[serde(skip)]
+    pub last_at: EventRef,
     pub prompt_id: Option<String>,
     pub head: Option<String>,
     pub first_prompt: Option<Seq>,
@@ -68,8 +78,8 @@ impl Session {
 
     /// Updates the summary with one event. Imports and syncs deliver events out of order, so only
     /// the newest event sets the current state.
-    fn fold_in(&mut self, event: &Event, seq: Seq) {
-        let header = &event.header;
+    fn fold_in(&mut self, event: &Event, at: EventRef) {
+        let (header, seq, is_latest) = (&event.header, at.seq, at >= self.last_at);
         // A forgotten event does not count as work, so it is neither listed nor briefed from.
         let is_kept = event.data.is_some();
         match event.kind {
@@ -95,10 +105,11 @@ impl Session {
         self.steps += u32::from(is_kept && is_step(event));
         self.compactions += u32::from(event.lane == Lane::Cycle);
         if matches!(event.kind, Kind::PromptSubmitted | Kind::ToolUsed | Kind::ToolFailed) {
-            self.worked = self.worked.max(header.time);
+            self.worked_at = self.worked_at.max(at);
+            self.worked = self.worked_at.time;
         }
-        self.branches.get_or_insert_default().fold_in(event);
-        self.first = self.first.min(header.time);
+        self.branches.get_or_insert_default().fold_in(event, is_latest);
+        (self.first, self.began_at) = (self.first.min(header.time), self.began_at.min(at));
         self.hooked |= header.origin == Origin::Hook;
         self.imported |= header.origin == Origin::Import;
         let is_lifecycle =
@@ -109,10 +120,10 @@ impl Session {
             Some(Body::SessionLinked(link)) => Some(link.continues.clone()),
             _ => None,
         });
-        if header.time < self.last {
+        if !is_latest {
             return;
         }
-        self.last = header.time;
+        (self.last, self.last_at) = (header.time, at);
         // A subagent may have a worktree of its own.
         if event.is_main_thread() {
             self.place = event.place;
@@ -143,14 +154,78 @@ fn is_step(event: &Event) -> bool {
     }
 }
 
+/// A session's row. Every hook rewrites one, so its [`EventRef`]s are kept in short.
+#[derive(Serialize, Deserialize)]
+struct Row<S> {
+    #[serde(flatten)]
+    session: S,
+    /// The numbers of `began_at`, `worked_at` and `last_at`.
+    #[serde(default)]
+    seqs: [Seq; 3],
+    /// The time of `began_at`, if the clock was later set back to before it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(with = "chrono::serde::ts_microseconds_option")]
+    began: Option<Time>,
+}
+
 fn session(row: &rusqlite::Row) -> rusqlite::Result<Session> {
-    Ok(Session { id: row.get(0)?, ..row::json(row, 1)? })
+    let Row::<Session> { session, seqs, began } = row::json(row, 1)?;
+    Ok(Session {
+        id: row.get(0)?,
+        began_at: EventRef::new(began.unwrap_or(session.first), seqs[0]),
+        worked_at: EventRef::new(session.worked, seqs[1]),
+        last_at: EventRef::new(session.last, seqs[2]),
+        ..session
+    })
 }
 
 impl Store {
     pub fn session(&self, id: &str) -> Result<Option<Session>> {
+        let pending = self.pending.borrow().sessions.iter().find(|it| it.id == id).cloned();
+        let found = pending.map_or_else(|| self.stored_session(id), |it| Ok(Some(it)))?;
+        found.map(|session| self.located(session)).transpose()
+    }
+
+    /// Like [`Self::session`], but saves a query by not allowing for wrong clocks.
+    pub fn stored_session(&self, id: &str) -> Result<Option<Session>> {
         let found = self.query_one("SELECT id,state FROM sessions WHERE id=?", [id], session)?;
         found.map(|session| self.with_branches(session)).transpose()
+    }
+
+    fn located(&self, mut session: Session) -> Result<Session> {
+        for at in [&mut session.began_at, &mut session.worked_at, &mut session.last_at] {
+            *at = self.locate(at.time, at.seq)?;
+        }
+        Ok(session)
+    }
+
+    /// The session of an event, once that is stored as number `seq`. `None` if it changes none.
+    pub(super) fn session_after(
+        &self,
+        known: Option<Session>,
+        event: &Event,
+        seq: Seq,
+    ) -> Result<Option<Session>> {
+        let (header, at) = (&event.header, EventRef::new(event.header.time, seq));
+        let Some(id) = &header.session_id else { return Ok(None) };
+        let (mut session, at) = match known {
+            // A note that a person files under a session does not mean that it is active.
+            Some(_) if header.origin == Origin::Command => return Ok(None),
+            Some(known)
+                if header.origin == Origin::Import
+                    || at.time < known.last.max(known.worked).max(known.began_at.time) =>
+            {
+                (self.located(known)?, self.locate(at.time, seq)?)
+            }
+            Some(known) => (known, at),
+            None => {
+                let (id, host, place) = (id.clone(), header.host.clone(), event.place);
+                let (first, began_at, last_at) = (at.time, at, at);
+                (Session { id, host, place, first, began_at, last_at, ..Session::default() }, at)
+            }
+        };
+        session.fold_in(event, at);
+        Ok(Some(session))
     }
 
     /// The session's first prompt, or else its imported summary, on one line.
@@ -167,7 +242,7 @@ impl Store {
     pub fn sessions_with_prefix(&self, prefix: &str, limit: u32) -> Result<Vec<Session>> {
         let sql = "SELECT id,state FROM sessions WHERE id>=?1 AND id<?1||char(1114111) LIMIT ?2";
         let found = self.query_all(sql, (prefix, limit), session)?;
-        found.into_iter().map(|session| self.with_branches(session)).collect()
+        found.into_iter().map(|session| self.located(self.with_branches(session)?)).collect()
     }
 
     /// The newest sessions that `wanted` accepts, newest first. `places` is `None` for all.
@@ -177,6 +252,7 @@ impl Store {
         limit: usize,
         mut wanted: impl FnMut(&Session) -> bool,
     ) -> Result<Vec<Session>> {
+        let place_ids = places;
         let places = places.map_or("SELECT id FROM places".into(), row::place_list);
         let mut query = self.db.prepare_cached(&format!(
             "SELECT id,state FROM sessions WHERE place IN ({places}) ORDER BY last DESC,id DESC LIMIT ? OFFSET ?"
@@ -185,16 +261,31 @@ impl Store {
         // so they are read in pages of growing size.
         let (mut found, mut seen, mut page) = (Vec::new(), 0, limit.clamp(1, 256) as i64);
         let mut outdated = Vec::new();
+        // A session whose time was wrong waits here until the rows have reached its real place.
+        let mut waiting = BTreeMap::new();
+        let pending = self.pending.borrow().sessions.clone();
+        for each in pending.iter().filter(|it| place_ids.is_none_or(|ids| ids.contains(&it.place)))
+        {
+            let each = self.located(each.clone())?;
+            waiting.insert((each.last_at, each.id.clone()), each);
+        }
         'pages: loop {
             let before = seen;
             for each in query.query_map((page, before), session)? {
                 let each = each?;
                 seen += 1;
-                outdated.extend(each.branches.is_none().then(|| each.id.clone()));
-                let each = self.with_branches(each)?;
-                if wanted(&each) {
-                    found.push(each);
+                if pending.iter().any(|it| it.id == each.id) {
+                    continue;
                 }
+                outdated.extend(each.branches.is_none().then(|| each.id.clone()));
+                let each = self.located(self.with_branches(each)?)?;
+                let key = (each.last_at, each.id.clone());
+                if each.last_at.corrected_time() < each.last {
+                    waiting.insert(key, each);
+                    continue;
+                }
+                let due = waiting.split_off(&key).into_values().rev().chain([each]);
+                found.extend(due.filter(&mut wanted).take(limit - found.len()));
                 if found.len() >= limit {
                     break 'pages;
                 }
@@ -204,6 +295,7 @@ impl Store {
             }
             page *= 8;
         }
+        found.extend(waiting.into_values().rev().filter(wanted).take(limit - found.len()));
         self.save_branches(&outdated);
         Ok(found)
     }
@@ -221,27 +313,15 @@ impl Writer<'_> {
     }
 
     pub(super) fn update_session(&self, event: &Event, seq: Seq) -> Result<()> {
-        let header = &event.header;
-        let Some(id) = &header.session_id else { return Ok(()) };
-        let mut session = match self.session(id)? {
-            // A note that a person files under a session does not mean that it is active.
-            Some(_) if header.origin == Origin::Command => return Ok(()),
-            Some(known) => known,
-            None => Session {
-                id: id.clone(),
-                host: header.host.clone(),
-                place: event.place,
-                first: header.time,
-                last: header.time,
-                ..Session::default()
-            },
-        };
-        session.fold_in(event, seq);
-        self.save_session(&session)
+        let Some(id) = &event.header.session_id else { return Ok(()) };
+        let session = self.session_after(self.stored_session(id)?, event, seq)?;
+        session.map_or(Ok(()), |session| self.save_session(&session))
     }
 
     pub(super) fn save_session(&self, session: &Session) -> Result<()> {
-        let state = serde_json::to_string(session)?;
+        let seqs = [session.began_at, session.worked_at, session.last_at].map(|at| at.seq);
+        let began = Some(session.began_at.time).filter(|&time| time != session.first);
+        let state = serde_json::to_string(&Row { session, seqs, began })?;
         let values = (&session.id, session.place, session.last.timestamp_micros(), state);
         self.db.prepare_cached("REPLACE INTO sessions VALUES(?,?,?,?)")?.execute(values)?;
         Ok(())

@@ -1,5 +1,5 @@
 //! The spool holds events while the database is busy or damaged. Each event is one file, named so
-//! that the files sort by time.
+//! that the files sort in the order of their events.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::config::Paths;
 use crate::event::{Draft, Header, Lane};
 use crate::redact::{Redacted, Redactor};
-use crate::util::{Care, Error, IoContext, Result, files};
+use crate::util::{Care, Error, IoContext, Result, files, time};
 
 /// With this many files in the spool, only prompts, notes and compactions are accepted. With twice
 /// as many, nothing is.
@@ -18,24 +18,34 @@ pub fn put(paths: &Paths, draft: &Redacted<Draft>) -> Result<()> {
     let folder = paths.spool();
     let is_essential = matches!(draft.body.lane(true), Lane::Talk | Lane::Note | Lane::Cycle);
     let room = if is_essential { 2 * SOFT_FILE_LIMIT } else { SOFT_FILE_LIMIT };
-    if fs::read_dir(&folder).is_ok_and(|entries| entries.count() >= room) {
+    let waiting: Vec<_> = entries(paths).collect();
+    if waiting.len() >= room {
         let message = format!("{} is full", folder.display());
         return Err(Error::new(message).hint("run `hookctl doctor`"));
     }
-    let (file, bytes) = (file_for(paths, &draft.header), serde_json::to_vec(&**draft)?);
+    // If the clock was set back, the name still sorts after the others.
+    let newest = waiting.iter().filter_map(|file| number_of(file)).max();
+    let ahead = newest.filter(|&newest| newest > time::now().timestamp_micros());
+    let number =
+        ahead.map_or(draft.header.time.timestamp_micros(), |ahead| ahead.saturating_add(1));
+    let file = folder.join(format!("{number:020}-{}.json", draft.header.id));
+    let bytes = serde_json::to_vec(&**draft)?;
     let write = || files::replace(&file, &bytes, Care::Own);
     // Retry, because a process that has just emptied the folder may remove it mid-write.
     write().or_else(|_| write()).or_else(|_| write()).cannot("write to", &folder)
 }
 
-fn file_for(paths: &Paths, header: &Header) -> PathBuf {
-    paths.spool().join(format!("{:020}-{}.json", header.time.timestamp_micros(), header.id))
+/// The number that begins a file's name, which is usually its event's time.
+fn number_of(file: &Path) -> Option<i64> {
+    file.file_name()?.to_str()?.split_once('-')?.0.parse().ok()
 }
 
 /// The headers of the spooled events that sort before this one, the nearest first.
 pub fn headers_before(paths: &Paths, header: &Header) -> impl Iterator<Item = Header> {
-    let own = file_for(paths, header);
-    let earlier = waiting(paths).into_iter().rev().filter(move |file| *file < own);
+    let (mut files, own) = (waiting(paths), format!("-{}.json", header.id));
+    let at = files.iter().rposition(|file| file.to_string_lossy().ends_with(&own));
+    files.truncate(at.unwrap_or(0));
+    let earlier = files.into_iter().rev();
     earlier.filter_map(|file| {
         Some(serde_json::from_slice::<Draft>(&fs::read(file).ok()?).ok()?.header)
     })

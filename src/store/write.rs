@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 use rusqlite::{Transaction, TransactionBehavior, params};
 
 use super::forget::Order;
-use super::repair::highwater::Highwater;
+use super::repair::highwater::{Highwater, LatestTime};
 use super::{Store, lock, wal_of};
-use crate::event::{Event, Lane, Seq};
+use crate::event::{Event, Kind, Lane, Seq};
 use crate::redact::Redacted;
 use crate::util::Result;
 
@@ -34,6 +34,8 @@ pub struct Writer<'a> {
     pub(super) orders: RefCell<Option<Vec<Order>>>,
     /// The highest event number ever assigned, including those of lost events.
     highest_seq: Cell<Seq>,
+    /// See [`LatestTime`].
+    pub(super) latest_time: Cell<i64>,
 }
 
 impl Deref for Writer<'_> {
@@ -71,8 +73,14 @@ impl Store {
         let transaction = begun?;
         let (noted, last) = (Highwater::read(&lock.file), self.last_seq()?);
         let highest_seq = last.max(noted.stored).max(noted.lost);
-        let writer =
-            Writer { store: self, orders: RefCell::default(), highest_seq: highest_seq.into() };
+        self.reset_clock();
+        let latest_time = LatestTime::read(&lock.file, last).unwrap_or_else(|| {
+            // This fails if a derived table is missing, and `job` may be about to rebuild it.
+            let each = self.latest_times(&Lane::ALL).unwrap_or_default();
+            each.into_iter().map(|(_, time)| time).max().unwrap_or_default()
+        });
+        let (orders, latest_time) = (RefCell::default(), latest_time.into());
+        let writer = Writer { store: self, orders, highest_seq: highest_seq.into(), latest_time };
         let mut mark = Highwater { stored: last, ..noted };
         if last < noted.stored {
             mark.unreported += writer.recover(last + 1..=noted.stored)?;
@@ -82,6 +90,7 @@ impl Store {
         transaction.commit()?;
         if writer.highest_seq.get() > highest_seq {
             mark.stored = writer.highest_seq.get();
+            LatestTime { micros: writer.latest_time.get(), newest: mark.stored }.write(&lock.file);
         }
         if mark != noted {
             mark.write(&lock.file);
@@ -119,6 +128,7 @@ impl Writer<'_> {
             return Ok(None);
         }
         self.highest_seq.set(seq);
+        self.latest_time.set(self.latest_time.get().max(header.time.timestamp_micros()));
         if let Some(data) = &event.data {
             self.db.prepare_cached("INSERT INTO texts VALUES(?,?)")?.execute((seq, data.get()))?;
         }
@@ -134,6 +144,9 @@ impl Writer<'_> {
 
     /// Updates the derived tables with one more event.
     pub(super) fn derive_from(&self, event: &Event, seq: Seq) -> Result<()> {
+        if event.kind == Kind::ClockSetBack {
+            self.reset_clock();
+        }
         self.update_session(event, seq)?;
         self.update_places(event)
     }

@@ -42,6 +42,9 @@ impl SyncJob<'_> {
         files.retain(|file| segment::is_segment_path(&file.path));
         files.sort_by(|a, b| segment::sort_key(&a.path).cmp(segment::sort_key(&b.path)));
         self.import_segments(&branch, &files)?;
+        let times = files.iter().filter_map(|file| segment::time_of(&file.path));
+        let latest = &mut self.state.progress.latest_segment;
+        *latest = times.map(|time| time.timestamp_micros()).fold(*latest, i64::max);
         if self.state.progress.tip.as_ref() != Some(&tip) && !self.request.dry_run {
             if self.is_announced {
                 branch.save_outline(&tip)?;

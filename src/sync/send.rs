@@ -6,7 +6,7 @@ use super::remote::{Branch, CommitBuilder, Key, MANIFEST, Manifest, Push, segmen
 use super::{SyncJob, left_out};
 use crate::event::{Event, Kind, PlaceId, ProjectId, Seq};
 use crate::exchange::log_export::LineWriter;
-use crate::util::{Result, time};
+use crate::util::{Result, Time, time};
 
 /// What a sync is about to send, for showing to the user.
 pub struct SendPlan {
@@ -57,8 +57,11 @@ impl SyncJob<'_> {
         if parent.is_none() {
             commit.add(MANIFEST, (serde_json::to_string_pretty(&manifest)? + "\n").as_bytes())?;
         }
+        let mut latest = self.state.progress.latest_segment;
         let mut close = |lines: &mut Vec<u8>| {
-            let (path, bytes) = segment::encode(lines, &machine, time::now(), self.key.as_ref())?;
+            latest = time::now().timestamp_micros().max(latest.saturating_add(1));
+            let time = Time::from_timestamp_micros(latest).unwrap_or_else(time::now);
+            let (path, bytes) = segment::encode(lines, &machine, time, self.key.as_ref())?;
             lines.clear();
             commit.add(&path, &bytes)
         };
@@ -79,6 +82,7 @@ impl SyncJob<'_> {
             }
             branch.save_outline(&commit)?;
             self.state.progress.tip = Some(commit);
+            self.state.progress.latest_segment = latest;
             self.state.progress.manifest.get_or_insert(manifest);
         }
         self.report.sent = sent;

@@ -121,7 +121,7 @@ impl Card {
             ..Self::default()
         };
         if let Some((account, seq)) = source.account.zip(session.account) {
-            card.add_account(&account, EventRef { time: session.first, seq });
+            card.add_account(&account, EventRef::new(session.first, seq));
         }
         card
     }

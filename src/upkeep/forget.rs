@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
 
-use crate::event::{Body, Event, FORGOTTEN, ForgetOrder, HashedPhrase, PlaceId};
+use crate::event::{Body, Event, FORGOTTEN, ForgetOrder, HashedPhrase, Lane, PlaceId};
 use crate::exchange::export;
 use crate::project::Context;
 use crate::record;
@@ -73,7 +73,7 @@ fn letter_cases(text: &str) -> [String; 4] {
 /// Finds what an order would erase, without changing anything.
 pub fn preview(context: &Context, store: &Store, what: &ForgetOrder) -> Result<ForgetPreview> {
     let mut preview = ForgetPreview::default();
-    store.each_to_forget(what, time::now(), |event| {
+    store.each_to_forget(what, |event| {
         preview.events += 1;
         *preview.places.entry(event.place).or_default() += 1;
         if preview.samples.len() < MAX_SAMPLES {
@@ -98,7 +98,6 @@ pub fn erase(
     what: &ForgetOrder,
     found: &ForgetPreview,
 ) -> Result<()> {
-    let time = time::now();
     let mut places = store.all_places()?;
     let is_touched = |known: &KnownPlace| {
         found.places.contains_key(&known.id) || what.place_ids.contains(&known.id)
@@ -114,13 +113,19 @@ pub fn erase(
         return Err(Error::new("nothing is recorded yet").hint("run it again after an import"));
     }
     places.sort_by_key(|known| known.project);
-    store.write(|writer| {
+    record::after_spool(context, store, |writer| {
+        let time = time::now();
+        let lanes =
+            Lane::ALL.into_iter().filter(|lane| !matches!(lane, Lane::Place | Lane::Upkeep));
+        let mut ahead = BTreeMap::from_iter(writer.latest_times(&lanes.collect::<Vec<_>>())?);
+        ahead.retain(|_, latest| *latest > time.timestamp_micros());
         for project in places.chunk_by(|a, b| a.project == b.project) {
             let ids = project.iter().map(|known| known.id).filter(|id| what.place_ids.contains(id));
             let place_ids: Vec<_> = ids.collect();
             let parts = place_ids.chunks(crate::redact::MAX_ITEMS);
             for part in parts.chain(place_ids.is_empty().then_some(&[][..])) {
-                let order = ForgetOrder { place_ids: part.to_vec(), ..what.clone() };
+                let order =
+                    ForgetOrder { place_ids: part.to_vec(), ahead: ahead.clone(), ..what.clone() };
                 let body = Body::TextForgotten(order);
                 record::upkeep(writer, &context.redactor, &project[0], time, body)?;
             }

@@ -10,7 +10,16 @@ pub type Time = DateTime<Utc>;
 
 /// The current time, cut to microseconds, which is the precision of the store.
 pub fn now() -> Time {
-    Utc::now().trunc_subsecs(6)
+    let now = Utc::now().trunc_subsecs(6);
+    #[cfg(test)]
+    let now = now + SKEW.get();
+    now
+}
+
+#[cfg(test)]
+thread_local! {
+    /// How far a test's clock is ahead.
+    pub static SKEW: std::cell::Cell<TimeDelta> = const { std::cell::Cell::new(TimeDelta::zero()) };
 }
 
 /// Serialises a time as RFC 3339. It always has microseconds, so that times sort as text.

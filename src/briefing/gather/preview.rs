@@ -25,7 +25,10 @@ pub fn preview(
     asked: &PreviewRequest,
 ) -> Result<(Situation, Briefing)> {
     let (here, session) = match &store {
-        Ok(store) => project_and_session(context, store, asked)?,
+        Ok(store) => {
+            crate::record::read_spool(context, store)?;
+            project_and_session(context, store, asked)?
+        }
         Err(_) => {
             (CurrentProject::unrecorded(DiskLocation::at(&std::env::current_dir()?, "")), None)
         }

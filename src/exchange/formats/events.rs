@@ -123,7 +123,8 @@ pub fn parse(line: &str) -> Result<Event> {
         fingerprint: fingerprint.map(u64::cast_signed),
     };
     let data = (!read.erased).then_some(read.data);
-    Ok(Event { seq: 0, header, kind, lane, place: read.place, cycle: read.cycle, data })
+    let (place, cycle, correction) = (read.place, read.cycle, Default::default());
+    Ok(Event { seq: 0, header, kind, lane, place, cycle, correction, data })
 }
 
 fn explain(error: &serde_json::Error) -> Error {

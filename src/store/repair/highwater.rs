@@ -51,6 +51,36 @@ impl Highwater {
     }
 }
 
+/// The latest time in the log since its clock was last set back, kept after the [`Highwater`] so
+/// that a hook needs no query to notice a step. It is valid while `newest` is the newest event.
+pub struct LatestTime {
+    pub micros: i64,
+    pub newest: Seq,
+}
+
+impl LatestTime {
+    const OFFSET: u64 = 32;
+
+    pub fn read(file: &File, newest: Seq) -> Option<i64> {
+        let mut words = [[0; 8]; 2];
+        file.read_exact_at(words.as_flattened_mut(), Self::OFFSET).ok()?;
+        let micros = i64::from_le_bytes(words[0]);
+        (Self { micros, newest }.words() == words).then_some(micros)
+    }
+
+    pub fn write(&self, file: &File) {
+        if let Err(error) = file.write_all_at(self.words().as_flattened(), Self::OFFSET) {
+            tracing::debug!("the log's latest time was not noted: {error}");
+        }
+    }
+
+    /// The stored form: the time, and a checksum that also covers `newest`.
+    fn words(&self) -> [[u8; 8]; 2] {
+        let both = [self.micros, self.newest].map(i64::to_le_bytes);
+        [both[0], xxh3_64(both.as_flattened()).to_le_bytes()]
+    }
+}
+
 impl Store {
     /// How many events were found to be lost since this was last asked.
     pub fn take_unreported_loss(&self) -> Result<i64> {

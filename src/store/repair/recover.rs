@@ -15,6 +15,7 @@ impl Store {
     /// Recovers dropped events, if there are any. Every write does this itself; a reader calls it
     /// so as not to answer without them.
     pub fn recover_dropped(&self) -> Result<()> {
+        self.reset_clock();
         let noted = Highwater::peek(&self.paths).stored;
         if self.last_seq()? < noted { self.write(|_| Ok(())) } else { Ok(()) }
     }

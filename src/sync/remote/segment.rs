@@ -16,6 +16,7 @@ pub const FULL_BYTES: usize = 4 << 20;
 /// The size limit for reading a segment, compressed or not. Ours stay far below it.
 pub(super) const MAX_BYTES: u64 = 64 << 20;
 
+const NAME_TIME: &str = "%Y%m%dT%H%M%S%6f";
 const PLAIN: &str = ".jsonl.gz";
 const ENCRYPTED: &str = ".jsonl.gz.age";
 
@@ -27,6 +28,12 @@ pub fn is_segment_path(path: &str) -> bool {
 /// A key that sorts segments by when they were written, whichever machine wrote them.
 pub fn sort_key(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
+}
+
+/// The time in a segment's name.
+pub fn time_of(path: &str) -> Option<Time> {
+    let (time, _) = sort_key(path).split_once('-')?;
+    Some(chrono::NaiveDateTime::parse_from_str(time, NAME_TIME).ok()?.and_utc())
 }
 
 /// Compresses and optionally encrypts lines, and returns the segment's path and content. The path
@@ -45,7 +52,7 @@ pub fn encode(
         (packed, None) => (packed, PLAIN),
     };
     let folder = machine.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-    let name = time.format("%Y-%m/%Y%m%dT%H%M%S%6f");
+    let name = format!("{}/{}", time.format("%Y-%m"), time.format(NAME_TIME));
     Ok((format!("{folder}/{name}-{:016x}{ending}", xxh3_64(&bytes)), bytes))
 }
 

@@ -36,6 +36,9 @@ pub struct Progress {
     /// The store's newest event when this was saved. If that event now has another number, the
     /// store was restored or rebuilt, and `settled` is no longer valid.
     pub anchor: Option<(Seq, EventId)>,
+    /// The latest time in a segment's name, in microseconds. Segments are read in the order of
+    /// their names, so the next one gets a later time whatever the clock says.
+    pub latest_segment: i64,
 }
 
 fn file(paths: &Paths) -> PathBuf {
