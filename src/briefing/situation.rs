@@ -165,7 +165,7 @@ impl Situation {
                 let is_others_todo = kept.note.kind.is_work()
                     && match kept.note.author {
                         Author::User => false,
-                        Author::Agent => kept.mark.time >= work.session.first,
+                        Author::Agent => kept.mark >= work.session.began_at,
                         Author::Imported => true,
                     };
                 is_ours || !is_others_todo

@@ -66,6 +66,14 @@ pub fn load_until(store: &Store, session: &str, until: Time) -> Result<Recap> {
     Ok(recap)
 }
 
+/// A session's recap as it stood when another event happened.
+pub fn load_before(store: &Store, session: &str, end: EventRef) -> Result<Recap> {
+    let mut recap = Recap::default();
+    let filter = Filter { lanes: LANES.to_vec(), before: Some(end), ..Filter::session(session) };
+    fold(store, &filter, |event| recap.fold_in(event))?;
+    Ok(recap)
+}
+
 /// The notes and handoffs of the project that these places make.
 pub fn project_state(
     store: &Store,

@@ -76,7 +76,7 @@ impl ProjectState {
     /// items are never archived; a handoff archives decisions and keeps what can be reused.
     pub fn by_age(&self, latest: Time) -> (Vec<&KeptNote>, Vec<&KeptNote>) {
         let open = self.open();
-        let latest = open.last().map_or(latest, |newest| newest.mark.time.max(latest));
+        let latest = open.last().map_or(latest, |newest| newest.mark.corrected_time().max(latest));
         let crowded_out = open.len().checked_sub(ARCHIVE_COUNT + 1).map(|at| open[at].mark);
         let handoff = self.handoffs.values().map(|kept| kept.mark).max();
         open.into_iter().partition(|kept| {

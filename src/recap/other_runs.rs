@@ -39,7 +39,7 @@ impl OtherRuns {
         if adopt && self.last > Some(session.last - MAX_RUN_AGE) {
             seqs = runs(Some(session.last - MAX_RUN_AGE), RECENT_RUNS)?;
         }
-        let oldest = failures.failing.iter().map(|failed| failed.mark.time).min();
+        let oldest = failures.failing.iter().map(|failed| failed.mark.corrected_time()).min();
         if oldest.is_some() && self.last >= oldest {
             let later = runs(oldest, LATER_RUNS)?;
             seqs = if later.len() > seqs.len() { later } else { seqs };

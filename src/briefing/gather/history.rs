@@ -100,7 +100,7 @@ impl<'a> SessionFinder<'a> {
         let mut candidates = self.recent.iter().filter(|session| places.contains(&session.place));
         // Compare by last work, not last event: closing an idle window must not make it the newest.
         let real = candidates.clone().filter(|session| is_real_work(session));
-        let real = match real.min_by_key(|session| std::cmp::Reverse(session.worked)) {
+        let real = match real.min_by_key(|session| std::cmp::Reverse(session.worked_at)) {
             Some(found) => Some(found.clone()),
             None => self.newest(&places, 1, is_real_work)?.pop(),
         };
@@ -110,8 +110,9 @@ impl<'a> SessionFinder<'a> {
                 .newest(&places, 1, |each| each.has_work() && each.account.is_none())?
                 .pop());
         };
-        let successor = candidates
-            .find(|later| later.continues.as_ref() == Some(&real.id) && later.last > real.last);
+        let successor = candidates.find(|later| {
+            later.continues.as_ref() == Some(&real.id) && later.last_at > real.last_at
+        });
         Ok(Some(successor.cloned().unwrap_or(real)))
     }
 
@@ -142,7 +143,8 @@ impl<'a> SessionFinder<'a> {
         let takes_up = recap.requests.all.first().is_some_and(Request::is_acknowledgement);
         let mut next = session.continues.clone();
         if takes_up && next.is_none() {
-            let is_before = |other: &Session| other.last < session.first && is_real_work(other);
+            let is_before =
+                |other: &Session| other.last_at < session.began_at && is_real_work(other);
             next = self.newest(&[session.place], 1, is_before)?.pop().map(|other| other.id);
         }
         // After `/clear` the agent has let the work go, and only the user's words carry over.
@@ -154,9 +156,12 @@ impl<'a> SessionFinder<'a> {
                 is_fork || source != StartSource::Compact || (takes_up && lineage.is_empty());
             // What the origin of a fork did afterwards is another conversation.
             let origin = self.store.session(&id)?;
-            let went_on = |origin: &Session| origin.last > session.first + MAX_END_DELAY;
+            let went_on = |origin: &Session| {
+                origin.last_at > session.began_at
+                    && (origin.last - session.began_at.time).abs() > MAX_END_DELAY
+            };
             let earlier = if is_fork && origin.as_ref().is_some_and(went_on) {
-                load::load_until(self.store, &id, session.first)?
+                load::load_before(self.store, &id, session.began_at)?
             } else {
                 self.recap(&id)?
             };
@@ -202,7 +207,7 @@ impl<'a> SessionFinder<'a> {
     /// Whether a session still runs in this place. The session that the briefing describes has most
     /// likely just crashed, so for it (`needs_process`) recent events are not enough.
     fn is_live(&self, session: &Session, needs_process: bool) -> bool {
-        let silence = self.request.now - session.last;
+        let silence = self.request.now - session.last_at.corrected_time();
         let runs = match session.pid {
             Some(pid) => {
                 Some(pid) != self.request.pid

@@ -98,7 +98,7 @@ fn entry(situation: &Situation, kept: &KeptNote, priority: Priority) -> Briefing
     let close = format!(" ({}{by}, {day} #{})", note.kind.name(), kept.mark.seq);
     // An imported note from before this session must not crowd out the user's words.
     let is_old_import = note.author == Author::Imported
-        && situation.work.as_ref().is_some_and(|work| kept.mark.time < work.session.first);
+        && situation.work.as_ref().is_some_and(|work| kept.mark < work.session.began_at);
     let priority = if is_old_import && note.kind != NoteKind::Rule {
         priority.min(OLD_IMPORT_CAP)
     } else {

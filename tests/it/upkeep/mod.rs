@@ -10,6 +10,7 @@ mod frozen;
 mod mounts;
 mod properties;
 mod prune;
+mod races;
 mod secrets;
 mod wal;
 
