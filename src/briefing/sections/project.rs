@@ -50,12 +50,12 @@ pub fn documents(situation: &Situation) -> Vec<BriefingEntry> {
 pub fn sessions(situation: &Situation) -> Vec<BriefingEntry> {
     let left = situation
         .recap()
-        .map(|recap| recap.last.time)
+        .map(|recap| recap.last)
         .filter(|_| situation.source != StartSource::Startup);
     let others = situation
         .other_sessions
         .iter()
-        .filter(|other| !other.is_told && Some(other.session.last) > left);
+        .filter(|other| !other.is_told && Some(other.session.last_at) > left);
     let entry = |(other, priority): (&OtherSession, _)| {
         let session = &other.session;
         let place = other.elsewhere.as_ref().map(|place| format!(", {place}")).unwrap_or_default();
