@@ -1,17 +1,43 @@
 //! The git calls on a command line.
 
-use super::shell;
-use crate::event::Command;
+use super::{checks, shell};
+use crate::event::{Command, Commit};
+use crate::util::text;
+
+/// The verb of a git call, and its arguments. `None` for any other command.
+pub fn verb(words: &[String]) -> Option<(&str, &[String])> {
+    let words = checks::without_launchers(words);
+    let mut rest = words.get(1..).filter(|_| shell::runs(words, "git"))?;
+    loop {
+        rest = match rest {
+            [option, _, rest @ ..] if option == "-C" || option == "-c" => rest,
+            [option, rest @ ..] if option.starts_with('-') => rest,
+            _ => return rest.split_first().map(|(verb, args)| (verb.as_str(), args)),
+        };
+    }
+}
+
+/// The commit that git reported in a line like `[main 80d0616] Subject`.
+pub fn printed_commit(output: &str) -> Option<Commit> {
+    output.lines().rev().find_map(|line| {
+        let (inside, subject) = line.strip_prefix('[')?.split_once("] ")?;
+        let (_, sha) = inside.rsplit_once(' ')?;
+        let is_sha = sha.len() >= 7 && sha.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let sha = Some(text::prefix(sha, 7).into());
+        is_sha.then(|| Commit { sha, subject: subject.trim().into() })
+    })
+}
 
 impl Command {
-    /// The arguments of each `git VERB` on the line.
-    pub fn git_calls(&self, verb: &str) -> Vec<Vec<String>> {
-        if !self.command.contains(verb) {
+    /// The arguments of each `git VERB` on the line, unless `-C` sends it to another folder.
+    pub fn git_calls(&self, wanted: &str) -> Vec<Vec<String>> {
+        if !self.command.contains(wanted) {
             return Vec::new();
         }
-        let mut calls = shell::simple_commands(&self.command);
-        calls.retain(|words| words.len() >= 2 && words[0] == "git" && words[1] == verb);
-        calls.into_iter().map(|mut words| words.split_off(2)).collect()
+        let commands = shell::simple_commands(&self.command);
+        let here = commands.iter().filter(|words| words.get(1).is_none_or(|word| word != "-C"));
+        let calls = here.filter_map(|words| verb(words));
+        calls.filter(|(verb, _)| *verb == wanted).map(|(_, args)| args.to_vec()).collect()
     }
 
     /// Whether the command successfully reset or reverted the newest commit.

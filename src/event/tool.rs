@@ -80,6 +80,9 @@ pub struct Command {
     /// The file in which the host saved an output that was too long to show.
     #[serde(skip_serializing_if = "is_default")]
     pub output_file: Option<String>,
+    /// The version of the reader that found `checks`; 0 for the first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reader: u32,
     /// Read from the whole output, before that is capped or pruned.
     #[serde(skip_serializing_if = "is_default")]
     pub checks: Vec<CheckRun>,

@@ -80,18 +80,13 @@ fn read() -> Result<StatusInput> {
 fn of_session(context: &Context, store: &Store, session: &Session) -> Result<String> {
     let cycle = store.place(session.place)?.map_or(1, |place| place.cycle);
     let mut recap = load::load(context, store, &session.id)?;
-    if !recap.failures.failing.is_empty() {
-        let other = store.newest_sessions(Some(&[session.place]), 1, |it| it.id != session.id)?;
-        let last = other.first().map(|other| other.last);
-        let runs = OtherRuns { last, until: None, adopted_in: None };
-        runs.apply(store, session, &mut recap.failures)?;
-    }
+    OtherRuns::update(store, session, &mut recap.failures)?;
     Ok(describe(cycle, &recap))
 }
 
 fn describe(cycle: u32, recap: &Recap) -> String {
     let (builds, tests): (Vec<_>, Vec<_>) =
-        recap.failures.failing.iter().partition(|failed| failed.run.build);
+        recap.failures.failing().partition(|failed| failed.run.build);
     let tests = tests.iter().map(|failed| failed.count()).sum();
     let counts = [
         (recap.tasks.open().count(), "open task"),
@@ -99,7 +94,11 @@ fn describe(cycle: u32, recap: &Recap) -> String {
         (builds.len(), "failing build"),
     ];
     let parts = counts.into_iter().filter(|(number, _)| *number > 0);
-    parts.fold(format!("cycle {cycle}"), |line, (number, noun)| {
+    let mut line = parts.fold(format!("cycle {cycle}"), |line, (number, noun)| {
         format!("{line} · {}", text::count(number, noun))
-    })
+    });
+    if let last_seen @ 1.. = recap.failures.count_last_seen() {
+        line += &format!(" · {} last seen failing", text::count(last_seen, "check"));
+    }
+    line
 }

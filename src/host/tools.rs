@@ -46,7 +46,8 @@ pub fn status(task: &mut Fields) -> Option<TaskStatus> {
 /// Reads a whole task list from the array `list`, whose items have their text in `subject`.
 pub fn task_list(mut input: Fields, list: &str, subject: &str) -> Action {
     let task = |mut task: Fields| TaskChange {
-        task_id: None,
+        // Only a list with subjects has ids that later calls refer to.
+        task_id: task.id("id").filter(|_| subject == "subject"),
         subject: task.text(subject),
         status: status(&mut task),
     };

@@ -9,6 +9,7 @@ use crate::documents;
 use crate::event::{Author, Body, Handoff, NoteKind, Seq};
 use crate::exchange::export;
 use crate::git::Checkout;
+use crate::recap::other_runs::OtherRuns;
 use crate::recap::{Recap, load};
 use crate::util::{Error, Result, files, text, time};
 
@@ -36,7 +37,10 @@ pub fn run(
 ) -> Result<HandoffReport> {
     let (context, store) = (writer.context, writer.store);
     let recap = writer.session.as_ref().map(|session| load::load(context, store, &session.id));
-    let recap = recap.transpose()?.unwrap_or_default();
+    let mut recap = recap.transpose()?.unwrap_or_default();
+    if let Some(session) = &writer.session {
+        OtherRuns::update(store, session, &mut recap.failures)?;
+    }
     let summary = summary(&recap);
     // Commit first, so that no handoff is recorded if git refuses.
     let commit = if commit {
@@ -76,6 +80,7 @@ fn summary(recap: &Recap) -> String {
         (recap.commands.commits.len(), "commit", ""),
         (recap.files.all.len(), "file", " edited"),
         (recap.failures.count(), "check", " failing"),
+        (recap.failures.count_last_seen(), "check", " last seen failing"),
     ];
     let parts = counts
         .iter()

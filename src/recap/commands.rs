@@ -34,7 +34,7 @@ pub struct Unfinished {
     /// The host's process ended while it ran.
     pub is_cut_off: bool,
     /// Another call has finished since: if a third starts, this one was refused.
-    is_overtaken: bool,
+    pub is_overtaken: bool,
 }
 
 impl Commands {

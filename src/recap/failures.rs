@@ -1,10 +1,13 @@
-//! Tests and builds that fail. A failure is kept until a later run shows that it is gone.
+//! Checks that failed. Each is failing, passing, or not known any more: it counts as failing only
+//! while nothing since could have changed that.
+
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::{EventRef, EventText, push_bounded, take_where};
-use crate::command::checks;
-use crate::event::{Action, CheckRun, Command, Event, FORGOTTEN, PlaceId};
+use crate::command::checks::{self, gates};
+use crate::event::{Action, Body, CheckRun, Command, Event, FORGOTTEN, PlaceId};
 use crate::util::Time;
 
 /// For this long after `git stash`, runs are taken to be of other code, and are ignored.
@@ -14,8 +17,8 @@ const KEPT_FIXES: usize = 60;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Failures {
-    /// Oldest first.
-    pub failing: Vec<FailedRun>,
+    /// The failed runs that nothing has closed, oldest first. Not all are known to fail still.
+    pub open: Vec<FailedRun>,
     /// Tests that failed and then passed.
     pub fixed: Vec<EventText>,
     /// When the work was put aside with `git stash`, until it is back.
@@ -34,6 +37,12 @@ pub struct FailedRun {
     pub mark: EventRef,
     /// Since when all of `names` have failed.
     pub since: EventRef,
+    /// Nothing that could change its result has happened since.
+    pub is_current: bool,
+    /// A check of its kind ran later, without showing what became of these failures.
+    pub may_have_rerun: bool,
+    /// The commit that was checked out.
+    head: Option<String>,
 }
 
 impl FailedRun {
@@ -47,50 +56,98 @@ impl FailedRun {
         (self.names.len() + self.unnamed()).max(1)
     }
 
-    fn is_failing(&self) -> bool {
+    /// Its state, in the words that every output uses.
+    pub fn state(&self) -> &'static str {
+        if self.is_current { "failing" } else { "last seen failing" }
+    }
+
+    fn has_failures(&self) -> bool {
         self.has_unnamed || !self.names.is_empty()
     }
 }
 
 impl Failures {
+    /// The runs that are known to fail still.
+    pub fn failing(&self) -> impl DoubleEndedIterator<Item = &FailedRun> {
+        self.open.iter().filter(|failed| failed.is_current)
+    }
+
+    /// How many checks are known to fail still.
     pub fn count(&self) -> usize {
-        self.failing.iter().map(FailedRun::count).sum()
+        self.failing().map(FailedRun::count).sum()
+    }
+
+    /// How many checks were last seen failing, but may pass now.
+    pub fn count_last_seen(&self) -> usize {
+        self.open.iter().filter(|failed| !failed.is_current).map(FailedRun::count).sum()
+    }
+
+    /// Takes in one of the session's own events.
+    pub(super) fn fold_in(&mut self, body: &Body, event: &Event) {
+        self.follow_changes(body, event);
+        let Some(command) = finished_command(body) else { return };
+        // While the work is stashed, runs test other code.
+        if !self.is_stashed(event.header.time) {
+            command.current_checks().iter().for_each(|run| self.observe(run, event));
+        }
+        self.follow_stash(command, EventRef::of(event));
     }
 
     /// Takes in the runs of another session's event. They close failures, and open new ones only
     /// if `adopt` is set.
     pub fn fold_in_other_session(&mut self, event: &Event, adopt: bool) {
-        let Some(command) = command_of(event) else { return };
-        for run in &command.checks {
-            if adopt {
-                self.observe(run, EventRef::of(event), event.place);
+        let Some(body) = event.body() else { return };
+        let Some(command) = finished_command(&body) else { return };
+        let is_known = self.open.iter().any(|failed| failed.mark == EventRef::of(event));
+        for run in command.current_checks().iter() {
+            // Another session's commit or pull request is not this one's work.
+            if adopt && !is_known && ![gates::COMMIT, gates::CI].contains(&&*run.runner) {
+                self.observe(run, event);
             } else {
-                self.clear(run, EventRef::of(event), event.place);
+                self.clear(run, event);
             }
         }
+    }
+
+    /// Notes an event, of any session, that may have changed the result of earlier runs.
+    pub(super) fn follow_changes(&mut self, body: &Body, event: &Event) {
+        if self.open.is_empty() {
+            return;
+        }
+        let command = finished_command(body);
+        let may_change = match (body, command) {
+            (_, Some(command)) => command.may_change_files(),
+            (Body::ToolUsed(call), _) => matches!(&call.action, Action::Edit { files }
+                if files.iter().any(|file| Path::new(&file.path).is_relative())),
+            _ => false,
+        };
+        let head = event.header.head.as_ref();
+        self.open.retain_mut(|failed| {
+            if failed.place != event.place || failed.mark >= EventRef::of(event) {
+                return true;
+            }
+            let has_moved = command.is_some_and(|command| command.commit.is_some())
+                || head.zip(failed.head.as_ref()).is_some_and(|(now, then)| now != then);
+            failed.is_current &= !may_change && !has_moved;
+            failed.may_have_rerun = failed.may_have_rerun
+                || command.is_some_and(|command| checks::may_repeat(&command.command, &failed.run));
+            !(has_moved && failed.run.runner == gates::COMMIT)
+        });
     }
 
     /// Whether the work was stashed at `time`, judging by the calls before it, oldest first.
     pub fn is_stashed_after<'a>(calls: impl Iterator<Item = &'a Event>, time: Time) -> bool {
         let mut state = Self::default();
-        for (command, mark) in
-            calls.filter_map(|call| Some((command_of(call)?, EventRef::of(call))))
-        {
-            state.follow_stash(&command, mark);
+        for call in calls {
+            if let Some(command) = call.body().as_ref().and_then(finished_command) {
+                state.follow_stash(command, EventRef::of(call));
+            }
         }
         state.is_stashed(time)
     }
 
     fn is_stashed(&self, time: Time) -> bool {
         self.stashed.is_some_and(|since| time - since.time < STASH_TIMEOUT)
-    }
-
-    /// Takes in a command's runs, unless the work is stashed: then they tested other code.
-    pub(super) fn follow_command(&mut self, command: &Command, mark: EventRef, place: PlaceId) {
-        if !self.is_stashed(mark.time) {
-            command.checks.iter().for_each(|run| self.observe(run, mark, place));
-        }
-        self.follow_stash(command, mark);
     }
 
     fn follow_stash(&mut self, command: &Command, mark: EventRef) {
@@ -104,42 +161,58 @@ impl Failures {
     }
 
     /// Closes the failures that this run shows to be fixed, and adds its own.
-    pub(super) fn observe(&mut self, run: &CheckRun, mark: EventRef, place: PlaceId) {
+    pub(super) fn observe(&mut self, run: &CheckRun, event: &Event) {
+        let (mark, place) = (EventRef::of(event), event.place);
         let is_earlier = |old: &FailedRun| old.place == place && old.mark <= mark;
         let repeats = |old: &&FailedRun| {
             let has_all = run.failures.iter().all(|name| old.names.contains(name));
             is_earlier(old) && has_all && (!run.failures.is_empty() || old.run.rerun == run.rerun)
         };
-        let since = self.failing.iter().find(repeats).map_or(mark, |old| old.since);
-        self.clear(run, mark, place);
+        let since = self.open.iter().find(repeats).map_or(mark, |old| old.since);
+        self.clear(run, event);
         // A name that `forget` erased can never match a later pass, so it would fail for ever.
-        if run.passed
-            || run.rerun.contains(FORGOTTEN)
-            || run.failures.iter().any(|name| name.contains(FORGOTTEN))
-        {
+        let is_erased =
+            run.failures.iter().chain([&run.rerun]).any(|text| text.contains(FORGOTTEN));
+        // A subagent guesses at commands. Its failure counts only if it shows what is wrong.
+        let is_guess = !event.is_main_thread() && run.failures.is_empty() && run.failed == 0;
+        if run.passed || is_erased || is_guess || checks::is_in_scratch_folder(run) {
             return;
         }
         self.fixed.retain(|fix| !run.failures.contains(&fix.text));
         // A failure that is seen again is listed only under the newer run.
-        for old in self.failing.iter_mut().filter(|old| is_earlier(old)) {
+        for old in self.open.iter_mut().filter(|old| is_earlier(old)) {
             old.has_unnamed &= old.run.rerun != run.rerun;
-            old.names.retain(|name| old.run.runner != run.runner || !run.failures.contains(name));
+            old.names.retain(|name| !run.failures.contains(name));
         }
-        self.failing.retain(FailedRun::is_failing);
-        let has_unnamed = run.failures.is_empty() || run.failed > run.failures.len();
-        let names = run.failures.clone();
-        let failed = FailedRun { run: run.clone(), names, has_unnamed, place, mark, since };
-        push_bounded(&mut self.failing, failed, KEPT_RUNS);
+        self.open.retain(FailedRun::has_failures);
+        let failed = FailedRun {
+            run: run.clone(),
+            names: run.failures.clone(),
+            has_unnamed: run.failures.is_empty() || run.failed > run.failures.len(),
+            place,
+            mark,
+            since,
+            is_current: true,
+            // CI runs again by itself.
+            may_have_rerun: run.runner == gates::CI,
+            head: event.header.head.clone(),
+        };
+        push_bounded(&mut self.open, failed, KEPT_RUNS);
     }
 
-    fn clear(&mut self, later: &CheckRun, mark: EventRef, place: PlaceId) {
+    fn clear(&mut self, later: &CheckRun, event: &Event) {
+        let mark = EventRef::of(event);
         let mut fixed = Vec::new();
-        for old in self.failing.iter_mut().filter(|old| old.place == place && old.mark <= mark) {
-            old.has_unnamed = old.has_unnamed && !checks::clears(later, &old.run, None);
-            let gone = old.names.extract_if(.., |name| checks::clears(later, &old.run, Some(name)));
-            fixed.extend(gone.filter(|_| !old.run.build));
+        for old in self.open.iter_mut().filter(|old| old.place == event.place && old.mark < mark) {
+            let run = &old.run;
+            let gone = old.names.extract_if(.., |name| checks::clears(later, run, Some(name)));
+            fixed.extend(gone.filter(|_| !run.build));
+            old.names.retain(|name| !checks::replaces(later, run, Some(name)));
+            old.has_unnamed = old.has_unnamed
+                && !checks::clears(later, run, None)
+                && !checks::replaces(later, run, None);
         }
-        self.failing.retain(FailedRun::is_failing);
+        self.open.retain(FailedRun::has_failures);
         for text in fixed {
             take_where(&mut self.fixed, |fix| fix.text == text);
             push_bounded(&mut self.fixed, EventText { mark, text }, KEPT_FIXES);
@@ -148,14 +221,15 @@ impl Failures {
 
     /// Adds an earlier session's failures. The caller must then apply the runs that came later.
     pub(super) fn prepend(&mut self, earlier: Self) {
-        self.failing.splice(..0, earlier.failing);
+        self.open.splice(..0, earlier.open);
         self.fixed.splice(..0, earlier.fixed);
     }
 }
 
-fn command_of(event: &Event) -> Option<Command> {
-    match &mut event.body()?.tool_call_mut()?.action {
-        Action::Command(command) => Some(std::mem::take(command)),
+fn finished_command(body: &Body) -> Option<&Command> {
+    let (Body::ToolUsed(call) | Body::ToolFailed(call)) = body else { return None };
+    match &call.action {
+        Action::Command(command) => Some(command),
         _ => None,
     }
 }

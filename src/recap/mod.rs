@@ -96,6 +96,8 @@ impl Recap {
         let mark = EventRef::of(event);
         self.is_whole |= event.header.origin == Origin::Import;
         self.fold_in_background_result(&body, event);
+        self.failures.fold_in(&body, event);
+        self.tasks.follow_turns(&body, event);
         self.commands.fold_in(&body, event);
         self.delegations.fold_in(&body, event);
         if let Some(call) = body.tool_call().filter(|_| !matches!(body, Body::ToolStarted(_))) {
@@ -174,7 +176,6 @@ impl Recap {
         let mut undone = Vec::new();
         match &call.action {
             Action::Command(command) => {
-                self.failures.follow_command(command, mark, event.place);
                 self.links.follow_command(command, mark);
                 if command.commit.is_some() {
                     self.requests.note_commit();
@@ -224,7 +225,7 @@ impl Recap {
             started.filter(|(_, line)| code.is_some() && !line.text.ends_with('…'))
         {
             for run in checks::read(&line.text, "", code) {
-                self.failures.observe(&run, EventRef::of(event), event.place);
+                self.failures.observe(&run, event);
             }
         }
     }

@@ -1,4 +1,4 @@
-//! A test fails until a later run of it passes, whichever session makes that run.
+//! Sessions share a worktree, so one session's runs and edits bear on another's failures.
 
 use chrono::TimeDelta;
 
@@ -11,6 +11,8 @@ use crate::util::{Result, Time};
 const RECENT_RUNS: usize = 20;
 /// How many later runs are read to see whether this session's failures were fixed.
 const LATER_RUNS: usize = 400;
+/// How many of the latest events are read to see whether anything has changed since a failure.
+const LATEST_EVENTS: usize = 20;
 const MAX_RUN_AGE: TimeDelta = TimeDelta::days(7);
 /// How many calls before a run may have stashed the work.
 const MAX_STASH_LOOKBACK: u32 = 8;
@@ -25,21 +27,32 @@ pub struct OtherRuns {
 }
 
 impl OtherRuns {
+    /// Updates the failures of a session that is under way, as its own briefing would.
+    pub fn update(store: &Store, session: &Session, failures: &mut Failures) -> Result<()> {
+        if failures.open.is_empty() {
+            return Ok(());
+        }
+        let other = store.newest_sessions(Some(&[session.place]), 1, |it| it.id != session.id)?;
+        let last = other.first().map(|other| other.last);
+        Self { last, until: None, adopted_in: None }.apply(store, session, failures)
+    }
+
     /// Updates `failures` to what still fails in the session's worktree after these runs.
     pub fn apply(&self, store: &Store, session: &Session, failures: &mut Failures) -> Result<()> {
         // Work from another machine is carried on here, so the runs of both places are one series.
         let (home, adopt) = (self.adopted_in.unwrap_or(session.place), self.adopted_in.is_some());
-        let carried = failures.failing.iter_mut().filter(|failed| failed.place == session.place);
+        let carried = failures.open.iter_mut().filter(|failed| failed.place == session.place);
         carried.for_each(|failed| failed.place = home);
-        let runs = |since, limit| {
-            let checks = Filter::lanes_in(&[session.place, home], &[Lane::Check]);
-            store.find(&Filter { since, until: self.until, limit: Some(limit), ..checks })
+        let latest = |lanes: &[Lane], since, limit| {
+            let filter = Filter::lanes_in(&[session.place, home], lanes);
+            store.find(&Filter { since, until: self.until, limit: Some(limit), ..filter })
         };
+        let runs = |since, limit| latest(&[Lane::Check], since, limit);
         let mut seqs = Vec::new();
         if adopt && self.last > Some(session.last - MAX_RUN_AGE) {
             seqs = runs(Some(session.last - MAX_RUN_AGE), RECENT_RUNS)?;
         }
-        let oldest = failures.failing.iter().map(|failed| failed.mark.corrected_time()).min();
+        let oldest = failures.open.iter().map(|failed| failed.mark.corrected_time()).min();
         if oldest.is_some() && self.last >= oldest {
             let later = runs(oldest, LATER_RUNS)?;
             seqs = if later.len() > seqs.len() { later } else { seqs };
@@ -52,7 +65,18 @@ impl OtherRuns {
             }
         }
         // What fails in a subagent's own worktree says nothing of this one.
-        failures.failing.retain(|failed| failed.place == home);
+        failures.open.retain(|failed| failed.place == home);
+        let oldest = failures.open.iter().map(|failed| failed.mark.corrected_time()).min();
+        if oldest.is_some() && (adopt || self.last >= oldest) {
+            let mut seqs = latest(&[Lane::Edit], oldest, LATEST_EVENTS)?;
+            seqs.extend(latest(&[Lane::Check], oldest, LATEST_EVENTS)?);
+            seqs.extend(latest(&[Lane::Work, Lane::Talk], oldest, LATEST_EVENTS)?);
+            for event in store.fetch(&seqs)? {
+                if let Some(body) = event.body() {
+                    failures.follow_changes(&body, &Event { place: home, ..event });
+                }
+            }
+        }
         Ok(())
     }
 }

@@ -3,14 +3,22 @@
 use serde::{Deserialize, Serialize};
 
 use super::{EventRef, take_where};
-use crate::event::{TaskChange, TaskStatus};
+use crate::event::{Action, Body, Event, Lane, TaskChange, TaskStatus};
 
 const KEPT_CLOSED: usize = 60;
 const KEPT: usize = 260;
+/// After this many turns of editing, or commits, with no change to the list, a task may be long
+/// done. One is not enough: the user often just says to go on.
+const IDLE_STEPS_IN_PROGRESS: u32 = 2;
+const IDLE_STEPS_PENDING: u32 = 4;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tasks {
     all: Vec<Task>,
+    /// The commits, and the later turns that edited files, since the list last changed.
+    idle_steps: u32,
+    /// The turn under way has neither changed the list nor been counted as idle.
+    is_new_turn: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -44,8 +52,31 @@ impl Tasks {
         self.iter().filter(|task| task.status == TaskStatus::Completed)
     }
 
+    /// Whether the agent has gone on to other work without updating this open task, so that its
+    /// status is not known any more.
+    pub fn is_stale(&self, task: &Task) -> bool {
+        let limit = if task.status == TaskStatus::InProgress {
+            IDLE_STEPS_IN_PROGRESS
+        } else {
+            IDLE_STEPS_PENDING
+        };
+        self.idle_steps >= limit
+    }
+
+    pub(super) fn follow_turns(&mut self, body: &Body, event: &Event) {
+        let action = body.tool_call().map(|call| &call.action);
+        let is_commit =
+            matches!(action, Some(Action::Command(command)) if command.commit.is_some());
+        if matches!(body, Body::TurnEnded(_)) && event.is_main_thread() {
+            self.is_new_turn = true;
+        } else if is_commit || event.lane == Lane::Edit && std::mem::take(&mut self.is_new_turn) {
+            self.idle_steps += 1;
+        }
+    }
+
     pub(super) fn change(&mut self, change: &TaskChange, mark: EventRef) {
         let Some(id) = &change.task_id else { return };
+        (self.idle_steps, self.is_new_turn) = (0, false);
         // Ids start again once a list is finished, so a closed task's id may name a new one.
         let is_new = change.subject.is_some() && change.status == Some(TaskStatus::Pending);
         let known = self.all.iter_mut().rfind(|task| task.id.as_ref() == Some(id));
@@ -60,22 +91,32 @@ impl Tasks {
         self.bound();
     }
 
-    /// An item that leaves the list unfinished was dropped or reworded: either way it is not open.
+    /// Follows the host's own list. An item that leaves it unfinished was dropped or reworded:
+    /// either way it is not open.
     pub(super) fn replace_list(&mut self, list: &[TaskChange], mark: EventRef) {
         let mut tasks: Vec<Task> = list.iter().map(|item| new_task(item, mark)).collect();
         for task in &mut tasks {
             let known = take_where(&mut self.all, |known| {
-                known.id.is_none() && known.subject == task.subject
+                known.id == task.id && known.subject == task.subject
             });
             task.mark =
                 known.filter(|known| known.status == task.status).map_or(mark, |known| known.mark);
         }
-        self.all.retain(|task| task.id.is_some() || !task.is_open());
+        if tasks.iter().any(|task| task.mark == mark) {
+            (self.idle_steps, self.is_new_turn) = (0, false);
+        }
+        // The host has two kinds of list, with ids and without, and shows one at a time.
+        let is_other_kind =
+            |task: &Task| tasks.first().is_some_and(|new| new.id.is_some() != task.id.is_some());
+        self.all.retain(|task| is_other_kind(task) || !task.is_open());
         self.all.extend(tasks);
         self.bound();
     }
 
     pub(super) fn prepend(&mut self, mut earlier: Self) {
+        if self.all.is_empty() {
+            self.idle_steps += earlier.idle_steps;
+        }
         for task in &mut self.all {
             let is_same = |old: &Task| {
                 if task.subject.is_empty() {

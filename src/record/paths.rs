@@ -28,6 +28,11 @@ fn anchor_command(command: &mut Command, root: &Path) {
     for check in &mut command.checks {
         checks::anchor(check, &root.to_string_lossy(), &cwd.to_string_lossy());
     }
+    if command.commit.is_some()
+        && command.commits_in_scratch_folder(&root.to_string_lossy(), &cwd.to_string_lossy())
+    {
+        command.commit = None;
+    }
     command.folder = Some(relative(&cwd, root)).filter(|folder| !folder.is_empty());
 }
 

@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 
 use super::private::{self, Unclosed};
 use super::{Redactor, secrets};
+use crate::command::excerpt;
 use crate::event::{FieldClass, MEDIUM_BYTES};
 use crate::util::text;
 
@@ -56,7 +57,10 @@ impl<'a> Walk<'a> {
                 if FieldClass::of(key) == FieldClass::Words {
                     remove_private(string, Unclosed::HidesRest);
                 }
-                self.clean(string, limit.min(self.budget.max(MIN_STRING_BYTES)));
+                let limit = limit.min(self.budget.max(MIN_STRING_BYTES));
+                let cut =
+                    if key == "output" { excerpt::keeping_failures } else { text::head_and_tail };
+                self.clean_and_cut(string, limit, cut);
                 self.budget = self.budget.saturating_sub(string.len());
             }
             Value::Array(items) => {
@@ -120,6 +124,10 @@ impl<'a> Walk<'a> {
     }
 
     fn clean(&self, string: &mut String, limit: usize) {
+        self.clean_and_cut(string, limit, text::head_and_tail);
+    }
+
+    fn clean_and_cut(&self, string: &mut String, limit: usize, cut: fn(&str, usize) -> Cow<str>) {
         // First, and in the whole text: a passage may begin in the part that is cut out.
         remove_private(string, Unclosed::IsText);
         if let Some(ends) = self.clean_ends(string, limit) {
@@ -129,7 +137,7 @@ impl<'a> Walk<'a> {
         if let Cow::Owned(redacted) = self.redactor.text(string) {
             *string = redacted;
         }
-        if let Cow::Owned(capped) = text::head_and_tail(string, limit) {
+        if let Cow::Owned(capped) = cut(string, limit) {
             *string = capped;
         }
     }

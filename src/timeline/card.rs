@@ -174,10 +174,12 @@ fn task(task: &Task) -> Option<CardLine> {
 }
 
 fn open(recap: &Recap) -> Vec<CardLine> {
-    let failing = recap.failures.failing.iter().map(|failed| {
+    let failing = recap.failures.open.iter().map(|failed| {
         let names = failed.names.join(", ");
         let separator = if names.is_empty() { "" } else { ": " };
-        CardLine::new("failing", &format!("{}{separator}{names}", failed.run.rerun), failed.mark)
+        let doubt = if failed.is_current { "" } else { " (when last seen)" };
+        let text = format!("{}{separator}{names}{doubt}", failed.run.rerun);
+        CardLine::new("failing", &text, failed.mark)
     });
     let error =
         recap.turn_error.iter().map(|error| CardLine::new("error", &error.text, error.mark));

@@ -3,6 +3,7 @@
 mod bad_input;
 mod briefing;
 mod cases;
+mod checks;
 mod conflicts;
 mod cycles;
 mod deltas;

@@ -203,7 +203,9 @@ fn resume_point(situation: &Situation, work: &WorkPerformed) -> ResumePoint {
 fn resume_from_log(situation: &Situation, point: &mut ResumePoint) {
     let recap = situation.recap();
     let task = |status| {
-        recap?.tasks.open().find(|task| task.status == status).map(|task| task.subject.clone())
+        let tasks = &recap?.tasks;
+        let found = tasks.open().find(|task| task.status == status && !tasks.is_stale(task));
+        found.map(|task| task.subject.clone())
     };
     let handed_off = situation
         .handoff()
@@ -212,11 +214,15 @@ fn resume_from_log(situation: &Situation, point: &mut ResumePoint) {
     let noted = || situation.project.notes.last().map(|kept| kept.note.text.clone());
     let summary = handed_off.or_else(|| task(TaskStatus::InProgress)).or_else(asked).or_else(noted);
     point.summary = summary.unwrap_or_else(|| "Work without a recorded request".into());
-    let failed = recap.and_then(|recap| recap.failures.failing.last());
+    let failed =
+        recap.and_then(|recap| recap.failures.failing().next_back().or(recap.failures.open.last()));
     let is_unanswered =
         situation.handoff().is_none() && recap.is_some_and(|recap| !recap.is_answered());
     let actions = [
-        failed.map(|failed| format!("Fix {}", failed.names.first().unwrap_or(&failed.run.rerun))),
+        failed.map(|failed| {
+            let verb = if failed.is_current { "Fix" } else { "Check again:" };
+            format!("{verb} {}", failed.names.first().unwrap_or(&failed.run.rerun))
+        }),
         task(TaskStatus::InProgress).map(|subject| format!("Carry on: {subject}")),
         texts(situation.open_notes(NoteKind::Next)).pop(),
         task(TaskStatus::Pending).map(|subject| format!("Start: {subject}")),
@@ -234,9 +240,10 @@ fn all_warnings(situation: &Situation, work: &WorkPerformed) -> Vec<String> {
     let mut all: Vec<String> =
         warnings::of(situation).into_iter().map(|(warning, _)| warning).collect();
     all.extend(work.blocked.iter().map(|blocker| format!("Blocked: {blocker}")));
-    let failing = situation.recap().into_iter().flat_map(|recap| &recap.failures.failing);
+    let failing = situation.recap().into_iter().flat_map(|recap| &recap.failures.open);
     all.extend(failing.map(|failed| {
-        format!("Failing: `{}` {}", failed.run.rerun, failed.names.join(", ")).trim_end().to_owned()
+        let state = if failed.is_current { "Failing" } else { "Last seen failing" };
+        format!("{state}: `{}` {}", failed.run.rerun, failed.names.join(", ")).trim_end().to_owned()
     }));
     let uncommitted = situation.status().map_or(0, |status| status.uncommitted.len());
     if uncommitted > MANY_FILES {

@@ -2,6 +2,7 @@
 
 use crate::briefing::entry::{BriefingEntry, EntryTopic};
 use crate::briefing::{Situation, Tier};
+use crate::command::checks::gates;
 use crate::event::{StartSource, TaskStatus};
 use crate::language::priority::{self, Priority, Split};
 use crate::recap::FailedRun;
@@ -22,15 +23,22 @@ pub fn tasks_and_failures(situation: &Situation) -> Vec<BriefingEntry> {
     let mut tasks: Vec<_> = recap.tasks.open().collect();
     tasks.sort_by_key(|task| task.status != TaskStatus::InProgress);
     for (task, priority) in tasks.into_iter().zip(priority::OPEN_TASKS.first()) {
-        let (label, priority) = if task.status == TaskStatus::InProgress {
-            ("doing", priority::TASK_IN_PROGRESS)
-        } else {
-            ("to do", priority)
+        let is_started = task.status == TaskStatus::InProgress;
+        let when = situation.when(task.mark.time);
+        let (label, priority) = match (is_started, recap.tasks.is_stale(task)) {
+            (true, false) => ("doing".into(), priority::TASK_IN_PROGRESS),
+            (false, false) => ("to do".into(), priority),
+            (true, true) => {
+                (format!("last marked in progress {when}, not updated since"), priority)
+            }
+            (false, true) => (format!("last marked to do {when}, not updated since"), priority),
         };
         let line = format!("- {label}: {} #{}", text::one_line(&task.subject, 200), task.mark.seq);
         entries.push(BriefingEntry::line(EntryTopic::Task, priority, line));
     }
-    let failing = recap.failures.failing.iter().rev().zip(priority::FAILING_RUNS.first());
+    let mut runs: Vec<_> = recap.failures.open.iter().rev().collect();
+    runs.sort_by_key(|failed| !failed.is_current);
+    let failing = runs.into_iter().zip(priority::FAILING_RUNS.first());
     entries.extend(failing.map(|(failed, priority)| failure(situation, failed, priority)));
     entries
 }
@@ -38,7 +46,16 @@ pub fn tasks_and_failures(situation: &Situation) -> Vec<BriefingEntry> {
 /// Names come from a tool's output, so they are short, and quoted as code.
 fn failure(situation: &Situation, failed: &FailedRun, priority: Priority) -> BriefingEntry {
     let rerun = text::one_line(&failed.run.rerun, 200);
-    let open = format!("- failing since {}: `{rerun}`", situation.when(failed.since.time));
+    let seen = situation.when(failed.mark.time);
+    let state = match (failed.is_current, failed.may_have_rerun) {
+        _ if failed.run.runner == gates::COMMIT => {
+            format!("refused by a hook {seen}, no commit since")
+        }
+        (true, _) => format!("failing since {}", situation.when(failed.since.time)),
+        (false, false) => format!("last seen failing {seen}, not run since"),
+        (false, true) => format!("last seen failing {seen}, not seen to pass since"),
+    };
+    let open = format!("- {state}: `{rerun}`");
     let unnamed = failed.unnamed();
     let unnamed =
         if unnamed > 0 { format!(" ({unnamed} not named in the output)") } else { String::new() };
@@ -64,8 +81,11 @@ pub fn processes(situation: &Situation) -> Vec<BriefingEntry> {
         let id = text::one_line(id, 40);
         format!("- running in the background: `{}` (task {id}) #{}", line.text, line.mark.seq)
     });
-    let cut_off =
-        commands.unfinished.iter().filter(|call| call.is_cut_off || !is_own).map(|call| {
+    let cut_off = commands
+        .unfinished
+        .iter()
+        .filter(|call| call.is_cut_off || !is_own || !call.is_overtaken)
+        .map(|call| {
             let when = situation.when(call.line.mark.time);
             let state = if call.is_cut_off { "cut off" } else { "cut off or still running" };
             format!(

@@ -77,7 +77,7 @@ pub fn additions(
 /// The last turn has ended, and nothing is known to be left of it.
 fn is_finished(recap: &Recap) -> bool {
     let has_worked = recap.requests.latest_request().is_some_and(|request| request.led_to_edits);
-    let is_open = recap.tasks.open().next().is_some() || !recap.failures.failing.is_empty();
+    let is_open = recap.tasks.open().next().is_some() || !recap.failures.open.is_empty();
     let has_more =
         recap.closing.as_ref().is_some_and(|last| words::message::leaves_work(&last.text));
     recap.is_answered() && has_worked && !is_open && !has_more

@@ -82,7 +82,7 @@ fn commands(situation: &Situation, recap: &Recap, given: &Given) -> Vec<String> 
         0 | 1 => line.text.clone(),
         _ => line.text.replace(&in_root, "").replace(&under_root, ""),
     };
-    let is_failing = |line: &str| recap.failures.failing.iter().any(|each| each.run.rerun == line);
+    let is_failing = |line: &str| recap.failures.open.iter().any(|each| each.run.rerun == line);
     let bare = |line: &str| line.rsplit("&& ").next().unwrap_or(line).to_owned();
     let mut seen = HashSet::new();
     let lines = worked.proven().chain(worked.recent()).map(relative);

@@ -75,7 +75,7 @@ fn moved(situation: &Situation) -> Option<String> {
         .into_iter()
         .chain(commit)
         .reduce(|first, second| format!("{first}, and {second}"))?;
-    let doubt = if recap.failures.failing.is_empty() {
+    let doubt = if recap.failures.open.is_empty() {
         ""
     } else {
         " The test results above are from before."

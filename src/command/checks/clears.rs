@@ -3,7 +3,6 @@
 use super::path;
 use super::runners::{self, PathArguments, cargo};
 use super::selection::Selection;
-use super::steps::split_cd;
 use crate::event::CheckRun;
 
 /// Whether `later` shows that a failure of `earlier` is gone. `failure` is one of
@@ -12,24 +11,9 @@ pub fn clears(later: &CheckRun, earlier: &CheckRun, failure: Option<&str>) -> bo
     let name = failure.unwrap_or_default();
     let position = earlier.failures.iter().position(|known| known == name);
     let suite = position.and_then(|at| earlier.suites.get(at)).map_or("", String::as_str);
-    let (tool, earlier_tool) = (runners::named(&later.runner), runners::named(&earlier.runner));
+    let tool = runners::named(&later.runner);
     if later.runner != earlier.runner && !(tool.compiles && tool.toolchain() == earlier.runner) {
-        // The runners differ. A wrapper such as `make test` can fail in one tool, and on the next
-        // run get past that tool or print nothing that we recognise.
-        let got_further =
-            earlier.build && !later.build || earlier_tool.name.is_empty() && !later.passed;
-        let wrapper_passed = later.passed && (tool.name.is_empty() || earlier_tool.name.is_empty());
-        // A passing `lint` covers `lint:css`, and a passing `lint:fix` covers `lint`.
-        let task = later.runner.trim_end_matches(":fix");
-        let is_subtask = |rest: &str| rest.is_empty() || rest.starts_with(':');
-        let wider = later.passed
-            && earlier.build
-            && earlier.runner.strip_prefix(task).is_some_and(is_subtask);
-        if !(got_further || wrapper_passed || wider) {
-            return false;
-        }
-        let (now, then) = (split_cd(&later.rerun), split_cd(&earlier.rerun));
-        return now == then || wider && now.0 == then.0;
+        return false;
     }
     let still_fails = later.failures.iter().any(|known| known == name || known == suite);
     if (later.build || still_fails) && !earlier.build {
@@ -90,7 +74,11 @@ impl Comparison<'_> {
                 || self.now.has("--include-ignored") && variant == "--ignored"
         };
         let kept = |variant: &String| self.now.variants.contains(variant) || implied(variant);
-        self.saw_test() || self.then.variants.iter().all(kept)
+        // A task's name only hints at its options, so a run with options of its own may match it.
+        let may_match_task = self.saw_package()
+            && !self.now.variants.is_empty()
+            && self.then.variants.iter().all(|variant| !variant.starts_with('-'));
+        self.saw_test() || may_match_task || self.then.variants.iter().all(kept)
     }
 
     fn saw_test(&self) -> bool {

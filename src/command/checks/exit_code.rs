@@ -1,87 +1,102 @@
-//! What a command line's exit code proves about the steps whose output said nothing.
+//! Decides whether each check passed, from the exit code and the host's own flag. Where a pipe hides
+//! the code, the output's closing words stand in for it. A runner's report adds the names.
 
+use super::Ending;
 use super::steps::{Step, View};
 use super::verdict::Check;
+use super::wording::{self, Verdict};
 use crate::command::shell::Connector;
 
-/// Lower-case text that shows, in a build's output, that it failed or that it succeeded.
-const ERROR_WORDS: &[&str] =
-    &["error", "fail", "not found", "no such", "cannot", "err!", "***", "✖", "diff in", "go: "];
-const SUCCESS_WORDS: &[&str] =
-    &["built in", "success", "checks passed", " 0 issues", "no issues", "no fixes applied"];
+/// Codes from here up mean timed out, not found or killed, which says nothing about the code.
+const FIRST_ABNORMAL_CODE: i32 = 124;
 
-/// Infers a pass or a failure for the checks whose output did not report one.
-pub fn apply(code: i32, steps: &[Step], checks: &mut [Check], output: &str) {
+/// Corrects and completes what the runners' reports said about the checks.
+pub fn apply(ending: Ending, steps: &[Step], checks: &mut [Check], output: &str) {
     // The exit code covers the last step, and the steps joined to it by `&&`.
-    let start = steps.iter().rev().skip(1).take_while(|step| step.then == Connector::And).count();
-    let start = steps.len().saturating_sub(start + 1);
+    let chained = steps.iter().rev().skip(1).take_while(|step| step.then == Connector::And).count();
+    let start = steps.len().saturating_sub(chained + 1);
     let optional =
         |index: usize| steps[..index].last().is_some_and(|step| step.then == Connector::Or);
     let last_reported =
         checks.iter().rfind(|check| !check.is_unreported()).map(|check| check.index);
-    for check in checks.iter_mut().filter(|check| check.is_unreported()) {
+
+    let is_only_check = checks.len() == 1;
+    let mut hidden = Vec::new();
+    for check in checks.iter_mut().filter(|check| !optional(check.index)) {
         let index = check.index;
         let later_step_ran = last_reported.is_some_and(|last| {
             index < last && steps[index..last].iter().all(|step| step.then == Connector::And)
         });
-        let succeeded = !check.step.piped && (later_step_ran || code == 0 && index >= start);
-        let whole_end = matches!(check.view, View::Whole | View::Tail(_));
-        let quiet = code == 0 && whole_end && !check.program.tests && looks_clean(output, check);
-        if (succeeded || quiet) && !optional(index) {
-            check.infer_pass();
+        let has_own_code = !check.step.piped && index >= start && ending.code.is_some();
+        if has_own_code && ending.code == Some(0) || !check.step.piped && later_step_ran {
+            check.exited_with_zero();
+        } else if wording::never_started(output, check) {
+            check.forget_results();
+        } else if !has_own_code {
+            hidden.push(check);
         }
     }
-    if let Some(check) = checks.last_mut().filter(|check| check.step.piped && check.is_unreported())
-        && check.program.task.is_some()
-        && last_reported.is_none()
-        && says_it_failed(output)
-    {
-        check.infer_failure();
-    }
-    // Codes from 124 up mean timed out, not found or killed, which says nothing about the code.
-    let failed =
-        (1..124).contains(&code) && !output.contains("cd: ") && !output.contains("Missing script");
-    let chain = || checks.iter().filter(|check| check.index >= start);
-    if !failed || optional(start) || chain().any(|check| check.runs.iter().any(|run| !run.passed)) {
-        return;
-    }
-    // Blame a step only if no other could have caused the failure.
-    let from = last_reported.unwrap_or(0).max(start);
-    let mut suspects =
-        (from..steps.len()).filter(|&index| !steps[index].harmless && !steps[index].piped);
-    let (Some(culprit), None) =
-        (suspects.next_back(), suspects.find(|&index| Some(index) != last_reported))
-    else {
-        return;
+    // Words at the end may come from any other program that ran last.
+    let ends_line = |check: &Check| {
+        let mut later = steps[check.index + 1..].iter();
+        check.step.redirected || later.all(|step| step.harmless || step.program.is_some())
     };
-    let Some(check) = checks.iter_mut().find(|check| check.index == culprit) else { return };
-    let nothing_ran = check.has_report && check.runs.iter().all(|run| run.build);
-    if !nothing_ran {
-        check.infer_failure();
+    // A runner can count passes and then fail, as for an unhandled error or too little coverage.
+    let may_be_meant = |check: &Check| {
+        ends_line(check)
+            && (check.is_unreported() || is_only_check && wording::ends_failing(output))
+    };
+    judge_hidden(hidden, ending, output, &may_be_meant);
+
+    let failed = ending.code.is_some_and(|code| (1..FIRST_ABNORMAL_CODE).contains(&code));
+    let is_explained = checks.iter().any(|check| check.index >= start && check.has_failed());
+    if !failed || optional(start) || is_explained {
+        return;
+    }
+    let from = last_reported.unwrap_or(0).max(start);
+    let suspects: Vec<_> =
+        (from..steps.len()).filter(|&at| !steps[at].harmless && !steps[at].piped).collect();
+    // Blame a step only if the output names it, or no other could have caused the failure.
+    let is_alone = |index| suspects.iter().all(|&at| at == index || Some(at) == last_reported);
+    let culprit = checks.iter_mut().filter(|check| suspects.contains(&check.index)).find(|check| {
+        wording::blames(output, check)
+            || suspects.last() == Some(&check.index) && is_alone(check.index)
+    });
+    if let Some(check) = culprit.filter(|check| !check.ran_nothing()) {
+        check.infer_failure(output);
     }
 }
 
-/// Whether the output ends with a task runner's own message that its task failed.
-fn says_it_failed(output: &str) -> bool {
-    let words = [
-        "] Error ",
-        "ERROR task failed",
-        "ELIFECYCLE",
-        "error: Recipe `",
-        "\" exited with code ",
-        "error Command failed with",
-    ];
-    output.lines().rev().take(5).any(|line| words.iter().any(|word| line.contains(word)))
-}
-
-/// Whether the end of a build's output shows that it went well, when a pipe hides the exit code.
-fn looks_clean(output: &str, check: &Check) -> bool {
-    let is_echo = |line: &&str| line.starts_with("> ") || line.starts_with("$ ");
-    let said: String =
-        output.lines().filter(|line| !is_echo(line)).map(|line| format!(" {line}")).collect();
-    let said = said.to_lowercase().replace(" 0 errors", "").replace("no errors", "");
-    let has = |words: &[&str]| words.iter().any(|word| said.contains(word));
-    let says_only_errors = matches!(&*check.program.name, "tsc" | "go" | "go vet");
-    let silent = check.view == View::Whole && (said.trim().is_empty() || says_only_errors);
-    !has(ERROR_WORDS) && (silent || has(SUCCESS_WORDS))
+/// Judges the checks whose own exit code is not known. `may_be_meant` says whether words of failure
+/// that name no task may be about a check.
+fn judge_hidden(
+    mut checks: Vec<&mut Check>,
+    ending: Ending,
+    output: &str,
+    may_be_meant: &dyn Fn(&Check) -> bool,
+) {
+    checks.retain(|check| check.view != View::Hidden || ending.hides_failure);
+    let verdict = if ending.hides_failure { Verdict::Failed } else { wording::verdict(output) };
+    if verdict != Verdict::Failed {
+        // A line that failed may have stopped before these steps.
+        let were_reached = ending.code.is_none_or(|code| code == 0);
+        for check in checks.into_iter().filter(|check| were_reached && check.is_unreported()) {
+            // Without any exit code, silence proves nothing.
+            let is_told = ending.code.is_some() || verdict == Verdict::Passed;
+            if is_told && wording::ended_well(output, verdict, check) {
+                check.infer_pass();
+            }
+        }
+    } else if !checks.iter().any(|check| check.has_failed()) {
+        let only = |wanted: &dyn Fn(&Check) -> bool| {
+            let mut found = (0..checks.len()).filter(|&at| wanted(checks[at]));
+            found.next().filter(|_| found.next().is_none())
+        };
+        let culprit = only(&|check| wording::blames(output, check))
+            .or_else(|| only(&|check| ending.hides_failure && check.program.tests))
+            .or_else(|| only(&|check| ending.hides_failure || may_be_meant(check)));
+        if let Some(at) = culprit.filter(|&at| !checks[at].ran_nothing()) {
+            checks[at].infer_failure(output);
+        }
+    }
 }

@@ -2,8 +2,10 @@
 
 mod clears;
 mod exit_code;
+pub mod gates;
 mod path;
 mod program;
+mod related;
 mod report;
 mod runners;
 mod selection;
@@ -11,19 +13,56 @@ mod steps;
 #[cfg(test)]
 mod tests;
 mod verdict;
+mod wording;
 
 pub use clears::clears;
+pub(super) use path::{below, join};
+pub(super) use program::{listed, without_launchers};
+pub use related::replaces;
+pub(super) use steps::of as steps;
 
 use crate::event::CheckRun;
 
-/// The test and build runs that a shell command made, in order; none for any other command.
-/// `exit_code` is the whole command line's, where the host reports one.
-pub fn read(command: &str, output: &str, exit_code: Option<i32>) -> Vec<CheckRun> {
-    let steps = steps::of(command);
-    if steps.iter().all(|step| step.program.is_none()) {
+/// What the host says about how a command line ended.
+#[derive(Clone, Copy)]
+pub struct Ending {
+    /// The whole line's exit code, where the host reports one.
+    pub code: Option<i32>,
+    /// The host saw a run fail whose code the line hides, as a pipe does.
+    pub hides_failure: bool,
+}
+
+impl From<Option<i32>> for Ending {
+    fn from(code: Option<i32>) -> Self {
+        Self { code, hides_failure: false }
+    }
+}
+
+/// The checks that a shell command made, in order; none for any other command.
+pub fn read(command: &str, output: &str, ending: impl Into<Ending>) -> Vec<CheckRun> {
+    let (steps, ending) = (steps::of(command), ending.into());
+    let may_be_gate = command.contains("commit") || command.contains(gates::CI);
+    if !may_be_gate && steps.iter().all(|step| step.program.is_none()) {
         return Vec::new();
     }
-    verdict::runs(&steps, &crate::util::text::printable(output), exit_code)
+    let output = crate::util::text::printable(output);
+    let mut runs = verdict::runs(&steps, &output, ending);
+    if runs.iter().all(|run| run.passed) {
+        runs.extend(gates::refused_commit(&steps, &output, ending.code));
+    }
+    runs.extend(gates::pull_request(&steps, &output));
+    runs
+}
+
+/// Whether a command line starts a check of the same kind as `run`, whatever came of it.
+pub fn may_repeat(command: &str, run: &CheckRun) -> bool {
+    let programs = |line| steps::of(line).into_iter().filter_map(|step| step.program);
+    programs(&run.rerun).any(|then| programs(command).any(|now| now.purpose() == then.purpose()))
+}
+
+/// Whether an anchored run took place in a temporary folder outside the worktree.
+pub fn is_in_scratch_folder(run: &CheckRun) -> bool {
+    super::effects::is_scratch(&steps::split_cd(&run.rerun).0)
 }
 
 /// Rewrites a run's command and file names to be relative to `root`, the top of the worktree.

@@ -7,7 +7,7 @@ use crate::command::shell::is_assignment;
 use crate::event::CheckRun;
 
 /// Tasks that are taken to run the whole suite.
-const WHOLE_SUITE_TASKS: &str =
+pub const WHOLE_SUITE_TASKS: &str =
     "test tests check ci verify test:all test-all test:run test:ci test:coverage";
 /// Folders that are taken to hold the whole suite.
 const WHOLE_SUITE_FOLDERS: &str = "test tests spec";

@@ -12,6 +12,12 @@ pub struct Step {
     pub folder: String,
     /// As typed, without pipes and redirections.
     pub command: String,
+    /// The program and its arguments, with quotes taken off.
+    pub words: Vec<String>,
+    /// Its output goes to a file.
+    pub redirected: bool,
+    /// The line throws some standard error away.
+    pub may_hide_errors: bool,
     pub view: View,
     /// A pipe hides the exit code.
     pub piped: bool,
@@ -59,6 +65,7 @@ pub fn of(line: &str) -> Vec<Step> {
 
 fn within(line: &str, start: &str, enter_shells: bool) -> Vec<Step> {
     let commands = shell::parse(line);
+    let may_hide_errors = line.contains("2>/dev/null") || line.contains("2> /dev/null");
     let mut steps = Vec::new();
     // The folder of the shell, and of each subshell that is open.
     let mut folders = vec![start.to_owned()];
@@ -100,6 +107,9 @@ fn within(line: &str, start: &str, enter_shells: bool) -> Vec<Step> {
             program: Program::of(&words).filter(|_| !stashed && then != Connector::Background),
             folder: folder.clone(),
             command: [&first.env[..], &first.typed[..]].concat().join(" "),
+            words: first.words.clone(),
+            redirected: first.redirected,
+            may_hide_errors,
             view,
             piped: !filters.is_empty(),
             harmless: listed("cd echo printf export set sleep", name(first)),

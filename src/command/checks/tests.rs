@@ -1,5 +1,6 @@
 //! Runs on what the real tools printed: see `tests/checks/capture.sh`.
 
+mod any_tool;
 mod histories;
 
 use std::fmt::Write;
@@ -57,7 +58,9 @@ fn runs(tool: &str, title: &str) -> Vec<CheckRun> {
 fn failing(runs: impl IntoIterator<Item = CheckRun>) -> String {
     let mut open: Vec<(CheckRun, Option<String>)> = Vec::new();
     for run in runs {
-        open.retain(|(earlier, name)| !clears(&run, earlier, name.as_deref()));
+        open.retain(|(earlier, name)| {
+            !clears(&run, earlier, name.as_deref()) && !replaces(&run, earlier, name.as_deref())
+        });
         let unnamed = !run.passed && (run.failures.is_empty() || run.failed > run.failures.len());
         for name in run.failures.iter().cloned().map(Some).chain(unnamed.then_some(None)) {
             open.retain(|(earlier, known)| earlier.runner != run.runner || *known != name);
@@ -105,6 +108,10 @@ fn wrappers_are_known_by_their_output() {
         "CI=1 timeout 5m poetry run python -m pytest",
         "cd 'my api' && .venv/bin/pytest",
         "docker compose exec -T web pytest",
+        "docker-compose -f compose.test.yml run --rm -e A=1 test pytest",
+        "podman run -v ./tests:/tests image python -m pytest",
+        "kubectl exec api-0 -- pytest",
+        "rtk pytest",
     ] {
         let runs = read(&format!("{command} 2>&1 | tail -50"), &output, None);
         let found: Vec<_> =
@@ -125,7 +132,7 @@ fn text_about_a_run_is_no_run() {
         "npm ci",
         "cargo run",
         "cat > test.sh <<'END'\ncargo test\nEND",
-        "git commit -m 'cargo test'",
+        "git tag -m 'cargo test'",
         "cargo test --help",
         "cargo test > log 2>&1 &",
     ] {
@@ -140,10 +147,10 @@ fn an_exit_code_counts_only_where_it_is_the_checks_own() {
         ("cd web && make test", "boom", Some(2), "make test FAILED (partial)"),
         ("ruff check . && mypy", "", Some(0), "ruff build passed; mypy build passed"),
         ("npm run build 2>&1 | tail -1", "built in 2s", Some(0), "npm build build passed"),
-        ("npm run lint", "2 problems", None, ""),
-        ("make test | tail -1", "boom", Some(0), ""),
-        ("make test; echo done", "boom", Some(0), ""),
-        ("make test || true", "boom", Some(0), ""),
+        ("npm run lint", "linting", None, ""),
+        ("npm test | tail -1", "boom", Some(0), ""),
+        ("npm test; echo done", "boom", Some(0), ""),
+        ("npm test || true", "boom", Some(0), ""),
         (
             "cargo test && cargo clippy",
             "test result: FAILED. 0 passed; 1 failed",
@@ -168,6 +175,8 @@ fn an_exit_code_counts_only_where_it_is_the_checks_own() {
             Some(0),
             "tsc build passed; yarn types build passed",
         ),
+        ("make test 2>/dev/null | tail", "boom", Some(0), ""),
+        ("tsc | tail; ./report", "3 errors", Some(0), ""),
         ("git pull && make test", "boom", Some(1), ""),
         ("pytest", "pytest: command not found", Some(127), ""),
         (
@@ -232,6 +241,7 @@ fn shuffled_lines_and_words_never_panic() {
         for run in anchored(&command, &output, [None, Some(0), Some(1)][pick(3)]) {
             assert!(!run.passed || run.failures.is_empty());
             clears(&run, &earlier, earlier.failures.first().map(String::as_str));
+            replaces(&run, &earlier, None);
             earlier = run;
         }
     }

@@ -1,11 +1,11 @@
 //! Decides what an output and an exit code prove about each step of a command line.
 
-use super::exit_code;
 use super::program::Program;
 use super::report::RunnerReport;
 use super::runners::{ALL, LINT, PathArguments, Runner};
 use super::selection::Selection;
 use super::steps::{self, Step, View};
+use super::{Ending, exit_code, wording};
 use crate::event::CheckRun;
 
 /// A step that runs a check.
@@ -19,11 +19,15 @@ pub struct Check<'a> {
     script: Vec<Step>,
     pub runs: Vec<CheckRun>,
     /// A runner's output was found for this step, even if it says that no test ran.
-    pub has_report: bool,
+    has_report: bool,
+    /// The runner's last summary counted failures.
+    ends_failing: bool,
+    /// The command was wrong, and checked nothing.
+    never_started: bool,
 }
 
-/// The results of all checks among `steps`: first from the output, then from the exit code.
-pub fn runs(steps: &[Step], output: &str, exit_code: Option<i32>) -> Vec<CheckRun> {
+/// The results of all checks among `steps`.
+pub fn runs(steps: &[Step], output: &str, ending: Ending) -> Vec<CheckRun> {
     let length = output.lines().count();
     let checks = steps.iter().enumerate().filter_map(|(index, step)| {
         let program = step.program.as_ref()?;
@@ -33,7 +37,17 @@ pub fn runs(steps: &[Step], output: &str, exit_code: Option<i32>) -> Vec<CheckRu
             view => view,
         };
         let script = script(program, output).map(steps::of).unwrap_or_default();
-        Some(Check { index, step, program, view, script, runs: Vec::new(), has_report: false })
+        Some(Check {
+            index,
+            step,
+            program,
+            view,
+            script,
+            runs: Vec::new(),
+            has_report: false,
+            ends_failing: false,
+            never_started: false,
+        })
     });
     let mut checks: Vec<Check> = checks.take(16).collect();
     for runner in ALL {
@@ -41,9 +55,7 @@ pub fn runs(steps: &[Step], output: &str, exit_code: Option<i32>) -> Vec<CheckRu
             share(runner, &(runner.scan)(output), &mut checks);
         }
     }
-    if let Some(code) = exit_code {
-        exit_code::apply(code, steps, &mut checks, output);
-    }
+    exit_code::apply(ending, steps, &mut checks, output);
     for check in &mut checks {
         // Passes come first, so that no run clears a failure that the same step has just found.
         check.runs.sort_by_key(|run| (!run.passed, run.build || run.failures.is_empty()));
@@ -52,9 +64,16 @@ pub fn runs(steps: &[Step], output: &str, exit_code: Option<i32>) -> Vec<CheckRu
 }
 
 /// The command that a package manager says it ran. npm and pnpm print `> name@1.0.0 task` and then
-/// `> command`; yarn and bun print `$ command`.
+/// `> command`; yarn and bun print `$ command`, and mise `[task] $ command`.
 fn script<'a>(program: &Program, output: &'a str) -> Option<&'a str> {
     let task = program.task.as_deref()?;
+    if program.tool() == "mise" {
+        let echo = format!("[{task}] $ ");
+        return output
+            .lines()
+            .find_map(|line| line.strip_prefix(&echo))
+            .filter(|line| !line.ends_with('…') && program.args.is_empty());
+    }
     if program.name.starts_with("yarn ") || program.name.starts_with("bun ") {
         let mut echoes = output.lines().filter_map(|line| line.strip_prefix("$ "));
         return echoes.next().filter(|_| echoes.next().is_none());
@@ -126,10 +145,37 @@ impl Check<'_> {
         self.runs.is_empty() && !self.has_report
     }
 
-    /// Records a failure for which the output names no test or error.
-    pub fn infer_failure(&mut self) {
+    pub fn has_failed(&self) -> bool {
+        self.runs.iter().any(|run| !run.passed)
+    }
+
+    /// Whether the command was wrong, or its runner found no test to run.
+    pub fn ran_nothing(&self) -> bool {
+        self.never_started || self.has_report && self.runs.iter().all(|run| run.build)
+    }
+
+    /// Records that the command was wrong.
+    pub fn forget_results(&mut self) {
+        self.runs.clear();
+        self.never_started = true;
+    }
+
+    /// Records that the step's own exit code was 0. Failures in its output were then printed by a
+    /// test, unless the runner's last summary counts them: a script can swallow the code.
+    pub fn exited_with_zero(&mut self) {
+        if self.is_unreported() || self.has_failed() && !self.ends_failing {
+            self.infer_pass();
+        }
+    }
+
+    /// Records a failure that no runner's scanner found.
+    pub fn infer_failure(&mut self, output: &str) {
         self.runs.retain(|run| !run.build);
-        let run = self.run(&self.program.name, false, !self.program.tests);
+        let mut run = self.run(&self.program.name, false, !self.program.tests);
+        run.failures = wording::names(output, self.program.tests);
+        if let [only] = &self.script[..] {
+            run.script = only.program.is_some().then(|| only.rerun());
+        }
         self.runs.push(CheckRun { partial: true, ..run });
     }
 
@@ -184,6 +230,8 @@ fn share(runner: &Runner, report: &RunnerReport, checks: &mut [Check]) {
         let own = check.program.runner.unwrap_or(runner);
         let is_broken = broken.is_some_and(|(at, _)| at == position);
         check.has_report |= tested(check);
+        check.ends_failing |=
+            is_broken || owner == Some(position) && report.summary_passed != Some(true);
         if owner == Some(position) {
             let run = check.tests(runner, report, false);
             check.runs.push(CheckRun { partial: run.partial || several, ..run });

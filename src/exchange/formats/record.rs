@@ -59,13 +59,14 @@ impl SessionRecord<'_> {
         tasks.chain(notes).collect()
     }
 
-    /// The test runs that were still failing when the session stopped.
+    /// The checks that were failing, or last seen failing, when the session stopped.
     pub(super) fn failures(&self) -> impl Iterator<Item = String> {
-        self.recap.failures.failing.iter().map(|failed| {
+        self.recap.failures.open.iter().map(|failed| {
             let separator = if failed.names.is_empty() { "" } else { ": " };
             self.line(&format!(
-                "`{}` fails{separator}{}",
+                "`{}` {}{separator}{}",
                 failed.run.rerun,
+                if failed.is_current { "fails" } else { "was last seen failing" },
                 failed.names.join(", ")
             ))
         })

@@ -36,6 +36,9 @@ pub fn read(payload: &mut Fields, stage: Stage) -> ToolCall {
             status: status(&mut input),
         }),
         "TodoWrite" => task_list(input, "todos", "content"),
+        "TaskList" if response["tasks"].is_array() => {
+            task_list(response.into(), "tasks", "subject")
+        }
         "ExitPlanMode" | "exit_plan_mode" => {
             let plan = Fields::from(response).text("plan").or(input.text("plan"));
             Action::Plan { plan: plan.unwrap_or_default() }

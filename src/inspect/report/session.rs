@@ -88,8 +88,11 @@ fn open(recap: &Recap) -> Vec<RecapItem> {
     let tasks = recap.tasks.open();
     let tasks =
         tasks.map(|task| item(task.mark, format!("{}: {}", task.status.name(), task.subject)));
-    let failing = recap.failures.failing.iter().map(|failed| {
-        item(failed.mark, format!("failing: `{}` {}", failed.run.rerun, failed.names.join(", ")))
+    let failing = recap.failures.open.iter().map(|failed| {
+        item(
+            failed.mark,
+            format!("{}: `{}` {}", failed.state(), failed.run.rerun, failed.names.join(", ")),
+        )
     });
     let running =
         recap.commands.background.iter().map(|(_, line)| labelled("in the background", line));

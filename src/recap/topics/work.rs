@@ -40,7 +40,7 @@ impl WorkType {
         if let Some(found) = of_changes(&said, paths) {
             return found;
         }
-        let has_failures = !recap.failures.failing.is_empty() || !recap.failures.fixed.is_empty();
+        let has_failures = !recap.failures.open.is_empty() || !recap.failures.fixed.is_empty();
         if !recap.commands.commits.is_empty() {
             strongest(&said, &[Maintenance, Implementation, Troubleshooting, Integration])
         } else if recap.requests.plan.is_some() || recap.tasks.open().next().is_some() {
