@@ -17,6 +17,7 @@ mod inspect;
 mod language;
 mod logging;
 mod mcp;
+mod memory;
 mod notes;
 mod project;
 mod recap;

@@ -1,7 +1,9 @@
 //! An entry is one item of a briefing, made of parts that can be left out one by one.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
+use crate::event::Seq;
 use crate::language::priority::{Priority, SPARE, Split};
 use crate::language::words;
 use crate::util::text;
@@ -17,6 +19,8 @@ pub enum EntryTopic {
     Request,
     Said,
     Plan,
+    Saying,
+    Recipe,
     Task,
     Failure,
     Process,
@@ -156,6 +160,30 @@ impl BriefingEntry {
     /// Hides the entry if the host gives the model the same by itself.
     pub fn given_if(self, condition: bool) -> Self {
         self.withheld_if(condition, GIVEN)
+    }
+
+    /// Leaves out what cites a closed event. Every section cites as `#N`: beside a quotation or a
+    /// list, or as the last such number of a line or an item.
+    pub fn without_closed(mut self, closed: &HashSet<Seq>) -> Self {
+        let cites_closed = |text: &str| {
+            let number =
+                |rest: &str| rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok();
+            text.rsplit(" #")
+                .take(text.matches(" #").count())
+                .find_map(number)
+                .is_some_and(|seq| closed.contains(&seq))
+        };
+        if closed.is_empty() {
+            return self;
+        }
+        let is_open = |part: &EntryPart| !(self.is_list && cites_closed(&part.text));
+        let is_closed = cites_closed(&self.open)
+            || cites_closed(&self.close)
+            || !self.parts.iter().any(is_open);
+        if !is_closed {
+            self.parts.retain(is_open);
+        }
+        self.withheld_if(is_closed, "closed with `hookctl resolve`")
     }
 
     /// Empty while no part is chosen.

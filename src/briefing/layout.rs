@@ -15,6 +15,8 @@ const USUAL: Template = &[
     ("Resume", &[Resume]),
     ("Learned", &[DeadEnd, Decision, Finding]),
     ("Also used", &[Used]),
+    ("Said in other sessions", &[Saying]),
+    ("Works here", &[Recipe]),
     ("Done", &[Done]),
     ("Repository", &[Repository]),
     ("Sprint", &[Sprint]),

@@ -7,6 +7,7 @@ use crate::documents::ProjectDocuments;
 use crate::event::{Author, Breadcrumb, NoteKind, PlaceId, StartSource};
 use crate::git::{Head, LogEntry, Status};
 use crate::inspect::conflicts::SharedFile;
+use crate::memory::Lessons;
 use crate::recap::{KeptHandoff, KeptNote, ProjectState, Recap};
 use crate::store::Session;
 use crate::util::Time;
@@ -26,6 +27,8 @@ pub struct Situation {
     /// The folder of this place.
     pub root: String,
     pub project: ProjectState,
+    /// What other sessions have taught, less what the agent knows already.
+    pub lessons: Lessons,
     /// The project's other recent sessions, newest first.
     pub other_sessions: Vec<OtherSession>,
     /// Oldest first.
@@ -103,7 +106,7 @@ impl Situation {
 
     pub fn tier(&self) -> Tier {
         if self.work.as_ref().is_some_and(|work| work.recap.last.seq > 0)
-            || !self.project.notes.is_empty()
+            || self.project.last_own_note().is_some()
         {
             Tier::Rich
         } else if self.workspace.handoff.is_some() {
@@ -141,7 +144,7 @@ impl Situation {
     pub fn last_activity(&self) -> Option<Time> {
         let work = self.recap().map(|recap| recap.last).filter(|last| last.seq > 0);
         let logged =
-            work.max(self.project.notes.last().map(|kept| kept.mark)).map(|mark| mark.time);
+            work.max(self.project.last_own_note().map(|kept| kept.mark)).map(|mark| mark.time);
         let committed = || Time::from_timestamp(self.log().first()?.epoch, 0);
         logged.or_else(|| self.workspace.handoff.as_ref()?.time).or_else(committed)
     }

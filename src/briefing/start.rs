@@ -4,8 +4,9 @@ use std::fs;
 
 use super::gather::{BriefingRequest, GitQuery, gather};
 use super::{Limit, Situation, compose};
-use crate::event::{Author, Event, NoteKind, StartSource};
+use crate::event::{Author, Body, Event, NoteKind, StartSource};
 use crate::host::{BriefingPoint, Host};
+use crate::memory;
 use crate::project::{Context, CurrentProject, DiskLocation};
 use crate::record::{self, Gap, Outcome, Recorded, Recording, nothing_is_recorded};
 use crate::store::Store;
@@ -84,9 +85,10 @@ pub fn at_start(
         cap: host.spec().context_cap,
     };
     let briefing = compose(&situation, limit, None).text;
+    let is_unattended = matches!(event.and_then(Event::body), Some(Body::SessionStarted(start)) if start.unattended);
     let message = match source {
         StartSource::Subagent => String::new(),
-        _ => message(context, &here, &situation, &briefing, &faults),
+        _ => message(context, &here, &situation, &briefing, &faults, is_unattended),
     };
     StartReply { briefing, message }
 }
@@ -163,6 +165,7 @@ fn message(
     situation: &Situation,
     briefing: &str,
     faults: &[String],
+    is_unattended: bool,
 ) -> String {
     let cycle =
         if situation.is_log_unreadable { String::new() } else { format!("cycle {}, ", here.cycle) };
@@ -170,7 +173,10 @@ fn message(
         "hookctl: {cycle}briefing given ({}).",
         text::count(briefing.chars().count(), "character")
     );
-    for news in faults.iter().cloned().chain(announce_new_rules(context, here, situation)) {
+    // A script's user would never see the tip, and it is given only once.
+    let tip = (!is_unattended).then(|| memory::take_tip(context, here.project, &situation.lessons));
+    let pinned = announce_new_rules(context, here, situation);
+    for news in faults.iter().cloned().chain(pinned).chain(tip.flatten()) {
         line = format!("{line} {}", text::one_line(&news, 400));
     }
     line

@@ -6,6 +6,7 @@ use super::output::say;
 use crate::host::Host;
 use crate::import;
 use crate::inspect::stranded;
+use crate::memory;
 use crate::project::Context;
 use crate::record::{self, Importer, Tally};
 use crate::util::text::count;
@@ -34,6 +35,7 @@ pub fn run(Args { paths }: Args) -> Result<()> {
     }
     let store = record::open_store(&context)?;
     let known = store.all_places()?.iter().map(|place| place.project).collect();
+    let seen = store.last_seq()?;
     let mut importer = Importer::new(&context, &store, progress_bar());
     let outcome = match own {
         Some(folder) => import::transcripts_in(&mut importer, folder),
@@ -41,6 +43,9 @@ pub fn run(Args { paths }: Args) -> Result<()> {
     };
     importer.progress.finish_and_clear();
     importer.tally.advice.extend(stranded::advice(&context, &store, &known)?);
+    if let Err(error) = memory::update_after(&context, &store, seen) {
+        tracing::warn!("the next start will have to read the imported sessions: {error}");
+    }
     let reported = report(importer.tally);
     outcome.and(reported)
 }

@@ -18,6 +18,7 @@ pub struct Config {
     pub semantic: SemanticConfig,
     pub exclude: ExcludeConfig,
     pub briefing: Budgets,
+    pub memory: MemoryConfig,
     pub export: ExportConfig,
 }
 
@@ -57,6 +58,19 @@ pub struct ExcludeConfig {
     /// Set if the config may have exclusions that could not be read. Nothing is recorded then.
     #[serde(skip)]
     pub is_unknown: bool,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MemoryConfig {
+    /// Add a line in mid-session when something is named that an earlier session dealt with.
+    pub reminders: bool,
+}
+
+impl Default for MemoryConfig {
+    fn default() -> Self {
+        Self { reminders: true }
+    }
 }
 
 /// What is exported automatically when a session ends.

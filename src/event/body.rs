@@ -208,6 +208,9 @@ pub struct Note {
     pub alternatives: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub files: Vec<String>,
+    /// The event that its words come from.
+    #[serde(skip_serializing_if = "is_default")]
+    pub source_event: Option<EventId>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -254,7 +257,7 @@ impl Author {
     }
 }
 
-/// Closes a note.
+/// Closes a note, or the lines of a briefing that come from another event.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Resolution {

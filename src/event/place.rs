@@ -29,6 +29,11 @@ pub struct Place {
 }
 
 impl Place {
+    /// Where the rules for every project are kept. It is the same place on every machine.
+    pub fn all_projects() -> Self {
+        Self { path: "(all projects)".into(), ..Self::default() }
+    }
+
     pub fn id(&self) -> PlaceId {
         let key = format!("{}\0{}\0{}", self.machine, self.path, self.born.unwrap_or(0));
         PlaceId(xxh3_64(key.as_bytes()))

@@ -4,6 +4,7 @@
 mod closing;
 pub mod input;
 pub mod payload;
+mod remind;
 mod respond;
 pub mod statusline;
 

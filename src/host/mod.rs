@@ -4,6 +4,7 @@ mod authorship;
 pub mod claude;
 mod codex;
 mod foreign;
+mod instructions;
 mod protocol;
 mod spec;
 mod tools;
@@ -13,7 +14,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 pub use authorship::{Message, Passage, Voice};
-pub use protocol::reply;
+pub use instructions::instruction_files;
+pub use protocol::{reminder_reply, reply};
 pub use spec::{ContextCap, HostSpec, ResumeSpec};
 pub use wire::{Fields, parse_json};
 

@@ -119,3 +119,13 @@ pub fn reply(point: Option<&BriefingPoint>, context: &str, message: &str) -> Opt
     }
     (!reply.is_empty()).then(|| reply.into())
 }
+
+/// The reply that gives the model one line beside a prompt or a tool's result.
+pub fn reminder_reply(kind: &Kind, line: &str) -> Value {
+    let event = match kind {
+        Kind::ToolFailed => "PostToolUseFailure",
+        Kind::ToolUsed => "PostToolUse",
+        _ => "UserPromptSubmit",
+    };
+    json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": line}})
+}

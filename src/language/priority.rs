@@ -225,6 +225,15 @@ pub const DONE_WITHOUT_LOG: Split = split(5, 55, 35);
 /// A test that passes again needs no action.
 pub const FIXED_TEST: Priority = Priority(25);
 
+// What other sessions have taught.
+
+/// The user has had to say these again, so the first few rank with this session's preferences.
+pub const SAYINGS: Split = split(3, 81, 68);
+/// An error that keeps coming back costs as much as a dead end.
+pub const PITFALLS: Split = split(2, 77, 60);
+/// The agent can find the project's commands by itself, with a call or two.
+pub const PROJECT_COMMANDS: Split = split(3, 59, 45);
+
 // The repository and the project.
 
 /// One short line that says which code all the rest is about.

@@ -231,8 +231,9 @@ fn note(call: &ToolRequest) -> Result<String> {
     let files = files.iter().map(|file| folder.join(file).to_string_lossy().into_owned()).collect();
     let mut note_writer = NoteWriter::open(&call.context, &call.store, call.session_id())?;
     note_writer.here = CurrentProject::at(&call.context, &call.store, &folder)?;
-    let added =
-        note_writer.add(Note { kind, text, author: Author::Agent, why, alternatives, files })?;
+    let author = Author::Agent;
+    let note = Note { kind, text, author, why, alternatives, files, source_event: None };
+    let added = note_writer.add(note)?;
     Ok(format!("Noted {} #{}.", kind.name(), added.seq))
 }
 

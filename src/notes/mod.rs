@@ -1,10 +1,12 @@
 //! Adding and resolving notes.
 
 pub mod handoff;
+mod resolve;
 
-use crate::event::{Author, Body, Draft, Event, Kind, Note, Resolution};
+pub use resolve::resolve;
+
+use crate::event::{Author, Body, Draft, Event, Note, Place};
 use crate::project::{Context, CurrentProject, lookup};
-use crate::recap::load;
 use crate::store::{Session, Store};
 use crate::util::{Error, ErrorKind, Result, time};
 use crate::{host, record};
@@ -54,7 +56,18 @@ impl<'a> NoteWriter<'a> {
     }
 
     /// Records a note. Paths inside the project are stored relative to its root.
-    pub fn add(&self, mut note: Note) -> Result<Event> {
+    pub fn add(&self, note: Note) -> Result<Event> {
+        self.record(Body::NoteAdded(self.tidy(note)?))
+    }
+
+    /// Records a note that holds in every project, and so belongs to no folder or session.
+    pub fn add_global(&self, note: Note) -> Result<Event> {
+        let body = Body::NoteAdded(self.tidy(note)?);
+        let draft = Draft::own(None, time::now(), Place::all_projects(), body);
+        record::append_own(self.context, self.store, draft)
+    }
+
+    fn tidy(&self, mut note: Note) -> Result<Note> {
         note.text = note.text.trim().to_owned();
         if note.text.is_empty() {
             return Err(Error::of(ErrorKind::Usage, "the note is empty")
@@ -65,37 +78,6 @@ impl<'a> NoteWriter<'a> {
             let relative = absolute.strip_prefix(self.here.root()).unwrap_or(&absolute);
             *file = relative.to_string_lossy().into_owned();
         }
-        self.record(Body::NoteAdded(note))
+        Ok(note)
     }
-}
-
-/// Closes a note, and any open note with the same kind and text. Returns the message to show.
-pub fn resolve(
-    context: &Context,
-    store: &Store,
-    reference: &str,
-    wontfix: bool,
-    author: Author,
-    session: Option<&str>,
-) -> Result<String> {
-    let found = lookup::event(store, reference)?.filter(|event| event.kind == Kind::NoteAdded);
-    let event = found.ok_or_else(|| {
-        Error::new(format!("{reference} is not a note"))
-            .hint("`hookctl notes` lists them with their numbers")
-    })?;
-    let here = CurrentProject::known(context, store, event.place)?;
-    let state = load::project_state(store, &here.places, None)?;
-    let named = state.notes.iter().find(|kept| kept.id == event.header.id);
-    let named = named.map(|kept| (kept.note.kind, &kept.note.text));
-    let session = session.map(|id| store.session(id)).transpose()?.flatten();
-    let note_writer = NoteWriter { context, store, here, session };
-    let mut was_open = false;
-    for kept in state.notes.iter().filter(|kept| {
-        Some((kept.note.kind, &kept.note.text)) == named && state.resolution(kept).is_none()
-    }) {
-        note_writer.record(Body::NoteResolved(Resolution { note_id: kept.id, wontfix, author }))?;
-        was_open = true;
-    }
-    let outcome = if was_open { "Resolved" } else { "Already resolved:" };
-    Ok(format!("{outcome} #{}, {}", event.seq, event.summary()))
 }

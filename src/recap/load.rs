@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{EventRef, ProjectState, Recap};
-use crate::event::{Event, EventId, Lane, PlaceId, Seq};
+use crate::event::{Event, EventId, Lane, Place, PlaceId, Seq};
 use crate::project::Context;
 use crate::store::{Cache, Filter, Store};
 use crate::util::{Result, Time};
@@ -74,15 +74,17 @@ pub fn load_before(store: &Store, session: &str, end: EventRef) -> Result<Recap>
     Ok(recap)
 }
 
-/// The notes and handoffs of the project that these places make.
+/// The notes and handoffs of the project that these places make, and the rules for all projects.
 pub fn project_state(
     store: &Store,
     places: &[PlaceId],
     until: Option<Time>,
 ) -> Result<ProjectState> {
     let mut state = ProjectState::default();
-    let filter = Filter { until, ..Filter::lanes_in(places, &[Lane::Note]) };
+    let places = [places, &[Place::all_projects().id()]].concat();
+    let filter = Filter { until, ..Filter::lanes_in(&places, &[Lane::Note]) };
     fold(store, &filter, |event| state.fold_in(event))?;
+    state.look_up_numbers(store)?;
     Ok(state)
 }
 

@@ -1,12 +1,15 @@
 //! A project's notes and handoffs, which last beyond the session that made them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use chrono::TimeDelta;
 
 use super::EventRef;
-use crate::event::{Body, Event, EventId, Handoff, Note, NoteKind, PlaceId, Resolution};
-use crate::util::Time;
+use crate::event::{
+    Body, Event, EventId, Handoff, Note, NoteKind, Place, PlaceId, Resolution, Seq,
+};
+use crate::store::Store;
+use crate::util::{Result, Time};
 
 /// A note is archived once it is this much older than the latest work, or this many are newer.
 const ARCHIVE_AGE: TimeDelta = TimeDelta::hours(48);
@@ -18,6 +21,10 @@ pub struct ProjectState {
     pub notes: Vec<KeptNote>,
     /// Kept apart from the notes, because a sync can bring a resolution before its note.
     resolutions: HashMap<EventId, (EventRef, Resolution)>,
+    /// The events, other than notes, whose lines someone has closed with `resolve`.
+    pub closed: HashSet<Seq>,
+    /// The events that notes were made from.
+    pub sources: HashSet<Seq>,
     /// The latest handoff in each place.
     pub handoffs: HashMap<PlaceId, KeptHandoff>,
 }
@@ -28,6 +35,8 @@ pub struct KeptNote {
     pub mark: EventRef,
     pub session_id: Option<String>,
     pub note: Note,
+    /// It holds in every project.
+    pub is_global: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -44,7 +53,8 @@ impl ProjectState {
         match event.body() {
             Some(Body::NoteAdded(note)) => {
                 let (id, session_id) = (event.header.id, event.header.session_id.clone());
-                self.notes.push(KeptNote { id, mark, session_id, note });
+                let is_global = event.place == Place::all_projects().id();
+                self.notes.push(KeptNote { id, mark, session_id, note, is_global });
             }
             Some(Body::NoteResolved(resolution)) => {
                 self.resolutions.insert(resolution.note_id, (mark, resolution));
@@ -57,13 +67,30 @@ impl ProjectState {
         }
     }
 
+    /// Fills in `closed` and `sources`. Events name each other by id, and briefings by number.
+    pub(super) fn look_up_numbers(&mut self, store: &Store) -> Result<()> {
+        let notes: HashSet<_> = self.notes.iter().map(|kept| kept.id).collect();
+        for &id in self.resolutions.keys().filter(|id| !notes.contains(id)) {
+            self.closed.extend(store.seq_of(id)?);
+        }
+        for id in self.notes.iter().filter_map(|kept| kept.note.source_event) {
+            self.sources.extend(store.seq_of(id)?);
+        }
+        Ok(())
+    }
+
+    /// The newest note that is about this project alone.
+    pub fn last_own_note(&self) -> Option<&KeptNote> {
+        self.notes.iter().rfind(|kept| !kept.is_global)
+    }
+
     pub fn resolution(&self, note: &KeptNote) -> Option<&(EventRef, Resolution)> {
         self.resolutions.get(&note.id)
     }
 
     /// The unresolved notes, oldest first. Of identical notes only the newest is returned.
     pub fn open(&self) -> Vec<&KeptNote> {
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         let open = self.notes.iter().rev().filter(|kept| self.resolution(kept).is_none());
         let mut distinct: Vec<_> =
             open.filter(|kept| seen.insert((kept.note.kind.name(), &kept.note.text))).collect();
@@ -76,7 +103,8 @@ impl ProjectState {
     /// items are never archived; a handoff archives decisions and keeps what can be reused.
     pub fn by_age(&self, latest: Time) -> (Vec<&KeptNote>, Vec<&KeptNote>) {
         let open = self.open();
-        let latest = open.last().map_or(latest, |newest| newest.mark.corrected_time().max(latest));
+        let newest = open.iter().rfind(|kept| !kept.is_global);
+        let latest = newest.map_or(latest, |newest| newest.mark.corrected_time().max(latest));
         let crowded_out = open.len().checked_sub(ARCHIVE_COUNT + 1).map(|at| open[at].mark);
         let handoff = self.handoffs.values().map(|kept| kept.mark).max();
         open.into_iter().partition(|kept| {

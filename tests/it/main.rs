@@ -14,6 +14,7 @@ mod install;
 mod layout;
 mod listing;
 mod mcp;
+mod memory;
 mod notes;
 mod other_tools;
 mod projects;

@@ -36,7 +36,7 @@ fn a_rule_opens_every_briefing_until_it_is_resolved() {
     assert_has(&sandbox.out(&["resolve", &seq]), &["Already"]);
     assert_lacks(&sandbox.compact("s"), &["linter"]);
     assert_eq!(sandbox.json_lines(&["notes", "--resolved", "--json"])[0]["status"], "wontfix");
-    assert_has(&sandbox.run(&["resolve", "2"]).failed(1), &["not a note"]);
+    assert_has(&sandbox.run(&["resolve", "1"]).failed(1), &["not a note"]);
 }
 
 #[test]

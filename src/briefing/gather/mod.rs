@@ -15,6 +15,7 @@ use super::{Situation, Work};
 use crate::documents;
 use crate::event::StartSource;
 use crate::inspect::conflicts;
+use crate::memory::Memory;
 use crate::project::{Context, CurrentProject};
 use crate::recap::load;
 use crate::store::Store;
@@ -96,6 +97,12 @@ fn read_log(
     }
     if request.source == StartSource::Clear && situation.handoff().is_some() {
         situation.source = StartSource::Startup;
+    }
+    if matches!(situation.source, StartSource::Startup | StartSource::Compact) {
+        let memory = Memory::of(context, store, here.project)?;
+        situation.lessons =
+            if request.is_past { memory.lessons_at(request.now)? } else { memory.lessons()? };
+        situation.lessons.drop_known(&situation.project, here);
     }
     if request.source != StartSource::Subagent {
         situation.other_sessions = history.other_sessions(situation.work.as_ref())?;

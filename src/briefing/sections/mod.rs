@@ -12,6 +12,7 @@ mod repository;
 mod request;
 mod resume;
 mod said;
+mod taught;
 mod used;
 pub mod warnings;
 
@@ -69,6 +70,9 @@ pub fn entries(situation: &Situation, budget: usize) -> Vec<BriefingEntry> {
         entries.extend(project::documents(situation));
         entries.extend(project::sessions(situation));
     }
+    let closed = &situation.project.closed;
+    entries = entries.into_iter().map(|entry| entry.without_closed(closed)).collect();
+    entries.extend(taught::of(situation, &entries));
     if situation.source != StartSource::Subagent {
         let warning = |(text, priority)| {
             BriefingEntry::line(EntryTopic::Warning, priority, format!("- {text}"))

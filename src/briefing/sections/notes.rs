@@ -94,8 +94,9 @@ fn entry(situation: &Situation, kept: &KeptNote, priority: Priority) -> Briefing
         Author::Agent => " by the agent",
         Author::Imported => ", imported",
     };
+    let scope = if kept.is_global { " for all projects" } else { "" };
     let day = situation.day(kept.mark.time);
-    let close = format!(" ({}{by}, {day} #{})", note.kind.name(), kept.mark.seq);
+    let close = format!(" ({}{scope}{by}, {day} #{})", note.kind.name(), kept.mark.seq);
     // An imported note from before this session must not crowd out the user's words.
     let is_old_import = note.author == Author::Imported
         && situation.work.as_ref().is_some_and(|work| kept.mark < work.session.began_at);

@@ -42,7 +42,7 @@ classes! {
         Note.kind Note.author Resolution.note_id Resolution.author Handoff.author Commit.sha
         ProjectLink.place_id ProjectLink.joins Place.root_commit ForgetOrder.place_ids
         ForgetOrder.session_ids HashedPhrase.salt HashedPhrase.digest Withdrawal.event_id
-        Withdrawal.prompt_id;
+        Withdrawal.prompt_id Note.source_event;
     Foreign: Draft.raw Action.input;
     Words: Prompt.prompt Remark.text Notice.text Note.text Action.plan Answer.answer
         TurnEnd.message TurnFailure.message Handoff.message Handoff.summary Compaction.summary

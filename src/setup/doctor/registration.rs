@@ -8,7 +8,7 @@ use crate::setup::install::client::{self, Version};
 use crate::setup::install::command::Launcher;
 use crate::setup::install::extras::{self, Holder};
 use crate::setup::install::hooks::{self, HookEntry};
-use crate::setup::install::{self, InstallTarget, JsonDocument, SettingsScope};
+use crate::setup::install::{self, InstallTarget, JsonDocument, SettingsScope, sandbox};
 use crate::sys::is_executable;
 use crate::util::text;
 
@@ -52,6 +52,9 @@ pub fn check(findings: &mut Vec<Finding>) {
         for file in &files {
             callers.extend(callers_in(topic, file, by_plugin));
         }
+    }
+    if let Some(remedy) = sandbox::advice() {
+        topic.warn(sandbox::FAULT, remedy);
     }
     if !registered {
         let folder = (Host::default().spec().user_folder)().unwrap_or_default();

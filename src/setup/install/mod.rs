@@ -7,6 +7,7 @@ mod file;
 pub mod hooks;
 mod json;
 mod plan;
+pub mod sandbox;
 mod target;
 
 pub use json::JsonDocument;

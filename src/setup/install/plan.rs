@@ -7,6 +7,7 @@ use super::file::SettingsChange;
 use super::target::McpSlot;
 use super::{
     InstallTarget, JsonDocument, SettingsScope, claude_settings, client, hooks, plugin_is_on,
+    sandbox,
 };
 use crate::host::Host;
 use crate::util::{Error, ErrorKind, Result, text};
@@ -177,6 +178,9 @@ impl InstallPlan {
                 "Claude Code {version} lacks some events. Install again once you have {needed} or later."
             )),
             Some(_) => {}
+        }
+        if let Some(remedy) = sandbox::advice() {
+            self.say(format!("{}: {remedy}.", sandbox::FAULT));
         }
         self.say("\nNext:\n  Start a new Claude Code session; recording begins there.");
         self.say("  `hookctl import` brings in your earlier sessions.");

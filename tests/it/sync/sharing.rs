@@ -221,3 +221,17 @@ fn a_remote_may_use_sha256() {
         assert_has(&desktop.out(&["export", "events", "--all"]), &[prompt]);
     }
 }
+
+#[test]
+fn a_global_rule_reaches_every_machine_and_can_be_resolved_there() {
+    let hub = Hub::new();
+    let [laptop, desktop] = ["laptop", "desktop"].map(|name| hub.machine(name));
+    laptop.out(&["note", "rule", "--global", "Answer in British English."]);
+    hub.join(&laptop);
+    hub.join(&desktop);
+    assert_has(&desktop.start("s", "startup"), &["British English. (rule for all projects"]);
+    desktop.out(&["resolve", &desktop.json_lines(&["notes", "--json"])[0]["seq"].to_string()]);
+    hub.join(&desktop);
+    hub.join(&laptop);
+    assert_lacks(&laptop.start("t", "startup"), &["British"]);
+}
