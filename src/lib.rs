@@ -29,6 +29,7 @@ mod store;
 mod sync;
 mod sys;
 mod timeline;
+mod tui;
 mod upkeep;
 mod util;
 

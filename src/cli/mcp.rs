@@ -1,7 +1,7 @@
 use crate::mcp;
 use crate::util::Result;
 
-/// Serve search, show, why, brief, sessions, note and resolve to an MCP client on stdio
+/// Serve search, status, notes and more to an MCP client on stdio
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookctl install --mcp

@@ -27,11 +27,13 @@ mod prune;
 #[cfg(test)]
 mod reference;
 mod reindex;
+mod report;
 mod resolve;
 mod resume;
 mod search;
 mod sessions;
 mod show;
+mod status;
 mod statusline;
 mod sync;
 mod timeline;
@@ -85,10 +87,12 @@ macro_rules! commands {
 
 commands! {
     "Every day" {
+        Status => status,
         Resume => resume,
         Search => search,
         Show => show,
         Why => why,
+        Report => report,
         Sessions => sessions,
         Timeline => timeline,
     }
@@ -135,7 +139,7 @@ commands! {
 pub fn main() -> u8 {
     let matches = help::grouped(Cli::command(), GROUPS).try_get_matches();
     match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
-        Ok(cli) => run(cli).map_or_else(report, |()| 0),
+        Ok(cli) => run(cli).map_or_else(explain, |()| 0),
         Err(error) => {
             let _ = error.print();
             if error.use_stderr() { USAGE_EXIT } else { 0 }
@@ -157,7 +161,7 @@ fn open() -> Result<(Context, Store)> {
     Ok((context, store))
 }
 
-fn report(error: Error) -> u8 {
+fn explain(error: Error) -> u8 {
     if error.kind == ErrorKind::ClosedPipe {
         return 0;
     }

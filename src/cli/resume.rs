@@ -3,25 +3,39 @@ use std::process::Command;
 
 use super::output::{confirmed, say, short_id};
 use crate::inspect::resume::{Launch, Resumer, Resumption};
+use crate::inspect::sessions::{candidates, is_live};
 use crate::inspect::show;
-use crate::project::{Context, lookup};
+use crate::project::{Context, Selection, lookup};
+use crate::recap::title;
+use crate::search::Query;
 use crate::store::{Session, Store};
-use crate::sys;
-use crate::util::{Error, Result, text};
+use crate::util::{Error, Result, STDERR_ONLY, text};
+use crate::{sys, tui};
 
 /// What a new session is told of the old one. It travels as one argument, which Linux caps at
 /// 128 KiB.
 const BRIEFING_BYTES: usize = 12_000;
 
+/// A shorter word is searched for, although it may happen to begin an id.
+const MIN_ID_PREFIX: usize = 4;
+/// How many sessions are offered when words match several and there is no terminal.
+const MAX_OFFERED: usize = 5;
+
 /// Go back into a session, in its folder and its host
+///
+/// Without a session's id it opens a picker, which searches as you type. With no terminal, --print
+/// takes the best match, or the newest session.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  hookctl resume 7c01
+  hookctl resume
+  hookctl resume retry backoff
   hookctl resume 7c01 --print")]
 pub struct Args {
-    /// The start of a session's id
-    #[arg(value_name = "SESSION")]
-    session: String,
+    /// The start of a session's id, or words to search for
+    #[arg(value_name = "SESSION|WORDS")]
+    words: Vec<String>,
+    #[command(flatten)]
+    scope: Selection,
     /// Start a new session that is briefed from the record of that one
     #[arg(long)]
     new: bool,
@@ -32,7 +46,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let (context, store) = super::open()?;
-    let session = lookup::session(&store, &args.session)?;
+    let Some(session) = choose(&context, &store, &args)? else { return Ok(()) };
     let mut resumer = Resumer::new(&context, &store)?;
     let launch = match resumer.resumption(&session)? {
         Resumption::Ready(launch) if !args.new => launch,
@@ -49,8 +63,56 @@ pub fn run(args: Args) -> Result<()> {
         }
         _ => resumer.new_session(&session, &briefing(&context, &store, &session)?)?,
     };
+    if !args.new && is_live(&context, &store, &session)? {
+        tracing::warn!(target: STDERR_ONLY, "session {} seems to be running", short_id(&session.id));
+    }
     drop(store);
     if args.print { say(launch.to_string()) } else { Err(start(&launch)) }
+}
+
+/// The session that the arguments name, or that the user picks. `None` if they pick none.
+fn choose(context: &Context, store: &Store, args: &Args) -> Result<Option<Session>> {
+    let words = args.words.join(" ");
+    if let Some(prefix) = &args.scope.session {
+        return lookup::session(store, prefix).map(Some);
+    }
+    let named = match words.len() {
+        ..MIN_ID_PREFIX => store.session(&words)?,
+        _ => lookup::session_if_any(store, &words)?,
+    };
+    if named.is_some() {
+        return Ok(named);
+    }
+    if !tui::is_available() || store.last_seq()? == 0 {
+        return best_match(context, store, args, &words).map(Some);
+    }
+    let filter = |all| Selection { all, ..args.scope.clone() }.filter(context, store);
+    let filters = [filter(false)?, filter(true)?];
+    tui::pick(tui::Picker::new(context, store, args.scope.all, filters, &words))
+}
+
+/// A guess may be printed, but a host is started only on the one session that matches.
+fn best_match(context: &Context, store: &Store, args: &Args, words: &str) -> Result<Session> {
+    let query = (!words.trim().is_empty()).then(|| Query::parse(words));
+    let filter = args.scope.filter(context, store)?;
+    let found = candidates(context, store, &filter, query.as_ref(), MAX_OFFERED)?;
+    let line = |session: &Session| -> Result<String> {
+        Ok(format!("{}  {}", short_id(&session.id), text::shorten(&title::of(store, session)?, 64)))
+    };
+    match found.as_slice() {
+        [] => Err(Error::new(args.scope.empty_message(store, "sessions")?)),
+        [best, others @ ..] if args.print || others.is_empty() => {
+            if !others.is_empty() {
+                tracing::warn!(target: STDERR_ONLY, "of several sessions, took {}", line(&best.session)?);
+            }
+            Ok(best.session.clone())
+        }
+        several => {
+            let lines = several.iter().map(|it| line(&it.session)).collect::<Result<Vec<_>>>()?;
+            Err(Error::new(format!("several sessions match:\n  {}", lines.join("\n  ")))
+                .hint("give one's id, or run this on a terminal to pick one"))
+        }
+    }
 }
 
 fn briefing(context: &Context, store: &Store, session: &Session) -> Result<String> {

@@ -1,7 +1,7 @@
 use serde::Serialize;
 
 use super::filters;
-use super::output::{Output, Table, local_time, short_id};
+use super::output::{self, Output, Table, local_time, short_id};
 use crate::event::ProjectId;
 use crate::inspect::profiles::Profiles;
 use crate::inspect::sessions::SessionQuery;
@@ -10,8 +10,8 @@ use crate::recap::{Profile, WorkType, title};
 use crate::store::{Session, Store};
 use crate::util::{Result, Time, rfc3339, text};
 
-/// A longer name would leave the title no room.
-const BRANCH_LIMIT: usize = 28;
+/// On a narrower terminal the title gets the room of the counts, and of long names.
+const MIN_WIDTH_FOR_COUNTS: usize = 130;
 
 /// List the sessions that have work in them, oldest first
 #[derive(clap::Args)]
@@ -105,25 +105,27 @@ fn print_json(store: &Store, profiles: &Profiles, sessions: &[(Session, Profile)
 
 fn print_table(store: &Store, sessions: &[(Session, Profile)], scope: &Selection) -> Result<()> {
     let mut places = PlaceLookup::new(store);
-    let mut headings = vec!["SESSION", "LAST EVENT", "BRANCH", "PROMPTS", "EDITS", "TITLE"];
     let has_folders = scope.all || sessions.windows(2).any(|two| two[0].0.place != two[1].0.place);
-    if has_folders {
-        headings.insert(2, "FOLDER");
-    }
-    let mut table = Table::new(&headings);
+    let has_counts = output::max_width().is_none_or(|width| width >= MIN_WIDTH_FOR_COUNTS);
+    let is_shown = [true, true, has_folders, true, has_counts, has_counts, true];
+    let headings = ["SESSION", "LAST EVENT", "FOLDER", "BRANCH", "PROMPTS", "EDITS", "TITLE"];
+    let mut table = Table::new(&shown(headings, is_shown));
+    let (folder_limit, branch_limit) = if has_counts { (24, 32) } else { (10, 18) };
     for (session, _) in sessions {
-        let mut cells = vec![
+        let cells = [
             short_id(&session.id),
             local_time(session.last),
-            text::one_line(session.branch().unwrap_or("-"), BRANCH_LIMIT),
+            text::one_line(&places.name(session.place)?, folder_limit),
+            text::one_line(session.branch().unwrap_or("-"), branch_limit),
             session.prompts.to_string(),
             session.edits.to_string(),
             title::of(store, session)?,
         ];
-        if has_folders {
-            cells.insert(2, places.name(session.place)?);
-        }
-        table.row(cells)?;
+        table.row(shown(cells, is_shown))?;
     }
     table.finish(&scope.empty_message(store, "sessions")?)
+}
+
+fn shown<T, const N: usize>(cells: [T; N], is_shown: [bool; N]) -> Vec<T> {
+    cells.into_iter().zip(is_shown).filter_map(|(cell, is_shown)| is_shown.then_some(cell)).collect()
 }

@@ -1,8 +1,10 @@
 //! Answers about the past, for the command line, MCP and the timeline to render.
 
 pub mod conflicts;
+pub mod conversation;
 pub mod cycles;
 pub mod matches;
+mod markdown;
 pub mod profiles;
 mod reference;
 pub mod report;
@@ -11,6 +13,7 @@ pub mod sessions;
 pub mod show;
 pub mod stranded;
 pub mod why;
+pub mod work;
 
 use serde_json::Value;
 

@@ -54,6 +54,15 @@ impl<'a> Resumer<'a> {
         })
     }
 
+    /// Like [`Self::command`], but short enough to type, as it goes through hookctl.
+    pub fn short_command(&mut self, session: &Session) -> Result<String> {
+        let short = text::short_id(&session.id);
+        let is_unique = self.store.sessions_with_prefix(&short, 2)?.len() == 1;
+        let is_ready = matches!(self.resumption(session)?, Resumption::Ready(_));
+        let id = quoted(if is_unique { &short } else { &session.id });
+        Ok(format!("hookctl resume {}{id}", if is_ready { "" } else { "--new " }))
+    }
+
     pub fn resumption(&mut self, session: &Session) -> Result<Resumption> {
         let blocked = |obstacle| Ok(Resumption::Blocked(obstacle));
         // An imported id could otherwise be read as one of the host's options.

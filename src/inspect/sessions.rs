@@ -1,10 +1,20 @@
 //! Chooses sessions to list.
 
+use chrono::TimeDelta;
+
 use super::profiles::Profiles;
-use crate::project::selected_sessions;
+use crate::event::Event;
+use crate::project::{Context, selected_sessions};
 use crate::recap::{Profile, WorkType};
+use crate::search::{self, Query};
 use crate::store::{Filter, Session, Store};
-use crate::util::Result;
+use crate::sys;
+use crate::util::{Result, time};
+
+/// A session that has not ended counts as running for this long after its last event. Process ids
+/// are reused, so even a known process that still exists is trusted only for a while.
+const IDLE_TIMEOUT: TimeDelta = TimeDelta::minutes(20);
+const IDLE_TIMEOUT_WITH_PROCESS: TimeDelta = TimeDelta::hours(8);
 
 /// Which sessions are wanted, of those that have work in them.
 pub struct SessionQuery {
@@ -37,5 +47,46 @@ impl SessionQuery {
         profiles.save()?;
         sessions.reverse();
         Ok(sessions)
+    }
+}
+
+/// A session that a person may want to go back to.
+pub struct Candidate {
+    pub session: Session,
+    /// Its best match, if it was searched for.
+    pub found: Option<Event>,
+}
+
+/// The sessions that match the query best, or without one the newest.
+pub fn candidates(
+    context: &Context,
+    store: &Store,
+    filter: &Filter,
+    query: Option<&Query>,
+    limit: usize,
+) -> Result<Vec<Candidate>> {
+    let Some(query) = query else {
+        let newest = selected_sessions(store, filter, limit, |_| true)?;
+        return Ok(newest.into_iter().map(|session| Candidate { session, found: None }).collect());
+    };
+    let filter = Filter { limit: Some(limit), ..filter.clone() };
+    let hits = search::sessions(&context.paths, store, query, &filter)?.into_iter();
+    Ok(hits.map(|hit| Candidate { session: hit.session, found: Some(hit.event) }).collect())
+}
+
+/// Whether a session seems to be running on this machine.
+pub fn is_live(context: &Context, store: &Store, session: &Session) -> Result<bool> {
+    let silence = time::now() - session.last;
+    let runs = match session.pid {
+        _ if session.ended.is_some() => false,
+        Some(pid) => silence < IDLE_TIMEOUT_WITH_PROCESS && sys::process_exists(pid),
+        // A transcript does not show whether its session has ended.
+        None => session.hooked && silence < IDLE_TIMEOUT,
+    };
+    let machine = || Ok(store.place(session.place)?.map(|known| known.evidence.machine));
+    if runs {
+        machine().and_then(|theirs| Ok(theirs == Some(context.machine()?)))
+    } else {
+        Ok(false)
     }
 }

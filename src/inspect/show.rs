@@ -14,7 +14,7 @@ use crate::project::{Context, CurrentProject};
 use crate::recap::turn::Turn;
 use crate::recap::{load, title};
 use crate::store::{Session, Store, ThreadPosition};
-use crate::util::{Result, STDERR_ONLY, Time, rfc3339, text};
+use crate::util::{Error, Result, STDERR_ONLY, Time, rfc3339, text};
 
 const NEIGHBOURS: u32 = 5;
 const QUOTE_LIMIT: usize = 600;
@@ -81,6 +81,19 @@ pub fn find(context: &Context, store: &Store, reference: &str) -> Result<Shown> 
             }
             Shown::Event(shown.into())
         }
+    })
+}
+
+/// The session that `reference` names, or that the event it names belongs to.
+pub fn session_of(store: &Store, reference: &str) -> Result<Session> {
+    let event = match reference::find(store, reference)? {
+        Referent::Session(session) => return Ok(*session),
+        Referent::Event(event) | Referent::Moment(event) => event,
+    };
+    let session = event.header.session_id.as_deref().map(|id| store.session(id)).transpose()?;
+    session.flatten().ok_or_else(|| {
+        Error::new(format!("event #{} belongs to no session", event.seq))
+            .hint("`hookctl sessions` lists them")
     })
 }
 

@@ -36,7 +36,7 @@ pub fn tools() -> Vec<Tool> {
             "show",
             "An event, session or breadcrumb in full, with its surroundings.",
             &["ref"],
-            json!({"ref": text("An event's number (#412), a session's id, or a breadcrumb"), "page": page}),
+            json!({"ref": text("An event's number (#412), a session's id, or a breadcrumb"), "conversation": flag("All that was said in the session"), "page": page}),
         ),
         tool(
             "why",
@@ -55,6 +55,18 @@ pub fn tools() -> Vec<Tool> {
             "This project's sessions, newest first.",
             &[],
             with_filters(json!({"page": page})),
+        ),
+        tool(
+            "status",
+            "Each branch with recent work: what is open, its pull request, how to resume.",
+            &[],
+            with_filters(json!({"page": page})),
+        ),
+        tool(
+            "report",
+            "What was asked, decided and done: last week, or in a period, branch or session.",
+            &[],
+            with_filters(json!({})),
         ),
     ];
     let writers = [

@@ -5,6 +5,7 @@ mod catalogue;
 mod paging;
 mod tools;
 mod transport;
+mod work;
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,

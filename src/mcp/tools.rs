@@ -29,8 +29,8 @@ const MAX_TURNS: usize = 20;
 /// What a tool works with. The store is opened for each call, as a repair may replace it while the
 /// server runs.
 pub struct ToolRequest {
-    context: Context,
-    store: Store,
+    pub(super) context: Context,
+    pub(super) store: Store,
     session: Option<Session>,
     arguments: Value,
 }
@@ -44,6 +44,8 @@ pub fn named(name: &str) -> Option<Tool> {
         "why" => why,
         "brief" => brief,
         "sessions" => sessions,
+        "status" => super::work::status,
+        "report" => super::work::report,
         "note" => note,
         "resolve" => resolve,
         _ => return None,
@@ -74,7 +76,7 @@ impl ToolRequest {
 
     /// The filters that every listing takes, the events that they select, and the tool's other
     /// arguments.
-    fn selected<T: DeserializeOwned>(&self) -> Result<(Selection, Filter, T)> {
+    pub(super) fn selected<T: DeserializeOwned>(&self) -> Result<(Selection, Filter, T)> {
         let selection: Selection = self.arguments()?;
         let mut others = self.arguments.as_object().cloned().unwrap_or_default();
         others.retain(|name, _| !Selection::NAMES.contains(&name.as_str()));
@@ -146,9 +148,15 @@ fn show(call: &ToolRequest) -> Result<String> {
     struct Arguments {
         r#ref: String,
         #[serde(default)]
+        conversation: bool,
+        #[serde(default)]
         page: PageRequest,
     }
-    let Arguments { r#ref, page } = call.arguments()?;
+    let Arguments { r#ref, conversation, page } = call.arguments()?;
+    if conversation {
+        let session = inspect::show::session_of(&call.store, &r#ref)?;
+        return page.of_text(&inspect::conversation::page(&call.context, &call.store, &session)?);
+    }
     page.of_text(&inspect::show::find(&call.context, &call.store, &r#ref)?.text())
 }
 

@@ -62,3 +62,24 @@ fn a_briefing_warns_only_of_its_own_uncommitted_files() {
     sandbox.sh("git add .; git commit -qm Settle");
     assert_lacks(&sandbox.compact("one"), &["also changed"]);
 }
+
+#[test]
+fn an_idle_session_conflicts_for_as_long_as_it_is_open() {
+    let sandbox = Sandbox::with_repository();
+    sandbox.sh("git worktree add -q ../tree");
+    let tree = sandbox.root.join("tree");
+    for (session, file) in [("ended", "a.rs"), ("open", "b.rs")] {
+        sandbox.start(session, "startup");
+        sandbox.edit(session, file, "a", "b");
+    }
+    sandbox.send("ended", "SessionEnd", json!({"reason": "other"}));
+    for file in ["a.rs", "b.rs"] {
+        let input = json!({"file_path": tree.join(file)});
+        let call =
+            json!({"tool_name": "Edit", "tool_input": input, "tool_use_id": file, "cwd": tree});
+        sandbox.send("late", "PostToolUse", call);
+    }
+    assert_eq!(listed(&sandbox), json!([["b.rs", true, false]]));
+    assert_has(&sandbox.out(&["conflicts", "--session", "open"]), &["b.rs"]);
+    assert_has(&sandbox.out(&["conflicts", "--session", "ended"]), &["No conflicts"]);
+}

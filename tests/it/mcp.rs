@@ -76,13 +76,36 @@ fn every_tool_answers_though_stdin_has_closed() {
 }
 
 #[test]
+fn the_daily_jobs_take_the_command_lines_filters() {
+    let sandbox = Sandbox::with_repository();
+    for (session, request) in [("one", "Bound the queue"), ("two", "Retry each upload")] {
+        sandbox.sh(&format!("git checkout -qb branch-{session}"));
+        sandbox.prompt(session, request);
+        sandbox.answer(session, "It is done.");
+    }
+    let filters = json!({"branch": "branch-one", "since": "1h", "until": "today"});
+    let mut calls =
+        ["sessions", "status", "report"].map(|name| call(name, filters.clone())).to_vec();
+    calls.push(call("show", json!({"ref": "one", "conversation": true})));
+    for answer in answers(&sandbox, &calls) {
+        assert_has(&answer, &["Bound the queue", "branch-one"]);
+        assert_lacks(&answer, &["Retry"]);
+    }
+    let bad_time = answers(&sandbox, &[call("report", json!({"since": "lately"}))]);
+    assert_has(&bad_time[0], &["ERROR", "yesterday"]);
+}
+
+#[test]
 fn the_catalogue_is_short_and_names_only_what_the_tools_take() {
     let sandbox = Sandbox::new();
     let listed = exchange(&mut sandbox.hookctl(&["mcp"]), &[("tools/list", json!({}))]).remove(0);
-    assert!(listed.to_string().len() < 3500);
+    assert!(listed.to_string().len() < 5000);
     let tools = listed["result"]["tools"].as_array().unwrap();
     let names: Vec<_> = tools.iter().map(|tool| tool["name"].as_str().unwrap()).collect();
-    assert_eq!(names, ["search", "show", "why", "brief", "sessions", "note", "resolve"]);
+    assert_eq!(
+        names,
+        ["search", "show", "why", "brief", "sessions", "status", "report", "note", "resolve"]
+    );
     let wrong: Vec<_> = names.iter().map(|name| call(name, json!({"nonsense": 1}))).collect();
     for (tool, refusal) in tools.iter().zip(answers(&sandbox, &wrong)) {
         let offered = tool["inputSchema"]["properties"].as_object().unwrap();

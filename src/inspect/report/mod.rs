@@ -4,10 +4,12 @@ mod event;
 mod session;
 
 pub use event::{event_in_full, event_line, quote_start};
-pub use session::{SessionRecap, session_recap};
+pub use session::{RecapItem, SessionRecap, item, open as open_items, session_recap};
+
+use chrono::{Datelike, Local};
 
 use crate::recap::EventRef;
-use crate::util::text;
+use crate::util::{Time, text, time};
 
 /// A page being written.
 #[derive(Default)]
@@ -55,4 +57,23 @@ impl Page {
 /// "Mar 01 14:30:00 #412".
 pub fn stamp(mark: EventRef) -> String {
     format!("{} #{}", text::local_time(mark.time), mark.seq)
+}
+
+/// "Mar 01 14:30", with the year only if it is not this one.
+pub fn minute(time: Time) -> String {
+    let local = time.with_timezone(&Local);
+    let is_this_year = local.year() == Local::now().year();
+    local.format(if is_this_year { "%b %d %H:%M" } else { "%Y-%m-%d %H:%M" }).to_string()
+}
+
+/// "5 min ago", "3 days ago", or the time itself if it is long past or still to come.
+pub fn ago(then: Time) -> String {
+    let age = time::now() - then;
+    match age.num_minutes() {
+        0 => "just now".into(),
+        minutes @ 1..60 => format!("{minutes} min ago"),
+        60.. if age.num_days() < 1 => format!("{} ago", text::count(age.num_hours(), "hour")),
+        60.. if age.num_days() < 14 => format!("{} ago", text::count(age.num_days(), "day")),
+        _ => minute(then),
+    }
 }

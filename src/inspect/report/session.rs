@@ -36,7 +36,7 @@ pub struct RecapItem {
     pub text: String,
 }
 
-fn item(mark: EventRef, text: impl AsRef<str>) -> RecapItem {
+pub fn item(mark: EventRef, text: impl AsRef<str>) -> RecapItem {
     RecapItem { seq: mark.seq, time: mark.time, text: text::one_line(text.as_ref(), ITEM_LIMIT) }
 }
 
@@ -84,7 +84,8 @@ pub fn session_recap(recap: &Recap, notes: &[&KeptNote]) -> SessionRecap {
     }
 }
 
-fn open(recap: &Recap) -> Vec<RecapItem> {
+/// What a session left unfinished, oldest first.
+pub fn open(recap: &Recap) -> Vec<RecapItem> {
     let tasks = recap.tasks.open();
     let tasks =
         tasks.map(|task| item(task.mark, format!("{}: {}", task.status.name(), task.subject)));

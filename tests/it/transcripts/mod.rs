@@ -1,5 +1,6 @@
 //! `hookctl import` on Claude Code's transcripts.
 
+mod conversation;
 mod files;
 mod forks;
 mod samples;

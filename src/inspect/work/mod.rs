@@ -1,0 +1,181 @@
+//! Work by branch: where each stands (`status`), and what a period brought (`report`).
+
+pub mod report;
+pub mod status;
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use super::report::{RecapItem, item, open_items};
+use crate::event::{PlaceId, ProjectId};
+use crate::project::{Context, PlaceLookup, selected_sessions};
+use crate::recap::other_runs::OtherRuns;
+use crate::recap::{KeptNote, ProjectState, Recap, load, title};
+use crate::store::{Filter, Session, Store};
+use crate::util::{Result, Time};
+
+/// How many of a branch's latest stretches are read for its pull request.
+const MAX_PULL_REQUEST_LOOKBACK: usize = 8;
+
+/// The part of a session that was spent on one branch, within the period that was asked for.
+struct Stretch {
+    session: Session,
+    since: Option<Time>,
+    /// `None` if it reaches to the session's end.
+    until: Option<Time>,
+}
+
+/// The work on one branch of a project. Work on no known branch is grouped by folder.
+struct BranchWork {
+    project: ProjectId,
+    branch: Option<String>,
+    /// Newest first, and never empty.
+    stretches: Vec<Stretch>,
+}
+
+/// The JSON field names are a stable interface.
+#[derive(Serialize)]
+pub struct PullRequest {
+    number: u64,
+    url: Option<String>,
+    /// A session opened it from this branch. Otherwise a session only dealt with it.
+    opened_here: bool,
+}
+
+impl Stretch {
+    fn last(&self) -> Time {
+        let worked = self.session.worked.max(self.session.first);
+        self.until.map_or(worked, |until| until.min(worked))
+    }
+
+    fn contains(&self, time: Time) -> bool {
+        self.since.is_none_or(|since| time >= since) && self.until.is_none_or(|until| time <= until)
+    }
+
+    /// The session's title, unless the session was at other work before: then the first request.
+    fn title(&self, store: &Store, recap: &Recap) -> Result<String> {
+        let first = self.requests(recap).next().filter(|_| !self.contains(self.session.first));
+        first.map_or_else(|| title::of(store, &self.session), |(_, request)| Ok(request))
+    }
+
+    /// The requests that say something by themselves, oldest first.
+    fn requests(&self, recap: &Recap) -> impl DoubleEndedIterator<Item = (Time, String)> {
+        let requests = recap.requests.all.iter().filter(|it| self.contains(it.mark.time));
+        requests.filter_map(|it| Some((it.mark.time, title::of_request(&it.text)?)))
+    }
+
+    /// The session as it stood at the stretch's end.
+    fn recap(&self, context: &Context, store: &Store) -> Result<Recap> {
+        match self.until {
+            Some(until) => load::load_until(store, &self.session.id, until),
+            None => load::load(context, store, &self.session.id),
+        }
+    }
+}
+
+/// The selected work, with the most recently worked branch first. `only` is the selected branch.
+fn by_branch(store: &Store, filter: &Filter, only: Option<&str>) -> Result<Vec<BranchWork>> {
+    let mut places = PlaceLookup::new(store);
+    let mut groups: HashMap<(ProjectId, Option<String>, Option<PlaceId>), Vec<Stretch>> =
+        HashMap::new();
+    for session in selected_sessions(store, filter, usize::MAX, |_| true)? {
+        let project = places.project(session.place)?;
+        let names = session.branch_names().map(Some);
+        let mut since = filter.since;
+        for branch in names.chain(session.branch().is_none().then_some(None)) {
+            let left = branch.and_then(|name| session.left(name));
+            let until = left.into_iter().chain(filter.until.filter(|&it| it < session.last)).min();
+            let is_in_period = since.zip(until).is_none_or(|(since, until)| since <= until);
+            if is_in_period && (only.is_none() || only == branch) {
+                let key =
+                    (project, branch.map(Into::into), branch.is_none().then_some(session.place));
+                let stretch = Stretch { session: session.clone(), since, until };
+                groups.entry(key).or_default().push(stretch);
+            }
+            since = since.max(left.map(|left| left + chrono::TimeDelta::microseconds(1)));
+        }
+    }
+    let mut work = Vec::new();
+    for ((project, branch, _), mut stretches) in groups {
+        stretches.sort_by_key(|stretch| Reverse(stretch.last()));
+        work.push(BranchWork { project, branch, stretches });
+    }
+    work.sort_by_key(|each| (Reverse(each.stretches[0].last()), each.branch.clone()));
+    Ok(work)
+}
+
+impl BranchWork {
+    /// The stretch that a person would go back to: the latest that no script ran.
+    fn latest(&self) -> &Stretch {
+        self.stretches.iter().find(|it| !it.session.unattended).unwrap_or(&self.stretches[0])
+    }
+
+    fn notes(&self, store: &Store, until: Option<Time>) -> Result<ProjectState> {
+        load::project_state(store, &store.places_of(self.project)?, until)
+    }
+
+    fn has_note(&self, kept: &KeptNote) -> bool {
+        let is_in = |stretch: &Stretch| {
+            kept.session_id.as_ref() == Some(&stretch.session.id)
+                && stretch.contains(kept.mark.time)
+        };
+        self.stretches.iter().any(is_in)
+    }
+
+    /// What is unfinished, newest first: the notes that say so, and what the last session that
+    /// changed anything left open. A quick question since then settles nothing.
+    fn open(
+        &self,
+        context: &Context,
+        store: &Store,
+        notes: &ProjectState,
+    ) -> Result<Vec<RecapItem>> {
+        let mut open = Vec::new();
+        let has_changed = |it: &&Stretch| it.session.edits + it.session.steps > 0;
+        let latest = self.latest();
+        let changed = self.stretches.iter().find(has_changed);
+        let changed = changed.filter(|it| it.session.id != latest.session.id);
+        for stretch in [latest].into_iter().chain(changed) {
+            let mut recap = stretch.recap(context, store)?;
+            if stretch.until.is_none() {
+                OtherRuns::update(store, &stretch.session, &mut recap.failures)?;
+            }
+            open.extend(open_items(&recap));
+        }
+        let notes =
+            notes.open().into_iter().filter(|it| it.note.kind.is_work() && self.has_note(it));
+        open.extend(
+            notes.map(|it| item(it.mark, format!("{}: {}", it.note.kind.name(), it.note.text))),
+        );
+        open.sort_by_key(|item| Reverse((item.time, item.seq)));
+        let mut seen = std::collections::HashSet::new();
+        open.retain(|item| seen.insert(item.text.clone()));
+        Ok(open)
+    }
+
+    /// The last one opened from this branch, or else the last that its latest session dealt with.
+    fn pull_request(&self, context: &Context, store: &Store) -> Result<Option<PullRequest>> {
+        let mut dealt_with = None;
+        for (age, stretch) in self.stretches.iter().take(MAX_PULL_REQUEST_LOOKBACK).enumerate() {
+            let known = stretch.recap(context, store)?.links.pull_requests;
+            for each in known.into_iter().rev().filter(|it| stretch.contains(it.mark.time)) {
+                let found =
+                    PullRequest { number: each.number, url: each.url, opened_here: each.is_own };
+                if found.opened_here {
+                    return Ok(Some(found));
+                }
+                dealt_with = dealt_with.or((age == 0).then_some(found));
+            }
+        }
+        Ok(dealt_with)
+    }
+}
+
+impl PullRequest {
+    fn line(&self) -> String {
+        let name = self.url.clone().unwrap_or_else(|| format!("#{}", self.number));
+        if self.opened_here { name } else { format!("{name} (mentioned)") }
+    }
+}
