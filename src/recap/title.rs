@@ -36,8 +36,14 @@ pub fn of(store: &Store, session: &Session) -> Result<String> {
 
 fn title_in(event: &Event) -> Option<String> {
     let Some(message) = event.message() else { return event.body().map(|body| body.summary()) };
-    let request = message.plan().map(str::to_owned).or_else(|| message.typed());
-    request.and_then(|request| of_request(&request)).or_else(|| of_request(&message.quotable()?))
+    let request = || of_request(&message.typed()?);
+    message.plan().map(of_plan).or_else(request).or_else(|| of_request(&message.quotable()?))
+}
+
+/// A plan's heading, or else its first words.
+pub fn of_plan(plan: &str) -> String {
+    let words = || plan.trim_start_matches(['#', ' ', '\n']);
+    text::one_line(plan_heading(plan).unwrap_or_else(words), MAX_GRAPHEMES)
 }
 
 /// A request on one line, with a plan reduced to its heading. `None` if it says too little to tell
