@@ -127,5 +127,9 @@ fn print_table(store: &Store, sessions: &[(Session, Profile)], scope: &Selection
 }
 
 fn shown<T, const N: usize>(cells: [T; N], is_shown: [bool; N]) -> Vec<T> {
-    cells.into_iter().zip(is_shown).filter_map(|(cell, is_shown)| is_shown.then_some(cell)).collect()
+    cells
+        .into_iter()
+        .zip(is_shown)
+        .filter_map(|(cell, is_shown)| is_shown.then_some(cell))
+        .collect()
 }

@@ -3,8 +3,8 @@
 pub mod conflicts;
 pub mod conversation;
 pub mod cycles;
-pub mod matches;
 mod markdown;
+pub mod matches;
 pub mod profiles;
 mod reference;
 pub mod report;

@@ -166,7 +166,9 @@ impl Section {
             let sha = commit.sha.as_deref().map_or("commit".into(), markdown::code);
             self.add(List::Done, false, commit.mark.time, format!("{sha} {}", commit.subject));
         }
-        for task in recap.tasks.completed().filter(|task| stretch.contains(task.mark.time)) {
+        // Commits say the same as the tasks, and say it better.
+        let tasks = recap.tasks.completed().filter(|_| commits.is_empty());
+        for task in tasks.filter(|task| stretch.contains(task.mark.time)) {
             self.add(List::Done, true, task.mark.time, task.subject.clone());
         }
         if commits.is_empty() && !files.is_empty() {
@@ -201,7 +203,10 @@ fn write_sections(context: &Context, page: &mut Page, all: &[Section], max_lines
         kept.extend(section.ranked().into_iter().map(|(rank, at)| (rank, number, at)));
     }
     kept.sort_unstable();
-    kept.truncate(room.saturating_sub(frames));
+    // Minor items add detail to a short report, but do not pad a long one.
+    let room = room.saturating_sub(frames);
+    let major = kept.iter().filter(|((is_minor, _), ..)| !is_minor).count();
+    kept.truncate(major.clamp(room / 2, room));
     // The report is passed on, so patterns added since the recording apply to it too.
     let inline = |said: &str, limit| markdown::inline(&context.redactor.text(said), limit);
     for (number, section) in sections.iter().enumerate() {
