@@ -54,10 +54,17 @@ impl Stretch {
         self.since.is_none_or(|since| time >= since) && self.until.is_none_or(|until| time <= until)
     }
 
-    /// The session's title, unless the session was at other work before: then the first request.
+    /// The session's title, unless the session was at other work before: then the request that
+    /// began this work.
     fn title(&self, store: &Store, recap: &Recap) -> Result<String> {
-        let first = self.requests(recap).next().filter(|_| !self.contains(self.session.first));
-        first.map_or_else(|| title::of(store, &self.session), |(_, request)| Ok(request))
+        let requests = recap.requests.all.iter().filter(|it| self.contains(it.mark.time));
+        let working =
+            requests.filter(|it| it.led_to_edits).find_map(|it| title::of_request(&it.text));
+        let first = working.or_else(|| Some(self.requests(recap).next()?.1));
+        match first.filter(|_| !self.contains(self.session.first)) {
+            Some(request) => Ok(request),
+            None => title::of(store, &self.session),
+        }
     }
 
     /// The requests that say something by themselves, oldest first.

@@ -22,8 +22,7 @@ const FRAME_LINES: usize = 7;
 /// A section needs about this many lines to say anything, with its gap and its heading.
 const SECTION_LINES: usize = 6;
 const ITEM_LIMIT: usize = 88;
-const MAX_OTHER_BRANCHES: usize = 12;
-const MAX_NAMED_FILES: usize = 3;
+const MAX_OTHER_BRANCHES: usize = 6;
 
 /// The lists of a section, in the order in which they are printed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
@@ -49,6 +48,8 @@ struct Section {
     sessions: HashSet<String>,
     commits: usize,
     files: HashSet<String>,
+    /// The files of the sessions that made no commit, the latest last.
+    uncommitted: Vec<String>,
     items: Vec<Item>,
 }
 
@@ -107,6 +108,9 @@ impl Section {
             let recap = stretch.recap(context, store)?;
             section.add_stretch(stretch, &recap, stretch.title(store, &recap)?);
         }
+        if !section.uncommitted.is_empty() {
+            section.add(List::Done, false, work.stretches[0].last(), edited(&section.uncommitted));
+        }
         let notes = work.notes(store, until)?;
         for kept in notes.notes.iter().filter(|kept| work.has_note(kept)) {
             if matches!(kept.note.kind, NoteKind::Decision | NoteKind::Rule) {
@@ -131,6 +135,8 @@ impl Section {
         let session = &stretch.session;
         self.sessions.insert(session.id.clone());
         let files = recap.files.all.iter().filter(|file| stretch.contains(file.mark.time));
+        // A file outside the project, such as a plan, is not the work.
+        let files = files.filter(|file| !file.path.starts_with('/'));
         let files: Vec<_> = files.map(|file| file.path.clone()).collect();
         let commits = recap.commands.commits.iter().filter(|it| stretch.contains(it.mark.time));
         let commits: Vec<_> = commits.collect();
@@ -171,13 +177,9 @@ impl Section {
         for task in tasks.filter(|task| stretch.contains(task.mark.time)) {
             self.add(List::Done, true, task.mark.time, task.subject.clone());
         }
-        if commits.is_empty() && !files.is_empty() {
-            let name = |path: &String| markdown::code(path.rsplit('/').next().unwrap_or(path));
-            let named: Vec<_> = files.iter().rev().take(MAX_NAMED_FILES).map(name).collect();
-            let more = if files.len() > named.len() { ", …" } else { "" };
-            let line =
-                format!("edited {}: {}{more}", text::count(files.len(), "file"), named.join(", "));
-            self.add(List::Done, self.commits > 0, stretch.last(), line);
+        if commits.is_empty() {
+            self.uncommitted.retain(|path| !files.contains(path));
+            self.uncommitted.extend(files.iter().cloned());
         }
         self.commits += commits.len();
         self.files.extend(files);
@@ -234,6 +236,19 @@ fn write_sections(context: &Context, page: &mut Page, all: &[Section], max_lines
         page.gap();
         page.line(format!("Left out for length: {}.", text::count(left_out, "item")));
     }
+}
+
+/// Counts the files, and names the latest that fit.
+fn edited(paths: &[String]) -> String {
+    let mut line = format!("edited {}", text::count(paths.len(), "file"));
+    for (number, path) in paths.iter().rev().enumerate() {
+        let name = markdown::code(path.rsplit('/').next().unwrap_or(path));
+        if line.len() + name.len() + ", , …".len() > ITEM_LIMIT {
+            return line + ", …";
+        }
+        line = format!("{line}{} {name}", if number == 0 { ":" } else { "," });
+    }
+    line
 }
 
 /// "3 sessions, 2 commits, 14 files edited".
