@@ -42,7 +42,10 @@ pub fn run(Args { paths }: Args) -> Result<()> {
         None => import::run(&mut importer, &paths),
     };
     importer.progress.finish_and_clear();
-    importer.tally.advice.extend(stranded::advice(&context, &store, &known)?);
+    // A format's own advice names the very folder to link, which is better than a list.
+    if importer.tally.advice.is_empty() {
+        importer.tally.advice.extend(stranded::advice(&context, &store, &known)?);
+    }
     if let Err(error) = memory::update_after(&context, &store, seen) {
         tracing::warn!("the next start will have to read the imported sessions: {error}");
     }

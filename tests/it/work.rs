@@ -141,6 +141,7 @@ fn one_exported_session_imports_elsewhere_and_is_found_there() {
     let (sandbox, other) = (two_branches(), Sandbox::new());
     let file = sandbox.root.join("one.jsonl");
     sandbox.out(&["export", "events", "--session", "one", "--out", file.to_str().unwrap()]);
+    std::fs::remove_dir_all(&sandbox.project).unwrap();
     let said = other.out(&["import", file.to_str().unwrap()]);
     assert_has(&said, &[&format!("{} (1 session)", sandbox.project.display())]);
     let project = said.split("project link ").nth(1).unwrap().split('`').next().unwrap();
