@@ -9,7 +9,7 @@ use crate::recap::{Profile, WorkType};
 use crate::search::{self, Query};
 use crate::store::{Filter, Session, Store};
 use crate::sys;
-use crate::util::{Result, time};
+use crate::util::{Result, Time, time};
 
 /// A session that has not ended counts as running for this long after its last event. Process ids
 /// are reused, so even a known process that still exists is trusted only for a while.
@@ -76,17 +76,20 @@ pub fn candidates(
 
 /// Whether a session seems to be running on this machine.
 pub fn is_live(context: &Context, store: &Store, session: &Session) -> Result<bool> {
-    let silence = time::now() - session.last;
-    let runs = match session.pid {
+    if !seems_running(session, time::now()) {
+        return Ok(false);
+    }
+    let machine = context.machine()?;
+    Ok(store.place(session.place)?.is_some_and(|known| known.evidence.machine == machine))
+}
+
+/// Whether a session of this machine has not ended, and shows signs of life.
+pub fn seems_running(session: &Session, now: Time) -> bool {
+    let silence = now - session.last_at.corrected_time();
+    match session.pid {
         _ if session.ended.is_some() => false,
         Some(pid) => silence < IDLE_TIMEOUT_WITH_PROCESS && sys::process_exists(pid),
         // A transcript does not show whether its session has ended.
         None => session.hooked && silence < IDLE_TIMEOUT,
-    };
-    let machine = || Ok(store.place(session.place)?.map(|known| known.evidence.machine));
-    if runs {
-        machine().and_then(|theirs| Ok(theirs == Some(context.machine()?)))
-    } else {
-        Ok(false)
     }
 }

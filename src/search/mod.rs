@@ -17,5 +17,5 @@ pub use hits::{Hit, Hits};
 pub use index::{commits_of, edits_of};
 pub use query::Query;
 pub use rank::hits;
-pub use sessions::{SessionHit, sessions};
+pub use sessions::sessions;
 pub use snippet::snippet;

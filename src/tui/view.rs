@@ -17,7 +17,7 @@ const SELECTED: &str = "▌ ";
 /// A narrower terminal shows only the list.
 const MIN_WIDTH_FOR_TWO: u16 = 60;
 /// How much of a snippet stays before its first match.
-const SNIPPET_LEAD_BYTES: usize = 12;
+const SNIPPET_LEAD_BYTES: usize = 16;
 
 pub fn draw(frame: &mut Frame, picker: &mut Picker) {
     let rows = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)];
@@ -74,6 +74,7 @@ fn draw_list(frame: &mut Frame, picker: &mut Picker, area: Rect) {
     let width = usize::from(area.width).saturating_sub(SELECTED.width() + 1);
     let items = picker.rows.iter().map(|row| list_item(row, width, picker.is_all));
     let list = List::new(items.collect::<Vec<_>>())
+        .block(Block::new().padding(Padding::right(1)))
         .highlight_symbol(Line::from(SELECTED).cyan())
         .repeat_highlight_symbol(true)
         .highlight_style(Style::new().bold());
@@ -94,12 +95,14 @@ fn list_item(row: &Row, width: usize, with_folder: bool) -> ListItem<'static> {
         let mut parts = snippet.split(MATCH_MARK);
         let before = parts.next().unwrap_or_default();
         let lead = match text::tail(before, SNIPPET_LEAD_BYTES) {
-            lead if lead.len() < before.len() && snippet.contains(MATCH_MARK) => format!("…{lead}"),
+            lead if lead.len() < before.len() && snippet.contains(MATCH_MARK) => {
+                format!("…{}", lead.split_once(' ').map_or(lead, |(_, whole_words)| whole_words))
+            }
             _ => before.to_owned(),
         };
         let styles = [Style::new().yellow(), Style::new().dim()].into_iter().cycle();
         let rest = parts.zip(styles).map(|(part, style)| Span::styled(part.to_owned(), style));
-        lines.push(Line::from_iter([lead.dim()].into_iter().chain(rest)));
+        lines.extend([Line::from_iter([lead.dim()].into_iter().chain(rest)), Line::default()]);
     }
     ListItem::new(lines)
 }

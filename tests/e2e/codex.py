@@ -80,7 +80,11 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def run(
-    lab: Lab, prompt: str, replies: Iterable[Json], extra_env: Mapping[str, str] | None = None
+    lab: Lab,
+    prompt: str,
+    replies: Iterable[Json],
+    extra_env: Mapping[str, str] | None = None,
+    args: Iterable[str] = (),
 ) -> list[list[str]]:
     """One `codex exec`. Returns, for each request to the model, the texts of its messages."""
     if not (binary := os.environ.get("CODEX_BIN")):
@@ -91,7 +95,7 @@ def run(
     flags = ["--skip-git-repo-check", "-s", "workspace-write", "--dangerously-bypass-hook-trust"]
     try:
         done = subprocess.run(
-            [str(Path(binary).resolve(strict=True)), "exec", *flags, prompt],
+            [str(Path(binary).resolve(strict=True)), "exec", *flags, *args, prompt],
             cwd=lab.project,
             env={"HOME": str(lab.home), "PATH": "/usr/bin:/bin", **(extra_env or {})},
             stdin=subprocess.DEVNULL,

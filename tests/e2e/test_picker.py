@@ -64,9 +64,9 @@ def record(root: Path) -> Log:
     for event in (each for each in events if each["session_id"]):
         times[event["session_id"]] += timedelta(minutes=3)
         event["time"] = times[event["session_id"]].isoformat()
-    shutil.copy(root / "recorded/machine", root / "machine")
+    # Only this machine's sessions can be resumed.
     (root / "data").mkdir(mode=0o700)
-    shutil.move(root / "machine", root / "data")
+    shutil.copy(root / "recorded/machine", root / "data")
     log.take_in(events)
     (root / "garden").mkdir()
     log.send("garden", "UserPromptSubmit", prompt="Water the quince", cwd=str(root / "garden"))
@@ -145,8 +145,12 @@ class Picker(unittest.TestCase):
                 self.assertNotIn("claude --resume", shell.screen())
 
     def test_a_search_shows_each_match(self) -> None:
-        shell = self.open("retry", size=(100, 20))
-        for title in ("Uploads fail after a 503", "Design the upload queue", "Write the auth guide"):
+        shell = self.open("retry", size=(100, 21))
+        for title in (
+            "Uploads fail after a 503",
+            "Design the upload queue",
+            "Write the auth guide",
+        ):
             shell.expect(title)
         if picture := os.environ.get("PICKER_SCREENSHOT"):
             with sync_playwright() as playwright:

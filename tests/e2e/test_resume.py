@@ -1,10 +1,12 @@
-"""`resume` starts the real client."""
+"""`resume` starts the real clients."""
 
 import json
+import shlex
 import shutil
 from collections import deque
 from pathlib import Path
 
+import codex
 from case import BINARY, ClientCase
 from harness import Reply
 from shell import Shell
@@ -48,3 +50,14 @@ class Resume(ClientCase):
         shell.expect("It is watered.")
         told = [each.text for each in self.lab.requests if "carrying on from" in each.text]
         self.assertIn("Plant the quince.", told[-1].partition("carrying on from")[2])
+
+
+class ResumeCodex(ClientCase):
+    def test_codex_takes_the_printed_arguments(self) -> None:
+        self.hookctl("install", "--host", "codex")
+        codex.run(self.lab, 'Plant the "quince".', [codex.say("It is planted.")])
+        for flags, wanted in [([], "It is planted."), (["--new"], "carrying on from")]:
+            words = shlex.split(self.hookctl("resume", "--print", "quince", *flags))
+            self.assertEqual(words[:4], ["cd", str(self.lab.project), "&&", "codex"])
+            [told] = codex.run(self.lab, "Water it.", [codex.say("Done.")], args=words[4:])
+            self.assertTrue(any(wanted in text[:50] for text in told))

@@ -64,6 +64,17 @@ fn a_quick_question_does_not_hide_what_is_open() {
 }
 
 #[test]
+fn a_session_that_was_left_in_mid_turn_says_so() {
+    let sandbox = two_branches();
+    sandbox.prompt("two", "Now cap the wait at a minute");
+    assert_lacks(&sandbox.out(&["status"]), &["not finished"]);
+    sandbox.send("two", "SessionEnd", json!({"reason": "other"}));
+    let status = sandbox.out(&["status"]);
+    assert_has(&status, &["Last asked: Now cap the wait"]);
+    assert_eq!(status.matches("Open: the last turn was not finished").count(), 1, "{status}");
+}
+
+#[test]
 fn a_session_that_changes_branch_is_told_under_each() {
     let sandbox = two_branches();
     sandbox.sh("git checkout -qb guide");

@@ -86,9 +86,10 @@ pub fn session_recap(recap: &Recap, notes: &[&KeptNote]) -> SessionRecap {
 
 /// What a session left unfinished, oldest first.
 pub fn open(recap: &Recap) -> Vec<RecapItem> {
-    let tasks = recap.tasks.open();
-    let tasks =
-        tasks.map(|task| item(task.mark, format!("{}: {}", task.status.name(), task.subject)));
+    let tasks = recap.tasks.open().map(|task| {
+        let doubt = if recap.tasks.is_stale(task) { "last marked " } else { "" };
+        item(task.mark, format!("{doubt}{}: {}", task.status.name(), task.subject))
+    });
     let failing = recap.failures.open.iter().map(|failed| {
         item(
             failed.mark,

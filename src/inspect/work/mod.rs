@@ -9,6 +9,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::report::{RecapItem, item, open_items};
+use super::sessions::is_live;
 use crate::event::{PlaceId, ProjectId};
 use crate::project::{Context, PlaceLookup, selected_sessions};
 use crate::recap::other_runs::OtherRuns;
@@ -45,8 +46,9 @@ pub struct PullRequest {
 }
 
 impl Stretch {
+    /// When it last worked. If the clock was later set back, so is this.
     fn last(&self) -> Time {
-        let worked = self.session.worked.max(self.session.first);
+        let worked = self.session.worked_at.max(self.session.began_at).corrected_time();
         self.until.map_or(worked, |until| until.min(worked))
     }
 
@@ -148,6 +150,14 @@ impl BranchWork {
             let mut recap = stretch.recap(context, store)?;
             if stretch.until.is_none() {
                 OtherRuns::update(store, &stretch.session, &mut recap.failures)?;
+            }
+            if stretch.until.is_some() || !is_live(context, store, &stretch.session)? {
+                recap.commands.background.clear();
+                // An imported transcript may simply have been copied in the middle of a turn.
+                let is_cut_off = stretch.until.is_none() && stretch.session.hooked;
+                if is_cut_off && stretch.session.id == latest.session.id && !recap.is_answered() {
+                    open.push(item(recap.last, "the last turn was not finished"));
+                }
             }
             open.extend(open_items(&recap));
         }

@@ -160,7 +160,7 @@ impl Section {
             }
         }
         for (mark, each) in recap.requests.answers.iter().filter(|it| stretch.contains(it.0.time)) {
-            let answer = text::one_line(&each.answer, ITEM_LIMIT / 2);
+            let answer = &each.answer;
             self.add(
                 List::Decided,
                 false,
