@@ -229,7 +229,11 @@ impl Failures {
 fn finished_command(body: &Body) -> Option<&Command> {
     let (Body::ToolUsed(call) | Body::ToolFailed(call)) = body else { return None };
     match &call.action {
-        Action::Command(command) => Some(command),
+        // An error without an exit code or a result is a call that was refused, and never ran.
+        Action::Command(command) => {
+            (call.error.is_none() || call.interrupted || !command.checks.is_empty())
+                .then_some(command)
+        }
         _ => None,
     }
 }

@@ -55,6 +55,17 @@ fn a_failure_is_current_only_until_something_may_have_changed_it() {
 }
 
 #[test]
+fn a_refused_command_changes_nothing() {
+    let sandbox = started();
+    fail(&sandbox, "pytest", RED, None);
+    let call = json!({"tool_name": "Bash", "tool_input": {"command": "git stash"}, "error": "Not allowed."});
+    sandbox.send("s", "PostToolUseFailure", call);
+    assert_has(&brief(&sandbox), &["- failing since"]);
+    sandbox.bash("s", "pytest", "3 passed in 0.1s");
+    assert_lacks(&brief(&sandbox), &["## Open"]);
+}
+
+#[test]
 fn a_run_without_a_verdict_is_not_denied() {
     let sandbox = started();
     fail(&sandbox, "pytest", RED, None);
