@@ -5,7 +5,7 @@ use crate::event::{Event, Kind};
 use crate::project::PlaceLookup;
 use crate::recap::{EventRef, title, turn};
 use crate::search::{self, Hit, Hits, Query};
-use crate::store::{Store, ThreadPosition};
+use crate::store::{Store, ThreadPosition, Withdrawn};
 use crate::util::{Result, text};
 
 /// Only this many of the best sessions point to later work. Further down it would be noise.
@@ -33,6 +33,7 @@ impl MatchList<'_> {
     /// Lists some of the hits. Sessions, and the turns in each, are in the order of their best hit.
     pub fn text(&self, shown: &[Hit]) -> Result<String> {
         let mut places = PlaceLookup::new(self.store);
+        let withdrawn = self.store.withdrawn()?;
         let mut blocks = Vec::new();
         for (_, own) in grouped(shown.iter().map(|hit| (&hit.event.header.session_id, hit))) {
             let best = own[0];
@@ -40,9 +41,9 @@ impl MatchList<'_> {
             let Marks(open, close) = &self.title_marks;
             let heading = self.session(&best.event, folder.as_deref())?;
             let mut lines = vec![format!("{open}{}{close}", text::shorten(&heading, self.width))];
-            self.add_turns(&own, &mut lines)?;
+            self.add_turns(&own, &withdrawn, &mut lines)?;
             if blocks.len() < SESSIONS_WITH_LATER {
-                for later in self.hits.later_than(best) {
+                for later in self.hits.later_than(best, &withdrawn) {
                     let (when, session) = (stamp(EventRef::of(later)), self.session(later, None)?);
                     let line = format!("  Came up again {when} in {session}");
                     lines.push(text::shorten(&line, self.width).into_owned());
@@ -69,7 +70,12 @@ impl MatchList<'_> {
         Ok(parts.collect::<Vec<_>>().join("  "))
     }
 
-    fn add_turns(&self, hits: &[&Hit], lines: &mut Vec<String>) -> Result<()> {
+    fn add_turns(
+        &self,
+        hits: &[&Hit],
+        withdrawn: &Withdrawn,
+        lines: &mut Vec<String>,
+    ) -> Result<()> {
         let mut turns = Vec::new();
         for Hit { event, .. } in hits {
             let prompt = self.prompt_of(event)?;
@@ -79,6 +85,9 @@ impl MatchList<'_> {
             turn.sort_by_key(|(_, event)| (event.header.time, event.seq));
             let (prompt, first) = &turn[0];
             let mut heading = format!("  {}", text::local_time(first.header.time));
+            if withdrawn.covers(first) {
+                heading += "  (taken back)";
+            }
             // A prompt that is a hit itself has its own line below.
             if let Some(prompt) = prompt.as_ref().filter(|prompt| prompt.seq != first.seq) {
                 let said = turn::said(prompt);

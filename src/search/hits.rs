@@ -2,6 +2,7 @@
 
 use super::score;
 use crate::event::Event;
+use crate::store::Withdrawn;
 
 /// A later hit is on the same subject if it has this much of an earlier one's words, by rarity,
 const SAME_WORDS: f64 = 0.7;
@@ -36,12 +37,13 @@ impl Hits {
 
     /// Where other sessions took up a hit's subject after it, and may have reversed what it says:
     /// the best such match and the last, the earlier first.
-    pub fn later_than(&self, hit: &Hit) -> Vec<&Event> {
+    pub fn later_than(&self, hit: &Hit, withdrawn: &Withdrawn) -> Vec<&Event> {
         let coverage = |phrases| score::coverage(phrases, &self.rarities);
         let (session, time) = (&hit.event.header.session_id, hit.event.header.time);
         let later = self.ranked.iter().filter(|other| {
             let header = &other.event.header;
             (other.is_talk && header.time > time && header.session_id != *session)
+                && !withdrawn.covers(&other.event)
                 && other.score >= SAME_WEIGHT * hit.score
                 && coverage(other.phrases & hit.phrases) >= SAME_WORDS * coverage(hit.phrases)
         });

@@ -28,7 +28,8 @@ pub fn weight(body: &Body) -> f64 {
         (Body::PromptSubmitted(_) | Body::UserRemarked(_) | Body::NoteAdded(_), _)
         | (_, Some(Action::Ask { .. })) => 1.5,
         (Body::TurnEnded(_) | Body::HandoffMarked(_), _) | (_, Some(Action::Plan { .. })) => 1.35,
-        (Body::DelegationCompleted(_), _) | (_, Some(Action::Delegate(_))) => 1.15,
+        (Body::AgentRemarked(_) | Body::DelegationCompleted(_), _)
+        | (_, Some(Action::Delegate(_))) => 1.15,
         (_, Some(Action::Read { .. } | Action::Other { .. })) => 0.8,
         _ => 1.0,
     }

@@ -44,6 +44,8 @@ struct Reason {
     clue: Clue,
     turn: Turn,
     decisions: Vec<Event>,
+    /// The user rewound the conversation to before it, with or without the files.
+    is_withdrawn: bool,
 }
 
 /// An event that changed the target, and which part of it.
@@ -97,10 +99,12 @@ pub fn explain(context: &Context, store: &Store, target: WhyTarget, limit: usize
     let certain = clues.iter().filter(|clue| clue.evidence == LineEvidence::Line);
     let known_lines = certain.map(|clue| clue.lines.len()).sum();
     let has_more = clues.len() > limit;
+    let withdrawn = store.withdrawn()?;
     let mut reasons = Vec::new();
     for clue in clues.into_iter().take(limit) {
         let turn = Turn::of(store, &clue.event)?;
-        reasons.push(Reason { decisions: tracer.decisions(&clue.event, &turn)?, clue, turn });
+        let decisions = tracer.decisions(&clue.event, &turn)?;
+        reasons.push(Reason { is_withdrawn: withdrawn.covers(&clue.event), clue, turn, decisions });
     }
     let notes = target.subject.path().map(|path| tracer.notes_on(path)).transpose()?;
     let notes = notes.unwrap_or_default();

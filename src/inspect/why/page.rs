@@ -114,6 +114,9 @@ impl Reason {
         let by = if event.is_main_thread() { "" } else { " by a subagent" };
         page.heading(format!("{}{by}, {}", self.action(subject), stamp(EventRef::of(event))));
         page.line(event.breadcrumb().to_string());
+        if self.is_withdrawn {
+            page.line("This turn was later taken back, perhaps with its edits.");
+        }
         if subject.path().is_none() && !self.clue.paths.is_empty() {
             let paths: Vec<_> = self.clue.paths.iter().map(String::as_str).collect();
             page.line(format!("In {}", text::one_line(&paths.join(", "), NOTE_LIMIT)));
