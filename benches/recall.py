@@ -30,6 +30,8 @@ def search(bench: Bench, box: Sandbox) -> None:
         "the commonest word": ["the"],
         "two common words": ["test", "error"],
         "a path": [prose().paths[0]],
+        "a question": [f"what did we decide about the {words[400]} {words[60]} of the cache?"],
+        "a pasted error": [f"{prose().paths[0]}:17: {words[300]} {words[90]} fails (0.42s)"],
         "a word that is nowhere": ["xylophone"],
     }
     floor = 0.0
@@ -67,6 +69,7 @@ def show_and_why(bench: Bench, large: Sandbox, small: Sandbox) -> None:
             "show of a session": ["show", TODAY],
             "why of a file": ["why", path],
             "why of a line": ["why", f"{path}:1"],
+            "why of a range": ["why", f"{path}:1-20"],
         }
 
     in_small = references(small)

@@ -68,6 +68,7 @@ def measure(transcripts: Path, binary: Path, companion: Path, home: Path) -> Non
         return [json.loads(line) for line in lines if line]
 
     run("import", *sorted(str(path) for path in transcripts.glob("*.jsonl")))
+    run("search", "--all", "--embed-all")
     events = listed("events", "--limit", "0")
     turns = turns_by_event(events)
     turn_at = {((e["session_id"] or "")[:8], e["time"][11:19]): turns[e["seq"]] for e in events}

@@ -2,6 +2,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::filters::{self, Filters};
 use super::output::{self, Output};
+use crate::config::Paths;
 use crate::host;
 use crate::inspect::matches::{Marks, MatchList};
 use crate::project::{Context, EventJson, PlaceLookup};
@@ -69,7 +70,7 @@ pub fn run(args: Args) -> Result<()> {
     match hits.best() {
         best if args.json => print_json(&store, best),
         [] => output::say(args.filters.scope.empty_message(&store, "events")?),
-        _ => print_matches(&store, &hits, &query, args.filters.scope.all),
+        _ => print_matches(paths, &store, &hits, &query, args.filters.scope.all),
     }
 }
 
@@ -82,12 +83,19 @@ fn print_json(store: &Store, hits: &[Hit]) -> Result<()> {
     output.flush()
 }
 
-fn print_matches(store: &Store, hits: &Hits, query: &Query, with_folder: bool) -> Result<()> {
+fn print_matches(
+    paths: &Paths,
+    store: &Store,
+    hits: &Hits,
+    query: &Query,
+    with_folder: bool,
+) -> Result<()> {
     let marks = |style: Style| {
         let style = if output::has_colour() { style } else { Style::new() };
         Marks(style.to_string(), format!("{style:#}"))
     };
     let list = MatchList {
+        paths,
         store,
         query,
         hits,

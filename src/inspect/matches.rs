@@ -1,11 +1,12 @@
 //! Search results as text, grouped by session and turn.
 
 use super::report::stamp;
-use crate::event::{Event, Kind};
+use crate::config::Paths;
+use crate::event::{Event, Seq};
 use crate::project::PlaceLookup;
 use crate::recap::{EventRef, title, turn};
 use crate::search::{self, Hit, Hits, Query};
-use crate::store::{Store, ThreadPosition, Withdrawn};
+use crate::store::{Store, Withdrawn};
 use crate::util::{Result, text};
 
 /// Only this many of the best sessions point to later work. Further down it would be noise.
@@ -18,6 +19,7 @@ const MIN_SNIPPET: usize = 20;
 pub struct Marks(pub String, pub String);
 
 pub struct MatchList<'a> {
+    pub paths: &'a Paths,
     pub store: &'a Store,
     pub query: &'a Query,
     pub hits: &'a Hits,
@@ -35,8 +37,10 @@ impl MatchList<'_> {
         let mut places = PlaceLookup::new(self.store);
         let withdrawn = self.store.withdrawn()?;
         let mut blocks = Vec::new();
-        for (_, own) in grouped(shown.iter().map(|hit| (&hit.event.header.session_id, hit))) {
-            let best = own[0];
+        let events: Vec<_> = shown.iter().map(|hit| &hit.event).collect();
+        let hits = search::prompts_of(self.paths, self.store, &events)?.into_iter().zip(shown);
+        for (_, own) in grouped(hits.map(|each| (&each.1.event.header.session_id, each))) {
+            let (_, best) = own[0];
             let folder = self.with_folder.then(|| places.name(best.event.place)).transpose()?;
             let Marks(open, close) = &self.title_marks;
             let heading = self.session(&best.event, folder.as_deref())?;
@@ -70,40 +74,32 @@ impl MatchList<'_> {
         Ok(parts.collect::<Vec<_>>().join("  "))
     }
 
+    /// Lists one session's hits, each given with the prompt of its turn.
     fn add_turns(
         &self,
-        hits: &[&Hit],
+        hits: &[(Option<Seq>, &Hit)],
         withdrawn: &Withdrawn,
         lines: &mut Vec<String>,
     ) -> Result<()> {
-        let mut turns = Vec::new();
-        for Hit { event, .. } in hits {
-            let prompt = self.prompt_of(event)?;
-            turns.push((prompt.as_ref().map(|prompt| prompt.seq), (prompt, event)));
-        }
-        for (_, mut turn) in grouped(turns) {
-            turn.sort_by_key(|(_, event)| (event.header.time, event.seq));
-            let (prompt, first) = &turn[0];
+        for (prompt, mut turn) in grouped(hits.iter().map(|(prompt, hit)| (*prompt, &hit.event))) {
+            turn.sort_by_key(|event| EventRef::of(event));
+            let first = turn[0];
             let mut heading = format!("  {}", text::local_time(first.header.time));
             if withdrawn.covers(first) {
                 heading += "  (taken back)";
             }
             // A prompt that is a hit itself has its own line below.
-            if let Some(prompt) = prompt.as_ref().filter(|prompt| prompt.seq != first.seq) {
-                let said = turn::said(prompt);
+            if let Some(prompt) = prompt.filter(|prompt| *prompt != first.seq)
+                && let Some(prompt) = self.store.event(prompt)?
+            {
+                let said = turn::said(&prompt);
                 let asked = text::one_line(&title::of_request(&said).unwrap_or(said), TITLE_LIMIT);
                 heading = format!("{heading}  after #{} \"{asked}\"", prompt.seq);
             }
             lines.push(text::shorten(&heading, self.width).into_owned());
-            lines.extend(turn.iter().map(|(_, event)| self.line(event)));
+            lines.extend(turn.iter().map(|event| self.line(event)));
         }
         Ok(())
-    }
-
-    fn prompt_of(&self, event: &Event) -> Result<Option<Event>> {
-        let Some(point) = ThreadPosition::of(event) else { return Ok(None) };
-        let up_to = ThreadPosition { seq: point.seq + 1, ..point };
-        Ok(self.store.before(up_to, &[Kind::PromptSubmitted], 1)?.pop())
     }
 
     fn line(&self, event: &Event) -> String {

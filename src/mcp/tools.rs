@@ -131,6 +131,7 @@ fn search(call: &ToolRequest) -> Result<String> {
         return Ok(caveats + "No events match.");
     }
     let list = MatchList {
+        paths,
         store,
         query,
         hits,

@@ -5,9 +5,9 @@ use crate::event::Event;
 use crate::store::Withdrawn;
 
 /// A later hit is on the same subject if it has this much of an earlier one's words, by rarity,
-const SAME_WORDS: f64 = 0.7;
+const SAME_WORDS: f64 = 0.6;
 /// and this much of its score, so that it does not just mention them in passing.
-const SAME_WEIGHT: f64 = 0.6;
+const SAME_WEIGHT: f64 = 0.5;
 
 pub struct Hit {
     pub event: Event,

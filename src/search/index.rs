@@ -10,7 +10,7 @@ use rusqlite::{Connection, ErrorCode, OptionalExtension};
 
 use super::document;
 use crate::config::Paths;
-use crate::event::{Event, EventId, Lane, PlaceId, Seq};
+use crate::event::{Event, EventId, Lane, Seq};
 use crate::store::{DerivedLock, Lock, Store, lock_file};
 use crate::sys;
 use crate::util::{Error, ErrorKind, IoContext, Result, STDERR_ONLY, Time, files, progress};
@@ -232,16 +232,6 @@ impl SearchIndex {
         Ok(found.take(limit).collect::<Result<_, _>>()?)
     }
 
-    fn with_facet(
-        &self,
-        facet: String,
-        places: Option<&[PlaceId]>,
-    ) -> Result<Vec<Seq>, IndexError> {
-        let places = places.map(|places| any_of(places.iter().copied().map(document::place)));
-        let expression = places.map_or(facet.clone(), |places| format!("{facet} AND {places}"));
-        self.newest(&expression, &(1..=self.last), usize::MAX)
-    }
-
     /// A range of event numbers that includes every event in the period, and possibly others.
     pub fn during(
         &self,
@@ -266,27 +256,4 @@ impl SearchIndex {
 pub fn any_of(terms: impl IntoIterator<Item = String>) -> String {
     let terms: Vec<_> = terms.into_iter().map(|term| format!("\"{term}\"")).collect();
     if terms.is_empty() { "\"none_\"".into() } else { format!("({})", terms.join(" OR ")) }
-}
-
-/// The edits of a file that has several names: each a path, and the places that use it or `None`
-/// for all. Gives each edit's number, and the position of its name.
-pub fn edits_of(
-    paths: &Paths,
-    store: &Store,
-    names: &[(&str, Option<&[PlaceId]>)],
-) -> Result<Vec<(Seq, usize)>> {
-    with(paths, store, |index| {
-        let mut edits = Vec::new();
-        for (name, (path, places)) in names.iter().enumerate() {
-            let seqs = index.with_facet(document::file(path), *places)?;
-            edits.extend(seqs.into_iter().map(|seq| (seq, name)));
-        }
-        Ok(edits)
-    })
-}
-
-/// The numbers of the commands that made a commit, the last stored first. They may have run in any
-/// place, as a hash is the same everywhere.
-pub fn commits_of(paths: &Paths, store: &Store, sha: &str) -> Result<Vec<Seq>> {
-    with(paths, store, |index| index.with_facet(document::commit(sha), None))
 }

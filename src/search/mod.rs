@@ -4,6 +4,7 @@ mod candidates;
 mod document;
 mod hits;
 mod index;
+mod lookup;
 mod phrase;
 mod query;
 mod rank;
@@ -14,7 +15,7 @@ mod snippet;
 
 pub use document::searchable_text;
 pub use hits::{Hit, Hits};
-pub use index::{commits_of, edits_of};
+pub use lookup::{commits_of, edits_of, prompts_of};
 pub use query::Query;
 pub use rank::hits;
 pub use sessions::sessions;

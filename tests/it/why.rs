@@ -124,6 +124,18 @@ fn an_edit_is_known_by_its_text_after_the_line_has_moved() {
 }
 
 #[test]
+fn an_edit_may_begin_and_end_in_the_middle_of_a_line() {
+    let sandbox = with_file();
+    sandbox.prompt("one", "Wrap the call");
+    write(sandbox.project.join("app.txt"), "1\nlet x = retry(\n  send); // now\n4\n");
+    let patch = json!([{"newStart": 2, "lines": ["-old", "+first", "+second"]}]);
+    let input =
+        json!({"file_path": sandbox.project.join("app.txt"), "new_string": "retry(\n  send)"});
+    sandbox.tool("one", "Edit", input, json!({"structuredPatch": patch}));
+    assert_eq!(changes(&sandbox, "app.txt:3"), json!([["line", "Wrap the call", null]]));
+}
+
+#[test]
 fn ranges_of_lines_and_commits_lead_to_each_of_their_turns() {
     let sandbox = with_file();
     turn(&sandbox, "Set the timeout", 2, "timeout");

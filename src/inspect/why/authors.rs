@@ -3,7 +3,7 @@
 //! that text is looked for in the file.
 
 use std::cell::OnceCell;
-use std::ops::Range;
+use std::collections::BTreeSet;
 
 use super::{LineEvidence, RecordedEdit};
 use crate::event::{Change, FileChange, digest};
@@ -104,11 +104,35 @@ impl<'a> Authors<'a> {
                 is_it(form) && (span.0 == first || self.text.matches(form).nth(1).is_none())
             })
         };
-        let is_within_line = || {
-            let line = self.lines((first, first)).filter(|line| line.len() <= MAX_LINE_BYTES);
-            line.is_some_and(|line| parts(line).any(|part| is_it(&line[part])))
+        let within_lines = || {
+            // One replacement in many places has many hunks, and a text that fits in the first.
+            let mut ends = [last, first].into_iter();
+            ends.any(|last| self.stretches((first, last)).any(is_it)).then_some((first, last))
         };
-        spans.find(has_it).or_else(|| is_within_line().then_some((first, last)))
+        spans.find(has_it).or_else(within_lines)
+    }
+
+    /// Every stretch of text from a word's edge in or just above the first line, to one in or just
+    /// below the last. An edit can begin and end in the middle of a line.
+    fn stretches(&self, (first, last): Span) -> impl Iterator<Item = &str> {
+        let edges = |line: u32| {
+            let text = self.lines((line, line)).filter(|text| text.len() <= MAX_LINE_BYTES)?;
+            let start = self.starts[line as usize - 1];
+            let marks = text.match_indices(|c: char| !c.is_alphanumeric());
+            let edges = marks.flat_map(|(at, mark)| [at, at + mark.len()]);
+            Some([0].into_iter().chain(edges).chain([text.len()]).map(move |at| start + at))
+        };
+        let starts =
+            BTreeSet::from_iter((first.saturating_sub(1)..=first).filter_map(edges).flatten());
+        let ends = BTreeSet::from_iter((last..=last.saturating_add(1)).filter_map(edges).flatten());
+        // It must have some of the lines themselves.
+        let start_of = |line: u32| self.starts.get((line as usize).saturating_sub(1)).copied();
+        let (below_first, top_of_last) = (start_of(first.saturating_add(1)), start_of(last));
+        let starts = starts.into_iter().filter(move |start| Some(*start) < below_first);
+        let ends: Vec<_> = ends.into_iter().filter(|end| Some(*end) > top_of_last).collect();
+        starts.flat_map(move |start| {
+            ends.clone().into_iter().filter_map(move |end| self.text.get(start..end))
+        })
     }
 
     fn lines(&self, (first, last): Span) -> Option<&str> {
@@ -139,15 +163,4 @@ fn changed(change: &FileChange) -> Option<Span> {
 
 fn covers(change: &FileChange, line: u32) -> bool {
     change.lines.iter().any(|&(first, last)| (first..=last).contains(&line))
-}
-
-/// Every stretch of a line that begins and ends at the edge of a word.
-fn parts(line: &str) -> impl Iterator<Item = Range<usize>> {
-    let edges = line.match_indices(|c: char| !c.is_alphanumeric());
-    let edges = edges.flat_map(|(at, mark)| [at, at + mark.len()]);
-    let mut edges: Vec<_> = [0].into_iter().chain(edges).chain([line.len()]).collect();
-    edges.dedup();
-    let count = edges.len();
-    let pairs = (0..count).flat_map(move |start| (start + 1..count).map(move |end| (start, end)));
-    pairs.map(move |(start, end)| edges[start]..edges[end])
 }
