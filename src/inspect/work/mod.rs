@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::report::{RecapItem, item, open_items};
 use super::sessions::is_live;
-use crate::event::{PlaceId, ProjectId};
+use crate::event::{PlaceId, ProjectId, TaskStatus};
 use crate::project::{Context, PlaceLookup, selected_sessions};
 use crate::recap::other_runs::OtherRuns;
 use crate::recap::{KeptNote, ProjectState, Recap, load, title};
@@ -133,15 +133,19 @@ impl BranchWork {
         self.stretches.iter().any(is_in)
     }
 
-    /// What is unfinished, newest first: the notes that say so, and what the last session that
-    /// changed anything left open. A quick question since then settles nothing.
+    /// What is unfinished: the notes that say so, and what the last session that changed anything
+    /// left open, as a quick question since then settles nothing. Tasks not yet begun come last.
     fn open(
         &self,
         context: &Context,
         store: &Store,
         notes: &ProjectState,
     ) -> Result<Vec<RecapItem>> {
-        let mut open = Vec::new();
+        let notes = notes.open().into_iter().rev();
+        let notes = notes.filter(|it| it.note.kind.is_work() && self.has_note(it));
+        let note =
+            |it: &KeptNote| item(it.mark, format!("{}: {}", it.note.kind.name(), it.note.text));
+        let mut open: Vec<_> = notes.map(note).collect();
         let has_changed = |it: &&Stretch| it.session.edits + it.session.steps > 0;
         let latest = self.latest();
         let changed = self.stretches.iter().find(has_changed);
@@ -159,14 +163,12 @@ impl BranchWork {
                     open.push(item(recap.last, "the last turn was not finished"));
                 }
             }
-            open.extend(open_items(&recap));
+            let pending = recap.tasks.open().filter(|task| task.status == TaskStatus::Pending);
+            let pending: Vec<_> = pending.map(|task| task.mark.seq).collect();
+            let mut items = open_items(&recap);
+            items.sort_by_key(|item| pending.contains(&item.seq));
+            open.extend(items);
         }
-        let notes =
-            notes.open().into_iter().filter(|it| it.note.kind.is_work() && self.has_note(it));
-        open.extend(
-            notes.map(|it| item(it.mark, format!("{}: {}", it.note.kind.name(), it.note.text))),
-        );
-        open.sort_by_key(|item| Reverse((item.time, item.seq)));
         let mut seen = std::collections::HashSet::new();
         open.retain(|item| seen.insert(item.text.clone()));
         Ok(open)

@@ -22,6 +22,8 @@ const FRAME_LINES: usize = 7;
 /// A section needs about this many lines to say anything, with its gap and its heading.
 const SECTION_LINES: usize = 6;
 const ITEM_LIMIT: usize = 88;
+/// One session may ask a dozen questions, and the later ones go into detail.
+const MAX_MAJOR_ANSWERS: usize = 2;
 const MAX_OTHER_BRANCHES: usize = 6;
 
 /// The lists of a section, in the order in which they are printed.
@@ -143,7 +145,9 @@ impl Section {
         let is_small = (files.is_empty() && commits.is_empty()) || session.unattended;
 
         let opening = (session.first.max(stretch.since.unwrap_or(session.first)), title);
-        let requests = stretch.requests(recap);
+        let requests = recap.requests.all.iter().filter(|it| stretch.contains(it.mark.time));
+        let requests = requests.filter(|request| request.led_to_edits);
+        let requests = requests.filter_map(|it| Some((it.mark.time, title::of_request(&it.text)?)));
         for (number, (time, asked)) in [opening].into_iter().chain(requests).enumerate() {
             self.add(List::Asked, is_small || number > 0, time, asked);
         }
@@ -159,14 +163,10 @@ impl Section {
                 );
             }
         }
-        for (mark, each) in recap.requests.answers.iter().filter(|it| stretch.contains(it.0.time)) {
-            let answer = &each.answer;
-            self.add(
-                List::Decided,
-                false,
-                mark.time,
-                format!("\"{answer}\", to: {}", each.question),
-            );
+        let answers = recap.requests.answers.iter().filter(|it| stretch.contains(it.0.time));
+        for (number, (mark, each)) in answers.enumerate() {
+            let line = format!("\"{}\", to: {}", each.answer.trim(), each.question);
+            self.add(List::Decided, number >= MAX_MAJOR_ANSWERS, mark.time, line);
         }
         for commit in &commits {
             let sha = commit.sha.as_deref().map_or("commit".into(), markdown::code);

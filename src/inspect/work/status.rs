@@ -31,7 +31,7 @@ pub struct BranchStatus {
     /// A session is running on it.
     live: bool,
     sessions: usize,
-    /// Newest first.
+    /// The most pressing first.
     open: Vec<RecapItem>,
     pull_request: Option<PullRequest>,
     resume: String,
