@@ -141,40 +141,62 @@ fn read(raw: &str, asks: bool, objects: bool) -> Option<Clause> {
     if terms.is_empty() || phrase.has(cues::TEMPORARY) || phrase.opens_with(cues::QUESTIONS) {
         return None;
     }
-    let scoped = Phrase::of(&text.to_lowercase().replace("in this", ""));
+    let scoped =
+        Phrase::of(&text.to_lowercase().replace("in this", "").replace("remember that", ""));
     let points = scoped.has(cues::POINTERS);
     // Our own lists are English. The briefing's cue words know other languages, but are too wide
     // for English.
     let is_foreign = phrase.words().filter(|word| cues::is_empty_word(word)).count() * 6
         < phrase.words().count();
+    // "Can we use X instead of Y?" is a choice within one task.
+    let is_choice = asks && (phrase.opens_with("use") || phrase.has("instead_of rather_than"));
     let directs = phrase.opens_with(cues::DIRECTIVES)
         || phrase.has(cues::DIRECTIVES_WITHIN)
         || is_foreign && !text.is_ascii() && Cues::of(text).binds;
-    let is_absolute = phrase.opens_with(cues::ABSOLUTES)
+    let is_absolute = opens_with_absolute(&phrase)
         || (phrase.opens_with(cues::CONDITIONS) || phrase.has(cues::SCOPES))
-            && text
-                .split([',', ':'])
-                .skip(1)
-                .any(|then| Phrase::of(then).opens_with(cues::ABSOLUTES));
+            && text.split([',', ':']).skip(1).any(|then| opens_with_absolute(&Phrase::of(then)));
     let evidence = if phrase.has(cues::RETRACTIONS) && !phrase.has("dont_forget not_forget") {
         Evidence::Retraction
     } else if terms.len() < 2 {
         // Too little to stand alone, but "no more tabs" does take something back.
         terms[0].is_negated().then_some(Evidence::Permission)?
-    } else if phrase.has(cues::LASTING) || phrase.has_inside(cues::LASTING_INSIDE) || is_absolute {
-        if asks && !phrase.has(cues::LASTING) { Evidence::Directive } else { Evidence::Lasting }
-    } else if !asks && (phrase.opens_with(cues::CONVENTIONS) || phrase.has(cues::SCOPES)) {
+    } else if phrase.has(cues::LASTING) || phrase.has_inside(cues::LASTING_INSIDE) {
+        Evidence::Lasting
+    } else if is_absolute {
+        // "Always show the total now" changes a program, not the way to work on it.
+        if asks || phrase.has("now") { Evidence::Directive } else { Evidence::Lasting }
+    } else if phrase.opens_with("always never") {
+        return None;
+    } else if !asks
+        && (phrase.opens_with(cues::CONVENTIONS)
+            || phrase.has(cues::SCOPES) && (directs || !phrase.has("future")))
+    {
         Evidence::Convention
-    } else if directs {
+    } else if directs && !is_choice {
         if objects && !asks && !points { Evidence::Correction } else { Evidence::Directive }
     } else if !asks && phrase.has(cues::PERMISSIONS) {
         Evidence::Permission
+    } else if objects && !asks && is_command(&phrase) {
+        // What the agent was stopped for weighs more than a request, but may still be one step.
+        Evidence::Directive
     } else if phrase.has(cues::ASKING) || is_command(&phrase) {
         Evidence::Request
     } else {
         return None;
     };
     Some(Clause { text: text.to_owned(), evidence, terms, points })
+}
+
+/// Whether it opens with "always" or "never" as a command does, unlike "never used" or "always fails".
+fn opens_with_absolute(phrase: &Phrase) -> bool {
+    let verb = phrase.tails().skip_while(|tail| !cues::begins(tail, cues::ABSOLUTES)).nth(1);
+    let verb = verb.and_then(|tail| tail.split('_').next()).unwrap_or_default();
+    let has_ending = |endings: &[&str]| endings.iter().any(|ending| verb.ends_with(ending));
+    let describes = phrase.has("always never")
+        && has_ending(&["ed", "s"])
+        && !has_ending(&["eed", "mbed", "ss", "us"]);
+    phrase.opens_with(cues::ABSOLUTES) && !describes && !phrase.has("can_always could_always")
 }
 
 /// Without a bullet, or the word that linked it to the clause before.
@@ -201,7 +223,9 @@ fn is_prose(text: &str) -> bool {
             || !inner.contains(|c: char| c.is_ascii_digit() || "/_=(){}[]<>:|".contains(c))
     };
     let tokens = text.split_whitespace();
+    let has_operator = text.split('`').step_by(2).any(|outside| outside.contains("= "));
     text.starts_with(|c: char| c.is_alphabetic() || c == '`')
+        && !has_operator
         && tokens.clone().filter(is_word).count() * 5 >= tokens.count() * 3
 }
 
@@ -210,37 +234,46 @@ fn is_prose(text: &str) -> bool {
 fn is_command(phrase: &Phrase) -> bool {
     let mut rest = phrase.tails().skip_while(|tail| cues::begins(tail, cues::OPENERS));
     let first = rest.next().and_then(|tail| tail.split('_').next());
-    first.is_some_and(|word| !cues::is_empty_word(word))
+    !phrase.starts_with("to")
+        && first.is_some_and(|word| !cues::is_empty_word(word))
         && !rest.take(4).any(|tail| cues::begins(tail, cues::STATIVES))
 }
 
-/// The telling words of a wish, without its reason.
-pub fn terms(text: &str) -> Vec<Term> {
+/// The stems of a wish's telling words.
+fn terms(text: &str) -> Vec<Term> {
     let mut terms = Vec::new();
+    for (word, is_negated) in telling_words(text) {
+        for stem in Words::of(&word).terms.split_ascii_whitespace() {
+            let term = Term((xxh3_64(stem.as_bytes()) as u32) << 1 | u32::from(is_negated));
+            if !terms.contains(&term) {
+                terms.push(term);
+            }
+        }
+    }
+    terms
+}
+
+/// The words that say what a wish is about, without its reason, each with whether it is negated.
+pub fn telling_words(text: &str) -> Vec<(String, bool)> {
+    let mut found = Vec::new();
     for part in text.split_inclusive([',', ';', ':', '(']) {
         let phrase = Phrase::of(part);
         let mut is_negated = false;
         for (word, tail) in phrase.words().zip(phrase.tails()) {
-            if cues::begins(tail, cues::REASONS) && terms.len() >= 2 {
-                return terms;
+            if cues::begins(tail, cues::REASONS) && found.len() >= 2 {
+                return found;
             } else if cues::begins(tail, cues::NEGATIONS) {
                 // "Never push without asking" wants the asking.
                 is_negated = !is_negated || word != "without";
             } else if word == "forget" || word == "but" {
                 is_negated = false;
-            } else if !cues::is_empty_word(word) && !word.bytes().all(|byte| byte.is_ascii_digit())
-            {
-                for stem in Words::of(word).terms.split_ascii_whitespace() {
-                    let term = Term((xxh3_64(stem.as_bytes()) as u32) << 1 | u32::from(is_negated));
-                    if !terms.contains(&term) {
-                        terms.push(term);
-                    }
-                }
+            } else if !cues::is_empty_word(word) && !word.bytes().all(|b| b.is_ascii_digit()) {
+                found.push((word.to_owned(), is_negated));
             }
         }
-        if part.ends_with(':') && terms.len() >= 2 && !phrase.has(cues::LASTING) {
+        if part.ends_with(':') && found.len() >= 2 && !phrase.has(cues::LASTING) {
             break;
         }
     }
-    terms
+    found
 }

@@ -123,7 +123,10 @@ impl Commands {
         self.unanswered.iter_mut().for_each(|error| error.commands_since += 1);
         self.unanswered.retain(|error| error.commands_since <= FIX_WITHIN);
         // A failing test is work in progress, and a narrower run that passes is no fix.
-        let names_tests = command.checks.iter().any(|run| !run.build && !run.failures.is_empty());
+        let names_tests = command
+            .checks
+            .iter()
+            .any(|run| !run.build && run.failures.len() + run.failed + run.total > 0);
         if has_failed && !names_tests {
             let complaints = complaints(&command.output);
             if !complaints.is_empty() {
@@ -259,14 +262,16 @@ pub fn complaints(output: &str) -> Vec<String> {
     let mut found = Vec::new();
     for line in text::printable(output).lines().map(str::trim) {
         let lower = line.to_lowercase();
-        let is_summary = ["exit code", "exit status", "exited with", "task failed"]
-            .iter()
-            .any(|words| lower.contains(words));
+        let is_beside_the_point =
+            ["exit code", "exit status", "exited with", "task failed", "warning"]
+                .iter()
+                .any(|words| lower.contains(words));
         let telling = lower.split_whitespace().filter(|word| word.contains(char::is_alphabetic));
         let is_complaint =
             COMPLAINTS.iter().any(|word| lower.contains(word)) && telling.count() > 2;
         let line = text::one_line(line.trim_start_matches(['×', '✗', ' ']), 90);
-        if is_complaint && !is_summary && !line.starts_with('$') && !found.contains(&line) {
+        if is_complaint && !is_beside_the_point && !line.starts_with('$') && !found.contains(&line)
+        {
             found.push(line);
         }
         if found.len() == 3 {

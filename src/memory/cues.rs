@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 /// Says outright that something is meant to last, wherever in the clause it stands.
 pub const LASTING: &str = "from_now_on from_here_on going_forward in_future henceforth as_a_rule \
     as_a_general_rule by_convention our_convention house_rule every_time_you each_time_you \
-    whenever_you any_time_you next_time_you remember_that remember_to for_future_reference \
+    whenever_you any_time_you next_time_you for_future_reference \
     in_every_session in_future_sessions never_again never_ever under_no_circumstances \
     ab_jetzt ab_sofort von_nun_an künftig désormais dorénavant partir_de_maintenant \
     partir_de_ahora de_ahora_en partir_de_agora dora_in_poi voortaan отныне впредь";
@@ -21,7 +21,7 @@ pub const ABSOLUTES: &str = "always never immer niemals nie toujours jamais siem
 pub const SCOPES: &str = "in_this_repo in_this_repository in_this_project in_this_codebase on_this_project \
     in_the_future on_purpose i_told_you i_already_told how_many_times";
 pub const CONVENTIONS: &str = "we_use we_dont we_do_not we_prefer we_only we_no_longer we_avoid i_prefer \
-    i_hate i_never i_always this_repo_uses this_project_uses";
+    i_hate i_never i_always this_repo_uses this_project_uses remember_to remember_that";
 /// Opens a clause that forbids, limits or obliges.
 pub const DIRECTIVES: &str =
     "dont do_not not no avoid only stop make_sure ensure use prefer must mustnt shouldnt";

@@ -50,7 +50,7 @@ impl Lessons {
         self.pitfalls.retain(|pitfall| !known.contains(&pitfall.complaint));
         if !self.sayings.is_empty() {
             let mentions = Mentions::of(&known);
-            self.sayings.retain(|saying| !mentions.has(&saying.text));
+            self.sayings.retain(|saying| !mentions.has(&saying.gist()));
         }
     }
 }

@@ -36,6 +36,8 @@ struct Saved<T> {
     /// Shows whether the store is still the same one.
     seen_id: Option<EventId>,
     places: Vec<PlaceId>,
+    /// A clock that was set back since then has changed the events' order.
+    clock_steps: usize,
     /// False while some sessions are still unread.
     is_whole: bool,
     value: T,
@@ -123,7 +125,7 @@ impl<'a> Memory<'a> {
                 };
                 let known = folds.sessions.iter().position(|session| session.id == *id);
                 let session = known.map(|at| &mut folds.sessions[at]);
-                match session.filter(|session| session.last.time <= event.header.time) {
+                match session.filter(|session| session.last <= EventRef::of(&event)) {
                     Some(session) => session.fold_in(&event),
                     // A session that is new here, or has got an earlier event, is read whole.
                     None => {
@@ -195,6 +197,7 @@ impl<'a> Memory<'a> {
     fn read<T: serde::de::DeserializeOwned>(&self, name: &str) -> Result<Option<Saved<T>>> {
         let Some(saved) = self.cache(name).read::<Saved<T>>() else { return Ok(None) };
         let is_valid = saved.places == self.places
+            && saved.clock_steps == self.store.clock_steps()?
             && saved.seen_id == self.id_of(saved.seen)?
             && !self.store.has_forgotten_since(saved.seen)?;
         Ok(is_valid.then_some(saved))
@@ -205,6 +208,7 @@ impl<'a> Memory<'a> {
             seen,
             seen_id: self.id_of(seen)?,
             places: self.places.clone(),
+            clock_steps: self.store.clock_steps()?,
             is_whole,
             value,
         };

@@ -64,7 +64,8 @@ pub fn words_to_pin(context: &Context, store: &Store, event: &Event) -> Result<S
         let lessons = Memory::of(context, store, place.project)?.everything()?;
         let quoted = lessons.sayings.iter().filter(|saying| saying.mark.seq == seq);
         let quoted: Vec<_> = quoted.map(|saying| saying.text.as_str()).collect();
-        let repeated = lessons.sayings.iter().find(|saying| saying.events.contains(&seq));
+        let repeated = lessons.sayings.iter().filter(|saying| saying.events.contains(&seq));
+        let repeated = repeated.max_by_key(|saying| (saying.evidence, saying.sessions));
         let pitfall = lessons.pitfalls.iter().find(|pitfall| pitfall.events.contains(&seq));
         if !quoted.is_empty() {
             return Ok(quoted.join(" … "));

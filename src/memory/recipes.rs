@@ -131,8 +131,19 @@ pub fn pitfalls(sessions: &[SessionLessons], runs: &Runs) -> Vec<Pitfall> {
             found.push((change, line, pitfall));
         }
     }
-    found.sort_by_key(|(_, line, pitfall)| (Reverse(pitfall.sessions), *line));
-    let mut told = BTreeSet::new();
-    found.retain(|(change, ..)| told.insert(*change));
+    // An output's first complaint says the most, while its last is often the same for all errors.
+    let mut most = BTreeMap::new();
+    for (change, _, pitfall) in &found {
+        let sessions = most.entry(*change).or_insert(0);
+        *sessions = pitfall.sessions.max(*sessions);
+    }
+    found.retain(|(change, _, pitfall)| pitfall.sessions * 2 > most[change]);
+    found.sort_by_key(|(change, line, pitfall)| {
+        (Reverse(most[change]), *line, Reverse(pitfall.sessions))
+    });
+    let (mut changes, mut errors) = (BTreeSet::new(), BTreeSet::new());
+    found.retain(|(change, _, pitfall)| {
+        changes.insert(*change) && errors.insert(commands::signature(&pitfall.complaint))
+    });
     found.into_iter().map(|(.., pitfall)| pitfall).take(KEPT).collect()
 }

@@ -1,12 +1,13 @@
 //! The one line that hookctl may add in mid-session. It needs exact evidence: a prompt or a failed
 //! command names the very test, error, pull request, ticket or branch of an earlier session.
 
-use std::collections::HashSet;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::commands;
+use super::commands::{self, Stumble};
 use super::recipes::Runs;
 use super::session::{SessionLessons, typed_words};
 use super::subjects::{self, What};
@@ -37,22 +38,30 @@ impl Reminders {
     /// `sessions` are newest first.
     pub fn of(sessions: &[SessionLessons]) -> Self {
         let (mut all, mut keys, runs) = (Vec::new(), HashSet::new(), Runs::of(sessions));
-        for session in sessions {
-            let mut add = |key: u64, mark, text: String| {
-                if keys.insert(key) {
-                    all.push(Reminder { key, session: session.id.clone(), mark, text });
-                }
-            };
-            let stumbles = session.commands.stumbles.iter().rev();
-            for stumble in stumbles.filter(|stumble| !runs.outdate(stumble, session)) {
-                let text = format!(
-                    "`{}` failed with this error; then `{}` worked",
-                    stumble.failed, stumble.fix
-                );
-                for complaint in &stumble.complaints {
-                    add(error_key(&stumble.failed, complaint), stumble.mark, text.clone());
-                }
+        let mut add = |key: u64, session: &SessionLessons, mark, text: String| {
+            if keys.insert(key) {
+                all.push(Reminder { key, session: session.id.clone(), mark, text });
             }
+        };
+        // Of several fixes for one error, the one that worked most often is told.
+        let mut stumbles = Vec::new();
+        let mut times = HashMap::<_, usize>::new();
+        for session in sessions {
+            for stumble in session.commands.stumbles.iter().rev() {
+                *times.entry((&stumble.failed, &stumble.fix)).or_default() += 1;
+                stumbles.extend((!runs.outdate(stumble, session)).then_some((session, stumble)));
+            }
+        }
+        stumbles.sort_by_key(|(_, stumble)| Reverse(times[&(&stumble.failed, &stumble.fix)]));
+        for (session, Stumble { failed, complaints, fix, mark }) in
+            stumbles.into_iter().take(KEPT / 2)
+        {
+            for complaint in complaints {
+                let text = format!("`{failed}` failed with this error; then `{fix}` worked");
+                add(error_key(failed, complaint), session, *mark, text);
+            }
+        }
+        for session in sessions {
             for subject in &session.subjects.settled {
                 let name = &subject.name;
                 let text = match &subject.what {
@@ -62,9 +71,9 @@ impl Reminders {
                     What::Answered(gist) => {
                         format!("{name} came up, and the agent ended: \"{gist}\"")
                     }
-                    What::WorkedOn(gist) => format!("the work on {name} ended: \"{gist}\""),
+                    What::WorkedOn(gist) => format!("the last edits on {name} ended: \"{gist}\""),
                 };
-                add(xxh3_64(name.as_bytes()), subject.mark, text);
+                add(xxh3_64(name.as_bytes()), session, subject.mark, text);
             }
         }
         all.truncate(KEPT);
@@ -126,10 +135,8 @@ pub fn reminder(
     told.extend(due.iter().filter(|each| each.mark == found.mark).map(|each| each.key));
     record.write(&(cycle, told), store, event.seq)?;
     let day = found.mark.time.with_timezone(&chrono::Local).format("%-d %b");
-    let (open, close) = (
-        format!("hookctl: in another session, on {day}, "),
-        format!(". `hookctl show {}`", found.mark.seq),
-    );
+    let open = format!("hookctl: in another session, on {day}, ");
+    let close = format!(" (`hookctl show {}`)", found.mark.seq);
     let room = MAX_CHARS - open.len() - close.len();
     Ok(Some(format!("{open}{}{close}", text::prefix(&text::one_line(&found.text, room), room))))
 }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::clauses::{Clause, Evidence, Term};
+use super::clauses::{self, Clause, Evidence, Term};
 use super::session::{Said, SessionLessons};
 use crate::event::Seq;
 use crate::recap::EventRef;
@@ -17,7 +17,9 @@ const REQUEST_SESSIONS: usize = 3;
 const DIRECTIVE_SESSIONS: usize = 2;
 /// A correction or convention that was said once is told for this many sessions. If it still
 /// matters after that, it will have come up again.
-const SAID_ONCE_SESSIONS: usize = 15;
+const SAID_ONCE_SESSIONS: usize = 12;
+/// A longer request has details of its task, so it cannot stand for the others.
+const MAX_REQUEST_CHARS: usize = 70;
 /// A request's verb and object come early, and what follows is about the task at hand.
 const LEADING_TERMS: usize = 3;
 
@@ -37,6 +39,14 @@ pub struct Saying {
     pub events: Vec<Seq>,
     /// A briefing may quote it. The others are only suggested.
     pub is_told: bool,
+}
+
+impl Saying {
+    /// Its telling words alone, to look for in a text that may word it differently.
+    pub fn gist(&self) -> String {
+        let words = clauses::telling_words(&self.text).into_iter().map(|(word, _)| word);
+        words.collect::<Vec<_>>().join(" ")
+    }
 }
 
 struct Heard<'a> {
@@ -61,7 +71,9 @@ pub fn rank(sessions: &[SessionLessons]) -> Vec<Saying> {
     let mut wordings = HashSet::new();
     order.retain(|&at| {
         let clause = index.clause(at);
-        clause.evidence >= Evidence::Request && wordings.insert(&clause.terms)
+        let is_detailed =
+            clause.evidence == Evidence::Request && clause.text.chars().count() > MAX_REQUEST_CHARS;
+        clause.evidence >= Evidence::Request && !is_detailed && wordings.insert(&clause.terms)
     });
     let mut groups: Vec<_> = order.into_iter().filter_map(|at| index.group(at)).collect();
     groups.sort_by_key(|(saying, _)| {
@@ -70,7 +82,7 @@ pub fn rank(sessions: &[SessionLessons]) -> Vec<Saying> {
     let (mut taken, mut quoted) = (HashSet::new(), HashSet::new());
     groups.retain(|(saying, members)| {
         let is_new = members.iter().filter(|&at| taken.contains(at)).count() * 2 < members.len();
-        // A number must name one suggestion, for `note --from`.
+        // `note --from` pins all that is listed under a number, so a weak one must not share it.
         let is_kept = is_new && (quoted.insert(saying.mark.seq) || saying.is_told);
         taken.extend(members.iter().copied().filter(|_| is_kept));
         is_kept
@@ -147,7 +159,8 @@ impl<'a> Index<'a> {
         let is_told = match evidence {
             Evidence::Lasting => true,
             Evidence::Convention | Evidence::Correction => {
-                sessions >= DIRECTIVE_SESSIONS || newest.age < SAID_ONCE_SESSIONS
+                sessions >= DIRECTIVE_SESSIONS
+                    || newest.age < SAID_ONCE_SESSIONS && !own.said.clause.points
             }
             Evidence::Directive => sessions >= DIRECTIVE_SESSIONS,
             _ if sessions < 2 => return None,
@@ -177,11 +190,13 @@ fn repeats(clause: &Clause, other: &Clause) -> bool {
     let leads =
         other.terms.iter().take(LEADING_TERMS).any(|term| clause.terms.first() == Some(term));
     let are_directives = clause.evidence.min(other.evidence) >= Evidence::Directive;
-    other.evidence >= Evidence::Request
-        && common >= 2
-        && common * 3 >= clause.terms.len() * 2
-        // A task that happens to hold the words of a rule does not repeat it.
-        && if are_directives { true } else { leads && common * 4 >= other.terms.len() }
+    // A long task that happens to hold the words of a wish does not repeat it.
+    let (is_most_of_clause, is_much_of_other) = if are_directives {
+        (common * 3 >= clause.terms.len() * 2, common * 2 >= other.terms.len())
+    } else {
+        (common * 4 >= clause.terms.len() * 3, leads && common * 4 >= other.terms.len())
+    };
+    other.evidence >= Evidence::Request && common >= 2 && is_most_of_clause && is_much_of_other
 }
 
 /// Whether `later` asks for what `earlier` forbade, forbids what it asked for, or takes it back.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::clauses::{self, Clause, Occasion};
 use super::commands::Commands;
 use super::subjects::Subjects;
-use crate::event::{Action, Body, Event, FORGOTTEN, RemarkOccasion};
+use crate::event::{Action, Body, Command, Event, FORGOTTEN, RemarkOccasion};
 use crate::host::Message;
 use crate::recap::EventRef;
 
@@ -65,8 +65,10 @@ impl SessionLessons {
             (_, Some((Action::Command(command), false)))
                 if !command.command.contains(FORGOTTEN) =>
             {
-                self.commands.fold_in(command, mark);
-                self.subjects.note_command(command, mark);
+                let command =
+                    Command { checks: command.current_checks().into(), ..command.clone() };
+                self.commands.fold_in(&command, mark);
+                self.subjects.note_command(&command, mark);
             }
             _ => {}
         }

@@ -73,8 +73,10 @@ impl Subjects {
                 let earlier = test.run.clone();
                 let passes = |name: &mut String| checks::clears(run, &earlier, Some(name));
                 for name in test.run.failures.extract_if(.., passes) {
-                    // After many edits, none can be called the fix.
-                    if (1..=3).contains(&test.edited.len()) {
+                    // After many edits, none can be called the fix. Nor can rewriting the test.
+                    let is_source =
+                        |path: &String| !path.contains("test") && !path.contains("spec.");
+                    if test.edited.len() <= 3 && test.edited.iter().any(is_source) {
                         self.settle(name, What::Fixed(test.edited.clone()), mark);
                     }
                 }
@@ -114,7 +116,7 @@ impl Subjects {
 fn gist(message: &str) -> Option<String> {
     let message = text::head(message, 1000);
     let spans = words::split(message).into_iter().filter(|span| !span.is_pasted);
-    let sentences = spans.map(|span| &message[span.range]);
+    let sentences = spans.map(|span| &message[span.range]).filter(|text| !text.starts_with('|'));
     let mut telling =
         sentences.skip_while(|text| text.starts_with('#') || text.chars().count() < 25).peekable();
     telling.peek()?;
@@ -145,9 +147,11 @@ fn references(text: &str) -> Vec<String> {
         let in_url = |path| Some(token.split_once(path)?.1.split(['/', '#']).next()?);
         let bare = token.trim_start_matches('#');
         let pull = in_url("/pull/").or(in_url("/merge_requests/")).or(token.strip_prefix("PR#"));
-        let pull = pull
-            .or((follows("pr") || follows("mr") || follows("request") && bare != token)
-                .then_some(bare));
+        // "PR 1" is mostly the first of several that are planned.
+        let is_numbered = bare != token || bare.len() > 1;
+        let is_pull =
+            (follows("pr") || follows("mr") || follows("request") && bare != token) && is_numbered;
+        let pull = pull.or(is_pull.then_some(bare));
         // "Issue 2" is mostly an item of a list that the agent made.
         let issue = in_url("/issues/")
             .or((follows("issue") && bare != token && bare.len() > 1).then_some(bare));
@@ -172,7 +176,9 @@ fn references(text: &str) -> Vec<String> {
 /// Everything in a prompt that could be the name of a subject.
 pub fn names_in(typed: &str) -> Vec<String> {
     let mut names = references(typed);
-    let distinctive = tokens(typed).filter(|token| is_distinctive(token));
+    // Further on, such a name is mostly part of some pasted output.
+    let distinctive = tokens(text::head(typed.lines().next().unwrap_or_default(), 160))
+        .filter(|token| is_distinctive(token));
     names.extend(distinctive.map(|token| token.trim_start_matches("origin/").to_owned()));
     names
 }

@@ -72,7 +72,7 @@ pub fn entries(situation: &Situation, budget: usize) -> Vec<BriefingEntry> {
     }
     let closed = &situation.project.closed;
     entries = entries.into_iter().map(|entry| entry.without_closed(closed)).collect();
-    entries.extend(taught::of(situation, &entries));
+    entries.extend(taught::of(situation, &given, &entries));
     if situation.source != StartSource::Subagent {
         let warning = |(text, priority)| {
             BriefingEntry::line(EntryTopic::Warning, priority, format!("- {text}"))

@@ -2,6 +2,7 @@
 
 use crate::briefing::Situation;
 use crate::briefing::entry::{BriefingEntry, EntryPart, EntryTopic};
+use crate::briefing::given::Given;
 use crate::event::StartSource;
 use crate::language::priority;
 use crate::memory::{Evidence, Saying};
@@ -12,15 +13,15 @@ const MAX_PITFALLS: usize = 3;
 const MAX_COMMANDS: usize = 5;
 
 /// `others` are the rest of the briefing, which may quote the same words already.
-pub fn of(situation: &Situation, others: &[BriefingEntry]) -> Vec<BriefingEntry> {
+pub fn of(situation: &Situation, given: &Given, others: &[BriefingEntry]) -> Vec<BriefingEntry> {
     match situation.source {
-        StartSource::Startup => [said(situation, others), works(situation)].concat(),
-        StartSource::Compact => said(situation, others),
+        StartSource::Startup => [said(situation, given, others), works(situation)].concat(),
+        StartSource::Compact => said(situation, given, others),
         _ => Vec::new(),
     }
 }
 
-fn said(situation: &Situation, others: &[BriefingEntry]) -> Vec<BriefingEntry> {
+fn said(situation: &Situation, given: &Given, others: &[BriefingEntry]) -> Vec<BriefingEntry> {
     let is_told_anyway = |saying: &Saying| {
         let is_own = situation
             .work
@@ -37,17 +38,17 @@ fn said(situation: &Situation, others: &[BriefingEntry]) -> Vec<BriefingEntry> {
     let entry = |(saying, priority): (&Saying, _)| {
         // The past tense comes first, so that a quoted request cannot be read as a new one.
         let verb = match saying.evidence {
-            Evidence::Request => "Asked",
-            Evidence::Correction => "Corrected the agent",
-            _ => "Said",
+            Evidence::Request => "asked",
+            Evidence::Correction => "corrected the agent",
+            _ => "said",
         };
         let day = situation.day(saying.last);
         let when = match saying.sessions {
             1 => format!("on {day}"),
             sessions => format!("in {sessions} sessions, last on {day}"),
         };
-        let line = format!("- {verb} {when}: \"{}\" #{}", saying.text, saying.mark.seq);
-        BriefingEntry::line(EntryTopic::Saying, priority, line)
+        let line = format!("- The user {verb} {when}: \"{}\" #{}", saying.text, saying.mark.seq);
+        BriefingEntry::line(EntryTopic::Saying, priority, line).given_if(given.has(&saying.text))
     };
     sayings.take(MAX_SAYINGS).zip(priority::SAYINGS.first()).map(entry).collect()
 }

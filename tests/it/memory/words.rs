@@ -26,7 +26,7 @@ fn a_lasting_clause_is_quoted_without_its_task() {
         let sandbox = Sandbox::new();
         session(&sandbox, &[prompt]);
         let said = said(&sandbox);
-        assert_has(&said, &["- Said on ", &format!("\"{clause}\" #")]);
+        assert_has(&said, &["- The user said on ", &format!("\"{clause}\" #")]);
         assert_lacks(&said, &["refund"]);
     }
 }
@@ -40,6 +40,7 @@ fn tasks_reports_and_pastes_are_not_passed_on() {
         sandbox.prompt(&id, "The spinner never stops. Why does it always retry uploads?");
         sandbox
             .prompt(&id, "Don't push the branch yet.\n```\nNever call this function directly\n```");
+        sandbox.prompt(&id, "The helper is exported, but never used in any module.");
         sandbox.answer(&id, "Done.");
     }
     session(&sandbox, &["Don't rename the settings page."]);
@@ -55,7 +56,7 @@ fn a_request_is_told_once_three_sessions_have_made_it() {
     assert_eq!(said(&sandbox), "");
     session(&sandbox, &["Can you regenerate the snapshots too?"]);
     let said = said(&sandbox);
-    assert_has(&said, &["- Asked in 3 sessions, last on ", "regenerate the snapshots"]);
+    assert_has(&said, &["- The user asked in 3 sessions, last on ", "regenerate the snapshots"]);
     assert_lacks(&said, &["logo", "footer"]);
     assert_eq!(said.matches("regenerate").count(), 1, "{said}");
 }
@@ -89,7 +90,10 @@ fn what_the_agent_is_given_anyway_is_left_out() {
     let sandbox = Sandbox::new();
     let slug = sandbox.project.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     let memory = sandbox.home.join(format!(".claude/projects/{slug}/memory/MEMORY.md"));
-    session(&sandbox, &["Never edit the generated protobuf files."]);
+    session(
+        &sandbox,
+        &["From now on, don't edit the generated protobuf files: they get overwritten."],
+    );
     for file in [sandbox.project.join("CLAUDE.md"), sandbox.project.join("AGENTS.md"), memory] {
         assert_has(&said(&sandbox), &["protobuf"]);
         write(&file, "\u{feff}# Rules\r\n- Never edit generated protobuf files by hand.\r\n");
