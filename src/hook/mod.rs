@@ -70,13 +70,16 @@ pub fn main(args: impl FnOnce() -> Args) {
     if config::hooks_are_disabled() {
         return;
     }
-    if let Err(error) = input.and_then(|input| handle(input, &args(), time)) {
+    if let Err(error) = input.and_then(|input| handle(input, args, time)) {
         tracing::warn!("nothing was recorded: {error}");
     }
 }
 
-fn handle(input: Input, args: &Args, time: Time) -> Result<()> {
-    let (context, warnings) = match Context::load_despite_errors() {
+fn handle(input: Input, args: impl FnOnce() -> Args, time: Time) -> Result<()> {
+    let loaded = Context::load_despite_errors();
+    // Only now, so that the user's patterns are masked in a warning about the arguments.
+    let args = &args();
+    let (context, warnings) = match loaded {
         Ok(loaded) => loaded,
         Err(error) => {
             let Some(mut host_event) = translate(input, args)? else { return Ok(()) };

@@ -41,7 +41,8 @@ pub fn load(context: &Context, store: &Store, session: &str) -> Result<Recap> {
         new = store.find(&filter(None))?;
     }
     let withdrawn = store.withdrawn()?;
-    new.retain(|&seq| seq <= seen);
+    // Events that wait in the spool have higher numbers, and a recap with them is never saved.
+    new.retain(|&seq| seq <= seen || store.has_pending());
     for batch in new.chunks(256) {
         for event in store.fetch(batch)? {
             if !withdrawn.covers(&event) {

@@ -100,7 +100,11 @@ fn a_hook_that_was_held_up_past_its_deadline_still_reads_what_is_in_the_pipe() {
     let payload = prompt(&"word ".repeat(100_000));
     let (start, rest) = payload.split_at(200_000);
     writer.write_all(start).unwrap();
-    sandbox.sh(&format!("kill -STOP {0}; (sleep 5.5; kill -CONT {0}) >&- 2>&- &", hook.id()));
+    // SAFETY: it only signals our own child, which has not been waited for yet.
+    let signal = |signal| assert_eq!(unsafe { libc::kill(hook.id().cast_signed(), signal) }, 0);
+    signal(libc::SIGSTOP);
+    std::thread::sleep(std::time::Duration::from_millis(5500));
+    signal(libc::SIGCONT);
     writer.write_all(rest).unwrap();
     hook.wait().unwrap();
     assert_eq!(sandbox.events(&["--kind", "prompt_submitted"]).len(), 1);
