@@ -93,6 +93,32 @@ pub fn transcript(input: &[u8]) {
         );
     }
     brief(drafts.into_iter(), input.len());
+    transcript_in_parts(input);
+}
+
+/// As hooks read it: at each mark, a new parser takes over from the saved state.
+fn transcript_in_parts(input: &[u8]) {
+    use crate::host::{EventQueue, Host, Opening, ReadFrom};
+    for spec in Host::ALL.iter().filter_map(|host| host.spec().transcripts.as_ref()) {
+        let path = scratch().join("s.jsonl");
+        let open = |from: ReadFrom| {
+            (spec.parser)(Opening {
+                path: &path,
+                session: "s",
+                folder: "/p",
+                forked_at: None,
+                from,
+            })
+        };
+        let (mut parser, mut events) = (open(ReadFrom::Start(input)), EventQueue::new());
+        for line in input.split(|&byte| byte == b'\n') {
+            _ = parser.read(line, &mut events);
+            if parser.mark(line.len() % 7 == 0, &mut events) {
+                parser = open(ReadFrom::Mark(&parser.state()));
+            }
+        }
+        parser.finish(&mut events);
+    }
 }
 
 /// Every event can be stored, read back and forgotten, and the briefing keeps to the host's cap.

@@ -9,7 +9,7 @@ use crate::recap::WorkType;
 use crate::record;
 use crate::util::{Result, Time, text, time};
 
-/// Print the briefing that a start would get; it records nothing
+/// Print the briefing that a start would get; it records no start
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookctl brief

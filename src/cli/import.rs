@@ -69,6 +69,14 @@ fn report(mut tally: Tally) -> Result<()> {
         say(tally.summary_line())?;
     }
     tally.advice.iter().try_for_each(say)?;
+    if tally.failures.is_empty()
+        && tally.broken_lines > 0
+        && tally.added + tally.known + tally.excluded == 0
+    {
+        return Err(Error::new("no line could be read, so nothing was imported").hint(
+            "the warnings above say why; each line must be one JSON object and end in LF or CRLF",
+        ));
+    }
     if tally.failures.len() <= 1 {
         return tally.failures.pop().map_or(Ok(()), Err);
     }

@@ -1,6 +1,7 @@
 //! One hook call, from stdin to stdout. Whatever happens it exits 0, and prints nothing or one
 //! JSON object.
 
+mod catch_up;
 mod closing;
 pub mod input;
 pub mod payload;
@@ -98,9 +99,11 @@ fn handle(input: Input, args: impl FnOnce() -> Args, time: Time) -> Result<()> {
         return Ok(());
     };
     let mut response = Response::new(&mut host_event, warnings);
+    let transcript = host_event.transcript.take();
     let recording = record::hook_event(&context, host_event, time, |location| {
         response.prepare(&context, location)
     })?;
+    catch_up::run(&context, &recording, transcript.as_deref());
     response.send(&context, &recording)
 }
 

@@ -5,18 +5,24 @@ pub mod claude;
 mod codex;
 mod foreign;
 mod instructions;
+mod leftovers;
 mod protocol;
 mod spec;
 mod tools;
+mod transcripts;
 mod wire;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-pub use authorship::{Message, Passage, Voice};
+pub use authorship::{Message, Voice};
 pub use instructions::instruction_files;
+pub use leftovers::prompt_digest;
 pub use protocol::{reminder_reply, reply};
 pub use spec::{ContextCap, HostSpec, ResumeSpec};
+pub use transcripts::{
+    EventQueue, Opening, ReadFrom, TimedEvent, TranscriptParser, TranscriptSpec,
+};
 pub use wire::{Fields, parse_json};
 
 use crate::event::{Action, Body, Draft, Identity, Origin, Place, Raw};
@@ -39,6 +45,7 @@ pub struct HostEvent {
     pub agent_id: Option<String>,
     pub prompt_id: Option<String>,
     pub cwd: Option<PathBuf>,
+    pub transcript: Option<PathBuf>,
     /// The deduplication key, which is the same whether a hook or a transcript reports the event.
     pub key: Option<String>,
     pub body: Body,
@@ -116,6 +123,13 @@ impl fmt::Display for Host {
 /// variables are there; Codex is far more often the inner one.
 pub fn session_id() -> Option<String> {
     codex::session_id().or_else(claude::session_id)
+}
+
+/// Whether a stored path is a host's own file, such as a plan, so that editing it is no work on the
+/// project. A path inside the project is stored as a relative one, and never is.
+pub fn is_hosts_own(path: &str) -> bool {
+    let path = Path::new(path);
+    path.is_absolute() && Host::ALL.iter().any(|host| (host.spec().is_own_file)(path))
 }
 
 /// Whether an agent, not a person, is running this command.

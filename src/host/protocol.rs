@@ -12,6 +12,7 @@ pub fn read(host: Host, session_id: String, event: &str, mut payload: Fields) ->
     let agent_id = payload.id("agent_id");
     let prompt_id = payload.id(host.spec().prompt_id_field);
     let cwd = payload.text("cwd").map(Into::into);
+    let transcript = payload.0.get("transcript_path").and_then(Value::as_str).map(Into::into);
     if event != "SessionStart" {
         // The path is the same in every payload, so only the start keeps it.
         payload.take("transcript_path");
@@ -40,7 +41,18 @@ pub fn read(host: Host, session_id: String, event: &str, mut payload: Fields) ->
         tools::drop_file_bodies(&mut payload.0);
     }
     let raw = payload.0;
-    HostEvent { host, session_id, agent_id, prompt_id, cwd, key, body, raw, briefing_point }
+    HostEvent {
+        host,
+        session_id,
+        agent_id,
+        prompt_id,
+        cwd,
+        transcript,
+        key,
+        body,
+        raw,
+        briefing_point,
+    }
 }
 
 fn body(event: &str, session_id: &str, payload: &mut Fields) -> Body {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::Fields;
+use super::{Fields, TranscriptSpec};
 use crate::event::Body;
 use crate::util::{Result, Version};
 
@@ -22,6 +22,10 @@ pub struct HostSpec {
     pub has_unmarked_compactions: bool,
     /// Where its transcripts are, if `import` can read them.
     pub transcripts_folder: Option<fn() -> Result<PathBuf>>,
+    /// Whether an absolute path is a plan or a memory file that the host has the agent write.
+    pub is_own_file: fn(&Path) -> bool,
+    /// How hooks read its transcripts, if they can.
+    pub transcripts: Option<TranscriptSpec>,
 
     /// The host's own process, from a hook's environment.
     pub process_id: fn() -> Option<u32>,
@@ -46,6 +50,10 @@ pub struct HostSpec {
     pub versioned_program: Option<&'static str>,
     /// The release that brought each event.
     pub events_since: &'static [(&'static str, Version)],
+    /// The release from which an entry can list its arguments, and so run with no shell.
+    pub arguments_since: Option<Version>,
+    /// The tools whose start is hooked, if not those of `hooks/hooks.json`.
+    pub started_tools: Option<&'static str>,
     /// The events of `hooks/hooks.json` that no release has.
     pub missing_events: &'static [&'static str],
     /// Where the user must approve new hooks before they run.

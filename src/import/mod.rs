@@ -12,6 +12,7 @@ use crate::exchange::InputPath;
 use crate::record::Importer;
 use crate::upkeep::forget;
 use crate::util::Result;
+pub use transcripts::TailReader;
 
 /// A kind of file or folder that can be imported.
 pub struct ImportFormat {

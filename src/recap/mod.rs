@@ -36,7 +36,7 @@ pub use crate::event::EventRef;
 use crate::event::{
     Action, Body, Event, Lane, Origin, PlaceId, RemarkOccasion, StartSource, ToolCall,
 };
-use crate::host::Message;
+use crate::host::{Message, is_hosts_own, prompt_digest};
 use crate::util::text;
 
 const CLOSING_BYTES: usize = 4096;
@@ -72,6 +72,8 @@ pub struct Recap {
     /// to.
     pub closing_of_work: Option<EventText>,
     has_turn_worked: bool,
+    /// Digests of the prompts that a schedule may send next.
+    scheduled: Vec<String>,
     /// What ended the last turn, if that was an error of the host's.
     pub turn_error: Option<EventText>,
     /// The main thread's latest compactions.
@@ -126,6 +128,7 @@ impl Recap {
                 push_bounded(&mut self.remarks, EventText { mark, text }, REMARKS_KEPT);
             }
             Body::TurnEnded(turn) => {
+                self.scheduled = event.scheduled_prompts();
                 self.requests.answer(mark, &turn.message);
                 self.findings.read(mark, &turn.message);
                 self.links.read(mark, &turn.message);
@@ -151,6 +154,10 @@ impl Recap {
 
     fn fold_in_words(&mut self, body: &Body, event: &Event) {
         let message = Message::of(body).unwrap_or_default();
+        // The first release stored a schedule's prompts as the user's.
+        if self.scheduled.contains(&prompt_digest(&message.text())) {
+            return;
+        }
         let is_aside = matches!(body, Body::UserRemarked(remark) if remark.occasion != RemarkOccasion::Command);
         let (mark, asked) = (EventRef::of(event), self.requests.last_mark());
         let moment = match &self.closing {
@@ -189,6 +196,8 @@ impl Recap {
                 }
             }
             _ if !succeeded => {}
+            // The first release stored the host's plan and memory files as edits.
+            Action::Edit { files } if files.iter().all(|file| is_hosts_own(&file.path)) => return,
             Action::Edit { files } => {
                 undone = files.iter().filter_map(|file| self.files.edit(file, mark)).collect();
                 self.requests.note_edit();

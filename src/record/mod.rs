@@ -26,7 +26,7 @@ use placing::observe;
 pub use tally::Tally;
 pub use thread::repeats_spooled;
 
-use crate::event::{Body, Draft, Event, Identity, Lane, Origin, Raw};
+use crate::event::{Body, Draft, Event, Identity, Lane, Notice, Origin, Raw};
 use crate::project::Context;
 use crate::redact::{Redacted, Redactor};
 use crate::store::{KnownPlace, Session, Store, Writer, spool};
@@ -185,8 +185,16 @@ fn complete(
         upkeep(writer, redactor, &place, time, Body::ClockSetBack(step))?;
     }
     paths::make_relative(&mut draft.body, &place.evidence.path);
+    paths::set_aside_hosts_files(&mut draft.body);
     lineage::link(writer, &mut draft, &place)?;
     delegation::name_task(writer, &mut draft)?;
+    if let (Body::PromptSubmitted(sent), Some(session)) = (&mut draft.body, &session)
+        && draft.header.origin == Origin::Hook
+        && session.is_scheduled(&sent.prompt)
+    {
+        let text = std::mem::take(&mut sent.prompt);
+        draft.body = Body::NoticeReceived(Notice { text, ..Notice::default() });
+    }
     name_turn(writer, &mut draft, session)?;
     let begins_cycle = draft.body.lane(draft.header.agent_id.is_none()) == Lane::Cycle;
     let cycle = match draft.cycle {

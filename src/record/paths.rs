@@ -2,8 +2,11 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use serde_json::json;
+
 use crate::command::checks;
 use crate::event::{Action, Body, Command};
+use crate::host::is_hosts_own;
 
 /// Makes the paths in a tool call relative to `root`, the top folder of its place.
 pub fn make_relative(body: &mut Body, root: &str) {
@@ -14,6 +17,19 @@ pub fn make_relative(body: &mut Body, root: &str) {
         Some(Action::Read { path }) => shorten(path),
         Some(Action::Command(command)) => anchor_command(command, root),
         _ => {}
+    }
+}
+
+/// Turns an edit of the host's own plan or memory file into a call of no special kind. The paths
+/// must have been made relative.
+pub fn set_aside_hosts_files(body: &mut Body) {
+    if let Some(call) = body.tool_call_mut()
+        && let Action::Edit { files } = &call.action
+        && let [file] = files.as_slice()
+        && is_hosts_own(&file.path)
+    {
+        call.action =
+            Action::Other { input: json!({"file_path": file.path}), output: String::new() };
     }
 }
 

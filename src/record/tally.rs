@@ -1,10 +1,11 @@
 //! Counts what an import did, for the summary at its end.
 
+use std::collections::HashSet;
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::util::Error;
 use crate::util::text::count;
+use crate::util::{Error, STDERR_ONLY};
 
 /// A file of nothing but broken lines must fill neither the screen nor the memory.
 const MAX_NAMED_LINES: usize = 20;
@@ -23,6 +24,7 @@ pub struct Tally {
     pub broken_lines: u64,
     /// The first broken lines, each with its file, its number and the reason.
     pub named_lines: Vec<String>,
+    undated_files: HashSet<PathBuf>,
     /// One error for each file that could not be imported.
     pub failures: Vec<Error>,
     /// What the user may want to do next.
@@ -40,6 +42,18 @@ impl Tally {
         self.broken_lines += 1;
         if self.named_lines.len() < MAX_NAMED_LINES {
             self.named_lines.push(format!("{}:{line}: skipped: {error}", file.display()));
+        }
+    }
+
+    /// A line's time could not be read. Each file is named once.
+    pub fn undated(&mut self, file: &Path, line: u64) {
+        if self.undated_files.insert(file.to_owned()) {
+            let file = file.display();
+            tracing::warn!(
+                target: STDERR_ONLY,
+                "{file}:{line}: its time is not like 2026-03-01T09:00:00Z; such lines get the time \
+                 of the line before, or else the file's"
+            );
         }
     }
 

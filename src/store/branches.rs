@@ -85,6 +85,7 @@ impl Store {
             let branches = session.branches.insert(Branches::default());
             let filter = Filter { kinds: KINDS.into(), ..Filter::session(&session.id) };
             self.list(&filter)?.iter().for_each(|event| branches.fold_in(event, true));
+            self.recount_prompts(&mut session)?;
         }
         Ok(session)
     }

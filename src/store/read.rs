@@ -24,6 +24,32 @@ impl Store {
         self.query_one("SELECT seq FROM events WHERE id=?", [id], |row| row.get(0))
     }
 
+    pub fn time_of(&self, id: EventId) -> Result<Option<Time>> {
+        let micros =
+            self.query_one("SELECT time FROM events WHERE id=?", [id], |row| row.get(0))?;
+        Ok(micros.and_then(Time::from_timestamp_micros))
+    }
+
+    /// The event of a session that was stored first.
+    pub fn first_of(&self, session: &str) -> Result<Option<Event>> {
+        let sql = format!("{SELECT_EVENTS} WHERE session=? ORDER BY seq LIMIT 1");
+        self.query_one(&sql, [session], row::event)
+    }
+
+    /// A session's events in a range of numbers, in the order they were stored, without the tool
+    /// calls that the host gave an id. Those are most of a session, and are known by id alone.
+    pub fn without_keyed_calls(
+        &self,
+        session: &str,
+        range: RangeInclusive<Seq>,
+    ) -> Result<Vec<Event>> {
+        let sql = format!(
+            "{SELECT_EVENTS} WHERE session=? AND seq BETWEEN ? AND ? AND (fingerprint IS NOT NULL \
+             OR kind NOT IN ('tool_started','tool_used','tool_failed')) ORDER BY seq"
+        );
+        self.query_all(&sql, (session, range.start(), range.end()), row::event)
+    }
+
     /// Up to two events whose id begins with these hex digits: enough to tell if it is unique.
     pub fn events_with_id_prefix(&self, prefix: &str) -> Result<Vec<Event>> {
         let bound = |digit: &str| {

@@ -6,8 +6,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::branches::Branches;
-use super::{Store, Writer, row};
+use super::{Filter, Store, Writer, row};
 use crate::event::{Action, Body, Event, EventRef, Kind, Lane, Origin, PlaceId, Seq};
+use crate::host::prompt_digest;
 use crate::util::{Result, Time, text};
 
 /// A summary of one session. `forget` builds it again from what is left of the events.
@@ -48,6 +49,9 @@ pub struct Session {
     pub custom_title: Option<Seq>,
     /// A script or a program started it, or last resumed it.
     pub unattended: bool,
+    /// Digests of the prompts that a schedule may send, as of the last turn's end.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scheduled: Vec<String>,
     /// The prompts that the user sent.
     pub prompts: u32,
     pub edits: u32,
@@ -71,6 +75,11 @@ pub struct Session {
 }
 
 impl Session {
+    /// Whether this prompt is one that a schedule sends.
+    pub fn is_scheduled(&self, prompt: &str) -> bool {
+        !self.scheduled.is_empty() && self.scheduled.contains(&prompt_digest(prompt))
+    }
+
     /// Whether it has a prompt, a tool call or an imported summary.
     pub fn has_work(&self) -> bool {
         self.prompts + self.tool_calls > 0 || self.first_prompt.is_some() || self.account.is_some()
@@ -84,6 +93,12 @@ impl Session {
         let is_kept = event.data.is_some();
         match event.kind {
             _ if !is_kept => {}
+            Kind::TurnEnded if header.origin == Origin::Hook => {
+                self.scheduled = event.scheduled_prompts()
+            }
+            // The first release stored a schedule's prompts as the user's.
+            Kind::PromptSubmitted
+                if event.message().is_some_and(|it| self.is_scheduled(&it.text())) => {}
             Kind::PromptSubmitted | Kind::UserRemarked => {
                 self.prompts += u32::from(event.is_users_prompt());
                 if self.first_prompt.is_none()
@@ -180,6 +195,19 @@ fn session(row: &rusqlite::Row) -> rusqlite::Result<Session> {
 }
 
 impl Store {
+    /// Counts a session's prompts again, for a row that the first release wrote: it took all that
+    /// came with the user's role for the user's.
+    pub(super) fn recount_prompts(&self, session: &mut Session) -> Result<()> {
+        let kinds = vec![Kind::PromptSubmitted, Kind::UserRemarked, Kind::TurnEnded];
+        let mut counted = Session::default();
+        for event in self.list(&Filter { kinds, ..Filter::session(&session.id) })? {
+            counted.fold_in(&event, EventRef::of(&event));
+        }
+        (session.prompts, session.first_prompt) = (counted.prompts, counted.first_prompt);
+        session.scheduled = counted.scheduled;
+        Ok(())
+    }
+
     pub fn session(&self, id: &str) -> Result<Option<Session>> {
         let pending = self.pending.borrow().sessions.iter().find(|it| it.id == id).cloned();
         let found = pending.map_or_else(|| self.stored_session(id), |it| Ok(Some(it)))?;

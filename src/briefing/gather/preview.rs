@@ -1,9 +1,11 @@
-//! The briefing that a start would get. It records nothing.
+//! The briefing that a start would get. Like a start it catches up with transcripts, but
+//! records no start.
 
 use super::{BriefingRequest, GitQuery, gather};
 use crate::briefing::{self, Briefing, Limit, Situation};
 use crate::event::StartSource;
 use crate::host::{self, Host};
+use crate::import::TailReader;
 use crate::project::{Context, CurrentProject, DiskLocation, lookup};
 use crate::recap::WorkType;
 use crate::store::Store;
@@ -33,6 +35,11 @@ pub fn preview(
             (CurrentProject::unrecorded(DiskLocation::at(&std::env::current_dir()?, "")), None)
         }
     };
+    if let Ok(store) = store {
+        let reader = TailReader::new(context, store);
+        session.iter().for_each(|session| reader.read_session(session, None));
+        reader.read_recent(here.id, session.as_deref());
+    }
     let now = time::now();
     let request = BriefingRequest {
         source: asked.source,

@@ -23,8 +23,9 @@ const AGENT_ELEMENTS: [&str; 4] =
     ["agent-message", "teammate-message", "cross-session-message", "subagent_notification"];
 
 /// How the messages begin that a host itself sends with the user's role.
-const HOST_PREFIXES: [&str; 16] = [
+const HOST_PREFIXES: [&str; 17] = [
     "<task-notification>",
+    "<agent-notification>",
     "<bash-notification>",
     "<local-command-",
     "<bash-input>",

@@ -13,6 +13,22 @@ pub fn config_folder() -> Result<PathBuf> {
     env_text("CLAUDE_CONFIG_DIR").map_or_else(|| Ok(home()?.join(".claude")), |set| Ok(set.into()))
 }
 
+/// Whether a file is in the client's `plans/` or `projects/NAME/memory/`. The path may be another
+/// machine's, so any folder of the usual name counts as the client's.
+pub fn is_own_file(path: &Path) -> bool {
+    let is_clients = |folder: &Path| {
+        folder.ends_with(".claude") || config_folder().is_ok_and(|ours| ours == folder)
+    };
+    path.ancestors().skip(1).any(|folder| {
+        let top = match folder.file_name().and_then(|name| name.to_str()) {
+            Some("plans") => Some(folder),
+            Some("memory") => folder.ancestors().nth(2).filter(|it| it.ends_with("projects")),
+            _ => None,
+        };
+        top.and_then(Path::parent).is_some_and(is_clients)
+    })
+}
+
 /// The client's state file, which lists its MCP servers. By default it is in the home folder.
 pub fn state_file() -> Result<PathBuf> {
     let folder = env_text("CLAUDE_CONFIG_DIR").map_or_else(home, |set| Ok(set.into()))?;

@@ -18,6 +18,8 @@ pub(super) const SPEC: HostSpec = HostSpec {
     context_cap: ContextCap { size: 10_000, measure: str::len },
     has_unmarked_compactions: false,
     transcripts_folder: None,
+    is_own_file: |_| false,
+    transcripts: None,
     // Codex gives hooks no variables. Those it inherits inside Claude Code are not about it.
     process_id: || None,
     is_unattended: || false,
@@ -32,6 +34,9 @@ pub(super) const SPEC: HostSpec = HostSpec {
     mcp_file: None,
     versioned_program: None,
     events_since: &[],
+    arguments_since: None,
+    // A changed entry would have to be approved again.
+    started_tools: Some("Bash|Agent|Task"),
     missing_events: &["PostToolUseFailure", "StopFailure"],
     approval_command: Some("/hooks"),
     resume: resume::SPEC,

@@ -3,10 +3,11 @@
 
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::ops::ControlFlow::Continue;
 
-use super::pairing::{self, Digest, MatchKey};
-use crate::event::{Action, Body, EventId, Header, Kind, Origin, Place, StartSource};
+use super::merge::{Merge, blocked_among};
+use super::pairing::{Digest, MatchKey};
+use crate::event::{Action, Body, Event, Kind, Origin, Seq, StartSource};
+use crate::host::TimedEvent;
 use crate::host::claude::transcript::{Assignments, Copies, TranscriptOutline, TranscriptReader};
 use crate::record::Importer;
 use crate::redact::Redactor;
@@ -15,12 +16,12 @@ use crate::util::Result;
 /// How much of a text is compared: enough to tell texts apart, and less than the store ever keeps.
 const COMPARED_CHARS: usize = 200;
 
-/// The ids of this transcript's events that hooks have already recorded under another id.
-pub fn recorded_by_hooks(
+/// Relates a whole transcript to what hooks have recorded of its sessions.
+pub fn merge_with_hooks(
     importer: &Importer,
     outline: &TranscriptOutline,
     copies: Copies,
-) -> Result<HashSet<EventId>> {
+) -> Result<Merge> {
     let redactor = &importer.context.redactor;
     let origin = outline.copied.as_ref().filter(|_| copies == Copies::Keep);
     let named = outline.path.file_stem().and_then(|stem| stem.to_str());
@@ -30,25 +31,26 @@ pub fn recorded_by_hooks(
         if !importer.store.session(session)?.is_some_and(|known| known.hooked) {
             continue;
         }
-        importer.store.look_back::<()>(session, usize::MAX, |event| {
-            if event.header.origin == Origin::Hook && event.kind != Kind::HookReceived {
-                let body = event.body();
-                recorded.push(MatchKey::new(&event.header, &event.kind, body.as_ref(), redactor));
-            }
-            Continue(())
-        })?;
+        let events = from_hooks(importer.store.without_keyed_calls(session, 0..=Seq::MAX)?);
+        recorded.extend(events.iter().map(|event| MatchKey::recorded(event, redactor)));
     }
     if recorded.is_empty() {
-        return Ok(HashSet::new());
+        return Ok(Merge::default());
     }
-    recorded.reverse();
-    recorded.sort_by_key(|key| key.time);
     // A file that cannot be read is reported when it is read again, for the import itself.
-    let mut written = written(outline, copies, redactor).unwrap_or_default();
-    for key in &mut written {
-        key.is_stored = importer.store.has(key.id)?;
-    }
-    Ok(pairing::find(&recorded, &written))
+    Merge::find(importer.store, &recorded, written(outline, copies, redactor).unwrap_or_default())
+}
+
+/// Those of the events that hooks recorded, and that a transcript can have too.
+pub fn from_hooks(mut events: Vec<Event>) -> Vec<Event> {
+    use Kind::{CompactionDrafted, HookReceived, SessionEnded};
+    let blocked = blocked_among(&events);
+    events.retain(|event| {
+        event.header.origin == Origin::Hook
+            && !matches!(event.kind, HookReceived | CompactionDrafted | SessionEnded)
+            && !blocked.contains(&event.header.id)
+    });
+    events
 }
 
 /// Reads the whole transcript, and returns the key of each event in it.
@@ -63,8 +65,7 @@ fn written(
     while !reader.is_done() {
         reader.broken.clear();
         let Some(timed) = reader.step(&mut assignments)? else { continue };
-        let draft = timed.host_event.into_draft(Origin::Import, timed.time, Place::default());
-        keys.push(MatchKey::new(&draft.header, &draft.body.kind(), Some(&draft.body), redactor));
+        keys.push(MatchKey::written(&timed, redactor));
     }
     Ok(keys)
 }
@@ -76,39 +77,64 @@ fn hash(value: impl Hash) -> Digest {
 }
 
 impl MatchKey {
-    /// `body` is `None` if it was erased.
-    fn new(header: &Header, kind: &Kind, body: Option<&Body>, redactor: &Redactor) -> Self {
-        let variant = match (kind, body) {
-            (
-                Kind::CompactionRequested | Kind::CompactionDetected | Kind::CompactionSummarized,
-                _,
-            ) => header.agent_id.as_deref(),
-            // A transcript shows only a session's first start, so a resume must not match it.
-            (_, Some(Body::SessionStarted(start))) if start.source() == StartSource::Resume => {
-                Some("resume")
-            }
-            _ => None,
-        };
-        let kind = match kind {
-            // A hook gets a slash command or a queued message as a prompt.
-            Kind::UserRemarked | Kind::NoticeReceived => &Kind::PromptSubmitted,
-            // Older clients report a failed call like any other.
-            Kind::ToolFailed => &Kind::ToolUsed,
-            other => other,
-        };
-        let call = body.and_then(Body::tool_call).and_then(|call| call.tool_use_id.as_ref());
+    pub fn recorded(event: &Event, redactor: &Redactor) -> Self {
+        let (header, body) = (&event.header, event.body());
+        let (session, agent) = (header.session_id.as_deref(), header.agent_id.as_deref());
         Self {
             id: header.id,
             time: header.time,
-            class: hash((&header.session_id, kind, variant)),
-            content: body.and_then(|body| content_digest(body, redactor)),
-            call: call.map(hash),
-            agent: header.agent_id.as_ref().map(hash),
+            class: class(session, agent, &event.kind, body.as_ref()),
+            content: body.as_ref().and_then(|body| content_digest(body, redactor)),
+            call: body.as_ref().and_then(call_digest),
+            agent: agent.map(hash),
             // A subagent's rows have the main thread's latest prompt id, and its hooks do not.
-            prompt: header.prompt_id.as_ref().filter(|_| header.agent_id.is_none()).map(hash),
+            prompt: header.prompt_id.as_ref().filter(|_| agent.is_none()).map(hash),
             is_stored: false,
+            is_blocked: false,
         }
     }
+
+    pub fn written(timed: &TimedEvent, redactor: &Redactor) -> Self {
+        let event = &timed.host_event;
+        let (agent, body) = (event.agent_id.as_deref(), &event.body);
+        Self {
+            id: timed.id(),
+            time: timed.time,
+            class: class(Some(&event.session_id), agent, &body.kind(), Some(body)),
+            content: content_digest(body, redactor),
+            call: call_digest(body),
+            agent: agent.map(hash),
+            prompt: event.prompt_id.as_ref().filter(|_| agent.is_none()).map(hash),
+            is_stored: false,
+            is_blocked: timed.is_blocked,
+        }
+    }
+}
+
+/// `body` is `None` if it was erased.
+fn class(session: Option<&str>, agent: Option<&str>, kind: &Kind, body: Option<&Body>) -> Digest {
+    let variant = match (kind, body) {
+        (Kind::CompactionRequested | Kind::CompactionDetected | Kind::CompactionSummarized, _) => {
+            agent
+        }
+        // A transcript shows only a session's first start, so a resume must not match it.
+        (_, Some(Body::SessionStarted(start))) if start.source() == StartSource::Resume => {
+            Some("resume")
+        }
+        _ => None,
+    };
+    let kind = match kind {
+        // A hook gets a slash command or a queued message as a prompt.
+        Kind::UserRemarked | Kind::NoticeReceived => &Kind::PromptSubmitted,
+        // Older clients report a failed call like any other.
+        Kind::ToolFailed => &Kind::ToolUsed,
+        other => other,
+    };
+    hash((session, kind, variant))
+}
+
+fn call_digest(body: &Body) -> Option<Digest> {
+    body.tool_call()?.tool_use_id.as_ref().map(hash)
 }
 
 /// A digest of what the event says or acts on. `None` for an event with nothing to compare.

@@ -2,10 +2,12 @@
 //! events are stored in the order in which hooks would have stored them, and get the same cycles.
 
 mod matching;
+mod merge;
 mod pairing;
 mod places;
 mod plan;
 mod stream;
+mod tail;
 
 use std::path::PathBuf;
 
@@ -15,6 +17,7 @@ use crate::record::Importer;
 use crate::util::Result;
 use places::TranscriptPlaces;
 use stream::Stream;
+pub use tail::TailReader;
 
 /// Each open transcript takes a file handle and some memory.
 const MAX_OPEN: usize = 48;

@@ -12,7 +12,7 @@ use crate::event::EventId;
 use crate::util::Time;
 
 /// A hook's time and a row's time can belong to one event if they differ by no more than this.
-const MAX_TIME_GAP: TimeDelta = TimeDelta::seconds(30);
+pub const MAX_TIME_GAP: TimeDelta = TimeDelta::seconds(30);
 
 /// Never zero, so that an `Option` of it takes no more space. A long session has very many.
 pub type Digest = NonZeroU64;
@@ -32,17 +32,19 @@ pub struct MatchKey {
     pub prompt: Option<Digest>,
     /// This is a transcript's event, and the log already has it under the same id.
     pub is_stored: bool,
+    /// This is a transcript's report of a prompt that another hook blocked.
+    pub is_blocked: bool,
 }
 
-/// The ids of the written events that were recorded under another. Both lists are in order.
-pub fn find(recorded: &[MatchKey], written: &[MatchKey]) -> HashSet<EventId> {
+/// For each recorded event, the position of the written one that it is. Both lists are in order.
+pub fn find(recorded: &[MatchKey], written: &[MatchKey]) -> Vec<Option<usize>> {
     let mut pairs = Pairs::new(recorded, written);
     let all = 0..recorded.len();
     all.clone().for_each(|ours| pairs.pair_if_unique(ours));
     all.clone().for_each(|ours| pairs.pair_by_time(ours));
     pairs.pair_by_position();
     all.for_each(|ours| pairs.pair_with_nearest(ours));
-    pairs.taken.into_iter().map(|theirs| written[theirs].id).collect()
+    pairs.partners
 }
 
 /// `ours` is a position in `recorded`, and `theirs` one in `written`.

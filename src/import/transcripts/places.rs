@@ -22,19 +22,26 @@ impl TranscriptPlaces {
         Self { machine, by_folder: HashMap::new(), starts: HashMap::new() }
     }
 
+    /// Takes the event's folder as its session's start, if it is the session's first.
+    pub fn note(&mut self, host_event: &HostEvent) {
+        if !self.starts.contains_key(&host_event.session_id) {
+            self.set_start(&host_event.session_id, folder_of(host_event));
+        }
+    }
+
+    pub fn set_start(&mut self, session: &str, folder: &Path) {
+        self.starts.insert(session.to_owned(), folder.to_owned());
+    }
+
     /// The event's place. Outside git that is the folder where the session started, as for a hook.
     pub fn of(&mut self, store: &Store, host_event: &HostEvent) -> Result<Place> {
-        let cwd = host_event.cwd.as_deref().unwrap_or(Path::new("(unknown)"));
+        let cwd = folder_of(host_event);
         let place = self.at(store, cwd)?;
         match self.starts.get(&host_event.session_id) {
             Some(start) if place.repository.is_none() && cwd != start && cwd.starts_with(start) => {
                 self.at(store, &start.clone())
             }
-            Some(_) => Ok(place),
-            None => {
-                self.starts.insert(host_event.session_id.clone(), cwd.to_owned());
-                Ok(place)
-            }
+            _ => Ok(place),
         }
     }
 
@@ -58,4 +65,8 @@ impl TranscriptPlaces {
         self.by_folder.insert(folder.to_owned(), place.clone());
         Ok(place)
     }
+}
+
+fn folder_of(host_event: &HostEvent) -> &Path {
+    host_event.cwd.as_deref().unwrap_or(Path::new("(unknown)"))
 }

@@ -1,13 +1,10 @@
 //! Feeds one open transcript to the importer, an event at a time.
 
-use std::collections::HashSet;
-
 use super::matching;
+use super::merge::Merge;
 use super::places::TranscriptPlaces;
-use crate::event::{Body, Draft, EventId, Origin, SessionLink};
-use crate::host::claude::transcript::{
-    Assignments, Copies, TimedEvent, TranscriptOutline, TranscriptReader,
-};
+use crate::host::TimedEvent;
+use crate::host::claude::transcript::{Assignments, Copies, TranscriptOutline, TranscriptReader};
 use crate::record::Importer;
 use crate::util::{IoContext, Result, Time};
 
@@ -15,8 +12,7 @@ pub struct Stream {
     outline: TranscriptOutline,
     reader: TranscriptReader,
     next: Option<TimedEvent>,
-    /// The ids of its events that hooks have already recorded under another id.
-    recorded: HashSet<EventId>,
+    merge: Merge,
     bytes_shown: u64,
 }
 
@@ -35,8 +31,8 @@ impl Stream {
                 return Ok(None);
             }
         };
-        let recorded = matching::recorded_by_hooks(importer, &outline, copies)?;
-        let mut stream = Self { outline, reader, next: None, recorded, bytes_shown: 0 };
+        let merge = matching::merge_with_hooks(importer, &outline, copies)?;
+        let mut stream = Self { outline, reader, next: None, merge, bytes_shown: 0 };
         stream.read_next(importer, assignments);
         Ok(Some(stream))
     }
@@ -53,16 +49,8 @@ impl Stream {
         places: &mut TranscriptPlaces,
         assignments: &mut Assignments,
     ) -> Result<()> {
-        let Some(TimedEvent { time, mut host_event }) = self.next.take() else { return Ok(()) };
-        let place = places.of(importer.store, &host_event)?;
-        let cwd = host_event.cwd.take();
-        let draft = host_event.into_draft(Origin::Import, time, place);
-        if self.recorded.contains(&draft.header.id) {
-            importer.tally.count(false);
-            add_missing_link(importer, draft)?;
-        } else {
-            importer.add_from(draft, cwd.as_deref().as_slice())?;
-        }
+        let Some(timed) = self.next.take() else { return Ok(()) };
+        self.merge.add(importer, places, timed)?;
         self.read_next(importer, assignments);
         Ok(())
     }
@@ -77,20 +65,9 @@ impl Stream {
             for (line, error) in self.reader.broken.drain(..) {
                 importer.tally.broken(path, line, error);
             }
+            self.reader.undated.drain(..).for_each(|line| importer.tally.undated(path, line));
         }
         let read = self.reader.bytes_read.min(self.outline.bytes);
         importer.progress.inc(read - std::mem::replace(&mut self.bytes_shown, read));
     }
-}
-
-/// A hook cannot always tell which session a new one continues; the transcript can.
-fn add_missing_link(importer: &mut Importer, mut draft: Draft) -> Result<()> {
-    let (Body::SessionStarted(start), Some(id)) = (&draft.body, &draft.header.session_id) else {
-        return Ok(());
-    };
-    let is_unlinked = importer.store.session(id)?.is_some_and(|known| known.continues.is_none());
-    let Some(continues) = start.continues.clone().filter(|_| is_unlinked) else { return Ok(()) };
-    // The link reuses the start's id. That is free, as the hook's start has another.
-    draft.body = Body::SessionLinked(SessionLink { continues });
-    importer.add(draft)
 }

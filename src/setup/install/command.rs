@@ -61,6 +61,15 @@ impl Launcher {
         }
     }
 
+    /// The keys of an entry that runs hookctl with no shell. `None` if the binary must be searched
+    /// for, or has a name by which the entry would not be recognised.
+    pub fn direct(&self, args: &str) -> Option<Value> {
+        let Self::Path(path) = self else { return None };
+        // The host expands `${NAME}` in such an entry, and there is no way to quote it.
+        (is_hookctl(path) && !path.contains("${"))
+            .then(|| json!({"command": path, "args": Vec::from_iter(args.split(' '))}))
+    }
+
     /// The JSON entry that starts hookctl as an MCP server.
     pub fn mcp_server(&self) -> Value {
         match self {

@@ -1,6 +1,6 @@
 //! Our entries under `hooks`. `hooks/hooks.json` is the one list of them.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::client::Version;
 use super::command::Launcher;
@@ -30,7 +30,9 @@ impl Registration {
     pub fn is_met_by(&self, entry: &HookEntry) -> bool {
         let matcher = entry.matcher.as_deref();
         let is_wide = matches!(matcher, None | Some("" | "*" | ".*"));
-        entry.event == self.event && (is_wide || matcher == self.group["matcher"].as_str())
+        let lists = |tool: &str| matcher.is_some_and(|tools| tools.split('|').any(|it| it == tool));
+        let has_all = self.group["matcher"].as_str().is_some_and(|ours| ours.split('|').all(lists));
+        entry.event == self.event && (is_wide || has_all)
     }
 }
 
@@ -49,6 +51,9 @@ pub fn needed_version(host: Host) -> Version {
 /// The hooks to register: those of `hooks/hooks.json` that this version of the host knows.
 pub fn wanted(host: Host, version: Option<Version>) -> Result<Vec<Registration>> {
     let mut list: Value = serde_json::from_str(LIST)?;
+    if let Some(tools) = host.spec().started_tools {
+        list["hooks"]["PreToolUse"][0]["matcher"] = tools.into();
+    }
     let events: Map<String, Value> = serde_json::from_value(list["hooks"].take())?;
     let events = events.into_iter().filter(|(event, _)| knows(host, event, version));
     Ok(events.map(|(event, groups)| Registration { event, group: groups[0].clone() }).collect())
@@ -71,17 +76,27 @@ pub fn entries(settings: &JsonDocument) -> Vec<HookEntry> {
     found
 }
 
+/// The keys of an entry that start hookctl. Going without a shell saves the host a process, but an
+/// older host would drop the arguments, so its version must be known.
+pub fn invocation(launcher: &Launcher, args: &str, host: Host, version: Option<Version>) -> Value {
+    let takes_arguments = host.spec().arguments_since.is_some_and(|since| version >= Some(since));
+    let direct = launcher.direct(args).filter(|_| takes_arguments);
+    direct.unwrap_or_else(|| json!({"command": launcher.shell(args)}))
+}
+
 /// Leaves exactly one entry for each wanted event, and none for any other.
 pub fn register(
     settings: &mut JsonDocument,
     wanted: &[Registration],
-    command: &str,
+    invocation: &Value,
     original: Option<&JsonDocument>,
 ) -> Result<()> {
     let mut kept = Vec::new();
     for Registration { event, group } in wanted {
         let mut group = group.clone();
-        group["hooks"][0]["command"] = command.into();
+        for (key, value) in invocation.as_object().into_iter().flatten() {
+            group["hooks"][0][key] = value.clone();
+        }
         let groups = settings.items(&["hooks", event]);
         let alone = |entry: &HookEntry| entry.event == *event && is_alone(settings, entry);
         // An older entry is replaced where it stands: Codex keys its approvals by position.
@@ -98,11 +113,11 @@ pub fn register(
     // JSON may repeat a key, and the last one counts. Removing it exposes the earlier one, which
     // may hold more of our entries.
     let is_done = surplus.is_empty() || entries(settings).len() == wanted.len();
-    if is_done { Ok(()) } else { register(settings, wanted, command, original) }
+    if is_done { Ok(()) } else { register(settings, wanted, invocation, original) }
 }
 
 pub fn unregister(settings: &mut JsonDocument, original: Option<&JsonDocument>) -> Result<()> {
-    register(settings, &[], "", original)
+    register(settings, &[], &Value::Null, original)
 }
 
 fn remove(

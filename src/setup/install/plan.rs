@@ -42,7 +42,8 @@ pub fn install(target: InstallTarget, extras: Extras) -> Result<InstallPlan> {
     let count = text::count(wanted.len(), "event");
     plan.say(format!("{} runs hookctl on {count}: {}", target.host, file.path.display()));
     let change = file.plan(has_ours, |settings, original| {
-        hooks::register(settings, &wanted, &launcher.shell(&target.hook_args()), original)?;
+        let invocation = hooks::invocation(&launcher, &target.hook_args(), target.host, version);
+        hooks::register(settings, &wanted, &invocation, original)?;
         if extras.allow_notes {
             extras::allow_notes(settings)?;
             plan.say(format!("The agent may leave notes without asking: {NOTE_RULE}"));

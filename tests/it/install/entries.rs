@@ -21,7 +21,7 @@ fn only_tool_starts_are_filtered_and_only_documented_keys_are_written() {
     let report = sandbox.out(&["install"]);
     assert_has(&report, &["12 events", "hookctl import", "Bash(hookctl note:*)"]);
     for (event, groups) in json(settings(&sandbox))["hooks"].as_object().unwrap() {
-        let matcher = (event == "PreToolUse").then_some("Bash|Agent|Task");
+        let matcher = (event == "PreToolUse").then_some("Agent|Task");
         assert_eq!(groups[0]["matcher"].as_str(), matcher, "{event}");
         let keys: Vec<_> = groups[0]["hooks"][0].as_object().unwrap().keys().collect();
         assert_eq!(keys, ["type", "command", "timeout"]);

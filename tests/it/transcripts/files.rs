@@ -119,3 +119,25 @@ fn what_is_excluded_or_was_forgotten_stays_out() {
     assert_has(&sandbox.out(&["import"]), &["2 excluded"]);
     assert!(!sandbox.out(&["events", "--all", "--json"]).contains("words."));
 }
+
+#[test]
+fn an_offset_without_a_colon_is_read_and_a_time_that_is_none_is_reported() {
+    let sandbox = Sandbox::new();
+    let mut script = Script::new(&sandbox, "s");
+    script.user("One.").rows[0]["timestamp"] = json!("2025-03-01T09:00:00.000+0200");
+    script.user("Two.").rows[1]["timestamp"] = json!("teatime");
+    let ran = sandbox.run(&["import", script.save(&sandbox).to_str().unwrap()]);
+    assert_has(&ran.stderr, &["s.jsonl:2: its time"]);
+    assert_eq!(column(&sandbox, "prompt_submitted", "/time"), ["2025-03-01T07:00:00.000000Z"; 2]);
+}
+
+#[test]
+fn an_import_that_could_read_no_line_fails() {
+    let (sandbox, other) = (Sandbox::new(), Sandbox::new());
+    other.prompt("s", "Fix the upload.");
+    write(sandbox.project.join("e.jsonl"), other.out(&["export", "events"]).replace('\n', "\r"));
+    assert_has(
+        &sandbox.run(&["import", "e.jsonl"]).failed(1),
+        &["e.jsonl:1", "no line could be read"],
+    );
+}

@@ -1,9 +1,11 @@
 //! `hookctl import` on Claude Code's transcripts.
 
+mod authors;
 mod conversation;
 mod files;
 mod forks;
 mod samples;
+mod tail;
 mod with_hooks;
 mod words;
 
@@ -16,7 +18,7 @@ use crate::sandbox::{Sandbox, fixture, unique, write};
 
 /// A transcript in the shape that clients wrote before they had prompt ids: a row a minute.
 #[derive(Clone)]
-struct Script {
+pub struct Script {
     session: String,
     cwd: PathBuf,
     minute: u32,

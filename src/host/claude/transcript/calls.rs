@@ -11,8 +11,8 @@ use super::words;
 use crate::event::RemarkOccasion;
 use crate::host::Fields;
 
-/// The tools whose start the hooks are registered for.
-const TOOLS_WITH_START_HOOK: [&str; 3] = ["Bash", "Agent", "Task"];
+/// The tools whose start is an event even if they return.
+const TOOLS_WITH_START: [&str; 3] = ["Bash", "Agent", "Task"];
 /// With more open calls than this, the oldest is assumed to have no result.
 const MAX_OPEN: usize = 1024;
 /// The same for their total size. It leaves room for the longest line beside ordinary calls.
@@ -48,7 +48,7 @@ impl Calls {
         }
         let (tool, input) = (block.text_or_empty("name"), block.take("input"));
         let call = OpenCall { id, tool, input, context: context.clone(), bytes };
-        if call.has_start_hook() {
+        if call.has_start() {
             out.push_back(call.start());
         }
         self.bytes += bytes;
@@ -109,15 +109,15 @@ impl Calls {
     fn abandon_oldest(&mut self, out: &mut EventQueue) {
         let Some(call) = self.open.pop_front() else { return };
         self.bytes -= call.bytes;
-        if !call.has_start_hook() {
+        if !call.has_start() {
             out.push_back(call.start());
         }
     }
 }
 
 impl OpenCall {
-    fn has_start_hook(&self) -> bool {
-        TOOLS_WITH_START_HOOK.contains(&self.tool.as_str())
+    fn has_start(&self) -> bool {
+        TOOLS_WITH_START.contains(&self.tool.as_str())
     }
 
     /// The fields that name the call in each of its hook payloads.

@@ -1,35 +1,13 @@
 //! The session, time and place of a transcript row, and the events built from them.
 
-use std::collections::VecDeque;
 use std::rc::Rc;
 
 use serde_json::Value;
 
-use crate::event::{Body, EventId, Identity};
-use crate::host::{Fields, Host, HostEvent, protocol};
+use crate::event::Body;
+pub use crate::host::{EventQueue, TimedEvent};
+use crate::host::{Fields, Host, protocol};
 use crate::util::Time;
-
-/// An event read from a transcript, with the time of its row.
-#[derive(Debug)]
-pub struct TimedEvent {
-    pub time: Time,
-    pub host_event: HostEvent,
-}
-
-impl TimedEvent {
-    /// The id that the event will have in the log.
-    pub fn id(&self) -> EventId {
-        let HostEvent { host, session_id, agent_id, key, body, .. } = &self.host_event;
-        let (agent_id, key) = (agent_id.as_deref(), key.as_deref());
-        EventId::derive(
-            Identity { host: host.name(), session_id: Some(session_id), agent_id, key },
-            &body.kind(),
-        )
-    }
-}
-
-/// Events that have been read and wait to be handed to the importer, oldest first.
-pub type EventQueue = VecDeque<TimedEvent>;
 
 /// What all events of one row have in common. A row that omits a value inherits the last one.
 #[derive(Debug, Clone, Default)]
@@ -59,7 +37,7 @@ impl RowContext {
         host_event.key.get_or_insert_with(|| self.row.to_string());
         let cwd = host_event.cwd.clone();
         host_event.add_location(cwd.as_deref(), self.branch.as_deref());
-        TimedEvent { time: self.time, host_event }
+        TimedEvent { time: self.time, host_event, is_blocked: false }
     }
 
     /// Builds an event directly, for something that no hook payload can express.

@@ -10,16 +10,17 @@ mod queue;
 mod reader;
 mod row;
 mod subagents;
+mod tail;
 mod thread;
 mod turns;
 mod words;
 
 use serde_json::Value;
 
-pub use context::TimedEvent;
 pub use outline::{TranscriptOutline, mark_copies};
 pub use reader::{Copies, TranscriptReader};
 pub use subagents::Assignments;
+pub(super) use tail::SPEC;
 
 use crate::host::parse_json;
 

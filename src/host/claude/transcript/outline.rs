@@ -11,7 +11,7 @@ use crate::host::wire::clean_id;
 use crate::util::Time;
 
 /// The rows that a fork took over from another session.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Copied {
     /// The session that the rows were copied from.
     pub origin: String,
@@ -44,15 +44,32 @@ impl TranscriptOutline {
     /// Reads as far as the session's first reply of its own.
     pub fn read(path: &Path) -> io::Result<Self> {
         let file = path.metadata()?;
-        let mut outline = Self {
+        let outline = Self {
             path: path.to_owned(),
             bytes: file.len(),
             session: clean_id(&path.file_stem().unwrap_or_default().to_string_lossy()),
             start: file.modified()?.into(),
             ..Self::default()
         };
+        outline.with_lines(lines::open(path)?)
+    }
+
+    /// The same for a hook, which has read only these first bytes of the file.
+    pub(super) fn with_rows_in(self, bytes: &[u8]) -> Self {
+        let parse = |(line, number): (&[u8], u64)| {
+            Ok(TranscriptLine { number, bytes: line.len(), row: TranscriptRow::parse(line) })
+        };
+        let lines = bytes.split(|&byte| byte == b'\n').zip(1..).map(parse);
+        self.with_lines(lines).unwrap_or_default()
+    }
+
+    fn with_lines(
+        self,
+        lines: impl Iterator<Item = io::Result<TranscriptLine>>,
+    ) -> io::Result<Self> {
+        let mut outline = self;
         let (mut start, mut has_begun, mut is_past_copy) = (None, false, false);
-        for line in lines::open(path)? {
+        for line in lines {
             let TranscriptLine { number, row: Ok(Some(mut row)), .. } = line? else { continue };
             if row.r#type == RowType::QueueOperation {
                 continue;

@@ -49,6 +49,10 @@ impl Queue {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.waiting.is_empty() && self.handed_over.is_empty()
+    }
+
     /// Forgets a message that turned out to have a row of its own.
     pub fn delivered(&mut self, text: &str) {
         for list in [&mut self.handed_over, &mut self.waiting] {

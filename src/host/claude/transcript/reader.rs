@@ -9,8 +9,8 @@ use super::lines::{self, TranscriptLine, TranscriptLines};
 use super::outline::TranscriptOutline;
 use super::row::{Blocks, RowType, TranscriptRow, hash};
 use super::subagents::{self, Assignments};
-use super::thread::Thread;
-use crate::event::Body;
+use super::thread::{Thread, ThreadState};
+use crate::event::{Body, Delegation};
 use crate::host::claude::environment::is_scripted_entry;
 use crate::host::wire::clean_id;
 use crate::util::{Time, text};
@@ -42,7 +42,7 @@ pub struct TranscriptReader {
     /// Roughly how much of the file has been read, for the progress bar.
     pub bytes_read: u64,
     is_done: bool,
-    ready: EventQueue,
+    pub(super) ready: EventQueue,
     /// The number of each skipped line, and the reason. The caller drains this list.
     pub broken: Vec<(u64, String)>,
     /// Hashes of the uuids of recent rows: the newer set, then the older one.
@@ -55,20 +55,33 @@ pub struct TranscriptReader {
     context: RowContext,
     /// The uuid hash and the session of the main thread's latest row.
     last_main: Option<(u64, Rc<str>)>,
+    /// Set until the first row, if the file's thread began before the part that is being read.
+    resumed: Option<ThreadState>,
+    /// The lines whose time cannot be read, and which take that of the line before.
+    pub undated: Vec<u64>,
 }
 
 impl TranscriptReader {
     pub fn open(outline: &TranscriptOutline, copies: Copies) -> io::Result<Self> {
+        Ok(Self { lines: lines::open(&outline.path)?, ..Self::resume(outline, copies, None) })
+    }
+
+    /// A reader that gets its lines through [`Self::read`].
+    pub(super) fn resume(
+        outline: &TranscriptOutline,
+        copies: Copies,
+        resumed: Option<ThreadState>,
+    ) -> Self {
         let context = RowContext {
             session: outline.session.as_str().into(),
             cwd: outline.cwd.as_deref().map(Into::into),
             time: outline.start,
             ..RowContext::default()
         };
-        Ok(Self {
+        Self {
             outline: outline.clone(),
             copies,
-            lines: lines::open(&outline.path)?,
+            lines: Box::new(std::iter::empty()),
             bytes_read: 0,
             is_done: false,
             ready: EventQueue::new(),
@@ -78,7 +91,22 @@ impl TranscriptReader {
             sidechains: HashMap::new(),
             context,
             last_main: None,
-        })
+            resumed,
+            undated: Vec::new(),
+        }
+    }
+
+    /// Whether no thread waits for a later row.
+    pub(super) fn settle(&mut self) -> bool {
+        self.threads.values_mut().flatten().all(|thread| thread.settle(&mut self.ready))
+    }
+
+    /// The latest row's time, and the state of the file's own thread once that has begun.
+    pub(super) fn state(&self) -> (Time, Option<ThreadState>) {
+        let mut own =
+            self.threads.iter().filter(|((session, _), _)| **session == self.outline.session);
+        let thread = own.find_map(|(_, thread)| thread.as_ref());
+        (self.context.time, thread.map(Thread::state).or_else(|| self.resumed.clone()))
     }
 
     pub fn is_done(&self) -> bool {
@@ -94,12 +122,11 @@ impl TranscriptReader {
                 self.is_done = true;
                 self.finish(|_, _| true);
             }
-            self.ready.iter().for_each(|timed| assignments.note(timed));
         }
         Ok(self.ready.pop_front())
     }
 
-    fn read(&mut self, line: TranscriptLine, assignments: &mut Assignments) {
+    pub(super) fn read(&mut self, line: TranscriptLine, assignments: &mut Assignments) {
         self.bytes_read += line.bytes as u64 + 1;
         let mut row = match line.row {
             Ok(Some(row)) => row,
@@ -110,6 +137,12 @@ impl TranscriptReader {
             return;
         }
         let key = (self.context.session.clone(), self.context.agent.clone());
+        if let Some(state) = self.resumed.take_if(|_| *key.0 == self.outline.session) {
+            // The log knows a subagent's task from its start.
+            let task = Delegation { parent_session: key.0.to_string(), ..Delegation::default() };
+            let thread = Thread::resume(self.context.clone(), key.1.as_ref().map(|_| task), state);
+            self.threads.insert(key.clone(), Some(thread));
+        }
         if !self.threads.contains_key(&key) {
             if !row.is_message() && row.subtype.as_deref() != Some("compact_boundary") {
                 return;
@@ -125,6 +158,7 @@ impl TranscriptReader {
         let prompt_id = thread.context.prompt_id.take();
         thread.context = RowContext { prompt_id, ..self.context.clone() };
         thread.read(row, line.bytes, &mut self.ready);
+        self.ready.iter().for_each(|timed| assignments.note(timed));
         if is_main && thread.calls.is_idle() && !self.sidechains.is_empty() {
             // Subagents without an `agentId` end before their calls return, and all calls have.
             let ended: HashSet<_> = self.sidechains.drain().map(|(_, agent)| agent).collect();
@@ -144,7 +178,10 @@ impl TranscriptReader {
 
     /// Updates the context from this row. Returns false if the row is a copy to be skipped.
     fn update_context(&mut self, row: &mut TranscriptRow, line: u64) -> bool {
-        let time = row.time().unwrap_or(self.context.time);
+        let time = row.time().unwrap_or_else(|| {
+            self.undated.extend(row.has_unreadable_time().then_some(line));
+            self.context.time
+        });
         let copied = self.outline.copied.as_ref().filter(|copied| line <= copied.until);
         let session = match (copied, self.copies) {
             (_, Copies::SkipBefore(start)) if self.threads.is_empty() && time < start => {
@@ -232,7 +269,7 @@ impl TranscriptReader {
     }
 
     /// Closes the threads for which `has_ended(session, agent)` holds, and emits their last events.
-    fn finish(&mut self, has_ended: impl Fn(&str, Option<&Rc<str>>) -> bool) {
+    pub(super) fn finish(&mut self, has_ended: impl Fn(&str, Option<&Rc<str>>) -> bool) {
         let keys =
             self.threads.keys().filter(|(session, agent)| has_ended(session, agent.as_ref()));
         for key in keys.cloned().collect::<Vec<_>>() {

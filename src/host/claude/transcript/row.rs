@@ -57,6 +57,7 @@ pub struct TranscriptRow {
     pub entrypoint: Option<String>,
     pub turn_origin: Value,
     pub scheduled_task_id: Value,
+    pub prompt_submit_ending: Value,
     pub ai_title: Option<String>,
     pub custom_title: Option<String>,
 }
@@ -81,6 +82,10 @@ impl TranscriptRow {
         if !line.starts_with(b"{") {
             return Err("it is not a JSON object".into());
         }
+        // Rows that copy whole requests are much of a new client's file, and have their type first.
+        if line.starts_with(br#"{"type":"api-request"#) && line.ends_with(b"}") {
+            return Ok(None);
+        }
         match parse_json::<Self>(line) {
             Ok(row) => Ok((row.r#type != RowType::Other).then_some(row)),
             Err(error) if error.is_eof() => Err("it is cut short".into()),
@@ -96,8 +101,12 @@ impl TranscriptRow {
     }
 
     pub fn time(&self) -> Option<Time> {
-        let text = self.timestamp.as_str()?;
-        Some(chrono::DateTime::parse_from_rfc3339(text).ok()?.to_utc())
+        // `FromStr` is less strict than RFC 3339: it also takes an offset like `+0000`.
+        self.timestamp.as_str()?.parse().ok()
+    }
+
+    pub fn has_unreadable_time(&self) -> bool {
+        !self.timestamp.is_null() && self.time().is_none()
     }
 
     /// Whether the row belongs to the main thread rather than to a subagent.

@@ -1,8 +1,10 @@
 //! Turns the rows of one thread (a session's main conversation, or a subagent's) into events.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use chrono::TimeDelta;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::calls::Calls;
@@ -30,6 +32,13 @@ struct FinalMessage {
     context: RowContext,
 }
 
+/// What a thread carries from one turn to the next. It holds no text.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct ThreadState {
+    prompt_id: Option<Rc<str>>,
+    turns: Turns,
+}
+
 #[derive(Default)]
 pub struct Thread {
     /// The context of the latest row.
@@ -45,6 +54,8 @@ pub struct Thread {
     /// Hashes of the keys of this turn's prompts.
     prompts: HashSet<u64>,
     turns: Turns,
+    /// The latest row ended a turn or began one.
+    is_between_turns: bool,
 }
 
 impl Thread {
@@ -52,25 +63,57 @@ impl Thread {
         Self { context, task, ..Self::default() }
     }
 
+    /// Goes on from where an earlier reading stopped.
+    pub fn resume(context: RowContext, task: Option<Delegation>, state: ThreadState) -> Self {
+        let context = RowContext { prompt_id: state.prompt_id, ..context };
+        Self { turns: state.turns, ..Self::new(context, task) }
+    }
+
+    pub fn state(&self) -> ThreadState {
+        ThreadState { prompt_id: self.context.prompt_id.clone(), turns: self.turns.clone() }
+    }
+
+    /// Whether nothing waits for a later row. Between turns, open calls are given up.
+    pub fn settle(&mut self, out: &mut EventQueue) -> bool {
+        if self.is_between_turns {
+            self.calls.abandon_all(out);
+        }
+        self.final_message.is_none()
+            && self.compaction.is_none()
+            && self.calls.is_idle()
+            && (self.is_between_turns || self.queue.is_empty())
+    }
+
     /// Reads the thread's next row, which is `bytes` long, and adds its events to `out`.
     pub fn read(&mut self, mut row: TranscriptRow, bytes: usize, out: &mut EventQueue) {
         let mut message = row.message.take().unwrap_or_default();
         let blocks = Blocks::from(message.content.take());
         self.turns.note_row(&row);
+        self.is_between_turns = false;
         match (row.r#type, row.subtype.as_deref()) {
             (RowType::User, _) => self.user(row, blocks, out),
             (RowType::Assistant, _) => self.assistant(&row, message, blocks, bytes, out),
             (RowType::System, Some("compact_boundary")) => {
-                self.flush(out);
                 let trigger = row.compact_metadata["trigger"].as_str();
+                // An automatic compaction breaks into a turn.
+                if trigger == Some("auto") {
+                    self.emit_unless_final(out);
+                }
+                self.flush(out);
                 self.compaction = Some(PendingCompaction::at(&self.context, trigger));
                 self.expects_summary = true;
             }
-            (RowType::System, Some("stop_hook_summary" | "turn_duration")) => self.close_turn(out),
+            (RowType::System, Some("stop_hook_summary" | "turn_duration")) => {
+                self.close_turn(out);
+                self.is_between_turns = true;
+            }
             (RowType::System, Some("local_command")) => {
                 if let Some(command) = row.content.as_str().and_then(SlashCommand::read) {
                     self.slash_command(&command, out);
                 }
+            }
+            (RowType::System, _) => {
+                words::blocked_prompt(&row).iter().for_each(|it| self.blocked(it, out))
             }
             (RowType::Attachment, _) if row.attachment["type"] == "queued_command" => {
                 let prompt = row.attachment.get_mut("prompt").map(Value::take);
@@ -83,6 +126,13 @@ impl Thread {
             (RowType::AiTitle | RowType::CustomTitle, _) => self.title(row, out),
             _ => {}
         }
+    }
+
+    fn blocked(&mut self, prompt: &str, out: &mut EventQueue) {
+        self.queue.delivered(&words::typed(prompt).unwrap_or_default());
+        let mut timed = self.context.event(authorship::prompt_or_notice(prompt));
+        timed.is_blocked = true;
+        out.push_back(timed);
     }
 
     /// The client repeats the title from time to time, so its text is its key.
@@ -117,9 +167,7 @@ impl Thread {
         } else if !blocks.results.is_empty() {
             self.results(blocks, row.tool_use_result.take(), out);
         } else if blocks.text.starts_with(words::INTERRUPTED) {
-            if self.final_message.as_ref().is_some_and(|last| !last.is_marked) {
-                self.emit_remark(out);
-            }
+            self.emit_unless_final(out);
         } else if row.is_scheduled() {
             self.close_turn(out);
             let text = blocks.text.trim().to_owned();
@@ -131,6 +179,7 @@ impl Thread {
             self.close_turn(out);
             let before = out.len();
             self.user_message(blocks, out);
+            self.is_between_turns = out.len() > before;
             self.withdraw_replaced_turns(&row, before, out);
         }
     }
@@ -267,6 +316,13 @@ impl Thread {
         let Some(FinalMessage { text, context, .. }) = self.final_message.take() else { return };
         if self.task.is_none() {
             out.push_back(context.event(Body::AgentRemarked(AgentRemark { text })));
+        }
+    }
+
+    /// The same for a turn that is broken into, unless the client marked the message as its end.
+    fn emit_unless_final(&mut self, out: &mut EventQueue) {
+        if self.final_message.as_ref().is_some_and(|last| !last.is_marked) {
+            self.emit_remark(out);
         }
     }
 

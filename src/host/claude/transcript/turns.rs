@@ -1,6 +1,8 @@
 //! Notices turns that were taken back. A rewind writes no row of its own: the next prompt simply
 //! follows the row that the first withdrawn prompt followed.
 
+use std::rc::Rc;
+
 use serde::{Deserialize, Serialize};
 
 use super::row::{TranscriptRow, hash};
@@ -11,8 +13,9 @@ const MAX_TURNS: usize = 200;
 /// The turns that stand, oldest first. It holds no text, so it can be saved.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Turns {
-    /// For each, the hash of the row that its prompt follows, and its prompt id.
-    standing: Vec<(Option<u64>, String)>,
+    /// For each, the hash of the row that its prompt follows, and its prompt id. The list is shared,
+    /// as a copy is taken at almost every row.
+    standing: Rc<Vec<(Option<u64>, String)>>,
     /// Some row has named a parent. Until then, having none means nothing.
     is_chained: bool,
 }
@@ -31,12 +34,13 @@ impl Turns {
         // Clients too old for prompt ids also began afresh in the same file, as after `/clear`.
         let is_telling = parent.is_some() || self.is_chained && row.prompt_id.is_some();
         let sibling = self.standing.iter().rposition(|(other, _)| is_telling && *other == parent);
-        let replaced = self.standing.split_off(sibling.unwrap_or(self.standing.len()));
-        if self.standing.len() >= MAX_TURNS {
-            self.standing.remove(0);
+        let standing = Rc::make_mut(&mut self.standing);
+        let replaced = standing.split_off(sibling.unwrap_or(standing.len()));
+        if standing.len() >= MAX_TURNS {
+            standing.remove(0);
         }
         let others = replaced.into_iter().map(|(_, id)| id).filter(|id| *id != prompt_id).collect();
-        self.standing.push((parent, prompt_id));
+        standing.push((parent, prompt_id));
         others
     }
 }

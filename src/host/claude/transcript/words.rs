@@ -1,6 +1,7 @@
 //! Finds what the user said outside prompts: in rejected tool calls and in slash commands.
 
 use super::context::{RowContext, TimedEvent};
+use super::row::TranscriptRow;
 use crate::event::{Body, Remark, RemarkOccasion};
 use crate::host::authorship::{self, Message, Voice, element};
 
@@ -8,7 +9,7 @@ use crate::host::authorship::{self, Message, Voice, element};
 pub const INTERRUPTED: &str = "[Request interrupted by user";
 
 /// The client writes many rows with the user's role. Those that begin like this also reach a hook.
-const NOTICES: [&str; 2] = ["<task-notification>", "<bash-notification>"];
+const NOTICES: [&str; 3] = ["<task-notification>", "<agent-notification>", "<bash-notification>"];
 const REJECTIONS: [&str; 2] =
     ["The user doesn't want to ", "Permission for this tool use was denied"];
 const QUOTE_PREFIXES: [&str; 2] = ["the user said:", "reason for the rejection:"];
@@ -41,6 +42,16 @@ pub fn rejection(error: &str) -> Option<&str> {
     let quote = QUOTE_PREFIXES.iter().find_map(|prefix| error.split_once(prefix));
     let said = quote.map_or("", |(_, said)| said);
     Some(said.split_once(TRAILER).map_or(said, |(said, _)| said).trim())
+}
+
+/// If the row stands in for a prompt that a hook blocked, returns that prompt. It is empty if the
+/// row does not quote it.
+pub fn blocked_prompt(row: &TranscriptRow) -> Option<&str> {
+    let (notice, ending) = (row.content.as_str().unwrap_or_default(), &row.prompt_submit_ending);
+    let is_blocked = notice.starts_with("UserPromptSubmit operation blocked by hook")
+        || ending["ending"]["kind"] == "blocked_by_hook";
+    let quoted = notice.split_once("\nOriginal prompt: ").map_or("", |(_, prompt)| prompt);
+    (is_blocked && ending["promptKept"] != true).then_some(quoted)
 }
 
 pub struct SlashCommand<'a> {
