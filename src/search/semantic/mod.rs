@@ -149,6 +149,13 @@ fn embed(companion: &mut Companion, events: &[Event]) -> Result<Vec<(Seq, Vec<Ve
     Ok(events.iter().map(|event| event.seq).zip(own_vectors).collect())
 }
 
+/// How much the text scores count, from 0 to 1. If even the best match lacks much of the query, the
+/// question is in other words than its answer, and the words that do match are mostly chance.
+fn trust_in_words(hits: &Hits) -> f64 {
+    let coverage = |phrases| score::coverage(phrases, &hits.rarities);
+    hits.ranked.first().map_or(0.0, |best| (coverage(best.phrases) / coverage(u64::MAX)).powi(2))
+}
+
 /// Adds the nearest events, and ranks all by the sum of their scores for words and for meaning, each
 /// as a share of the best. Ranks would not do: while few events are embedded, the nearest of them
 /// may be far.
@@ -159,13 +166,14 @@ fn fuse(store: &Store, hits: &mut Hits, near: &Nearness) -> Result<()> {
     nearest.truncate(hits.limit);
     let best_cosine = nearest.first().map_or(0.0, |(cosine, _)| *cosine).max(GOOD_SIMILARITY);
     let best_score = hits.ranked.iter().map(|hit| hit.score).fold(f64::MIN_POSITIVE, f64::max);
+    let trust = trust_in_words(hits);
     let known: HashSet<_> = hits.ranked.iter().map(|hit| hit.event.seq).collect();
     let new: Vec<_> =
         nearest.iter().map(|near| near.1).filter(|seq| !known.contains(seq)).collect();
     let by_meaning = |event| Hit { event, score: 0.0, phrases: 0, is_talk: true };
     hits.ranked.extend(store.fetch(&new)?.into_iter().map(by_meaning));
     for hit in &mut hits.ranked {
-        let words = hit.score / best_score;
+        let words = trust * hit.score / best_score;
         let share = |cosine: &f32| (cosine - MIN_SIMILARITY) / (best_cosine - MIN_SIMILARITY);
         let meaning = near.cosines.get(&hit.event.seq).map(share);
         hit.score = words + meaning.map_or(ASSUMED_MEANING * words, |share| share.max(0.0).into());
