@@ -2,18 +2,22 @@
 
 use crate::briefing::entry::{BriefingEntry, EntryTopic};
 use crate::briefing::{Situation, Tier};
-use crate::event::TaskStatus;
+use crate::event::{StartSource, TaskStatus};
 use crate::language::priority;
 use crate::recap::Recap;
 use crate::util::text;
 
 const SHOWN: usize = 16;
+/// A fresh start needs to know how far the work got, and not each step.
+const SHOWN_AT_A_START: usize = 3;
 const FIXES_SHOWN: usize = 3;
 
 pub fn of(situation: &Situation) -> Vec<BriefingEntry> {
     let lines: Vec<String> =
         match (situation.recap(), situation.tier(), &situation.workspace.handoff) {
-            (Some(recap), Tier::Rich, _) => return from_log(recap),
+            (Some(recap), Tier::Rich, _) => {
+                return from_log(recap, situation.source == StartSource::Startup);
+            }
             (_, Tier::Medium, Some(handoff)) => handoff
                 .completed
                 .iter()
@@ -35,7 +39,7 @@ pub fn of(situation: &Situation) -> Vec<BriefingEntry> {
         .collect()
 }
 
-fn from_log(recap: &Recap) -> Vec<BriefingEntry> {
+fn from_log(recap: &Recap, is_start: bool) -> Vec<BriefingEntry> {
     let tasks = recap.tasks.iter().filter(|task| !task.is_open()).map(|task| {
         let label = if task.status == TaskStatus::Dropped { "dropped: " } else { "" };
         (task.mark, format!("{label}{}", text::one_line(&task.subject, 160)))
@@ -44,9 +48,13 @@ fn from_log(recap: &Recap) -> Vec<BriefingEntry> {
         let sha = commit.sha.as_ref().map_or("committed".into(), |sha| format!("commit {sha}"));
         (commit.mark, format!("{} ({sha})", text::one_line(&commit.subject, 160)))
     });
+    // A commit stands for the tasks that led to it.
+    let committed = recap.commands.commits.last().map(|commit| commit.mark).filter(|_| is_start);
+    let tasks =
+        tasks.filter(|(mark, line)| Some(*mark) > committed || line.starts_with("dropped: "));
     let mut done: Vec<_> = tasks.chain(commits).collect();
     done.sort_by_key(|(mark, _)| *mark);
-    let older = done.len().saturating_sub(SHOWN);
+    let older = done.len().saturating_sub(if is_start { SHOWN_AT_A_START } else { SHOWN });
     let ranked = done.iter().zip(priority::DONE.last(done.len())).enumerate();
     let mut entries: Vec<_> = ranked
         .map(|(at, ((mark, line), priority))| {
@@ -54,7 +62,7 @@ fn from_log(recap: &Recap) -> Vec<BriefingEntry> {
                 .withheld_if(at < older, "finished long ago")
         })
         .collect();
-    let fixes = recap.failures.fixed.iter().rev().take(FIXES_SHOWN);
+    let fixes = recap.failures.fixed.iter().rev().take(if is_start { 0 } else { FIXES_SHOWN });
     let names = fixes.map(|fix| text::one_line(&fix.text, 100).replace('`', "'"));
     let fixes = names.map(|name| (format!("`{name}`"), priority::FIXED_TEST));
     entries.push(BriefingEntry::list(EntryTopic::Done, "- No longer failing: ", fixes, ""));

@@ -33,6 +33,7 @@ pub struct Judged<'a> {
 #[derive(Clone, Copy)]
 pub struct Allowance {
     pub decisions: usize,
+    pub wishes: usize,
     pub statements: usize,
 }
 
@@ -62,6 +63,7 @@ pub fn judge<'a>(
     let over = all[..last_edit].iter_mut().flatten().filter(|each| each.cues.holds_off);
     over.for_each(|each| each.priority = SPARE);
     keep_best(&mut all, Force::Decision, allowance.decisions);
+    keep_best(&mut all, Force::Wish, allowance.wishes);
     keep_best(&mut all, Force::Statement, allowance.statements);
     for (earlier, later) in reversals {
         let Cues { retracts, permits, is_chore, .. } = all[later.0][later.1].cues;
@@ -77,14 +79,22 @@ pub fn judge<'a>(
         let reversal = &mut all[later.0][later.1];
         reversal.priority = reversal.priority.max(priority);
     }
+    // "Actually, no" needs no words in common with the prompt just before it.
+    for at in 1..all.len() {
+        let told = all[at - 1].iter().map(|each| each.priority).max().unwrap_or(SPARE);
+        if let Some(next) = all[at].first_mut().filter(|next| next.cues.retracts) {
+            next.priority = next.priority.max(told);
+        }
+    }
     all
 }
 
 fn by_itself(request: &Request) -> Vec<Judged<'_>> {
-    let is_decision = request.referent.as_ref().is_some_and(|referent| match referent.kind {
-        ReferentKind::Choice | ReferentKind::Proposal => true,
-        ReferentKind::Question => settles(request, &referent.text),
-    });
+    let as_reply = match &request.referent {
+        Some(to) if to.kind != ReferentKind::Question => Force::Decision,
+        Some(to) if settles(request, &to.text) => Force::Wish,
+        _ => Force::Passing,
+    };
     let has_question = request.sentence_texts().any(|(text, _)| words::is_question(text));
     let is_long = request.text.len() > MAX_PLAIN_PROMPT_BYTES;
     let judge = |(at, (text, weight)): (usize, (_, Priority))| {
@@ -95,7 +105,7 @@ fn by_itself(request: &Request) -> Vec<Judged<'_>> {
             Force::Passing
         };
         let force = match own {
-            _ if is_decision && at == 0 => own.max(Force::Decision),
+            _ if as_reply > Force::Passing && at == 0 => own.max(as_reply),
             // What the user breaks in to say, or refuses a call with, is mostly a correction.
             Force::Passing
                 if request.is_aside
@@ -122,7 +132,7 @@ fn by_itself(request: &Request) -> Vec<Judged<'_>> {
         let priority = match force {
             Force::Passing => SPARE,
             Force::Statement => weight.min(priority::PLAIN),
-            Force::Decision | Force::Constraint => weight.max(priority::CUED),
+            Force::Wish | Force::Decision | Force::Constraint => weight.max(priority::CUED),
         };
         Judged { text, priority, force, is_given: false, disputed_by: None, cues }
     };
@@ -184,7 +194,7 @@ fn reversals(all: &[Vec<Judged>]) -> Vec<(Position, Position)> {
                     pairs.push((earlier, (request, at)));
                 }
             }
-            if each.force >= Force::Decision {
+            if each.force >= Force::Wish {
                 let count = words.len();
                 by_word.extend(words.into_iter().map(|word| (word, ((request, at), count))));
             }

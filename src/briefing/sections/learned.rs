@@ -3,6 +3,7 @@
 use crate::briefing::Situation;
 use crate::briefing::entry::{BriefingEntry, EntryTopic};
 use crate::briefing::given::Given;
+use crate::event::StartSource;
 use crate::language::priority::{self, NO_REASON_PENALTY, NO_UNDO_PENALTY};
 use crate::language::words;
 use crate::recap::{EventRef, Recap};
@@ -12,7 +13,7 @@ use crate::util::text;
 const CAUSES_SHOWN: usize = 2;
 const RESULTS_SHOWN: usize = 3;
 /// A cause or a conclusion from more requests ago than this is about other work.
-const MAX_REQUESTS_SINCE: usize = 6;
+const MAX_REQUESTS_SINCE: usize = 5;
 
 /// `quoted` are the messages that Resume quotes, or that the host gives again.
 pub fn of(
@@ -32,8 +33,9 @@ pub fn of(
         let is_edited_since = recap.files.all.last().is_some_and(|file| file.mark > mark);
         situation.when(mark.time) + if is_edited_since { ", before later edits" } else { "" }
     };
+    let is_compaction = situation.source == StartSource::Compact;
     let mut entries = dead_ends(situation, recap, &is_given);
-    for cause in newest(&recap.findings.causes, CAUSES_SHOWN) {
+    for cause in newest(&recap.findings.causes, if is_compaction { CAUSES_SHOWN } else { 1 }) {
         let line = format!("- Agent, {}: \"{}\" #{}", when(cause.mark), cause.text, cause.mark.seq);
         entries.push(
             BriefingEntry::line(EntryTopic::Finding, priority::CAUSE, line)

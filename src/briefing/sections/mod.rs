@@ -41,7 +41,7 @@ pub fn entries(situation: &Situation, budget: usize) -> Vec<BriefingEntry> {
             entries.extend(
                 recap.into_iter().flat_map(|recap| said::constraints(situation, recap, &given)),
             );
-            entries.extend(open::tasks_and_failures(situation));
+            entries.extend(open::tasks_and_failures(situation, &given));
             entries.extend(notes::open_items(situation, &current));
         }
         (StartSource::Startup | StartSource::Compact, recap) => {
@@ -54,7 +54,7 @@ pub fn entries(situation: &Situation, budget: usize) -> Vec<BriefingEntry> {
                     &resume::messages(situation, recap),
                 ));
             }
-            entries.extend(open::tasks_and_failures(situation));
+            entries.extend(open::tasks_and_failures(situation, &given));
             entries.extend(open::processes(situation));
             entries.extend(notes::open_items(situation, &current));
             entries.extend(notes::knowledge(situation, &current, &archived));

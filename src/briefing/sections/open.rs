@@ -1,6 +1,7 @@
 //! What is still to do, as observed: tasks, failing checks, and commands without an end.
 
 use crate::briefing::entry::{BriefingEntry, EntryTopic};
+use crate::briefing::given::Given;
 use crate::briefing::{Situation, Tier};
 use crate::command::checks::gates;
 use crate::event::{StartSource, TaskStatus};
@@ -8,7 +9,7 @@ use crate::language::priority::{self, Priority, Split};
 use crate::recap::FailedRun;
 use crate::util::text;
 
-pub fn tasks_and_failures(situation: &Situation) -> Vec<BriefingEntry> {
+pub fn tasks_and_failures(situation: &Situation, given: &Given) -> Vec<BriefingEntry> {
     if let (Tier::Medium, Some(handoff)) = (situation.tier(), &situation.workspace.handoff) {
         let doing = handoff.in_progress.iter().map(|item| (EntryTopic::Task, "in progress", item));
         let items = doing.chain(handoff.next.iter().map(|item| (EntryTopic::Next, "next", item)));
@@ -21,6 +22,9 @@ pub fn tasks_and_failures(situation: &Situation) -> Vec<BriefingEntry> {
     let Some(recap) = situation.recap() else { return Vec::new() };
     let mut entries = Vec::new();
     let mut tasks: Vec<_> = recap.tasks.open().collect();
+    let count = tasks.len();
+    tasks.retain(|task| task.status == TaskStatus::InProgress || !given.has(&task.subject));
+    let known = count - tasks.len();
     tasks.sort_by_key(|task| task.status != TaskStatus::InProgress);
     for (task, priority) in tasks.into_iter().zip(priority::OPEN_TASKS.first()) {
         let is_started = task.status == TaskStatus::InProgress;
@@ -36,15 +40,24 @@ pub fn tasks_and_failures(situation: &Situation) -> Vec<BriefingEntry> {
         let line = format!("- {label}: {} #{}", text::one_line(&task.subject, 200), task.mark.seq);
         entries.push(BriefingEntry::line(EntryTopic::Task, priority, line));
     }
+    if known > 0 {
+        let line = format!("- to do: {} that the summary names", text::count(known, "task"));
+        entries.push(BriefingEntry::line(EntryTopic::Task, priority::OPEN_TASKS.high, line));
+    }
     let mut runs: Vec<_> = recap.failures.open.iter().rev().collect();
     runs.sort_by_key(|failed| !failed.is_current);
     let failing = runs.into_iter().zip(priority::FAILING_RUNS.first());
-    entries.extend(failing.map(|(failed, priority)| failure(situation, failed, priority)));
+    entries.extend(failing.map(|(failed, priority)| failure(situation, given, failed, priority)));
     entries
 }
 
 /// Names come from a tool's output, so they are short, and quoted as code.
-fn failure(situation: &Situation, failed: &FailedRun, priority: Priority) -> BriefingEntry {
+fn failure(
+    situation: &Situation,
+    given: &Given,
+    failed: &FailedRun,
+    priority: Priority,
+) -> BriefingEntry {
     let rerun = text::one_line(&failed.run.rerun, 200);
     let seen = situation.when(failed.mark.time);
     let state = match (failed.is_current, failed.may_have_rerun) {
@@ -68,7 +81,11 @@ fn failure(situation: &Situation, failed: &FailedRun, priority: Priority) -> Bri
         .iter()
         .map(|name| format!("`{}`", text::one_line(name, 160).replace('`', "'")));
     let priorities = Split { high: priority, ..priority::FAILING_TESTS }.first();
+    // A compiler's errors are long, and after a summary the first is enough to recognise the rest.
+    let shown = if given.has_summary() && failed.run.build { 1 } else { usize::MAX };
+    let priorities = priorities.take(shown).chain(std::iter::repeat(priority::SPARE));
     BriefingEntry::list(EntryTopic::Failure, open + ": ", names.zip(priorities), close)
+        .without_spare_parts()
 }
 
 pub fn processes(situation: &Situation) -> Vec<BriefingEntry> {

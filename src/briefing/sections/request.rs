@@ -145,17 +145,19 @@ pub fn tell_whole(request: &Request, sentences: &mut [Judged], given: &Given, pr
 /// request follows up, one that was broken off, or at a fresh start the last that led to edits.
 pub fn behind(requests: &[Request], latest: usize, is_compaction: bool) -> Option<usize> {
     let previous = requests[..latest].iter().rposition(Request::stands_alone)?;
-    let is_groundwork =
-        !requests[previous].led_to_edits && !words::is_question(&requests[previous].text);
+    let is_groundwork = !Cues::of(&requests[previous].text).reports
+        && !requests[previous].led_to_edits
+        && !words::is_question(&requests[previous].text);
     if is_groundwork && requests[latest].text.len() < SHORT_REQUEST_BYTES {
         return Some(previous);
     }
     let at =
         requests[..latest].iter().rposition(|each| each.led_to_edits && each.stands_alone())?;
     let was_broken_off = requests[at..latest].iter().all(|each| each.reply.is_none());
-    (was_broken_off
-        || !(is_compaction || requests[latest].led_to_edits || latest - at > ADDITIONS_SHOWN))
-        .then_some(at)
+    let says_enough = requests[latest].led_to_edits || latest - at > ADDITIONS_SHOWN;
+    // A fault that was reported and then mended would read as present.
+    let was_fault = Cues::of(&requests[at].text).reports;
+    (was_broken_off || !(is_compaction || says_enough || was_fault)).then_some(at)
 }
 
 /// The plan's text while it is being carried out, and afterwards only its title.

@@ -56,7 +56,8 @@ pub fn of(situation: &Situation, given: &Given) -> Vec<BriefingEntry> {
     } else if !recap.is_answered() {
         let is_compaction = situation.source == StartSource::Compact;
         let state = if is_compaction { "was under way" } else { "has no closing message" };
-        let at = situation.cite(recap.last);
+        let at =
+            situation.cite(recap.remarks.iter().map(|each| each.mark).fold(recap.last, Ord::max));
         let line = format!("The last turn {state}; its last step was at {at}.");
         let entry = BriefingEntry::line(EntryTopic::Resume, priority::UNFINISHED_TURN, line);
         entries.push(entry.given_if(given.has_summary()));
@@ -118,8 +119,9 @@ fn rank_closing(lines: &[Line], bytes: usize) -> Vec<Priority> {
     // A few items would pass for the whole list, so they are quoted only for want of prose.
     let is_prose = |line: &Line| line.is_informative() && !line.is_in_list;
     let body = lines.iter().position(|line| line.is_in_list).unwrap_or(lines.len());
-    let has_prose = lines[..body].iter().any(is_prose);
-    let opening = if has_prose { 0..body } else { 0..lines.len() };
+    let prose: usize =
+        lines[..body].iter().filter(|line| is_prose(line)).map(|line| line.text.len()).sum();
+    let opening = if prose >= START_BYTES / 2 { 0..body } else { 0..lines.len() };
     tell(opening, START_BYTES, priority::CLOSING_START, &|line| line.is_informative());
     let end = lines.len().saturating_sub(END_LINES);
     let heads_next = |line: &Line| line.cues.looks_ahead && (line.is_heading || line.announces());
@@ -149,7 +151,7 @@ fn remarks(situation: &Situation, recap: &Recap, given: &Given) -> Vec<BriefingE
             let line = &lines[at];
             let is_vague =
                 line.text.len() < MIN_REMARK_BYTES || (given.has_summary() && line.announces());
-            match line.announces() || line.cues.is_first_person {
+            match line.announces() || line.cues.narrates {
                 // "Next I will edit x.rs" says where the agent was, but only if nothing came after.
                 true => age == 0 && at + 1 == lines.len() && (line.is_specific() || !is_vague),
                 false => line.is_informative() && !line.is_in_list,

@@ -12,9 +12,9 @@ use crate::recap::{EventRef, Recap, Request};
 use crate::util::text;
 
 /// The same conversation goes on, so its facts and corrections still matter.
-const AFTER_COMPACTION: Allowance = Allowance { decisions: 10, statements: 6 };
+const AFTER_COMPACTION: Allowance = Allowance { decisions: 10, wishes: 5, statements: 6 };
 /// Other work may follow, for which little of the talk matters.
-const AT_A_START: Allowance = Allowance { decisions: 3, statements: 0 };
+const AT_A_START: Allowance = Allowance { decisions: 3, wishes: 1, statements: 0 };
 const ANSWERS_AT_A_START: usize = 4;
 
 /// The latest request, earlier prompts, answers to the agent's questions, and the approved plan.

@@ -66,8 +66,8 @@ fn pull_requests(recap: &Recap, given: &Given, topic: EntryTopic) -> Vec<Briefin
         let names = [format!("#{number}"), format!("pull/{number}"), format!("PR {number}")];
         let bullet = if topic == EntryTopic::Used { "- " } else { "" };
         let verb = if each.is_own { "opened" } else { "referred to" };
-        let name = each.url.clone().unwrap_or(format!("PR {number},"));
-        let line = format!("{bullet}Pull request {verb}: {name} #{}", each.mark.seq);
+        let name = each.url.clone().unwrap_or(format!("PR {number}"));
+        let line = format!("{bullet}Pull request {verb}: {name} (see #{})", each.mark.seq);
         BriefingEntry::line(topic, priority::PULL_REQUEST, line)
             .given_if(names.iter().any(|name| given.has_exactly(name)))
     });

@@ -35,6 +35,8 @@ const PERMIT: Flags = 1 << 23;
 const ADMIT: Flags = 1 << 24;
 const CONDITION: Flags = 1 << 25;
 const HOLD_OFF: Flags = 1 << 26;
+const ABSOLUTE: Flags = 1 << 27;
+const NARRATE: Flags = 1 << 28;
 const MAX_PHRASE_WORDS: usize = 3;
 
 type Lexicon = HashMap<&'static str, Flags, xxhash_rust::xxh3::Xxh3DefaultBuilder>;
@@ -66,6 +68,8 @@ static WORDS: LazyLock<Lexicon> = LazyLock::new(|| {
         (FILLERS, FILLER),
         (PERMITS, PERMIT),
         (ADMITS, ADMIT),
+        (ABSOLUTES, ABSOLUTE | LIMIT),
+        (NARRATES, NARRATE),
         (CONDITIONS, CONDITION),
         (HOLDS_OFF, HOLD_OFF),
     ];
@@ -82,6 +86,7 @@ pub struct Cues {
     pub binds: bool,
     /// It binds, and cannot be a mere description: "keep the old name", "it must not block".
     pub commands: bool,
+    pub is_absolute: bool,
     pub prefers: bool,
     /// It opens with the preference: "use tabs", "can we use the logger".
     pub opens_with_preference: bool,
@@ -105,6 +110,7 @@ pub struct Cues {
     /// It has "I", "we" or "you", which pasted text seldom has.
     pub is_personal: bool,
     pub is_first_person: bool,
+    pub narrates: bool,
     pub proposes: bool,
     pub looks_ahead: bool,
     pub concludes: bool,
@@ -153,7 +159,7 @@ impl Cues {
                 let flags = if is_task { flags | TASK } else { flags };
                 has_rider |=
                     opening.is_some() && before == "and" && flags & (TASK | ASK | SPEAK) == 0;
-                clause_openings |= flags;
+                clause_openings |= if flags & DOUBT == 0 { flags } else { 0 };
                 asks |= opening.is_none() && flags & ASK != 0;
                 opening.get_or_insert(flags);
                 opens_clause = false;
@@ -179,7 +185,9 @@ impl Cues {
         let opening = opening.unwrap_or(0);
         Self {
             binds: has(BIND | LIMIT | CONDITION),
-            commands: (has(BIND) && !has(DOUBT)) || clause_openings & LIMIT != 0,
+            commands: has(BIND) || clause_openings & LIMIT != 0,
+            is_absolute: has(ABSOLUTE),
+            narrates: has(NARRATE),
             prefers: has(PREFER),
             opens_with_preference: opening & PREFER != 0 && opening & RETRACT == 0,
             hints: has(HINT),

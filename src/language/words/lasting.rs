@@ -14,6 +14,8 @@ pub enum Force {
     Passing,
     /// A fact or a correction with no cue word, as is every sentence in a language without cues.
     Statement,
+    /// It has a weak cue such as "should", which a description of one task has too.
+    Wish,
     Decision,
     Constraint,
 }
@@ -39,7 +41,12 @@ impl Force {
         } else if cues.doubts || !(is_short || cues.is_personal || cues.opens_with_preference) {
             Self::Passing
         } else if cues.binds && (cues.is_personal || !cues.reports) {
-            if is_short { Self::Constraint } else { Self::Decision }
+            match (is_short, cues.is_absolute || (cues.negates && !cues.reports)) {
+                (true, true) => Self::Constraint,
+                (true, false) if !cues.reports => Self::Decision,
+                _ if cues.is_absolute => Self::Decision,
+                _ => Self::Wish,
+            }
         } else if (cues.retracts && !cues.sets_task) || cues.opens_with_preference {
             Self::Decision
         } else if cues.has_rider && cues.sets_task && is_short {
@@ -47,7 +54,7 @@ impl Force {
         } else if cues.reports || cues.sets_task {
             Self::Passing
         } else if cues.prefers {
-            Self::Decision
+            Self::Wish
         } else if is_short && sentence.len() >= MIN_STATEMENT_BYTES && !cues.is_first_person {
             Self::Statement
         } else {
@@ -70,7 +77,7 @@ mod tests {
             ("Add the field, but keep the old column.", Force::Constraint),
             ("Never commit while tests are failing.", Force::Constraint),
             ("can we use the shared client here?", Force::Decision),
-            ("Dates should be in UTC.", Force::Decision),
+            ("Dates should be in UTC.", Force::Wish),
             ("Staging shares its database with the demo.", Force::Statement),
             ("Tuotantokanta on jaettu muiden kanssa.", Force::Statement),
             ("let's add a footer to the page", Force::Passing),

@@ -2,7 +2,7 @@
 //! scripts that do not put spaces around such words, and are matched as substrings.
 
 /// Forbids or obliges.
-pub const BINDS: &str = "dont do_not must mustnt shouldnt should_not avoid no_more no_new no_need not_needed \
+pub const BINDS: &str = "must mustnt shouldnt should_not no_more no_new no_need not_needed \
     not_allowed forbidden from_now going_forward make_sure untouched hands_off off_limits has_to_stay \
     be_careful stick_to stick_with cannot_change cant_change not_touch not_use \
     nie niemals immer kein keine keinen nur muss müssen darf dürfen ohne unbedingt bleibt bleiben \
@@ -19,7 +19,9 @@ pub const BINDS_INSIDE: &str = "不要 不能 不得 不许 不准 不用 不可
     지_마 지마 말고 말아 금지 반드시 항상 절대 안_돼 유지 ห้าม ต้อง อย่า";
 
 /// Binds too, but is as common in a description of code: "it only returns the first".
-pub const LIMITS: &str = "never always only stop ensure leave remember forget skip stay keep";
+pub const LIMITS: &str = "dont do_not avoid only stop ensure leave remember forget skip stay keep";
+/// The same, but in a short prompt it binds wherever it stands.
+pub const ABSOLUTES: &str = "never always";
 /// The same, and no command even at the start of a clause.
 pub const CONDITIONS: &str = "without at_most at_least no_longer rule unless whenever every_time";
 
@@ -94,6 +96,8 @@ pub const CHORE_WORDS: &str = "create open make draft a an all these those them 
 
 /// The writer speaks of themselves.
 pub const SPEAKER: &str = "i ive ill im id me my";
+/// The agent speaks of what it is about to do.
+pub const NARRATES: &str = "let_me allow_me now_i i_now i_can i_need ill i_will i_have_enough i_have_all i_have_everything";
 /// The writer speaks to the reader, or for both.
 pub const ADDRESSES: &str = "we weve our us lets you your please";
 

@@ -11,6 +11,8 @@ const ANNOUNCEMENT_BYTES: usize = 40;
 const PASSAGE_BYTES: usize = 120;
 /// How far into a report its opening reaches, after a greeting and a title.
 const OPENING_BYTES: usize = 400;
+/// A longer report has several parts, and the first does not speak for the others.
+const SHORT_REPORT_BYTES: usize = 2000;
 /// A longer heading is about one part of a report, even if it has the word "summary".
 const MAX_HEADING_WORDS: usize = 4;
 const QUOTE_LIMIT: usize = 420;
@@ -49,7 +51,7 @@ impl Line<'_> {
 
     /// It says something about the work, and not only about the agent's own progress with it.
     pub fn is_informative(&self) -> bool {
-        let is_narration = self.cues.is_first_person && !self.is_specific();
+        let is_narration = self.cues.narrates && !self.is_specific();
         !self.is_lead_in() && !is_narration && !is_question(self.text)
     }
 }
@@ -140,7 +142,9 @@ pub fn conclusion(report: &str) -> Option<String> {
         return Some(quote(&lines[start..]));
     }
     // Only prose concludes. A list or a label under the heading is more detail.
-    let is_label = |line: &Line| line.text.starts_with("**") && line.text.contains(":**");
+    let is_label = |line: &Line| {
+        line.text.starts_with("**") && [":**", "**:"].iter().any(|end| line.text.contains(end))
+    };
     let opens = |&at: &usize| {
         let line = &lines[at];
         line.is_informative() && !line.is_in_list && !is_label(line) && !line.cues.is_first_person
@@ -154,7 +158,10 @@ pub fn conclusion(report: &str) -> Option<String> {
     let opening = || (0..lines.len()).take_while(|&at| lines[at].range.start < OPENING_BYTES);
     // What stands before the first heading is mostly the subagent clearing its throat.
     let body = lines.iter().position(|line| line.is_heading).unwrap_or(0);
-    let first = || opening().filter(opens).find(|&at| at >= body || lines[at].is_specific());
+    let first = || {
+        let at = opening().filter(opens).find(|&at| at >= body || lines[at].is_specific())?;
+        (at == 0 || report.len() <= SHORT_REPORT_BYTES).then_some(at)
+    };
     passage(&lines[summed_up.or_else(first)?..])
 }
 

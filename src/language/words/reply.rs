@@ -47,7 +47,8 @@ impl Referent {
         let agrees = is_acknowledgement(opening) && !Cues::of(opening).is_filler;
         let is_short = reply.split_whitespace().count() <= SHORT_REPLY_WORDS;
         let cues = Cues::of(reply);
-        let is_new_request = cues.sets_task || cues.is_chore || cues.asks || is_question(reply);
+        let is_new_request =
+            cues.sets_task || cues.reports || cues.is_chore || cues.asks || is_question(reply);
         let answers = (opening.len() < 8 && Cues::of(opening).negates) || agrees;
         if !answers && (is_new_request || !is_short) {
             return None;
@@ -64,7 +65,7 @@ impl Referent {
             }
             (_, Some(at)) => (with_subject(&lines[..=at]), ReferentKind::Question),
             // "Do that" after a short message can only mean the whole of it.
-            _ if agrees && message.len() <= QUOTE_LIMIT => {
+            _ if is_acknowledgement(reply) && agrees && message.len() <= QUOTE_LIMIT => {
                 (message::quote(&lines), ReferentKind::Question)
             }
             _ => return None,

@@ -84,7 +84,7 @@ fn looks_pasted(line: &str) -> bool {
     let is_drawn = content.contains(|c| matches!(c, '\u{2500}'..='\u{259f}'));
     if is_drawn && !content.starts_with(char::is_alphabetic)
         || content.starts_with(['$', '{', '}'])
-        || content.starts_with("//")
+        || ["//", "+  ", "-  ", "@@"].iter().any(|mark| content.starts_with(mark))
     {
         return true;
     }
