@@ -117,6 +117,16 @@ fn by_itself(request: &Request) -> Vec<Judged<'_>> {
             {
                 Force::Statement
             }
+            // "X is never called" and "Y doesn't count Z" described the fault that was then mended.
+            Force::Constraint | Force::Decision
+                if request.is_carried_out()
+                    && is_long
+                    && !cues.commands
+                    && !cues.prefers
+                    && !cues.retracts =>
+            {
+                Force::Wish
+            }
             // However it is worded, the opening of a prompt that led to edits was the request.
             Force::Statement
                 if request.is_carried_out() && (at == 0 || is_long) && !cues.has_rider =>
