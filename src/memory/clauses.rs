@@ -82,8 +82,8 @@ pub fn of(typed: &str, occasion: Occasion) -> Vec<Clause> {
         if span.is_pasted || is_in_document || sentence.starts_with(['>', '"', '“', '#', '+']) {
             continue;
         }
-        let asks = words::is_question(sentence);
-        if asks && !Phrase::of(sentence).has(cues::ASKING) {
+        let asks = Phrase::of(sentence).has(cues::ASKING);
+        if words::is_question(sentence) && !asks {
             continue;
         }
         for (part, range) in cut(sentence).into_iter().enumerate() {
@@ -170,7 +170,7 @@ fn read(raw: &str, asks: bool, objects: bool) -> Option<Clause> {
         return None;
     } else if !asks
         && (phrase.opens_with(cues::CONVENTIONS)
-            || phrase.has(cues::SCOPES) && (directs || !phrase.has("future")))
+            || phrase.has(cues::SCOPES) && (directs || phrase.has("i we")))
     {
         Evidence::Convention
     } else if directs && !is_choice {
@@ -235,7 +235,9 @@ fn is_command(phrase: &Phrase) -> bool {
     let mut rest = phrase.tails().skip_while(|tail| cues::begins(tail, cues::OPENERS));
     let first = rest.next().and_then(|tail| tail.split('_').next());
     !phrase.starts_with("to")
-        && first.is_some_and(|word| !cues::is_empty_word(word))
+        && first.is_some_and(|word| {
+            !cues::is_empty_word(word) && !(word.len() > 6 && word.ends_with("ing"))
+        })
         && !rest.take(4).any(|tail| cues::begins(tail, cues::STATIVES))
 }
 
@@ -257,7 +259,14 @@ fn terms(text: &str) -> Vec<Term> {
 pub fn telling_words(text: &str) -> Vec<(String, bool)> {
     let mut found = Vec::new();
     for part in text.split_inclusive([',', ';', ':', '(']) {
-        let phrase = Phrase::of(part);
+        // People name a file with and without its extension.
+        let bare = part.split(' ').map(|token| match token.rsplit_once('.') {
+            Some((name, extension)) if !name.is_empty() && (1..=4).contains(&extension.len()) => {
+                name
+            }
+            _ => token,
+        });
+        let phrase = Phrase::of(&bare.collect::<Vec<_>>().join(" "));
         let mut is_negated = false;
         for (word, tail) in phrase.words().zip(phrase.tails()) {
             if cues::begins(tail, cues::REASONS) && found.len() >= 2 {

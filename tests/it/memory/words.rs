@@ -54,7 +54,7 @@ fn a_request_is_told_once_three_sessions_have_made_it() {
     session(&sandbox, &["Centre the logo, then regenerate the snapshots"]);
     session(&sandbox, &["Please regenerate snapshots for the footer.", "regenerate the snapshots"]);
     assert_eq!(said(&sandbox), "");
-    session(&sandbox, &["Can you regenerate the snapshots too?"]);
+    session(&sandbox, &["can you regenerate snapshots.json too"]);
     let said = said(&sandbox);
     assert_has(&said, &["- The user asked in 3 sessions, last on ", "regenerate the snapshots"]);
     assert_lacks(&said, &["logo", "footer"]);
