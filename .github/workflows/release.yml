@@ -22,27 +22,22 @@ jobs:
       TARGET: ${{ matrix.target }}
     steps:
       - uses: actions/checkout@v5
-      - name: Build
-        run: cargo build --locked --release --target "$TARGET"
-      - name: Try it in an empty home
+      - name: Test
+        run: cargo test --locked
+      - name: Pack
+        run: scripts/package.sh "$TARGET"
+      - name: Install the archive in an empty home
         run: |
-          hookctl=$PWD/target/$TARGET/release/hookctl
-          test "$("$hookctl" --version)" = "hookctl ${GITHUB_REF_NAME#v}"
-          export HOME=$RUNNER_TEMP/home HOOKCTL_HOME=$RUNNER_TEMP/data
-          "$hookctl" install
+          tar -xzf "target/dist/hookctl-$GITHUB_REF_NAME-$TARGET.tar.gz" -C "$RUNNER_TEMP"
+          export HOME=$RUNNER_TEMP/home HOOKCTL_HOME=$RUNNER_TEMP/data PATH=/usr/bin:/bin
+          "$RUNNER_TEMP/hookctl-$GITHUB_REF_NAME-$TARGET/install.sh"
+          hookctl=$HOME/.local/bin/hookctl
           "$hookctl" hook <<< '{"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "hello"}'
           "$hookctl" events --all | grep hello
-          "$hookctl" doctor
-      - name: Pack
-        run: |
-          name=hookctl-$GITHUB_REF_NAME-$TARGET
-          mkdir "$name"
-          cp "target/$TARGET/release/hookctl" docs/hookctl.1 README.md LICENSE "$name"
-          tar -czf "$name.tar.gz" "$name"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
-          path: "*.tar.gz"
+          path: target/dist/*.tar.gz*
 
   release:
     needs: build
@@ -58,5 +53,5 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
         run: |
-          sha256sum -- *.tar.gz > SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*.tar.gz SHA256SUMS
+          sha256sum --check -- *.sha256
+          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*.tar.gz ./*.sha256

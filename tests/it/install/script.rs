@@ -52,3 +52,36 @@ fn it_names_what_is_missing_and_changes_no_settings() {
     assert_has(&run_script(&sandbox, &path, &["--prefx"]).failed(64), &["Usage:", "--prefx"]);
     assert!(!settings(&sandbox).exists());
 }
+
+/// Packs the binary under test with `scripts/package.sh`, checks the archive, and unpacks it.
+fn unpacked_archive(sandbox: &Sandbox) -> PathBuf {
+    stand_in(sandbox, "rustc", "echo 'host: some-system'");
+    let cargo = r#"mkdir -p "$CARGO_TARGET_DIR/release"; cp "$BINARY" "$CARGO_TARGET_DIR/release""#;
+    let mut pack = sandbox.program(fixture("../scripts/package.sh"));
+    pack.env("PATH", toolchain(sandbox, cargo)).env("BINARY", BINARY).env("GZIP", "-1");
+    feed(pack.env("CARGO_TARGET_DIR", sandbox.root.join("built")), b"").ok();
+    let name = format!("hookctl-v{}-some-system", env!("CARGO_PKG_VERSION"));
+    sandbox.sh(&format!(
+        "cd ../built/dist; sha256sum -c {name}.tar.gz.sha256 || shasum -a 256 -c {name}.tar.gz.sha256
+         tar -xzf {name}.tar.gz"
+    ));
+    sandbox.root.join("built/dist").join(name)
+}
+
+#[test]
+fn an_archive_installs_without_a_compiler_and_a_broken_one_replaces_nothing() {
+    let sandbox = Sandbox::new();
+    let archive = unpacked_archive(&sandbox);
+    let install = |args: &[&str]| {
+        let mut script = sandbox.program(archive.join("install.sh"));
+        feed(script.args(args).env("PATH", "/usr/bin:/bin"), b"")
+    };
+    assert_has(&install(&["--semantic"]).failed(64), &["checkout"]);
+    assert_has(&install(&[]).ok(), &["No faults"]);
+    assert!(sandbox.home.join(".local/share/man/man1/hookctl.1").exists());
+
+    write(archive.join("hookctl"), "for another processor");
+    assert_has(&install(&[]).failed(1), &["does not run"]);
+    assert_eq!(sandbox.sh("ls -A ~/.local/bin"), "hookctl\n");
+    assert_has(&sandbox.sh("~/.local/bin/hookctl doctor"), &["No faults"]);
+}
