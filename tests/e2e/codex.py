@@ -19,6 +19,9 @@ from typing import Any
 
 from harness import Json, Lab
 
+REPORT = "The cause is a stale lock file."
+"""What every subagent answers."""
+
 CONFIG = """model = "gpt-5.5"
 model_provider = "mock"
 model_auto_compact_token_limit = 50000
@@ -38,6 +41,11 @@ def shell(command: str, *, fills_context: bool = False) -> Json:
     arguments = json.dumps({"cmd": command, "login": False})
     call = {"type": "function_call", "name": "exec_command", "arguments": arguments}
     return call | {"call_id": uuid.uuid4().hex, "tokens": 90_000 if fills_context else 10}
+
+
+def call(name: str, namespace: str | None = None, **arguments: object) -> Json:
+    item = {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}
+    return item | {"call_id": uuid.uuid4().hex} | ({"namespace": namespace} if namespace else {})
 
 
 def patch(*lines: str) -> Json:
@@ -64,7 +72,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.requests.append(
             json.loads(self.rfile.read(int(self.headers["content-length"])))
         )
-        item = dict(self.server.pending.popleft()) if self.server.pending else say("OK.")
+        if self.headers.get("x-openai-subagent"):
+            item = say(REPORT)
+        else:
+            item = dict(self.server.pending.popleft()) if self.server.pending else say("OK.")
         tokens = item.pop("tokens", 10)
         usage = {"input_tokens": tokens, "output_tokens": 1, "total_tokens": tokens + 1}
         events = [

@@ -6,6 +6,7 @@ mod extras;
 mod files;
 mod plugin;
 mod script;
+mod upgrade;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
