@@ -99,7 +99,7 @@ pub fn transcript(input: &[u8]) {
 /// As hooks read it: at each mark, a new parser takes over from the saved state.
 fn transcript_in_parts(input: &[u8]) {
     use crate::host::{EventQueue, Host, Opening, ReadFrom};
-    for spec in Host::ALL.iter().filter_map(|host| host.spec().transcripts.as_ref()) {
+    for spec in Host::ALL.iter().map(|host| &host.spec().transcripts) {
         let path = scratch().join("s.jsonl");
         let open = |from: ReadFrom| {
             (spec.parser)(Opening {

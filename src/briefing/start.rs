@@ -73,7 +73,7 @@ pub fn at_start(
     let git = if is_inside { git } else { GitQuery::start(context, &here.location) };
     let mut situation = gather(context, store, &here, &request, git);
     if event.is_some() && source != StartSource::Subagent {
-        faults.extend(report_gap(context, host, session, &here, &situation));
+        faults.extend(report_gap(context, session, &here, &situation));
         faults.extend(store.and_then(report_loss));
     }
     situation.faults.splice(..0, faults.iter().cloned().chain(backlog));
@@ -103,7 +103,6 @@ fn read_spool(context: &Context, store: Option<&Store>) -> bool {
 /// Reports events that this session, or the one described, lost while recording was broken.
 fn report_gap(
     context: &Context,
-    host: Host,
     session: Option<&str>,
     here: &CurrentProject,
     situation: &Situation,
@@ -114,12 +113,9 @@ fn report_gap(
     let gaps = sessions.map(|id| Gap::of(&context.paths, id)).chain([unnamed]);
     let since = gaps.filter_map(|gap| gap.close()).min()?;
     let since = situation.when(since);
-    let remedy = if host.spec().transcripts_folder.is_some() {
-        " `hookctl import` fills it in."
-    } else {
-        ""
-    };
-    Some(format!("Some events from {since} on were lost, so the record has a gap.{remedy}"))
+    Some(format!(
+        "Some events from {since} on were lost, so the record has a gap. `hookctl import` fills it in."
+    ))
 }
 
 fn report_loss(store: &Store) -> Option<String> {

@@ -12,34 +12,41 @@ use crate::record::{self, Importer, Tally};
 use crate::util::text::count;
 use crate::util::{Error, Result, STDERR_ONLY};
 
-/// Take in Claude Code's transcripts, or files of any format that hookctl reads
+/// Take in Claude Code's and Codex's transcripts, or files of any format that hookctl reads
 ///
 /// Formats are told apart by content, and folders are searched. Only what the log lacks is added,
 /// so it is safe to run again.
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(after_help = "Examples:
   hookctl import
   hookctl import ~/backup/projects session.jsonl")]
 pub struct Args {
-    /// Files or folders [default: all of Claude Code's transcripts]
+    /// Files or folders [default: all of the hosts' transcripts]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 }
 
 pub fn run(Args { paths }: Args) -> Result<()> {
     let context = Context::load()?;
-    let find_own = Host::default().spec().transcripts_folder.filter(|_| paths.is_empty());
-    let own = find_own.map(|find| find()).transpose()?;
-    if let Some(folder) = own.as_ref().filter(|folder| !folder.exists()) {
-        return say(format!("Found nothing to import: there is no {}.", folder.display()));
+    let mut own = Vec::new();
+    if paths.is_empty() {
+        for host in Host::ALL {
+            own.extend(host.transcript_folders()?);
+        }
+        let names: Vec<_> = own.iter().map(|folder| folder.display().to_string()).collect();
+        own.retain(|folder| folder.exists());
+        if own.is_empty() {
+            return say(format!("Found nothing to import: there is no {}.", names.join(" or ")));
+        }
     }
     let store = record::open_store(&context)?;
     let known = store.all_places()?.iter().map(|place| place.project).collect();
     let seen = store.last_seq()?;
     let mut importer = Importer::new(&context, &store, progress_bar());
-    let outcome = match own {
-        Some(folder) => import::transcripts_in(&mut importer, folder),
-        None => import::run(&mut importer, &paths),
+    let outcome = if paths.is_empty() {
+        import::transcripts_in(&mut importer, &own)
+    } else {
+        import::run(&mut importer, &paths)
     };
     importer.progress.finish_and_clear();
     // A format's own advice names the very folder to link, which is better than a list.

@@ -1,8 +1,13 @@
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
 
-use super::output::say;
-use crate::host::Host;
+use super::import;
+use super::output::{confirmed, say};
+use crate::host::{self, Host};
+use crate::project::Context;
+use crate::record;
 use crate::setup::install::{self, Extras, InstallPlan, InstallTarget, SettingsScope};
+use crate::store::Session;
 use crate::util::{Result, text};
 
 /// Register hookctl in a host's settings
@@ -51,7 +56,27 @@ pub struct SettingsFlags {
 pub fn run(args: Args) -> Result<()> {
     let extras =
         Extras { allow_notes: args.allow_notes, mcp: args.mcp, status_line: args.statusline };
-    args.edit.execute(&install::install(args.edit.target(), extras)?)
+    args.edit.execute(&install::install(args.edit.target(), extras)?)?;
+    let is_attended = io::stdin().is_terminal() && io::stderr().is_terminal() && !host::is_agent();
+    if is_attended && !args.edit.dry_run { offer_import(args.edit.host) } else { Ok(()) }
+}
+
+/// Asks whether to import the host's transcripts, if it has any and the log has no session yet.
+fn offer_import(host: Host) -> Result<()> {
+    let has_files = |folder: &PathBuf| folder.read_dir().is_ok_and(|mut all| all.next().is_some());
+    if !host.transcript_folders()?.iter().any(has_files) {
+        return Ok(());
+    }
+    let store = record::open_store(&Context::load()?)?;
+    let is_of_host = |session: &Session| session.host == host.name();
+    if !store.newest_sessions(None, 1, is_of_host)?.is_empty() {
+        return Ok(());
+    }
+    drop(store);
+    if confirmed("Import your earlier sessions now, for briefings and search?")? {
+        return import::run(import::Args::default());
+    }
+    say("`hookctl import` does that at any time.")
 }
 
 impl SettingsFlags {

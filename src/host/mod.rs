@@ -2,7 +2,7 @@
 
 mod authorship;
 pub mod claude;
-mod codex;
+pub mod codex;
 mod foreign;
 mod instructions;
 mod leftovers;
@@ -91,6 +91,12 @@ impl Host {
     /// The folder that the session started in, if the hook's environment gives it.
     pub fn project_folder(self) -> Option<PathBuf> {
         (self.spec().project_folder)()
+    }
+
+    /// The folders in which it keeps transcripts, whether they exist or not.
+    pub fn transcript_folders(self) -> Result<Vec<PathBuf>> {
+        let home = (self.spec().user_folder)()?;
+        Ok(self.spec().transcript_folders.iter().map(|name| home.join(name)).collect())
     }
 
     /// The host that really sent a payload; `self` is the one that `--host` named. `None` for

@@ -9,6 +9,7 @@ use crate::event::*;
 /// Translates one payload: by the host's own rules if it has any for `event`, else by the common
 /// ones.
 pub fn read(host: Host, session_id: String, event: &str, mut payload: Fields) -> HostEvent {
+    let own = (host.spec().body)(event, &mut payload);
     let agent_id = payload.id("agent_id");
     let prompt_id = payload.id(host.spec().prompt_id_field);
     let cwd = payload.text("cwd").map(Into::into);
@@ -17,7 +18,6 @@ pub fn read(host: Host, session_id: String, event: &str, mut payload: Fields) ->
         // The path is the same in every payload, so only the start keeps it.
         payload.take("transcript_path");
     }
-    let own = (host.spec().body)(event, &mut payload);
     let briefing_point = match event {
         "SessionStart" => Some(BriefingPoint::Session(payload.text_or_empty("source"))),
         "SubagentStart" => Some(BriefingPoint::Subagent),

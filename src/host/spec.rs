@@ -20,12 +20,12 @@ pub struct HostSpec {
     pub context_cap: ContextCap,
     /// Some versions send a subagent's compaction as if it were the main thread's.
     pub has_unmarked_compactions: bool,
-    /// Where its transcripts are, if `import` can read them.
-    pub transcripts_folder: Option<fn() -> Result<PathBuf>>,
+    /// Where its transcripts are, below the user's folder.
+    pub transcript_folders: &'static [&'static str],
     /// Whether an absolute path is a plan or a memory file that the host has the agent write.
     pub is_own_file: fn(&Path) -> bool,
-    /// How hooks read its transcripts, if they can.
-    pub transcripts: Option<TranscriptSpec>,
+    /// How hooks read its transcripts.
+    pub transcripts: TranscriptSpec,
 
     /// The host's own process, from a hook's environment.
     pub process_id: fn() -> Option<u32>,

@@ -29,6 +29,7 @@ pub struct ImportFormat {
 /// A path belongs to the first format that recognises it. Formats are imported in this order too.
 const FORMATS: &[ImportFormat] = &[
     events::FORMAT,
+    transcripts::rollouts::FORMAT,
     transcripts::FORMAT,
     macf::FORMAT,
     histories::DELTAS,
@@ -42,9 +43,9 @@ pub fn run(importer: &mut Importer, paths: &[PathBuf]) -> Result<()> {
     run_with(FORMATS, importer, paths)
 }
 
-/// Imports only transcripts. It is for the client's own folder, whose other files are not ours.
-pub fn transcripts_in(importer: &mut Importer, folder: PathBuf) -> Result<()> {
-    run_with(&[transcripts::FORMAT], importer, &[folder])
+/// Imports only transcripts. It is for the hosts' own folders, whose other files are not ours.
+pub fn transcripts_in(importer: &mut Importer, folders: &[PathBuf]) -> Result<()> {
+    run_with(&[transcripts::rollouts::FORMAT, transcripts::FORMAT], importer, folders)
 }
 
 fn run_with(formats: &[ImportFormat], importer: &mut Importer, paths: &[PathBuf]) -> Result<()> {

@@ -1,7 +1,9 @@
-//! Codex CLI's hook payloads.
+//! Codex CLI's hook payloads and rollouts.
 
 mod patch;
 mod resume;
+pub mod rollout;
+mod subagents;
 mod tools;
 
 use serde_json::Value;
@@ -17,9 +19,9 @@ pub(super) const SPEC: HostSpec = HostSpec {
     body,
     context_cap: ContextCap { size: 10_000, measure: str::len },
     has_unmarked_compactions: false,
-    transcripts_folder: None,
+    transcript_folders: &["sessions", "archived_sessions"],
     is_own_file: |_| false,
-    transcripts: None,
+    transcripts: rollout::SPEC,
     // Codex gives hooks no variables. Those it inherits inside Claude Code are not about it.
     process_id: || None,
     is_unattended: || false,

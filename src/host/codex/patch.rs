@@ -2,7 +2,13 @@
 
 use std::path::Path;
 
+use serde_json::{Map, Value};
+
 use crate::event::{Change, FileChange, digest};
+
+/// How the answer to a patch that was not applied begins.
+const FAILURES: [&str; 4] =
+    ["apply_patch verification failed", "Failed", "patch rejected", "aborted"];
 
 /// One file's part of a patch.
 struct Section<'a> {
@@ -61,12 +67,30 @@ fn sections(patch: &str) -> Vec<Section<'_>> {
     sections
 }
 
+/// The patch that makes these changes, which is how a rollout lists them by path.
+pub fn of_changes(changes: &Map<String, Value>) -> String {
+    let section = |(path, change): (&String, &Value)| {
+        let text = |name| change[name].as_str().unwrap_or_default();
+        match (text("type"), text("move_path")) {
+            ("add", _) => {
+                let lines: String =
+                    text("content").lines().flat_map(|line| ["\n+", line]).collect();
+                format!("*** Add File: {path}{lines}\n")
+            }
+            ("delete", _) => format!("*** Delete File: {path}\n"),
+            (_, "") => format!("*** Update File: {path}\n{}\n", text("unified_diff")),
+            (_, to) => format!("*** Update File: {path}\n*** Move to: {to}\n"),
+        }
+    };
+    changes.iter().map(section).collect()
+}
+
 /// The response's first line, if it says that the patch failed. The other lines quote files.
 pub fn failure(answer: &str) -> Option<String> {
     let first = answer.lines().next()?;
     let has_failed = match first.strip_prefix("Exit code: ") {
         Some(code) => code.trim() != "0",
-        None => first.starts_with("apply_patch verification failed") || first.starts_with("Failed"),
+        None => FAILURES.iter().any(|start| first.starts_with(start)),
     };
     has_failed.then(|| first.to_owned())
 }

@@ -7,9 +7,6 @@ use glob::Pattern;
 
 use crate::host::ResumeSpec;
 
-/// A rollout's name is this, then the session's id.
-const NAME_PREFIX: &str = "rollout-2026-03-01T14-30-00-";
-
 pub(super) const SPEC: ResumeSpec = ResumeSpec {
     program: "codex",
     argument: "resume",
@@ -25,10 +22,7 @@ pub(super) const SPEC: ResumeSpec = ResumeSpec {
 fn transcripts() -> Option<HashMap<String, PathBuf>> {
     let folder = (super::SPEC.user_folder)().ok()?.join("sessions");
     let pattern = format!("{}/**/rollout-*", Pattern::escape(folder.to_str()?));
-    let by_session = |path: PathBuf| {
-        let name = path.file_name()?.to_str()?.get(NAME_PREFIX.len()..)?;
-        Some((name.split_once('.')?.0.to_owned(), path))
-    };
+    let by_session = |path: PathBuf| Some((super::rollout::thread_of(&path)?.to_owned(), path));
     let rollouts = glob::glob(&pattern).ok().filter(|_| folder.is_dir())?;
     Some(rollouts.flatten().filter_map(by_session).collect())
 }

@@ -15,7 +15,9 @@ pub fn spawn(mut input: Fields, answer: Option<&str>) -> Delegate {
     let answer = answer.and_then(|answer| serde_json::from_str::<Value>(answer).ok());
     Delegate {
         subagent_type: input.text("agent_type").unwrap_or(DEFAULT_TYPE.into()),
-        task_description: input.text("task_name").unwrap_or_else(|| text::one_line(&instructions, TASK_CHARS)),
+        task_description: input
+            .text("task_name")
+            .unwrap_or_else(|| text::one_line(&instructions, TASK_CHARS)),
         instructions,
         subagent_id: answer.and_then(|answer| Fields::from(answer).id("agent_id")),
         background: true,
@@ -25,7 +27,8 @@ pub fn spawn(mut input: Fields, answer: Option<&str>) -> Delegate {
 
 /// The subagents and their reports in the answer to `wait_agent`.
 pub fn reports_in_wait(answer: &str) -> Vec<(String, String)> {
-    let answer = answer.starts_with("{\"status\":").then(|| serde_json::from_str::<Value>(answer).ok());
+    let answer =
+        answer.starts_with("{\"status\":").then(|| serde_json::from_str::<Value>(answer).ok());
     let agents = Fields::from(answer.flatten().unwrap_or_default()).object("status").0;
     agents.into_iter().filter_map(|(agent, status)| Some((agent, completed(&status)?))).collect()
 }
@@ -38,7 +41,8 @@ pub fn report_in_message(message: &str) -> Option<(String, String)> {
         return Some((sender.into(), report.into()));
     }
     let inside = message.trim().strip_prefix("<subagent_notification>")?;
-    let notice: Value = serde_json::from_str(inside.strip_suffix("</subagent_notification>")?).ok()?;
+    let notice: Value =
+        serde_json::from_str(inside.strip_suffix("</subagent_notification>")?).ok()?;
     let agent = notice["agent_path"].as_str().or(notice["agent_id"].as_str())?;
     Some((agent.into(), completed(&notice["status"])?))
 }

@@ -6,6 +6,7 @@ mod merge;
 mod pairing;
 mod places;
 mod plan;
+pub mod rollouts;
 mod stream;
 mod tail;
 

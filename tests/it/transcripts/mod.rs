@@ -4,6 +4,7 @@ mod authors;
 mod conversation;
 mod files;
 mod forks;
+mod rollouts;
 mod samples;
 mod tail;
 mod with_hooks;

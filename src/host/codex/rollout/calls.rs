@@ -15,7 +15,8 @@ use crate::host::codex::patch;
 use crate::host::tools::text_in;
 use crate::host::{EventQueue, Fields};
 
-const COMMAND_TOOLS: [&str; 5] = ["exec_command", "shell", "shell_command", "container.exec", "local_shell"];
+const COMMAND_TOOLS: [&str; 5] =
+    ["exec_command", "shell", "shell_command", "container.exec", "local_shell"];
 /// Tools that only fetch more of a running command's output, with the argument that names it.
 const POLLS: [(&str, &str); 2] = [("write_stdin", "session_id"), ("wait", "cell_id")];
 
@@ -47,12 +48,21 @@ impl Calls {
     }
 
     /// Reads a call. `reads_scripts` is set if no other rows will say what a script ran.
-    pub fn start(&mut self, mut row: Fields, reads_scripts: bool, at: &RowContext, out: &mut EventQueue) {
+    pub fn start(
+        &mut self,
+        mut row: Fields,
+        reads_scripts: bool,
+        at: &RowContext,
+        out: &mut EventQueue,
+    ) {
         let Some(id) = row.id("call_id") else { return };
         let name = row.text("name").unwrap_or("local_shell".into());
         let text = row.text("arguments").or(row.text("input")).unwrap_or_default();
         let arguments = serde_json::from_str(&text).unwrap_or_else(|_| row.take("action"));
-        let poll = POLLS.iter().filter(|(tool, _)| *tool == name).find_map(|(_, field)| Fields::from(arguments.clone()).text(field));
+        let poll = POLLS
+            .iter()
+            .filter(|(tool, _)| *tool == name)
+            .find_map(|(_, field)| Fields::from(arguments.clone()).text(field));
         let command = if COMMAND_TOOLS.contains(&name.as_str()) {
             let line = arguments.get("cmd").unwrap_or(&arguments["command"]);
             Some((command_line(line), arguments["workdir"].as_str().map(Into::into)))
@@ -112,7 +122,13 @@ impl Calls {
     }
 
     /// Reads Codex's own account of a command that has ended.
-    pub fn command_ended(&mut self, id: String, mut row: Fields, at: &RowContext, out: &mut EventQueue) {
+    pub fn command_ended(
+        &mut self,
+        id: String,
+        mut row: Fields,
+        at: &RowContext,
+        out: &mut EventQueue,
+    ) {
         // Neither a poll nor what the user ran with `!` is a command of the agent's.
         if row.text("source").is_some_and(|it| it == "user_shell" || it.ends_with("interaction")) {
             return;
@@ -133,8 +149,15 @@ impl Calls {
     }
 
     /// Reads Codex's own account of a patch. It is needed only for one that a script applied.
-    pub fn patch_ended(&mut self, id: &str, mut row: Fields, at: &RowContext, out: &mut EventQueue) {
-        let has_failed = row.take("success") == false || row.text("status").is_some_and(|it| it != "completed");
+    pub fn patch_ended(
+        &mut self,
+        id: &str,
+        mut row: Fields,
+        at: &RowContext,
+        out: &mut EventQueue,
+    ) {
+        let has_failed =
+            row.take("success") == false || row.text("status").is_some_and(|it| it != "completed");
         if !has_failed && !self.open.contains_key(id) {
             let input = json!({"command": patch::of_changes(&row.object("changes").0)});
             end(id, "apply_patch", input, Value::Null, at, out);
@@ -142,13 +165,20 @@ impl Calls {
     }
 
     /// Reads Codex's own account of a call of an MCP tool, likewise.
-    pub fn mcp_call_ended(&mut self, id: &str, mut row: Fields, at: &RowContext, out: &mut EventQueue) {
+    pub fn mcp_call_ended(
+        &mut self,
+        id: &str,
+        mut row: Fields,
+        at: &RowContext,
+        out: &mut EventQueue,
+    ) {
         if self.open.contains_key(id) {
             return;
         }
         let mut result = row.take("result");
         let result = result.get_mut("Ok").map(Value::take).unwrap_or(result);
-        let mut call = if row.0.contains_key("invocation") { row.object("invocation") } else { row };
+        let mut call =
+            if row.0.contains_key("invocation") { row.object("invocation") } else { row };
         let tool = format!("mcp__{}__{}", call.text_or_empty("server"), call.text_or_empty("tool"));
         end(id, &tool, call.take("arguments"), text_in(result).into(), at, out);
     }
@@ -172,13 +202,16 @@ impl CommandCall {
 }
 
 fn end(id: &str, tool: &str, input: Value, answer: Value, at: &RowContext, out: &mut EventQueue) {
-    let call = json!({"tool_name": tool, "tool_use_id": id, "tool_input": input, "tool_response": answer});
+    let call =
+        json!({"tool_name": tool, "tool_use_id": id, "tool_input": input, "tool_response": answer});
     out.push_back(at.hook("PostToolUse", id, call));
 }
 
 /// A command as the agent wrote it, from a line or from a list such as `["bash", "-lc", LINE]`.
 fn command_line(command: &Value) -> String {
-    let Some(words) = command.as_array() else { return command.as_str().unwrap_or_default().into() };
+    let Some(words) = command.as_array() else {
+        return command.as_str().unwrap_or_default().into();
+    };
     match words.iter().filter_map(Value::as_str).collect::<Vec<_>>().as_slice() {
         [_, .., "-c" | "-lc" | "-Command", line] => (*line).to_owned(),
         words => shlex::try_join(words.iter().copied()).unwrap_or_default(),

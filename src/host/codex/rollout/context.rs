@@ -24,7 +24,9 @@ impl RowContext {
     pub fn hook(&self, event: &str, key: &str, fields: Value) -> TimedEvent {
         let mut payload = Fields::from(fields);
         let cwd = Some(&self.cwd).filter(|cwd| !cwd.is_empty());
-        for (name, id) in [("turn_id", self.turn.as_ref()), ("agent_id", self.agent.as_ref()), ("cwd", cwd)] {
+        for (name, id) in
+            [("turn_id", self.turn.as_ref()), ("agent_id", self.agent.as_ref()), ("cwd", cwd)]
+        {
             payload.0.extend(id.map(|id| (name.to_owned(), id.as_str().into())));
         }
         let mut host_event = protocol::read(Host::Codex, self.session.clone(), event, payload);

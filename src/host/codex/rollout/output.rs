@@ -35,7 +35,9 @@ pub fn read(answer: Value) -> (Status, String) {
     });
     match status {
         // A script may print a command's whole result.
-        Some(Status::Ended(None)) => wrapped(output).filter(|(it, _)| matches!(it, Status::Ended(_))).unwrap_or((Status::Ended(None), output.into())),
+        Some(Status::Ended(None)) => wrapped(output)
+            .filter(|(it, _)| matches!(it, Status::Ended(_)))
+            .unwrap_or((Status::Ended(None), output.into())),
         Some(status) => (status, output.into()),
         None => (Status::NotRun, text),
     }
@@ -58,11 +60,17 @@ mod tests {
     fn each_form_of_answer_gives_its_status() {
         let ended = |code| (Status::Ended(code), "no\n".to_owned());
         for (answer, expected) in [
-            (json!("Wall time: 1 seconds\nProcess exited with code 3\nOutput:\nno\n"), ended(Some(3))),
+            (
+                json!("Wall time: 1 seconds\nProcess exited with code 3\nOutput:\nno\n"),
+                ended(Some(3)),
+            ),
             (json!("Exit code: 0\nWall time: 1 seconds\nOutput:\nno\n"), ended(Some(0))),
             (json!(r#"{"output":"no\n","metadata":{"exit_code":2}}"#), ended(Some(2))),
             (json!("Script completed\nOutput:\nno\n"), ended(None)),
-            (json!("Script completed\nOutput:\n{\"exit_code\":1,\"output\":\"no\\n\"}"), ended(Some(1))),
+            (
+                json!("Script completed\nOutput:\n{\"exit_code\":1,\"output\":\"no\\n\"}"),
+                ended(Some(1)),
+            ),
             (
                 json!("Process running with session ID 7\nOutput:\nExit code: 0"),
                 (Status::Running("7".into()), "Exit code: 0".into()),

@@ -75,7 +75,10 @@ impl Parser {
         let state = &mut self.state;
         let Some(id) = meta.id("id") else { return };
         let branch = meta.object("git").text("branch");
-        if state.has_begun && (state.owner.is_some() || *state.at.agent.as_ref().unwrap_or(&state.at.session) == id) {
+        if state.has_begun
+            && (state.owner.is_some()
+                || *state.at.agent.as_ref().unwrap_or(&state.at.session) == id)
+        {
             state.at.branch = branch.or(state.at.branch.take());
             return;
         }
@@ -84,13 +87,19 @@ impl Parser {
             state.at.time = time_in_id(&id).unwrap_or(state.at.time);
         }
         let spawn = meta.take("source")["subagent"]["thread_spawn"].take();
-        let parent = meta.id("parent_thread_id").or(Fields::from(spawn.clone()).id("parent_thread_id"));
+        let parent =
+            meta.id("parent_thread_id").or(Fields::from(spawn.clone()).id("parent_thread_id"));
         let root = meta.id("session_id").filter(|root| *root != id).or(parent);
         (state.at.branch, state.at.cwd) = (branch, meta.text_or_empty("cwd"));
-        (state.at.agent, state.at.session) = (root.is_some().then(|| id.clone()), root.unwrap_or(id));
+        (state.at.agent, state.at.session) =
+            (root.is_some().then(|| id.clone()), root.unwrap_or(id));
         if state.at.agent.is_some() {
             let kind = spawn["agent_role"].as_str().unwrap_or(subagents::DEFAULT_TYPE);
-            return out.push_back(state.at.hook("SubagentStart", "start", json!({"agent_type": kind})));
+            return out.push_back(state.at.hook(
+                "SubagentStart",
+                "start",
+                json!({"agent_type": kind}),
+            ));
         }
         let continues = meta.id("forked_from_id");
         let source = if continues.is_some() { "fork" } else { "startup" };
@@ -105,7 +114,8 @@ impl Parser {
         let state = &mut self.state;
         let Some(turn) = turn.filter(|turn| Some(turn) != state.at.turn.as_ref()) else { return };
         // Ids begin with the time, so a fork's first own turn has a higher one than the fork.
-        let is_own = |owner: &mut RowContext| turn >= *owner.agent.as_ref().unwrap_or(&owner.session);
+        let is_own =
+            |owner: &mut RowContext| turn >= *owner.agent.as_ref().unwrap_or(&owner.session);
         if let Some(owner) = state.owner.take_if(is_own) {
             state.at = RowContext { time: row_time, ..owner };
         } else if state.owner.is_some() {
@@ -130,7 +140,11 @@ impl Parser {
                 self.flush_remark(out);
                 let prompt = row.text("message").unwrap_or_else(|| text_in(row.take("content")));
                 let at = &self.state.at;
-                out.push_back(at.hook("UserPromptSubmit", &at.key("prompt"), json!({"prompt": prompt})));
+                out.push_back(at.hook(
+                    "UserPromptSubmit",
+                    &at.key("prompt"),
+                    json!({"prompt": prompt}),
+                ));
             }
             "agent_message" | "AgentMessage" => {
                 self.flush_remark(out);
@@ -147,7 +161,9 @@ impl Parser {
                 self.flush_remark(out);
                 self.is_between_turns = true;
             }
-            "thread_rolled_back" => self.roll_back(row.take("num_turns").as_u64().unwrap_or(0), out),
+            "thread_rolled_back" => {
+                self.roll_back(row.take("num_turns").as_u64().unwrap_or(0), out)
+            }
             "entered_review_mode" | "EnteredReviewMode" => self.state.is_in_review = true,
             "exited_review_mode" | "ExitedReviewMode" => self.state.is_in_review = false,
             "thread_name_updated" => {
@@ -157,16 +173,30 @@ impl Parser {
                 out.push_back(self.state.at.event(&key, body));
             }
             "sub_agent_activity" | "SubAgentActivity" => {
-                let Some((name, agent)) = row.text("agent_path").zip(row.id("agent_thread_id")) else { return };
+                let Some((name, agent)) = row.text("agent_path").zip(row.id("agent_thread_id"))
+                else {
+                    return;
+                };
                 if row.text("kind").is_some_and(|kind| kind == "started") {
                     let answer = json!({"agent_id": agent}).to_string().into();
-                    self.calls.answer(&row.id("event_id").unwrap_or(id), answer, &self.state.at, out);
+                    self.calls.answer(
+                        &row.id("event_id").unwrap_or(id),
+                        answer,
+                        &self.state.at,
+                        out,
+                    );
                 }
                 self.state.subagents.insert(digest(&name), agent);
             }
-            "exec_command_end" | "CommandExecution" => self.calls.command_ended(id, row, &self.state.at, out),
-            "patch_apply_end" | "FileChange" => self.calls.patch_ended(&id, row, &self.state.at, out),
-            "mcp_tool_call_end" | "McpToolCall" => self.calls.mcp_call_ended(&id, row, &self.state.at, out),
+            "exec_command_end" | "CommandExecution" => {
+                self.calls.command_ended(id, row, &self.state.at, out)
+            }
+            "patch_apply_end" | "FileChange" => {
+                self.calls.patch_ended(&id, row, &self.state.at, out)
+            }
+            "mcp_tool_call_end" | "McpToolCall" => {
+                self.calls.mcp_call_ended(&id, row, &self.state.at, out)
+            }
             _ => {}
         }
     }
@@ -241,7 +271,9 @@ impl TranscriptParser for Parser {
         if line.is_empty() {
             return Ok(());
         }
-        let row: Value = parse_json(line).map_err(|cause| format!("it is not JSON ({:?} error at column {})", cause.classify(), cause.column()))?;
+        let row: Value = parse_json(line).map_err(|cause| {
+            format!("it is not JSON ({:?} error at column {})", cause.classify(), cause.column())
+        })?;
         let mut row = Fields::from(row);
         let outer = row.text("type").ok_or("it is no row of a rollout")?;
         let stated = row.text("timestamp").map(|time| time.parse::<Time>());
@@ -255,7 +287,8 @@ impl TranscriptParser for Parser {
             ("session_meta", _) => self.session(payload, out),
             ("event_msg", "task_started" | "turn_started") | ("turn_context", _) => {
                 self.begin_turn(payload.id("turn_id"), row_time);
-                self.state.at.cwd = payload.text("cwd").unwrap_or(std::mem::take(&mut self.state.at.cwd));
+                self.state.at.cwd =
+                    payload.text("cwd").unwrap_or(std::mem::take(&mut self.state.at.cwd));
             }
             ("event_msg", _) => self.event(&kind, payload, out),
             ("response_item", _) => self.item(&kind, payload, out),

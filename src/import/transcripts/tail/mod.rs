@@ -86,7 +86,7 @@ impl<'a> TailReader<'a> {
     }
 
     fn read(&self, session: &Session, named: Option<&Path>) -> Result<()> {
-        let spec = Host::named(&session.host).and_then(|host| host.spec().transcripts.as_ref());
+        let spec = Host::named(&session.host).map(|host| &host.spec().transcripts);
         let Some(spec) = spec else { return Ok(()) };
         let name = xxhash_rust::xxh3::xxh3_128(session.id.as_bytes());
         let cache = Cache::new(&self.context.paths, "tails", format_args!("{name:032x}"));
