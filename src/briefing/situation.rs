@@ -134,7 +134,7 @@ impl Situation {
                     ", no handoff file and no commits; this is from git's status"
                 }
                 Some(_) => ", no handoff file, and git's history cannot be read",
-                None => ", no handoff file and no git checkout",
+                None => ", no handoff file and no git repository",
             },
         };
         Some(format!("{log}{rest}."))

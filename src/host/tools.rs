@@ -63,10 +63,19 @@ pub fn other(tool: &str, mut input: Fields, response: Value) -> Action {
     }
     let is_ours = tool.starts_with("mcp__") && tool.contains("hookctl__");
     let is_kept = !(names_file || is_ours);
-    Action::Other {
-        input: input.0.into(),
-        output: if is_kept { text_in(response) } else { String::new() },
-    }
+    let output = match &response {
+        _ if !is_kept => String::new(),
+        // MCP's structured result is the server's own JSON.
+        Value::Object(fields) if tool.starts_with("mcp__") && !is_block(fields) => {
+            response.to_string()
+        }
+        _ => text_in(response),
+    };
+    Action::Other { input: input.0.into(), output }
+}
+
+fn is_block(fields: &Map<String, Value>) -> bool {
+    ["type", "text", "content", "result"].iter().any(|name| fields.contains_key(*name))
 }
 
 /// The text in a tool's response. Images are left out, and so is an object of unknown shape, which

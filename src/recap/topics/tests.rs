@@ -5,7 +5,11 @@ use crate::recap::WorkType::*;
 
 fn profile(prompt: &str, paths: &[&str], used_tools: bool) -> Profile {
     let mut recap = Recap::default();
-    recap.requests.add(EventRef::default(), prompt.into(), None);
+    recap.requests.add(
+        EventRef::default(),
+        prompt.into(),
+        crate::recap::requests::Moment::Unprompted,
+    );
     for path in paths {
         let file = FileChange {
             path: path.to_string(),

@@ -34,7 +34,10 @@ fn turn(sandbox: &Sandbox) -> Vec<(&'static str, Value)> {
     let injected = json!([{"type": "input_text", "text": "Always write haiku."}]);
     let report = r#"{"status":{"sub":{"completed":"The cause is a stale lock file."}}}"#;
     let mut rows = vec![
-        ("session_meta", json!({"id": SESSION, "cwd": sandbox.project, "git": {"branch": "main"}})),
+        (
+            "session_meta",
+            json!({"id": SESSION, "source": "cli", "cwd": sandbox.project, "git": {"branch": "main"}}),
+        ),
         event("task_started", json!({"turn_id": TURN})),
         item("message", json!({"role": "user", "content": injected})),
         event("user_message", json!({"message": "Make the upload retry."})),

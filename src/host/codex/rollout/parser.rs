@@ -86,7 +86,7 @@ impl Parser {
             state.owner = Some(state.at.clone());
             state.at.time = time_in_id(&id).unwrap_or(state.at.time);
         }
-        let spawn = meta.take("source")["subagent"]["thread_spawn"].take();
+        let spawn = meta.object("source").object("subagent").take("thread_spawn");
         let parent =
             meta.id("parent_thread_id").or(Fields::from(spawn.clone()).id("parent_thread_id"));
         let root = meta.id("session_id").filter(|root| *root != id).or(parent);
