@@ -29,7 +29,7 @@ pub struct Situation {
     pub project: ProjectState,
     /// What other sessions have taught, less what the agent knows already.
     pub lessons: Lessons,
-    /// The project's other recent sessions, newest first.
+    /// The other sessions that bear on this one, newest first.
     pub other_sessions: Vec<OtherSession>,
     /// Oldest first.
     pub shared_files: Vec<SharedFile>,
@@ -51,6 +51,15 @@ pub struct Work {
     pub lineage: Vec<String>,
     /// Where it happened, if not here.
     pub elsewhere: Option<String>,
+    /// It looks finished or unrelated, so it is told only if its edits are uncommitted here.
+    pub needs_uncommitted: bool,
+}
+
+impl Work {
+    /// Whether this is the session, or one that it continues.
+    pub fn includes(&self, id: &str) -> bool {
+        self.session.id == id || self.lineage.iter().any(|earlier| earlier == id)
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -58,8 +67,10 @@ pub struct OtherSession {
     pub session: Session,
     pub title: String,
     pub elsewhere: Option<String>,
-    /// It works in this place and, as far as can be told, has not ended.
+    /// It works on this machine and, as far as can be told, has not ended.
     pub is_live: bool,
+    /// Its branch is known to be in the trunk.
+    pub is_merged: bool,
     /// It is the session that the briefing describes, or one that that session continues.
     pub is_told: bool,
 }
@@ -122,6 +133,8 @@ impl Situation {
     pub fn missing(&self) -> Option<String> {
         let log = if self.is_log_unreadable {
             "The session log cannot be read"
+        } else if !self.other_sessions.is_empty() {
+            return None;
         } else {
             "No session log of work here yet"
         };
@@ -149,10 +162,18 @@ impl Situation {
         logged.or_else(|| self.workspace.handoff.as_ref()?.time).or_else(committed)
     }
 
-    /// This place's handoff, unless the user has asked for something since.
+    /// The last handoff of the work that is told, or of this place if it names no session.
+    pub fn last_handoff(&self) -> Option<&KeptHandoff> {
+        self.project.handoffs.iter().rfind(|kept| match &kept.session_id {
+            Some(id) => self.work.as_ref().is_some_and(|work| work.includes(id)),
+            None => kept.place == self.place,
+        })
+    }
+
+    /// That handoff, unless the user has asked for something since.
     pub fn handoff(&self) -> Option<&KeptHandoff> {
         let asked = self.recap().and_then(|recap| Some(recap.requests.latest_request()?.mark));
-        self.project.handoffs.get(&self.place).filter(|kept| Some(kept.mark) > asked)
+        self.last_handoff().filter(|kept| Some(kept.mark) > asked)
     }
 
     /// The open notes, as current and archived. After a compaction this leaves out the to-dos that

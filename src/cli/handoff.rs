@@ -14,7 +14,7 @@ pub struct Args {
     /// Commit what is staged, with the breadcrumb as a trailer
     #[arg(long)]
     commit: bool,
-    /// This session, rather than the one the command runs in or the project's newest
+    /// This session, rather than the one the command runs in or the latest on this branch
     #[arg(long, value_name = "ID")]
     session: Option<String>,
 }
@@ -23,7 +23,8 @@ pub fn run(args: Args) -> Result<()> {
     let (context, store) = super::open()?;
     let note_writer = NoteWriter::open(&context, &store, args.session.as_deref())?;
     let message = args.message.filter(|message| !message.trim().is_empty());
-    let report = handoff::run(note_writer, message, args.commit, notes::author())?;
+    let is_guess = args.session.is_none() && crate::host::session_id().is_none();
+    let report = handoff::run(note_writer, message, args.commit, is_guess, notes::author())?;
     let mut lines = vec![format!("Archived as #{}: {}.", report.seq, report.handoff.summary)];
     for (title, items) in [
         ("Done", &report.handoff.completed),
@@ -42,6 +43,6 @@ pub fn run(args: Args) -> Result<()> {
         None if args.commit => lines.push("Nothing is staged, so nothing was committed.".into()),
         None => {}
     }
-    lines.push("The next session starts from this handoff.".into());
+    lines.push("The next session on this branch starts from this handoff.".into());
     say(lines.join("\n"))
 }

@@ -2,8 +2,8 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use super::filters::ProjectScope;
 use super::output;
+use crate::project::Selection;
 use crate::store::DerivedLock;
 use crate::timeline;
 use crate::util::{Care, Error, IoContext, Result, STDERR_ONLY, files, text};
@@ -18,7 +18,7 @@ use crate::util::{Care, Error, IoContext, Result, STDERR_ONLY, files, text};
   hookctl timeline --all --out ~/sessions.html")]
 pub struct Args {
     #[command(flatten)]
-    scope: ProjectScope,
+    scope: Selection,
     /// The file to write; - for stdout
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -26,9 +26,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let (context, store) = super::open()?;
-    let places = args.scope.places(&context, &store)?;
+    let filter = args.scope.filter(&context, &store)?;
     let lock = DerivedLock::shared(&context.paths)?;
-    let cards = timeline::gather::cards(&context, &store, places.as_deref())?;
+    let cards = timeline::gather::cards(&context, &store, &filter)?;
     if cards.is_empty() {
         tracing::warn!(target: STDERR_ONLY, "{}", args.scope.empty_message(&store, "sessions")?);
     }

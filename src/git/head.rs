@@ -10,7 +10,7 @@ pub(super) const REFTABLE_DEADLINE: Duration = Duration::from_millis(200);
 /// What the file HEAD names in a reftable repository.
 const REFTABLE_HEAD: &str = "refs/heads/.invalid";
 /// Git's own limit on a chain of symbolic references.
-const MAX_LINKS: u8 = 5;
+pub(super) const MAX_LINKS: u8 = 5;
 
 /// With neither field, HEAD could not be read.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -37,7 +37,7 @@ impl Checkout {
     }
 
     /// Follows a reference to its commit. A branch may itself be a link to another.
-    fn resolve(&self, reference: &str, links_left: u8) -> Head {
+    pub(super) fn resolve(&self, reference: &str, links_left: u8) -> Head {
         let loose = read_line(&self.common_dir.join(reference));
         let commit = match loose.as_deref().map(|it| (it, it.strip_prefix("ref:"))) {
             Some((_, Some(_))) if links_left == 0 => return Head::default(),

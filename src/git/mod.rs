@@ -1,5 +1,6 @@
 //! What git knows. Recording reads `.git` itself; only a briefing or a command starts git.
 
+mod branches;
 mod head;
 mod history;
 pub mod jj;

@@ -28,14 +28,21 @@ pub struct HandoffReport {
 }
 
 /// Records a handoff that sums up the writer's session. With `commit`, first commits what is
-/// staged.
+/// staged. `is_guess` means that the caller named no session and runs in none.
 pub fn run(
     mut writer: NoteWriter,
     message: Option<String>,
     commit: bool,
+    is_guess: bool,
     author: Author,
 ) -> Result<HandoffReport> {
     let (context, store) = (writer.context, writer.store);
+    // A session that was only guessed may be another branch's, and this handoff is not about that.
+    let branch = writer.here.location.head.branch.clone();
+    writer.session.take_if(|session| {
+        let is_foreign = branch.is_some_and(|ours| !session.was_on(&ours));
+        is_guess && session.place != writer.here.id && is_foreign
+    });
     let recap = writer.session.as_ref().map(|session| load::load(context, store, &session.id));
     let mut recap = recap.transpose()?.unwrap_or_default();
     if let Some(session) = &writer.session {

@@ -1,6 +1,6 @@
 //! From a folder to its place and project.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Context;
 use crate::event::{Breadcrumb, Place, PlaceId, ProjectId};
@@ -14,6 +14,8 @@ pub struct DiskLocation {
     pub place: Place,
     pub checkout: Option<Checkout>,
     pub head: Head,
+    /// The folder, from the top of its checkout. Empty at the top, and outside git.
+    pub subfolder: PathBuf,
 }
 
 impl DiskLocation {
@@ -23,13 +25,19 @@ impl DiskLocation {
         let checkout = Checkout::discover(&folder);
         let checkout_root = checkout.as_ref().map(|checkout| checkout.root.as_path());
         if let Some(place) = jj::workspace(&folder, checkout_root, machine) {
-            return Self { place, checkout: None, head: Head::default() };
+            return Self {
+                place,
+                checkout: None,
+                head: Head::default(),
+                subfolder: PathBuf::new(),
+            };
         }
         let place = checkout
             .as_ref()
             .map_or_else(|| place_outside_git(&folder, machine), |git| git.place(machine));
         let head = checkout.as_ref().map(Checkout::head).unwrap_or_default();
-        Self { place, checkout, head }
+        let subfolder = folder.strip_prefix(&place.path).map(Into::into).unwrap_or_default();
+        Self { place, checkout, head, subfolder }
     }
 
     /// Fills in the remote and the root commit, which decide the project. Git is asked for the root
@@ -112,7 +120,7 @@ impl CurrentProject {
         let location = if is_on_disk {
             on_disk
         } else {
-            DiskLocation { place: known.evidence, checkout: None, head: Head::default() }
+            DiskLocation { place: known.evidence, checkout: None, head: Head::default(), subfolder: PathBuf::new() }
         };
         Self::in_project(store, location, id, known.project)
     }

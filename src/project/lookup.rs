@@ -8,6 +8,8 @@ use crate::util::{Error, Result, STDERR_ONLY, text};
 
 /// The shortest id prefix that is looked up. A session's events all share the first eight digits.
 const MIN_ID_PREFIX: usize = 10;
+/// How many sessions are considered when a command names none.
+const RECENT_SESSIONS: usize = 200;
 
 /// Finds an event by its number, with or without `#`, or by a prefix of its id.
 pub fn event(store: &Store, reference: &str) -> Result<Option<Event>> {
@@ -49,7 +51,8 @@ pub fn session_if_any(store: &Store, prefix: &str) -> Result<Option<Session>> {
     Ok(found.into_iter().next())
 }
 
-/// The session that a command means: the one named, the one it runs in, or the project's newest.
+/// The session that a command means: the one named, the one it runs in, or the newest. Of those, a
+/// person's work on this branch comes first.
 pub fn current_session(
     store: &Store,
     here: &CurrentProject,
@@ -63,7 +66,12 @@ pub fn current_session(
         let unseen = Session { id: id.clone(), place: here.id, ..Session::default() };
         return Ok(Some(store.session(&id)?.unwrap_or(unseen)));
     }
-    let newest = store.newest_sessions(Some(&here.places), 1, |_| true)?.pop();
+    let is_ours = |session: &Session| match (&here.location.head.branch, session.branch()) {
+        (Some(ours), Some(theirs)) => ours == theirs,
+        _ => session.place == here.id,
+    };
+    let recent = store.newest_sessions(Some(&here.places), RECENT_SESSIONS, |_| true)?;
+    let newest = recent.into_iter().min_by_key(|it| (!is_ours(it), it.unattended, !it.has_work()));
     if let Some(session) = &newest {
         let id = text::prefix(&session.id, 8);
         tracing::warn!(target: STDERR_ONLY, "no --session was given; using the project's newest, {id}");

@@ -25,8 +25,8 @@ pub struct ProjectState {
     pub closed: HashSet<Seq>,
     /// The events that notes were made from.
     pub sources: HashSet<Seq>,
-    /// The latest handoff in each place.
-    pub handoffs: HashMap<PlaceId, KeptHandoff>,
+    /// Oldest first.
+    pub handoffs: Vec<KeptHandoff>,
 }
 
 #[derive(Debug, Clone)]
@@ -42,6 +42,8 @@ pub struct KeptNote {
 #[derive(Debug, Clone)]
 pub struct KeptHandoff {
     pub mark: EventRef,
+    pub session_id: Option<String>,
+    pub place: PlaceId,
     pub head: Option<String>,
     pub handoff: Handoff,
 }
@@ -61,7 +63,8 @@ impl ProjectState {
             }
             Some(Body::HandoffMarked(handoff)) => {
                 let head = event.header.head.clone();
-                self.handoffs.insert(event.place, KeptHandoff { mark, head, handoff });
+                let (session_id, place) = (event.header.session_id.clone(), event.place);
+                self.handoffs.push(KeptHandoff { mark, session_id, place, head, handoff });
             }
             _ => {}
         }
@@ -82,6 +85,10 @@ impl ProjectState {
     /// The newest note that is about this project alone.
     pub fn last_own_note(&self) -> Option<&KeptNote> {
         self.notes.iter().rfind(|kept| !kept.is_global)
+    }
+
+    pub fn handoff_of(&self, session: &str) -> Option<&KeptHandoff> {
+        self.handoffs.iter().rfind(|kept| kept.session_id.as_deref() == Some(session))
     }
 
     pub fn resolution(&self, note: &KeptNote) -> Option<&(EventRef, Resolution)> {
@@ -106,7 +113,7 @@ impl ProjectState {
         let newest = open.iter().rfind(|kept| !kept.is_global);
         let latest = newest.map_or(latest, |newest| newest.mark.corrected_time().max(latest));
         let crowded_out = open.len().checked_sub(ARCHIVE_COUNT + 1).map(|at| open[at].mark);
-        let handoff = self.handoffs.values().map(|kept| kept.mark).max();
+        let handoff = self.handoffs.iter().map(|kept| kept.mark).max();
         open.into_iter().partition(|kept| {
             let is_old = latest - kept.mark.time > ARCHIVE_AGE || Some(kept.mark) <= crowded_out;
             match kept.note.kind {

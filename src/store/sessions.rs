@@ -9,7 +9,7 @@ use super::branches::Branches;
 use super::{Filter, Store, Writer, row};
 use crate::event::{Action, Body, Event, EventRef, Kind, Lane, Origin, PlaceId, Seq};
 use crate::host::prompt_digest;
-use crate::util::{Result, Time, text};
+use crate::util::{Result, Time};
 
 /// A summary of one session. `forget` builds it again from what is left of the events.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -254,16 +254,6 @@ impl Store {
         };
         session.fold_in(event, at);
         Ok(Some(session))
-    }
-
-    /// The session's first prompt, or else its imported summary, on one line.
-    pub fn session_title(&self, session: &Session) -> Result<String> {
-        let Some(seq) = session.first_prompt.or(session.account) else { return Ok(String::new()) };
-        let Some(event) = self.event(seq)? else { return Ok(String::new()) };
-        Ok(match event.message() {
-            Some(message) => text::one_line(&message.title().unwrap_or_default(), 160),
-            None => event.summary(),
-        })
     }
 
     /// Up to `limit` sessions whose id begins with `prefix`.

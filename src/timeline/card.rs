@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::event::{Seq, SessionSummary, TaskStatus};
+use crate::inspect::report;
 use crate::recap::{EventRef, EventText, KeptNote, Profile, Recap, Task, WorkType};
 use crate::store::Session;
 use crate::util::{Time, text};
@@ -19,6 +20,12 @@ const ANSWER_LIMIT: usize = 1500;
 pub struct CardInput<'a> {
     pub session: &'a Session,
     pub recap: &'a Recap,
+    pub title: String,
+    /// For when the recap names none.
+    pub branch: Option<String>,
+    pub folder: String,
+    /// The shell command that gets back into the session.
+    pub resume: String,
     /// The project's name: the same for all its places, and different from any other's.
     pub project: &'a str,
     /// The times of the session's activity, in order.
@@ -38,10 +45,11 @@ pub struct Card {
     pub(super) project: String,
     host: String,
     branch: Option<String>,
+    folder: String,
+    resume: String,
     work_type: WorkType,
-    topics: Vec<String>,
+    pub(super) topics: Vec<String>,
     /// Single words, which sessions share more readily than topics. The most telling is first.
-    #[serde(skip)]
     pub(super) keywords: Vec<String>,
     /// The topic that the chart groups it under; empty for none.
     pub(super) cluster: String,
@@ -84,29 +92,27 @@ impl CardLine {
 impl Card {
     pub fn new(source: CardInput) -> Self {
         let CardInput { session, recap, .. } = source;
-        let requests = &recap.requests.all;
-        let first = requests.iter().find(|each| !each.is_acknowledgement()).or(requests.first());
-        let title = first.map(|request| text::one_line(&request.text, TITLE_LIMIT));
+        let title = text::one_line(&source.title, TITLE_LIMIT);
         let answer = |said: &EventText| CardLine::within(ANSWER_LIMIT, "", &said.text, said.mark);
         let files = recap.files.all.iter().rev();
         let Profile { topics, keywords, .. } = source.profile;
         let mut card = Self {
             id: session.id.clone(),
-            title: title
-                .filter(|title| !title.is_empty())
-                .unwrap_or("(no prompt on record)".into()),
+            title: if title.is_empty() { "(no prompt on record)".into() } else { title },
             project: source.project.to_owned(),
             host: session.host.clone(),
-            branch: recap.branch.clone(),
+            branch: recap.branch.clone().or(source.branch),
+            folder: source.folder,
+            resume: source.resume,
             work_type: source.profile.work_type,
             spans: spans(source.times, session.first),
             continues: session.continues.clone(),
             prompts: session.prompts,
             tool_calls: session.tool_calls,
             marks: marks(recap),
-            requests: requests
+            requests: report::requests(recap)
                 .iter()
-                .map(|each| CardLine::new("", &each.text, each.mark))
+                .map(|(mark, text)| CardLine::new("", text, *mark))
                 .collect(),
             omitted_requests: recap.requests.omitted,
             answer: recap.closing.as_ref().filter(|said| !said.text.is_empty()).map(answer),

@@ -6,14 +6,18 @@ use super::{Card, CardInput};
 use crate::event::{Lane, PlaceId, ProjectId};
 use crate::exchange::export;
 use crate::inspect::profiles;
-use crate::project::{Context, PlaceLookup};
-use crate::recap::{KeptNote, Profile, ProjectState};
+use crate::inspect::resume::Resumer;
+use crate::project::{Context, PlaceLookup, selected_sessions};
+use crate::recap::{KeptNote, Profile, ProjectState, title};
 use crate::store::{Filter, Session, Store};
 use crate::util::{Result, progress, text};
 
-/// A card for each session with work in it. `places` is `None` for all.
-pub fn cards(context: &Context, store: &Store, places: Option<&[PlaceId]>) -> Result<Vec<Card>> {
-    let sessions = store.newest_sessions(places, usize::MAX, Session::has_work)?;
+/// A card for each selected session with work in it.
+pub fn cards(context: &Context, store: &Store, filter: &Filter) -> Result<Vec<Card>> {
+    let sessions = selected_sessions(store, filter, usize::MAX, Session::has_work)?;
+    let mut resumer = Resumer::new(context, store)?;
+    // The page may be passed on, so patterns added since a text was recorded apply to it too.
+    let redacted = |text: &str| context.redactor.text(text).into_owned();
     let bar = progress::slow_bar("Reading sessions", sessions.len() as u64);
     let mut known = PlaceLookup::new(store);
     let mut projects: BTreeMap<ProjectId, Vec<Session>> = BTreeMap::new();
@@ -39,6 +43,12 @@ pub fn cards(context: &Context, store: &Store, places: Option<&[PlaceId]>) -> Re
             cards.push(Card::new(CardInput {
                 session,
                 recap: &recap,
+                title: redacted(&title::of(store, session)?),
+                branch: session.branch().map(redacted),
+                folder: redacted(
+                    &store.place(session.place)?.map(|it| it.evidence.path).unwrap_or_default(),
+                ),
+                resume: redacted(&resumer.command(session)?),
                 project: &name,
                 times: &store.working_times(&session.id)?,
                 profile: match &account {
@@ -54,7 +64,6 @@ pub fn cards(context: &Context, store: &Store, places: Option<&[PlaceId]>) -> Re
     Ok(cards)
 }
 
-/// The page may be passed on, so patterns added since a note was recorded apply to it too.
 fn redacted_notes(context: &Context, store: &Store, project: ProjectId) -> Result<ProjectState> {
     let mut state = ProjectState::default();
     for event in store.list(&Filter::lanes_in(&store.places_of(project)?, &[Lane::Note]))? {

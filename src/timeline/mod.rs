@@ -27,6 +27,7 @@ const SCRIPT: &str = concat!(
     include_str!("page/overview.js"),
     include_str!("page/recap.js"),
     include_str!("page/view.js"),
+    include_str!("page/address.js"),
     include_str!("page/input.js"),
     include_str!("page/start.js"),
 );
@@ -44,6 +45,7 @@ pub fn is_page(head: &str) -> bool {
 /// Renders the cards as one HTML page.
 pub fn page(mut sessions: Vec<Card>) -> Result<String> {
     sessions.sort_by_key(Card::start);
+    relations::unify_topics(&mut sessions);
     relations::cluster(&mut sessions);
     relations::relate(&mut sessions);
     // With no `<` in it, no recorded text can end the element or open a comment.

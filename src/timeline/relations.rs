@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::Card;
+use crate::recap::topics::stems;
 
 /// Each cluster is a horizontal band of the chart. More than this do not fit on a screen.
 const MAX_CLUSTERS: usize = 12;
@@ -10,6 +11,20 @@ const MAX_RELATED: usize = 4;
 /// A file links a session to this many of its other sessions on either side in time, which keeps
 /// the work linear when every session changes the same file.
 const NEIGHBOURS: usize = 8;
+
+/// Spells each topic in one way, the commonest, so that "hook" and "hooks" are one.
+pub fn unify_topics(cards: &mut [Card]) {
+    let mut spellings: HashMap<Vec<String>, BTreeMap<String, usize>> = HashMap::new();
+    for word in cards.iter().flat_map(|card| &card.keywords) {
+        *spellings.entry(stems(word)).or_default().entry(word.clone()).or_default() += 1;
+    }
+    for word in cards.iter_mut().flat_map(|card| card.keywords.iter_mut().chain(&mut card.topics)) {
+        let known = spellings.get(&stems(word)).into_iter().flatten();
+        if let Some((commonest, _)) = known.rev().max_by_key(|(_, count)| **count) {
+            word.clone_from(commonest);
+        }
+    }
+}
 
 /// Picks the few topics that cover the most sessions, and gives each session its best of those.
 pub fn cluster(cards: &mut [Card]) {
@@ -84,8 +99,14 @@ mod tests {
             card
         };
         let mut cards: Vec<Card> = topics.iter().map(card).collect();
+        unify_topics(&mut cards);
         cluster(&mut cards);
         cards.into_iter().map(|card| card.cluster).collect()
+    }
+
+    #[test]
+    fn singular_and_plural_are_one_topic() {
+        assert_eq!(clusters(&["hook", "hooks", "hooks", "hook", "hooks"]), ["hooks"; 5]);
     }
 
     #[test]

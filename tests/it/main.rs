@@ -1,6 +1,7 @@
 //! Drives the built binary as a user or a host would. One crate, so that it links once.
 
 mod bad_input;
+mod branches;
 mod briefing;
 mod cases;
 mod checks;

@@ -6,8 +6,9 @@ use std::time::Duration;
 use crate::briefing::GitState;
 use crate::git::{LogEntry, Status};
 use crate::project::{Context, DiskLocation};
+use crate::recap::Recap;
 use crate::store::{Cache, Store};
-use crate::util::Running;
+use crate::util::{Result, Running};
 
 const DEADLINE: Duration = Duration::from_millis(1000);
 
@@ -17,10 +18,20 @@ pub struct GitQuery(Option<Asked>);
 
 struct Asked {
     state: GitState,
-    status: Running,
+    /// `None` once it has been waited for.
+    status: Option<Running>,
+    status_output: Result<String>,
     /// `None` if there are no commits, or they are known from last time.
     log: Option<Running>,
     saved_log: Cache,
+}
+
+impl Asked {
+    fn wait_for_status(&mut self) {
+        if let Some(running) = self.status.take() {
+            self.status_output = running.finish(DEADLINE);
+        }
+    }
 }
 
 impl GitQuery {
@@ -40,8 +51,16 @@ impl GitQuery {
                 log: saved.unwrap_or_default(),
                 operation: checkout.operation(),
             };
-            Asked { state, status, log, saved_log }
+            Asked { state, status: Some(status), status_output: Ok(String::new()), log, saved_log }
         }))
+    }
+
+    /// Whether any file that this work edited is uncommitted. It waits for git.
+    pub(super) fn has_uncommitted(&mut self, recap: &Recap) -> bool {
+        let Some(asked) = &mut self.0 else { return false };
+        asked.wait_for_status();
+        let status = Status::parse(asked.status_output.as_deref().unwrap_or_default());
+        recap.files.all.iter().any(|file| status.is_uncommitted(&file.path))
     }
 
     /// Waits for git, up to the deadline. Adds at most one entry to `faults`.
@@ -52,7 +71,9 @@ impl GitQuery {
         root: &Path,
         faults: &mut Vec<String>,
     ) -> Option<GitState> {
-        let Asked { mut state, status, log, saved_log } = self.0?;
+        let mut asked = self.0?;
+        asked.wait_for_status();
+        let Asked { mut state, status_output, log, saved_log, .. } = asked;
         let redact = |text: &mut String| *text = context.redactor.text(text).into_owned();
         let log = log.map(|log| log.finish(DEADLINE)).transpose();
         let fresh = log.as_ref().ok().and_then(Option::as_deref).map(LogEntry::parse_all);
@@ -68,7 +89,7 @@ impl GitQuery {
                 tracing::debug!("the commits were not saved: {error}");
             }
         }
-        let status = status.finish(DEADLINE).map(|output| {
+        let status = status_output.map(|output| {
             let mut status = Status::parse(&output);
             for paths in [&mut status.uncommitted, &mut status.conflicted] {
                 paths.retain(|path| !context.redactor.exclusions.has_path(path.as_ref(), root));

@@ -1,21 +1,21 @@
-//! Finds the session that a briefing describes, those it continues, and the other recent ones.
+//! Finds the session that a briefing describes, and those that it continues.
 
 use std::collections::HashMap;
 use std::path::Path;
 
 use chrono::TimeDelta;
 
-use super::BriefingRequest;
-use crate::briefing::{OtherSession, Work};
+use super::{BriefingRequest, merged};
+use crate::briefing::Work;
 use crate::event::{Place, PlaceId, StartSource};
 use crate::project::{Context, CurrentProject};
 use crate::recap::other_runs::OtherRuns;
-use crate::recap::{Recap, Request, load};
+use crate::recap::{ProjectState, Recap, Request, load};
 use crate::store::{Session, Store};
 use crate::sys;
 use crate::util::Result;
 
-const MAX_OTHER_SESSIONS: usize = 6;
+const RECENT_SESSIONS: usize = 12;
 /// A session's end can be recorded just after its successor's start.
 const MAX_END_DELAY: TimeDelta = TimeDelta::seconds(2);
 const MAX_LINEAGE_DEPTH: usize = 64;
@@ -26,19 +26,17 @@ const IDLE_TIMEOUT_WITH_PROCESS: TimeDelta = TimeDelta::hours(8);
 
 pub struct SessionFinder<'a> {
     context: &'a Context,
-    store: &'a Store,
-    here: &'a CurrentProject,
-    request: &'a BriefingRequest<'a>,
+    pub(super) store: &'a Store,
+    pub(super) here: &'a CurrentProject,
+    pub(super) request: &'a BriefingRequest<'a>,
+    pub(super) project: &'a ProjectState,
     /// The project's other places.
     places: HashMap<PlaceId, Place>,
-    /// The project's newest sessions with work in them.
-    recent: Vec<Session>,
-}
-
-/// Not an empty session, nor a question or two that changed nothing.
-fn is_real_work(session: &Session) -> bool {
-    let is_long = session.prompts >= 3 || (session.prompts == 2 && session.tool_calls > 0);
-    session.edits + session.steps > 0 || (session.compactions > 0 && session.has_work()) || is_long
+    /// The project's newest sessions with work in them that a person attended.
+    pub(super) recent: Vec<Session>,
+    /// At a fresh start, such sessions of this branch.
+    pub(super) on_branch: Vec<Session>,
+    pub(super) last_unattended: Option<Session>,
 }
 
 impl<'a> SessionFinder<'a> {
@@ -47,21 +45,43 @@ impl<'a> SessionFinder<'a> {
         store: &'a Store,
         here: &'a CurrentProject,
         request: &'a BriefingRequest,
+        project: &'a ProjectState,
     ) -> Result<Self> {
         let mut places = HashMap::new();
         for &id in here.places.iter().filter(|&&id| id != here.id) {
             places.extend(store.place(id)?.map(|known| (id, known.evidence)));
         }
-        let mut history = Self { context, store, here, request, places, recent: Vec::new() };
-        history.recent = history.newest(&here.places, 2 * MAX_OTHER_SESSIONS, Session::has_work)?;
-        Ok(history)
+        let (recent, on_branch, last_unattended) = Default::default();
+        let mut finder = Self {
+            context,
+            store,
+            here,
+            request,
+            project,
+            places,
+            recent,
+            on_branch,
+            last_unattended,
+        };
+        let mut last_unattended = None;
+        finder.recent = finder.newest(&here.places, RECENT_SESSIONS, |session| {
+            if session.unattended && session.has_work() && last_unattended.is_none() {
+                last_unattended = Some(session.clone());
+            }
+            session.has_work() && !session.unattended
+        })?;
+        finder.last_unattended = last_unattended;
+        if request.source == StartSource::Startup {
+            finder.on_branch = finder.sessions_on_branch()?;
+        }
+        Ok(finder)
     }
 
-    fn newest(
+    pub(super) fn newest(
         &self,
         places: &[PlaceId],
         limit: usize,
-        wanted: impl Fn(&Session) -> bool,
+        mut wanted: impl FnMut(&Session) -> bool,
     ) -> Result<Vec<Session>> {
         let had_begun =
             |session: &Session| !self.request.is_past || session.first <= self.request.now;
@@ -77,7 +97,7 @@ impl<'a> SessionFinder<'a> {
             .transpose()?
             .flatten();
         let session = match (source, own) {
-            (StartSource::Startup, _) => self.last_real_work()?,
+            (StartSource::Startup, _) => return self.last_work(),
             // A preview names the session that would be cleared or forked.
             (StartSource::Clear | StartSource::Fork, Some(own)) if !own.has_work() => continued,
             _ => own.cloned(),
@@ -85,38 +105,25 @@ impl<'a> SessionFinder<'a> {
         session.map(|session| self.with_lineage(session, source)).transpose()
     }
 
-    /// The latest session with real work that can be continued here: one of this place, another
-    /// machine, or a checkout that has moved. Other worktrees on this machine keep their own work.
-    fn last_real_work(&self) -> Result<Option<Session>> {
+    /// Whether a place is this folder, its counterpart on another machine, or where it was before
+    /// it moved. Other worktrees on this machine are not.
+    pub(super) fn leads_here(&self, place: PlaceId) -> bool {
         let ours = &self.here.location.place;
-        let was_moved =
-            |place: &Place| place.repository != ours.repository && !Path::new(&place.path).exists();
-        let leads_here = |place: &Place| {
-            place.machine != ours.machine || place.path == ours.path || was_moved(place)
-        };
-        let mut places: Vec<_> =
-            self.places.iter().filter(|(_, place)| leads_here(place)).map(|(id, _)| *id).collect();
-        places.push(self.here.id);
-        let mut candidates = self.recent.iter().filter(|session| places.contains(&session.place));
-        // Compare by last work, not last event: closing an idle window must not make it the newest.
-        let real = candidates.clone().filter(|session| is_real_work(session));
-        let real = match real.min_by_key(|session| std::cmp::Reverse(session.worked_at)) {
-            Some(found) => Some(found.clone()),
-            None => self.newest(&places, 1, is_real_work)?.pop(),
-        };
-        let Some(real) = real else {
-            // An imported summary has no conversation to tell; the index of sessions lists it.
-            return Ok(self
-                .newest(&places, 1, |each| each.has_work() && each.account.is_none())?
-                .pop());
-        };
-        let successor = candidates.find(|later| {
-            later.continues.as_ref() == Some(&real.id) && later.last_at > real.last_at
-        });
-        Ok(Some(successor.cloned().unwrap_or(real)))
+        self.places.get(&place).is_none_or(|place| {
+            let was_moved =
+                || place.repository != ours.repository && !Path::new(&place.path).exists();
+            place.machine != ours.machine || place.path == ours.path || was_moved()
+        })
     }
 
-    fn recap(&self, session: &str) -> Result<Recap> {
+    pub(super) fn is_merged(&self, branch: &str, session: &Session, recap: &Recap) -> Result<bool> {
+        match self.here.location.checkout.as_ref().filter(|_| !self.request.is_past) {
+            Some(checkout) => merged::is_merged(self.store, checkout, branch, (session, recap)),
+            None => Ok(false),
+        }
+    }
+
+    pub(super) fn recap(&self, session: &str) -> Result<Recap> {
         if self.request.is_past {
             return load::load_until(self.store, session, self.request.now);
         }
@@ -136,15 +143,25 @@ impl<'a> SessionFinder<'a> {
     ///
     /// For any `source` but a compaction, step 2 inherits all of A too. A session whose first
     /// prompt is "go on" inherits all of the session just before it, even without a recorded link.
-    fn with_lineage(&self, session: Session, source: StartSource) -> Result<Work> {
-        let mut recap = self.recap(&session.id)?;
+    pub(super) fn with_lineage(&self, session: Session, source: StartSource) -> Result<Work> {
+        // What it went on to do on another branch is other work.
+        let branch = self.here.location.head.branch.as_deref();
+        let left = branch.and_then(|name| session.left(name));
+        let mut recap =
+            match left.filter(|&left| source == StartSource::Startup && left < self.request.now) {
+                Some(left) => load::load_until(self.store, &session.id, left)?,
+                None => self.recap(&session.id)?,
+            };
         let mut lineage: Vec<String> = Vec::new();
         // A session that opens with "go on" takes up the work that its first briefing told of.
         let takes_up = recap.requests.all.first().is_some_and(Request::is_acknowledgement);
         let mut next = session.continues.clone();
         if takes_up && next.is_none() {
-            let is_before =
-                |other: &Session| other.last_at < session.began_at && is_real_work(other);
+            let is_before = |other: &Session| {
+                other.last_at < session.began_at
+                    && self.is_real_work(other)
+                    && other.unattended == session.unattended
+            };
             next = self.newest(&[session.place], 1, is_before)?.pop().map(|other| other.id);
         }
         // After `/clear` the agent has let the work go, and only the user's words carry over.
@@ -175,7 +192,11 @@ impl<'a> SessionFinder<'a> {
             lineage.push(id);
         }
         if source != StartSource::Subagent {
-            let others = self.recent.iter().filter(|other| other.id != session.id);
+            let others = self
+                .recent
+                .iter()
+                .chain(&self.last_unattended)
+                .filter(|other| other.id != session.id);
             let runs = OtherRuns {
                 last: others.map(|other| other.last).max(),
                 until: self.request.is_past.then_some(self.request.now),
@@ -183,30 +204,18 @@ impl<'a> SessionFinder<'a> {
             };
             runs.apply(self.store, &session, &mut recap.failures)?;
         }
-        Ok(Work { elsewhere: self.elsewhere(session.place), session, recap, lineage })
+        Ok(Work {
+            elsewhere: self.elsewhere(session.place),
+            session,
+            recap,
+            lineage,
+            needs_uncommitted: false,
+        })
     }
 
-    pub fn other_sessions(&self, work: Option<&Work>) -> Result<Vec<OtherSession>> {
-        let is_told = |id: &String| {
-            work.is_some_and(|work| work.session.id == *id || work.lineage.contains(id))
-        };
-        let others =
-            self.recent.iter().filter(|other| Some(other.id.as_str()) != self.request.session);
-        let neighbour = |session: &Session| {
-            Ok(OtherSession {
-                title: self.store.session_title(session)?,
-                elsewhere: self.elsewhere(session.place),
-                is_live: self.is_live(session, is_told(&session.id)),
-                is_told: is_told(&session.id),
-                session: session.clone(),
-            })
-        };
-        others.take(MAX_OTHER_SESSIONS).map(neighbour).collect()
-    }
-
-    /// Whether a session still runs in this place. The session that the briefing describes has most
+    /// Whether a session still runs on this machine. The session that the briefing describes has most
     /// likely just crashed, so for it (`needs_process`) recent events are not enough.
-    fn is_live(&self, session: &Session, needs_process: bool) -> bool {
+    pub(super) fn is_live(&self, session: &Session, needs_process: bool) -> bool {
         let silence = self.request.now - session.last_at.corrected_time();
         let runs = match session.pid {
             Some(pid) => {
@@ -217,11 +226,13 @@ impl<'a> SessionFinder<'a> {
             // A transcript does not show whether its session has ended.
             None => session.hooked && !needs_process && silence < IDLE_TIMEOUT,
         };
-        runs && session.ended.is_none() && session.place == self.here.id && !self.request.is_past
+        let machine = &self.here.location.place.machine;
+        let is_local = self.places.get(&session.place).is_none_or(|it| it.machine == *machine);
+        runs && session.ended.is_none() && is_local && !self.request.is_past
     }
 
     /// Words for where a place is, or `None` if it is here.
-    fn elsewhere(&self, place: PlaceId) -> Option<String> {
+    pub(super) fn elsewhere(&self, place: PlaceId) -> Option<String> {
         let (theirs, ours) = (self.places.get(&place)?, &self.here.location.place);
         if theirs.machine != ours.machine {
             return Some(format!("on {} in {}", theirs.machine, theirs.path));

@@ -3,6 +3,9 @@
 mod git_state;
 mod history;
 mod lookups;
+mod index;
+mod last_work;
+mod merged;
 mod preview;
 
 use std::path::Path;
@@ -40,7 +43,7 @@ pub fn gather(
     store: Option<&Store>,
     here: &CurrentProject,
     request: &BriefingRequest,
-    git: GitQuery,
+    mut git: GitQuery,
 ) -> Situation {
     let blank = || Situation {
         source: request.source,
@@ -52,7 +55,7 @@ pub fn gather(
         ..Situation::default()
     };
     let mut situation = blank();
-    let read = store.map(|store| read_log(context, store, here, request, &mut situation));
+    let read = store.map(|store| read_log(context, store, here, request, &mut git, &mut situation));
     if !matches!(read, Some(Ok(()))) {
         let session =
             request.session.map(|id| crate::store::Session { id: id.into(), ..Default::default() });
@@ -80,6 +83,7 @@ fn read_log(
     store: &Store,
     here: &CurrentProject,
     request: &BriefingRequest,
+    git: &mut GitQuery,
     situation: &mut Situation,
 ) -> Result<()> {
     let own = request.session.map(|id| store.session(id)).transpose()?.flatten();
@@ -89,7 +93,7 @@ fn read_log(
     if request.source == StartSource::Subagent && request.agent.is_none() {
         return Ok(());
     }
-    let history = history::SessionFinder::new(context, store, here, request)?;
+    let history = history::SessionFinder::new(context, store, here, request, &situation.project)?;
     situation.work = history.work(own.as_ref(), request.source)?;
     if let (Some(work), StartSource::Compact) = (&situation.work, request.source) {
         let until = request.is_past.then_some(request.now);
@@ -105,6 +109,10 @@ fn read_log(
         situation.lessons.drop_known(&situation.project, here);
     }
     if request.source != StartSource::Subagent {
+        let needs_uncommitted = situation.work.as_ref().is_some_and(|work| work.needs_uncommitted);
+        if needs_uncommitted && !situation.recap().is_some_and(|recap| git.has_uncommitted(recap)) {
+            situation.work = None;
+        }
         situation.other_sessions = history.other_sessions(situation.work.as_ref())?;
         let has_edits = |work: &&Work| !work.recap.files.all.is_empty() && !request.is_past;
         if let Some(work) = situation.work.as_ref().filter(has_edits) {

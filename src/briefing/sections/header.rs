@@ -57,6 +57,9 @@ fn title(situation: &Situation, is_empty: bool) -> String {
                 .elsewhere
                 .as_ref()
                 .map_or("here".into(), |place| format!("in this project, {place}"));
+            let branch = work.recap.branch.as_deref().or(work.session.branch());
+            let branch = branch.map(|name| format!(", on {}", text::one_line(name, 60)));
+            let place = place + &branch.unwrap_or_default();
             let (id, day) = (short(&work.session.id), situation.day(work.session.last));
             let away =
                 format!("last activity {}: {}", flow.time_context, flow.energy.to_lowercase());

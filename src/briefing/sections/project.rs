@@ -67,7 +67,17 @@ pub fn sessions(situation: &Situation) -> Vec<BriefingEntry> {
         let (when, id) = (situation.when(session.last), text::prefix(&session.id, 8));
         let title = text::one_line(&other.title, 90);
         let size = if session.account.is_some() { format!("from {}", session.host) } else { size };
-        let line = format!("- {when} {id}: \"{title}\" ({size}{place})");
+        let ours = situation.git.as_ref().and_then(|git| git.head.branch.as_deref());
+        let branch = session.branch().filter(|&theirs| Some(theirs) != ours || other.is_live);
+        let branch = branch.map(|name| format!(", on {}", text::one_line(name, 60)));
+        let branch = branch.unwrap_or_default();
+        let state = match () {
+            _ if other.is_live => ", live now",
+            _ if other.is_merged => ", merged",
+            _ if session.unattended => ", unattended",
+            _ => "",
+        };
+        let line = format!("- {when} {id}: \"{title}\" ({size}{state}{branch}{place})");
         BriefingEntry::line(EntryTopic::Session, priority, line)
             .withheld_if(title.is_empty(), "it has no prompt")
     };

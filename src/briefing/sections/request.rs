@@ -168,7 +168,7 @@ pub fn plan(
     budget: usize,
 ) -> Option<BriefingEntry> {
     let plan = recap.requests.plan.as_ref()?;
-    let handed_off = situation.project.handoffs.get(&situation.place).map(|kept| kept.mark);
+    let handed_off = situation.last_handoff().map(|kept| kept.mark);
     let is_the_request = recap.requests.plan_as_request().is_some();
     let topic = if is_the_request { EntryTopic::Request } else { EntryTopic::Plan };
     let is_done = recap.requests.is_plan_carried_out && recap.tasks.open().next().is_none();

@@ -19,7 +19,12 @@ pub fn of(situation: &Situation) -> Vec<(String, Priority)> {
     }
     add(priority::UNFINISHED_GIT, unfinished_git(situation));
     add(priority::HEAD_MOVED, moved(situation));
-    for other in situation.other_sessions.iter().filter(|other| other.is_live).take(3) {
+    for other in situation
+        .other_sessions
+        .iter()
+        .filter(|other| other.is_live && other.session.place == situation.place)
+        .take(3)
+    {
         let (id, ago) =
             (text::prefix(&other.session.id, 8), ago(situation.now - other.session.last));
         let text =

@@ -4,7 +4,7 @@ mod event;
 mod session;
 
 pub use event::{event_in_full, event_line, quote_start};
-pub use session::{RecapItem, SessionRecap, item, open as open_items, session_recap};
+pub use session::{RecapItem, SessionRecap, item, open as open_items, requests, session_recap};
 
 use chrono::{Datelike, Local};
 

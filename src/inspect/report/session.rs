@@ -50,13 +50,21 @@ fn in_order(items: impl Iterator<Item = RecapItem>) -> Vec<RecapItem> {
     items
 }
 
+/// What the user asked for, answered and approved, in full and oldest first.
+pub fn requests(recap: &Recap) -> Vec<(EventRef, String)> {
+    let prompts = recap.requests.all.iter().map(|request| (request.mark, request.text.clone()));
+    let answers = recap.requests.answers.iter().map(|(mark, answer)| {
+        (*mark, format!("asked \"{}\", answered: {}", answer.question, answer.answer))
+    });
+    let plan = recap.requests.plan.iter();
+    let plan = plan.map(|plan| (plan.mark, format!("approved a plan: {}", plan.text)));
+    let mut all: Vec<_> = prompts.chain(answers).chain(plan).collect();
+    all.sort_by_key(|(mark, _)| *mark);
+    all
+}
+
 /// `notes` are the open ones that were made in this session.
 pub fn session_recap(recap: &Recap, notes: &[&KeptNote]) -> SessionRecap {
-    let prompts = recap.requests.all.iter().map(|request| item(request.mark, &request.text));
-    let answers = recap.requests.answers.iter().map(|(mark, answer)| {
-        item(*mark, format!("asked \"{}\", answered: {}", answer.question, answer.answer))
-    });
-    let plan = recap.requests.plan.iter().map(|plan| labelled("approved a plan", plan));
     let note = |kept: &&KeptNote| {
         let (kind, author) = (kept.note.kind.name(), kept.note.author.name());
         item(kept.mark, format!("{kind} ({author}): {}", kept.note.text))
@@ -71,7 +79,7 @@ pub fn session_recap(recap: &Recap, notes: &[&KeptNote]) -> SessionRecap {
         item(file.mark, format!("{} ({change}, {})", file.path, text::count(file.edits, "edit")))
     });
     SessionRecap {
-        requests: in_order(prompts.chain(answers).chain(plan)),
+        requests: requests(recap).into_iter().map(|(mark, text)| item(mark, text)).collect(),
         omitted_requests: recap.requests.omitted,
         notes: notes.iter().map(note).collect(),
         open: open(recap),

@@ -8,6 +8,8 @@ mod work;
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
+pub use subjects::stems;
+
 use super::Recap;
 use crate::event::SessionSummary;
 use crate::language::priority;
