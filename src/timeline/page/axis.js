@@ -3,6 +3,8 @@
 
 const LONGEST_UNFOLDED = 30 * MINUTE;
 const TICK_ROOM = 90;
+/** The pixels that each form of a day's label needs. */
+const DAY_ROOM = { number: 21, date: 50, year: 86, range: 108 };
 const TICK_STEPS = [1 / 60, 1 / 12, 1 / 4, 1, 5, 15, 30, 60, 180, 360, 720].map((n) => n * MINUTE);
 
 class Axis {
@@ -45,43 +47,65 @@ class Axis {
       .filter(({ from, to }) => to > view.from && from < view.to);
   }
 
-  /** Labels that never collide, as `{at, text, isDay}`. Days get their room first. */
-  ticks(view, scale) {
-    const room = TICK_ROOM / scale;
-    const step = TICK_STEPS.find((each) => each >= room) ?? DAY;
+  /** Each day with work in view, as `{time, from, to}`. It reaches to the next such day. */
+  days(view) {
     const days = [];
-    const clocks = [];
-    let lastDay;
-    for (const { start, end, at, until } of this.stretches) {
-      if (until < view.from || at > view.to) continue;
-      const first = Math.max(start, start + view.from - at);
-      const last = Math.min(end, start + view.to - at);
-      const midnight = dayOf(first);
-      const times = [first];
-      const round = midnight + Math.ceil((first - midnight) / step) * step;
-      for (let time = round; time <= last; time += step) times.push(time);
-      for (const time of times) {
-        const isDay = dayOf(time) !== lastDay;
-        lastDay = dayOf(time);
-        const tick = { at: at + time - start, time, isDay };
-        (isDay ? days : clocks).push(tick);
+    for (const { start, end, at } of this.stretches) {
+      for (let time = start; time <= end; time = nextDay(time)) {
+        if (days.length && dayOf(days.at(-1).time) === dayOf(time)) continue;
+        if (days.length) days.at(-1).to = at + time - start;
+        days.push({ time, from: at + time - start, to: view.to });
       }
     }
-    const ticks = [];
-    const dayOfTickBefore = (at) => dayOf(ticks.findLast((t) => t.isDay && t.at <= at)?.time);
-    for (const tick of [...days, ...clocks]) {
-      const hasRoom = ticks.every((other) => Math.abs(other.at - tick.at) >= room * 0.99);
-      // A clock time under another day's label would mislead.
-      const isClear = tick.isDay || dayOfTickBefore(tick.at) === dayOf(tick.time);
-      if (hasRoom && isClear && tick.at < view.to - room / 2) ticks.push(tick);
-    }
-    const clock = step < MINUTE ? asSeconds : asClock;
-    const yearOf = (tick) => new Date(tick.time).getFullYear();
-    return ticks.map((tick, index) => {
-      const day = index && yearOf(ticks[index - 1]) === yearOf(tick) ? asDay : asDate;
-      return { ...tick, text: (tick.isDay ? day : clock)(tick.time) };
-    });
+    return days
+      .filter(({ from, to }) => to > view.from && from < view.to)
+      .map((day) => ({ ...day, from: Math.max(day.from, view.from), to: Math.min(day.to, view.to) }));
   }
+
+  /** Round times of day in view, as `{at, text}`, clear of the days' labels and of each other. */
+  clocks(view, scale, days) {
+    const room = TICK_ROOM / scale;
+    const step = TICK_STEPS.find((each) => each >= room) ?? DAY;
+    const ticks = [];
+    for (const { start, end, at } of this.stretches) {
+      const first = Math.max(start, start + view.from - at);
+      const last = Math.min(end, start + view.to - at);
+      const round = dayOf(first) + Math.ceil((first - dayOf(first)) / step) * step;
+      for (let time = round; time <= last; time += step) {
+        const position = at + time - start;
+        const fits = ({ from, to }) => position >= from + room && position <= to - room * 0.7;
+        if (!days.some(fits) || position - ticks.at(-1)?.at < room * 0.99) continue;
+        ticks.push({ at: position, text: (step < MINUTE ? asSeconds : asClock)(time) });
+      }
+    }
+    return ticks;
+  }
+}
+
+/**
+ * Labels as `{from, to, text}`, each over only the days that it names. A narrow day has just its
+ * number, and a run of still narrower ones shares a range.
+ */
+function dayLabels(days, scale) {
+  const labels = [];
+  const yearOf = ({ time }) => new Date(time).getFullYear();
+  let run, dated;
+  for (const day of days) {
+    const width = (day.to - day.from) * scale;
+    if (width >= DAY_ROOM.date) {
+      const hasYear = width >= DAY_ROOM.year && (!dated || yearOf(dated) !== yearOf(day));
+      labels.push({ ...day, text: (hasYear ? asDate : asDay)(day.time) });
+      if (hasYear) dated = day;
+    } else if (width >= DAY_ROOM.number && (!run || (day.to - run.from) * scale < DAY_ROOM.range)) {
+      labels.push({ ...day, text: `${new Date(day.time).getDate()}` });
+    } else {
+      run ??= day;
+      if ((day.to - run.from) * scale < DAY_ROOM.range) continue;
+      labels.push({ from: run.from, to: day.to, text: `${asDay(run.time)} – ${asDay(day.time)}` });
+    }
+    run = undefined;
+  }
+  return labels;
 }
 
 /** Maps a value from one ascending list to the other; beyond their ends, to the ends. */

@@ -62,3 +62,4 @@ const asSeconds = dateFormat({ timeStyle: "medium", hourCycle: "h23" });
 const asDay = dateFormat({ month: "short", day: "numeric" });
 const asDate = dateFormat({ year: "numeric", month: "short", day: "numeric" });
 const dayOf = (time) => new Date(time).setHours(0, 0, 0, 0);
+const nextDay = (time) => new Date(time).setHours(24, 0, 0, 0);

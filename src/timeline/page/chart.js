@@ -1,22 +1,27 @@
 // Drawing the lanes, the sessions, their marks and the links between them.
 
 const MARK_ROOM = 11;
+const LANE_LINE = 14;
 /** The rarer kinds of mark are positioned first. */
 const MARK_ORDER = ["compaction", "commit", "delegation"];
 
 function drawChart(state) {
   const { layout, axis, view } = state;
   const { x, scale } = layout;
-  const ticks = axis.ticks(view, scale);
+  const days = axis.days(view);
+  const ticks = axis.clocks(view, scale, days);
   byId("ticks").replaceChildren(
-    ...ticks.map((tick) =>
-      place(make("span", { className: tick.isDay ? "day" : "" }, tick.text), {
-        left: x(tick.at) + 1,
+    ...dayLabels(days, scale).map(({ from, to, text }) =>
+      place(make("span", { className: "day" }, text), {
+        left: x(from) + 1,
+        width: (to - from) * scale,
       }),
     ),
+    ...ticks.map(({ at, text }) => place(make("span", {}, text), { left: x(at) + 1 })),
   );
   const folds = axis.folds(view).map((fold) => ({ ...fold, width: (fold.to - fold.from) * scale }));
   byId("grid").replaceChildren(
+    ...days.map(({ from }) => place(make("i", { className: "boundary" }), { left: x(from) })),
     ...ticks.map((tick) => place(make("i", { className: "tick" }), { left: x(tick.at) })),
     ...folds
       .filter(({ width }) => width >= 5)
@@ -45,11 +50,17 @@ function drawChart(state) {
 }
 
 function drawLane({ name, members }, height) {
-  const title = name || "other";
+  const key = byId("grouping").value;
+  const title = name || (key === "branchLane" ? "no branch" : "other");
+  const label = make("b", { dir: "auto" }, title);
+  label.style.webkitLineClamp = Math.floor((height - PAD) / LANE_LINE);
+  const isChosen = state.chosen.has("lane");
+  const matches = (session) => laneName(session, key) === name;
+  const onclick = () => choose("lane", isChosen ? null : { title, matches });
   const heading = make(
-    "div",
-    { title },
-    make("b", { dir: "auto" }, title),
+    "button",
+    { title, onclick, ariaPressed: isChosen },
+    label,
     make("small", {}, `${members.length}`),
   );
   return place(make("div", { className: "lane" }, heading), { height });

@@ -4,10 +4,7 @@ const ZOOM_STEP = 1.8;
 
 function watchControls() {
   byId("search").oninput = byId("project").onchange = applyFilters;
-  byId("grouping").onchange = () => {
-    regroup();
-    draw();
-  };
+  byId("grouping").onchange = () => choose("lane", null);
   byId("zoom-in").onclick = () => zoom(1 / ZOOM_STEP);
   byId("zoom-out").onclick = () => zoom(ZOOM_STEP);
   byId("zoom-all").onclick = showAll;
@@ -20,11 +17,25 @@ function watchTheme() {
     document.documentElement.dataset.theme = isDark ? "dark" : "light";
     Object.assign(byId("theme"), {
       textContent: isDark ? "Light" : "Dark",
-      onclick: () => setDark(!isDark),
+      onclick: () => {
+        setDark(!isDark);
+        savedTheme(document.documentElement.dataset.theme);
+      },
     });
   };
-  system.onchange = () => setDark(system.matches);
-  setDark(system.matches);
+  system.onchange = () => setDark(savedTheme() ? savedTheme() === "dark" : system.matches);
+  system.onchange();
+}
+
+/** Saves the theme if one is given, and returns the saved one. */
+function savedTheme(theme) {
+  try {
+    if (theme) localStorage.setItem("hookctl-theme", theme);
+    return localStorage.getItem("hookctl-theme");
+  } catch {
+    // A browser may deny storage to a local file. The theme then lasts until a reload.
+    return null;
+  }
 }
 
 function watchPointer() {
@@ -60,7 +71,7 @@ function watchSession(session) {
     drawLinks(state);
   };
   Object.assign(session.button, {
-    onclick: () => openRecap(session),
+    onclick: () => openInPlace(session),
     onfocus: () => (state.cursor = session),
     onpointerenter: hover(session),
     onpointerleave: hover(null),

@@ -1,6 +1,7 @@
 // The panel with one session's details, and the text that a search looks through.
 
 const LINES_SHOWN = 6;
+const FILES_SHOWN = 4;
 const TONES = { failing: "bad", error: "bad", done: "good", fixed: "good" };
 
 function searchable(session) {
@@ -47,9 +48,9 @@ function highlighted(text, words) {
 }
 
 /** A long list is collapsed, unless the user expands it or a search matches its hidden part. */
-function section(title, items) {
+function section(title, items, shown = LINES_SHOWN) {
   if (!items.length) return "";
-  const rest = items.length > LINES_SHOWN + 1 ? items.splice(LINES_SHOWN) : [];
+  const rest = items.length > shown + 1 ? items.splice(shown) : [];
   const open = rest.some((item) => item.querySelector("mark"));
   const more = make(
     "details",
@@ -72,7 +73,7 @@ function drawRecap(session, words) {
   const mark = (line) =>
     row(
       make("i", { className: `mark ${line.kind}`, role: "img", ariaLabel: line.kind }),
-      said(line.text || "Compacted"),
+      make("span", {}, make("small", {}, `${when(line)} `), said(line.text || "Compacted")),
       line,
     );
   const quote = (line) => {
@@ -110,34 +111,49 @@ function drawRecap(session, words) {
       count(session.toolCalls, "tool call"),
     ),
     facts(session.project, session.branch, `${session.host} ${session.id.slice(0, 8)}`),
+    facts(session.folder),
     make(
       "div",
       { className: "chips" },
       typeChip("span", session.type),
       ...session.topics.map(topicChip),
     ),
-    section(`Requests${omitted}`, session.requests.map(quote)),
+    resumeLine(session.resume),
     section("Last answer", session.answer ? [quote(session.answer)] : []),
+    section("Files", session.files.map(file), FILES_SHOWN),
     section("Open when it stopped", session.open.map(fact)),
+    section(`Requests${omitted}`, session.requests.map(quote)),
     section("Along the way", session.marks.map(mark)),
     section("Related sessions", session.links.map(link)),
     section("Learned", session.learned.map(fact)),
     section("Done", session.done.map(fact)),
-    section("Files", session.files.map(file)),
   );
   panel.scrollTop = 0;
+}
+
+function resumeLine(command) {
+  const code = make("code", { dir: "ltr" }, command);
+  const onclick = async ({ target }) => {
+    try {
+      await navigator.clipboard.writeText(command);
+      target.textContent = "Copied";
+    } catch {
+      getSelection().selectAllChildren(code);
+      target.textContent = "Selected";
+    }
+  };
+  const title = "Copy the command that resumes this session";
+  return make("p", { className: "resume" }, code, make("button", { title, onclick }, "Copy"));
 }
 
 const typeChip = (tag, type) => tinted(make(tag, { className: "chip" }, type.name), type);
 
 function topicChip(topic) {
-  const onclick = () => {
-    byId("search").value = topic;
-    applyFilters();
-  };
+  const onclick = () =>
+    choose("topic", { title: topic, matches: (session) => session.keywords.includes(topic) });
   return make(
     "button",
-    { className: "chip", dir: "auto", title: "Search for this", onclick },
+    { className: "chip", dir: "auto", title: "Show only this topic", onclick },
     topic,
   );
 }

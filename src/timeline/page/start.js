@@ -36,6 +36,12 @@ function readSessions() {
       session.links.push({ kind: "shared", other, label: `${count(files, "file")} in common` });
     }
   }
+  for (const [branch, members] of groupBy(sessions, (session) => session.branch)) {
+    const isShared = members.some(({ project }) => project !== members[0].project);
+    for (const session of members) {
+      session.branchLane = branch && isShared ? `${branch} · ${session.project}` : branch;
+    }
+  }
   return sessions;
 }
 
@@ -44,6 +50,7 @@ function drawFilters(sessions) {
   byId("name").textContent =
     projects.length > 1 ? count(projects.length, "project") : (projects[0] ?? "No sessions");
   document.title = `${byId("name").textContent} · hookctl timeline`;
+  if (!sessions.some((session) => session.branch)) byId("grouping").value = "cluster";
   byId("project").append(...projects.map((name) => new Option(name, name)));
   if (projects.length < 2) {
     byId("project").hidden = true;
@@ -61,13 +68,6 @@ function drawFilters(sessions) {
   byId("nothing").textContent = sessions.length
     ? "No session matches. Esc clears the filters."
     : "No sessions are recorded here yet.";
-}
-
-function followAddress() {
-  const named = state.sessions.find(
-    (session) => `#${encodeURIComponent(session.id)}` === location.hash,
-  );
-  if (named) openRecap(named);
 }
 
 state.sessions = readSessions();

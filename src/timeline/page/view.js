@@ -8,6 +8,10 @@ const state = {
   /** The filters: search words, and the names of the chosen work types. */
   words: [],
   types: new Set(),
+  /** The clicked lane and topic, each `{title, matches}`. They leave the axis as it is. */
+  chosen: new Map(),
+  /** The sessions that pass the other filters, and those that pass all. */
+  onAxis: [],
   shown: [],
   lanes: [],
   axis: null,
@@ -20,6 +24,8 @@ const state = {
 };
 
 const stageWidth = () => Math.max(byId("stage").clientWidth, 100);
+/** The recap lies over the chart, so that opening it moves nothing. This much of it is covered. */
+const coveredWidth = () => (byId("recap").offsetWidth < stageWidth() ? byId("recap").offsetWidth : 0);
 let settling;
 
 function draw({ isMoving = false } = {}) {
@@ -44,13 +50,14 @@ function show(from, to, options) {
   const all = bounds();
   const length = clamp(to - from, SHORTEST_VIEW, all.to - all.from);
   const perPixel = length / stageWidth();
-  const [first, last] = [-16 * perPixel, Math.min(all.to, state.axis.length + 210 * perPixel)];
+  const first = -16 * perPixel;
+  const last = Math.min(all.to, state.axis.length + 210 * perPixel) + coveredWidth() * perPixel;
   const start = clamp(from, first, last - length);
   state.view = { from: start, to: start + length };
   draw(options);
 }
 
-const showAll = () => show(-Infinity, Infinity);
+const showAll = () => state.shown.length && show(bounds().from, Infinity);
 
 /** Opens on as much of the latest work as can be shown with titles. */
 function showLatest() {
@@ -78,41 +85,63 @@ function zoom(factor, pivot) {
 function applyFilters() {
   const project = byId("project").value;
   state.words = plain(byId("search").value).split(/\s+/).filter(Boolean);
-  state.shown = state.sessions.filter(
+  state.onAxis = state.sessions.filter(
     (session) =>
       (!project || session.project === project) &&
       (!state.types.size || state.types.has(session.type.name)) &&
       state.words.every((word) => searchable(session).includes(word)),
   );
   for (const chip of byId("types").children) chip.ariaPressed = state.types.has(chip.value);
-  const isEmpty = !state.shown.length;
-  for (const id of ["ticks", "body", "overview"]) byId(id).hidden = isEmpty;
-  byId("nothing").hidden = !isEmpty;
-  byId("totals").textContent = totals();
   if (state.open) drawRecap(state.open, state.words);
-  if (isEmpty) return;
-  state.axis = new Axis(state.shown);
-  for (const session of state.shown) {
+  applyChosen();
+  if (!state.onAxis.length) return;
+  state.axis = new Axis(state.onAxis);
+  for (const session of state.onAxis) {
     [session.from, session.to] = [session.start, session.end].map((time) =>
       state.axis.position(time),
     );
   }
   drawOverviewBins(state);
-  regroup();
   showLatest();
 }
 
+function applyChosen() {
+  const chosen = [...state.chosen];
+  state.shown = state.onAxis.filter((session) => chosen.every(([, it]) => it.matches(session)));
+  const chip = ([kind, { title }]) => {
+    const [onclick, ariaLabel] = [() => choose(kind, null), `Clear the filter ${title}`];
+    return make("button", { className: "chip", dir: "auto", onclick, ariaLabel }, `${title} ×`);
+  };
+  byId("chosen").replaceChildren(...chosen.map(chip));
+  const isEmpty = !state.shown.length;
+  for (const id of ["ticks", "body", "overview"]) byId(id).hidden = isEmpty;
+  byId("nothing").hidden = !isEmpty;
+  byId("totals").textContent = totals();
+  regroup();
+}
+
+/** Sets or clears the filter by lane or by topic. The period in view stays. */
+function choose(kind, filter) {
+  if (filter) state.chosen.set(kind, filter);
+  else state.chosen.delete(kind);
+  applyChosen();
+  draw();
+}
+
+const laneName = (session, key) => (key === "type" ? session.type.name : session[key]);
+
 function regroup() {
-  const key = byId("grouping").value;
-  state.lanes = lanesOf(state.shown, (session) =>
-    key === "type" ? session.type.name : session[key],
-  );
+  state.lanes = lanesOf(state.shown, (session) => laneName(session, byId("grouping").value));
 }
 
 function clearFilters() {
+  const keepsAxis = state.onAxis.length === state.sessions.length;
   byId("search").value = byId("project").value = "";
   state.types.clear();
-  applyFilters();
+  state.chosen.clear();
+  if (keepsAxis && !state.words.length) choose("lane", null);
+  else applyFilters();
+  for (const chip of byId("types").children) chip.ariaPressed = false;
 }
 
 function totals() {
@@ -137,9 +166,10 @@ function goTo(session) {
   if (state.open) setOpen(session);
   const { from, to } = state.view;
   const length = to - from;
-  const isInView = session.to > from && session.from < to - length / 10;
-  const start = isInView ? from : session.from - length / 3;
-  show(start, start + length);
+  const uncovered = length * (1 - coveredWidth() / stageWidth());
+  const isInView = session.to > from && session.from < from + uncovered * 0.9;
+  if (isInView) draw();
+  else show(session.from - uncovered / 3, session.from - uncovered / 3 + length);
   session.button.focus({ preventScroll: true });
   session.button.scrollIntoView({ block: "nearest" });
 }
@@ -147,7 +177,7 @@ function goTo(session) {
 function setOpen(session) {
   state.open = session;
   byId("recap").hidden = !session;
-  history.replaceState(null, "", `#${session ? encodeURIComponent(session.id) : ""}`);
+  putInAddress(session);
   if (session) drawRecap(session, state.words);
 }
 
@@ -156,8 +186,16 @@ function openRecap(session) {
   goTo(session);
 }
 
+/** For a session that is in view already: the chart stays as it is under the pointer. */
+function openInPlace(session) {
+  state.cursor = session;
+  setOpen(session);
+  draw();
+}
+
 function closeRecap() {
   const session = state.open;
   setOpen(null);
-  if (state.shown.includes(session)) goTo(session);
+  draw();
+  session.button.focus({ preventScroll: true });
 }
