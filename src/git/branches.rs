@@ -49,7 +49,10 @@ impl Checkout {
     pub fn trunk_commits(&self) -> Vec<String> {
         let commits_of = |trunk: String| -> Vec<String> {
             let references = ["heads", "remotes/origin"].map(|at| format!("refs/{at}/{trunk}"));
-            references.iter().filter_map(|reference| self.resolve(reference, MAX_LINKS).commit).collect()
+            references
+                .iter()
+                .filter_map(|reference| self.resolve(reference, MAX_LINKS).commit)
+                .collect()
         };
         let mut commits =
             self.trunks().map(commits_of).find(|found| !found.is_empty()).unwrap_or_default();

@@ -120,7 +120,12 @@ impl CurrentProject {
         let location = if is_on_disk {
             on_disk
         } else {
-            DiskLocation { place: known.evidence, checkout: None, head: Head::default(), subfolder: PathBuf::new() }
+            DiskLocation {
+                place: known.evidence,
+                checkout: None,
+                head: Head::default(),
+                subfolder: PathBuf::new(),
+            }
         };
         Self::in_project(store, location, id, known.project)
     }

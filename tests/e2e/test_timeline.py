@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
+import re
 import shutil
 import tempfile
 import unittest
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
-from timeline_data import WEEKS, Json, Log, record_weeks, session_id, spread
+from timeline_data import BRANCHES, WEEKS, Json, Log, record_weeks, session_id, spread
 
 RETRIES, PASSKEYS = 6, 8  # positions in WEEKS
 AWKWARD = [
@@ -52,7 +53,7 @@ class Timeline(unittest.TestCase):
         self.addCleanup(page.close)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("console", lambda message: faults.append(message.text))
-        page.on("request", lambda r: None if r.url == path.as_uri() else faults.append(r.url))
+        page.on("request", lambda r: r.url.startswith(path.as_uri()) or faults.append(r.url))
         page.goto(path.as_uri())
         return page
 
@@ -80,6 +81,8 @@ class Timeline(unittest.TestCase):
         for kind, step in [("commit", "C"), ("compaction", "Z"), ("delegation", "D")]:
             expect(page.locator("#totals")).to_contain_text(f"{steps.count(step)} {kind}s")
             expect(self.session(RETRIES).locator(f".{kind}")).to_be_visible()
+        self.assertCountEqual(page.locator(".lane b").all_inner_texts(), BRANCHES.values())
+        page.select_option("#grouping", "cluster")
         lanes = page.locator(".lane b").all_inner_texts()
         self.assertLessEqual({"upload", "auth", "billing", "search"}, set(lanes))
         expect(page.locator("#links .continues")).to_have_count(2)
@@ -95,6 +98,64 @@ class Timeline(unittest.TestCase):
         page.locator("#recap .link", has_text="resumable").click()
         page.reload()
         expect(page.locator("#recap h2")).to_contain_text("resumable")
+
+    def test_no_work_stands_under_another_days_label(self) -> None:
+        page = self.open(self.weeks, width=700)
+        page.click("#zoom-all")
+        expect(page.locator("#grid .boundary")).to_have_count(5)
+        wrong = page.evaluate("""() => [...document.querySelectorAll("#ticks .day")].flatMap(
+            (label) => state.shown.filter((session) => {
+                const x = state.layout.x(session.from) + 2 - parseFloat(label.style.left);
+                const day = `${new Date(session.start).getDate()}`;
+                return x >= 0 && x < label.offsetWidth && label.textContent.split(" ")[0] !== day;
+            }).map((session) => session.title))""")
+        self.assertEqual(wrong, [])
+        self.assertGreaterEqual(page.locator("#ticks .day").count(), 5)
+
+    def test_the_recap_moves_nothing_and_has_the_essentials_in_sight(self) -> None:
+        page = self.open(self.weeks, permissions=["clipboard-read", "clipboard-write"])
+        before = self.session(RETRIES).bounding_box()
+        self.session(RETRIES).click()
+        self.assertEqual(self.session(RETRIES).bounding_box(), before)
+        for text in ["src/upload/retry.py", "One test still fails", str(self.root / "parcel")]:
+            expect(page.locator("#recap").get_by_text(text).first).to_be_in_viewport()
+        for kind in ["commit", "compaction", "delegation"]:
+            expect(page.locator(f"#recap li:has(.{kind})")).to_contain_text(re.compile(r"\d:\d\d"))
+        page.click("#recap .resume button")
+        self.assertIn(session_id(RETRIES), page.evaluate("navigator.clipboard.readText()"))
+
+    def test_a_lane_or_a_topic_filters_and_keeps_the_period(self) -> None:
+        page = self.open(self.weeks)
+        days = page.locator("#ticks span").all_inner_texts()
+        page.locator(".lane button", has_text=BRANCHES["upload"]).click()
+        expect(self.shown()).to_have_count(4)
+        self.assertEqual(page.locator("#ticks span").all_inner_texts(), days)
+        page.click("#chosen button")
+        expect(self.shown()).to_have_count(len(WEEKS))
+        self.session(RETRIES).click()
+        page.locator("#recap button.chip").first.click()
+        expect(self.session(PASSKEYS)).to_be_hidden()
+        expect(self.session(RETRIES)).to_be_visible()
+        self.assertEqual(page.locator("#ticks span").all_inner_texts(), days)
+
+    def test_a_short_id_opens_a_session_and_back_returns_to_it(self) -> None:
+        page = self.open(self.weeks)
+        page.goto(f"{self.weeks.as_uri()}#{session_id(RETRIES)[:8]}")
+        expect(page.locator("#recap h2")).to_have_text(WEEKS[RETRIES][1])
+        self.session(0).click()
+        expect(page.locator("#recap h2")).to_have_text(WEEKS[0][1])
+        page.go_back()
+        expect(page.locator("#recap h2")).to_have_text(WEEKS[RETRIES][1])
+
+    def test_a_narrow_window(self) -> None:
+        page = self.open(self.weeks, width=640)
+        page.click("#zoom-all")
+        is_cut = "all => all.some(b => b.scrollHeight > b.clientHeight + 2)"
+        self.assertFalse(page.eval_on_selector_all(".lane b", is_cut))
+        self.session(RETRIES).click()
+        page.locator("#recap section").last.scroll_into_view_if_needed()
+        expect(page.locator("#recap h2")).not_to_be_in_viewport()
+        expect(page.locator("#recap .close")).to_be_in_viewport(ratio=1)
 
     def test_filters_and_search(self) -> None:
         page = self.open(self.weeks)
@@ -152,6 +213,7 @@ class Timeline(unittest.TestCase):
         page = self.open(self.weeks, color_scheme="dark")
         expect(page.locator("body")).not_to_have_css("background-color", "rgb(255, 255, 255)")
         page.click("#theme")
+        page.reload()
         expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
 
     def test_recorded_text_stays_text(self) -> None:
@@ -161,7 +223,7 @@ class Timeline(unittest.TestCase):
         page = self.open(log.page("awkward.html"), width=420)
         for number, text in enumerate(AWKWARD):
             self.session(number).click()
-            self.assertEqual(page.locator("#recap .quote p").text_content(), text)
+            self.assertEqual(page.locator("#recap .quote p").last.text_content(), text)
             expect(page.locator("#recap h2")).to_have_css(
                 "direction", "rtl" if "ת" in text else "ltr"
             )

@@ -42,6 +42,13 @@ WEEKS = [
     (384.6, "Add resumable upload for large files", "upload/retry upload/resume", "EDEPCZEEC"),
     (386, "Write the auth guide and update the README", "auth/guide.md", "REEC"),
 ]
+# The branch for each top folder of those files.
+BRANCHES = {
+    "upload": "feature/resumable-upload-queue",
+    "auth": "feature/passkeys",
+    "billing": "main",
+    "search": "search-typos",
+}
 
 
 class Log:
@@ -143,16 +150,18 @@ def spread(recorded: list[Json], copies: int = 1) -> Iterable[Json]:
     chance = random.Random(1)
     yield from (event for event in recorded if not event["session_id"])
     for copy in range(copies):
-        for number, (hours, *_) in enumerate(WEEKS):
+        for number, (hours, _, files, _) in enumerate(WEEKS):
             later = chance.randrange(20, 365) * 24 + chance.uniform(0, 7) if copy else hours
             time = BEGINNING + timedelta(hours=later)
             for event in (each for each in recorded if each["session_id"] == session_id(number)):
                 time += timedelta(minutes=chance.uniform(3, 9))
                 moved = {**event, "time": time.isoformat()}
+                if event["kind"] in {"session_started", "turn_ended"}:
+                    moved["data"] = {**event["data"], "branch": BRANCHES[files.split("/")[0]]}
                 if copy:
                     moved |= {
                         "id": digest((event["id"], copy)),
                         "session_id": session_id(number, copy),
                     }
-                    moved["data"] = {k: v for k, v in event["data"].items() if k != "continues"}
+                    moved["data"] = {k: v for k, v in moved["data"].items() if k != "continues"}
                 yield moved

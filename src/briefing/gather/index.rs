@@ -25,7 +25,8 @@ impl SessionFinder<'_> {
             chosen.extend(there.filter(|session| is_live(session)).take(MAX_LIVE));
         }
         // On the trunk a shared branch means little, so only what came after the told work counts.
-        let is_later = |session: &Session| work.is_some_and(|it| session.last_at > it.session.last_at);
+        let is_later =
+            |session: &Session| work.is_some_and(|it| session.last_at > it.session.last_at);
         let shares_topic = |it: &Session| self.topic_branch().is_some_and(|name| it.was_on(name));
         let bears = |session: &&Session| {
             shares_topic(session)

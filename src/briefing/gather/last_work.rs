@@ -100,7 +100,8 @@ impl SessionFinder<'_> {
         } else if self.topic_branch().is_none() {
             let worked = work.session.left(branch).unwrap_or(work.session.worked);
             let was_left = last_here.is_some_and(|later| {
-                (later.id == work.session.id || later.worked_at > work.session.worked_at) && later.branch().is_some_and(|name| name != branch)
+                (later.id == work.session.id || later.worked_at > work.session.worked_at)
+                    && later.branch().is_some_and(|name| name != branch)
             });
             let committed = work.recap.commands.commits.last().map(|commit| commit.mark);
             let edited = work.recap.files.all.iter().map(|file| file.mark).max();
@@ -117,8 +118,9 @@ impl SessionFinder<'_> {
             // Work without a branch says nothing of this one, once other work has followed it.
             let is_outdated = has_branch
                 && session.branch().is_none()
-                && last_here
-                    .is_some_and(|later| later.branch().is_some() && later.worked_at > session.worked_at);
+                && last_here.is_some_and(|later| {
+                    later.branch().is_some() && later.worked_at > session.worked_at
+                });
             !is_outdated && (session.place == self.here.id || !self.is_live(session, true))
         };
         let available: Vec<_> = self.on_branch.iter().filter(is_available).collect();
@@ -139,9 +141,9 @@ impl SessionFinder<'_> {
             return Ok(run.filter(|run| self.is_on_branch(run)));
         }
         let Some(chosen) = self.in_package(&real)? else { return Ok(None) };
-        let successor = available
-            .into_iter()
-            .find(|later| later.continues.as_ref() == Some(&chosen.id) && later.last_at > chosen.last_at);
+        let successor = available.into_iter().find(|later| {
+            later.continues.as_ref() == Some(&chosen.id) && later.last_at > chosen.last_at
+        });
         Ok(Some(successor.unwrap_or(chosen).clone()))
     }
 

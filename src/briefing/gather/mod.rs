@@ -2,9 +2,9 @@
 
 mod git_state;
 mod history;
-mod lookups;
 mod index;
 mod last_work;
+mod lookups;
 mod merged;
 mod preview;
 
