@@ -45,7 +45,7 @@ WEEKS = [
 # The branch for each top folder of those files.
 BRANCHES = {
     "upload": "feature/resumable-upload-queue",
-    "auth": "feature/passkeys",
+    "auth": "feature/sign-in",
     "billing": "main",
     "search": "search-typos",
 }

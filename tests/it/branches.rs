@@ -124,6 +124,7 @@ fn unattended_runs_do_not_displace_a_persons_work() {
         feed(hook.env("CLAUDE_CODE_SESSION_ATTENDED", "0"), start.to_string().as_bytes()).ok();
         sandbox.prompt(&id, "Refresh the list.");
         sandbox.edit(&id, "list.md", "a", "b");
+        sandbox.send(&id, "SessionEnd", json!({"reason": "other"}));
     }
     let briefing = start_in(&sandbox, "");
     assert_has(&briefing, &["Paint the shed.", PAGE, "unattended"]);
