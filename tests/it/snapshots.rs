@@ -19,6 +19,8 @@ const MORNING: i64 = 1_741_078_800;
 const SECONDS_PER_EVENT: i64 = 60;
 /// After the last event, and on the same day.
 const EVENING: &str = "2025-03-04 14:30";
+/// The moment that the README's examples show.
+const SECOND_COMPACTION: &str = "2025-03-04T12:40";
 /// Git has deadlines, which a loaded machine can miss.
 const TRIES: usize = 20;
 
@@ -128,6 +130,7 @@ static OUTPUTS: LazyLock<BTreeMap<&str, String>> = LazyLock::new(|| {
     let day = Day::replay();
     let sandbox = &day.0;
     let status = json!({"session_id": SESSION}).to_string();
+    let compacted = ["brief", "--source=compact", "--session", SESSION, "--at", SECOND_COMPACTION];
     let mut outputs = BTreeMap::from([
         ("brief_startup", day.brief("startup", &[])),
         ("brief_clear", day.brief("clear", &[])),
@@ -147,6 +150,10 @@ static OUTPUTS: LazyLock<BTreeMap<&str, String>> = LazyLock::new(|| {
         ("statusline", day.feed(&["statusline"], &status)),
         ("project", day.out(&["project"])),
         ("export_delta", day.exported_deltas()),
+        ("readme_briefing", day.out(&compacted)),
+        ("readme_status", day.transcript(&[&["status", "--until", SECOND_COMPACTION]])),
+        ("readme_search", day.transcript(&[&["search", "why", "not", "Decimal", "-n", "2"]])),
+        ("readme_why", day.transcript(&[&["why", "invoicer/money.py:6"]])),
     ]);
 
     sandbox.compact(SESSION);
@@ -200,9 +207,12 @@ snapshots! {
 }
 
 #[test]
-fn the_readmes_example_is_the_real_briefing() {
-    let (_, section) = include_str!("../../README.md").split_once("\n## A briefing\n").unwrap();
-    let example = section.split("```\n").nth(1).unwrap();
-    let real = &OUTPUTS["brief_compact_3000"];
-    assert!(example == real, "the README's example should be:\n{real}");
+fn the_readmes_examples_are_real_output() {
+    let (_, rest) = include_str!("../../README.md").split_once("\n## A briefing\n").unwrap();
+    let mut examples = rest.split("```\n").skip(1).step_by(2);
+    for name in ["readme_briefing", "readme_status", "readme_search", "readme_why"] {
+        let (example, real) = (examples.next().unwrap(), &OUTPUTS[name]);
+        let is_excerpt = example.lines().count() > 1 && real.contains(example);
+        assert!(is_excerpt, "the README's example should be a part of:\n{real}");
+    }
 }
