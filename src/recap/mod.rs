@@ -10,6 +10,7 @@ mod links;
 pub mod load;
 mod notes;
 pub mod other_runs;
+mod proposal;
 mod requests;
 mod tasks;
 pub mod title;
@@ -74,6 +75,7 @@ pub struct Recap {
     has_turn_worked: bool,
     /// Digests of the prompts that a schedule may send next.
     scheduled: Vec<String>,
+    proposal: proposal::Proposal,
     /// What ended the last turn, if that was an error of the host's.
     pub turn_error: Option<EventText>,
     /// The main thread's latest compactions.
@@ -111,6 +113,10 @@ impl Recap {
                 self.fresh_summary = step.summary;
             }
             return;
+        }
+        if let Some(plan) = self.proposal.fold_in(&body, mark) {
+            self.requests.approve(mark, &plan, false);
+            self.requests.is_plan_handed_on = true;
         }
         match body {
             Body::SessionStarted(start) => {
@@ -257,7 +263,8 @@ impl Recap {
 
     /// Adds what the user said in a session that this one continues.
     pub fn inherit_words(&mut self, earlier: Requests) {
-        self.requests.prepend(Requests { plan: None, ..earlier });
+        let plan = earlier.plan.filter(|_| earlier.is_plan_handed_on);
+        self.requests.prepend(Requests { plan, ..earlier });
     }
 
     /// Adds all of a session that this one continues.

@@ -36,6 +36,8 @@ pub struct Requests {
     pub is_plan_from_here: bool,
     /// A turn has edited and ended since, and its closing message names nothing more to do.
     pub is_plan_carried_out: bool,
+    /// The session ended by handing its plan to the one that continues it.
+    pub(super) is_plan_handed_on: bool,
     /// The options that the agent last set out, which a prompt may name some turns later.
     pub(super) offer: String,
 }

@@ -26,14 +26,15 @@ pub fn merge_with_hooks(
     let origin = outline.copied.as_ref().filter(|_| copies == Copies::Keep);
     let named = outline.path.file_stem().and_then(|stem| stem.to_str());
     let sessions = [Some(outline.session.as_str()), origin.map(|it| it.origin.as_str()), named];
-    let mut recorded = Vec::new();
+    let mut events = Vec::new();
     for session in sessions.into_iter().flatten().collect::<HashSet<_>>() {
         if !importer.store.session(session)?.is_some_and(|known| known.hooked) {
             continue;
         }
-        let events = from_hooks(importer.store.without_keyed_calls(session, 0..=Seq::MAX)?);
-        recorded.extend(events.iter().map(|event| MatchKey::recorded(event, redactor)));
+        events.extend(from_hooks(importer.store.without_keyed_calls(session, 0..=Seq::MAX)?));
     }
+    events.sort_by_key(|event| event.seq);
+    let recorded: Vec<_> = events.iter().map(|event| MatchKey::recorded(event, redactor)).collect();
     if recorded.is_empty() {
         return Ok(Merge::default());
     }
