@@ -53,7 +53,9 @@ class LiveSession:
             if number % 3 == 0:
                 self.row("assistant", [{"type": "text", "text": f"Now for part {number}."}])
             call, given = str(uuid.uuid4()), {"command": f"rg -n total part{number}"}
-            self.row("assistant", [{"type": "tool_use", "id": call, "name": "Bash", "input": given}])
+            self.row(
+                "assistant", [{"type": "tool_use", "id": call, "name": "Bash", "input": given}]
+            )
             fields = {"tool_name": "Bash", "tool_input": given, "tool_use_id": call}
             self.hook("PostToolUse", tool_response={"stdout": OUTPUT}, **fields).seconds()
             self.row("user", [{"type": "tool_result", "tool_use_id": call, "content": OUTPUT}])
@@ -73,5 +75,7 @@ def run(bench: Bench) -> None:
             if "Now for part 27." not in box.out("events", "--kind", "agent_remarked"):
                 raise RuntimeError("the hooks did not read the transcript")
     for size in ("1 MB", "500 MB"):
-        bench.report(f"Stop after {CALLS} calls, {size} transcript / cat", times.ratio(size, "cat"), 6)
+        bench.report(
+            f"Stop after {CALLS} calls, {size} transcript / cat", times.ratio(size, "cat"), 6
+        )
     bench.report("Stop, 500 MB / 1 MB", times.ratio("500 MB", "1 MB"), 1.15)

@@ -15,6 +15,8 @@ use crate::util::text;
 const AFTER_COMPACTION: Allowance = Allowance { decisions: 10, wishes: 5, statements: 6 };
 /// Other work may follow, for which little of the talk matters.
 const AT_A_START: Allowance = Allowance { decisions: 3, wishes: 1, statements: 0 };
+/// With no summary on record, nothing else may tell the agent what led up to the latest request.
+const REQUESTS_WITHOUT_SUMMARY: usize = 2;
 const ANSWERS_AT_A_START: usize = 4;
 
 /// The latest request, earlier prompts, answers to the agent's questions, and the approved plan.
@@ -45,6 +47,12 @@ pub fn all(
         entries.extend(request::latest(situation, recap, given, &mut judged[latest..], budget));
         if let Some(at) = request::behind(requests, latest, is_compaction) {
             request::tell_whole(&requests[at], &mut judged[at], given, priority::REQUEST_BEHIND);
+        }
+        if is_compaction && !given.has_summary() {
+            let before = (0..latest).rev().filter(|&at| requests[at].stands_alone());
+            for at in before.take(REQUESTS_WITHOUT_SUMMARY) {
+                request::tell_whole(&requests[at], &mut judged[at], given, priority::STATEMENT);
+            }
         }
     }
     entries.extend(in_order(situation, recap, given, &judged[..earlier]));

@@ -25,9 +25,11 @@ const MAX_OPEN: usize = 48;
 
 pub const FORMAT: ImportFormat = ImportFormat {
     name: "transcript",
-    // What a tool printed is kept beside the transcripts, and may quote one.
+    // Tools' outputs and the client's own calls to the model are kept beside the transcripts.
     recognises: |source| {
-        !source.path.parent().is_some_and(|folder| folder.ends_with("tool-results"))
+        let is_in = |name| source.path.parent().is_some_and(|folder| folder.ends_with(name));
+        !is_in("tool-results")
+            && !is_in("subagents/model-calls")
             && transcript::recognises(&source.text)
     },
     import,
