@@ -19,7 +19,7 @@ pieces() {
 seed() {
     case $1 in
     hook) pieces 6 tests/recordings/*.jsonl ;;
-    transcript) pieces 8 tests/transcripts/*.jsonl ;;
+    transcript) pieces 8 tests/transcripts/*.jsonl .fuzz/seeds/rollout.jsonl ;;
     secrets) pieces 4 src/redact/secrets/table.rs src/redact/secrets/tests.rs ;;
     shell) awk -v to="$corpus/seed-" '
         sub(/^@@ [^ ]+ [^ ]+ /, "") { close(to n); n++; printf "%s%c", $0, 0 > (to n); next }

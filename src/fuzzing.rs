@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use crate::briefing::{self, Limit, Situation, Work};
-use crate::command::{checks, shell};
+use crate::command::{checks, excerpt, shell};
 use crate::config::{Config, Paths};
 use crate::event::{
     Body, Breadcrumb, Draft, Event, ForgetOrder, HashedPhrase, Origin, Place, Prompt, StartSource,
@@ -16,6 +16,9 @@ use crate::hook::input::{self, JsonEndScanner, Scan};
 use crate::hook::payload::Payload;
 use crate::host::claude::transcript::{Assignments, Copies, TranscriptOutline, TranscriptReader};
 use crate::host::{self, Host};
+use crate::inspect::{markdown, why};
+use crate::memory::SessionLessons;
+use crate::recap::title;
 use crate::redact::Redactor;
 use crate::setup::install::{JsonDocument, hooks};
 use crate::sync::remote;
@@ -75,7 +78,13 @@ pub fn arguments(input: &[u8]) {
     let query = search::Query::parse(typed);
     search::snippet(&event, &query, input.len() % 200).marked("[", "]");
     search::Mentions::of(found).has(typed);
-    _ = (time::start(typed), time::end(typed));
+    _ = (time::start(typed), time::end(typed), search::Query::partial(typed));
+    _ = (
+        markdown::quote(found),
+        markdown::inline(found, input.len() % 200),
+        title::of_request(found),
+    );
+    _ = (why::plan::part_about(found, typed), remote::segment::time_of(typed));
     _ = remote::Address::parse(typed).map(|address| address.scrub(found));
     _ = (git::normalise_remote(typed), git::Status::parse(&text), git::LogEntry::parse_all(&text));
     as_file("config.toml", input);
@@ -129,11 +138,13 @@ fn brief(drafts: impl Iterator<Item = Draft>, choice: usize) {
     let mut config = Config::default();
     config.exclude.paths.extend(choice.is_multiple_of(3).then(|| "tests/".into()));
     let (redactor, _) = Redactor::new(&config);
+    let mut lessons = SessionLessons::new("s");
     for (draft, seq) in drafts.zip(1..) {
         let draft = Draft::clone(&redactor.draft(draft).unwrap());
         let mut event = Event { seq, ..draft.into_event(situation.place, 1).unwrap() };
         event.body().as_ref().map(Body::summary).unwrap();
         work.recap.fold_in(&event);
+        lessons.fold_in(&event);
         situation.now = event.header.time;
         order.apply(Time::UNIX_EPOCH, &mut event, false);
         assert!(event.body().is_some());
@@ -157,6 +168,7 @@ pub fn shell(input: &[u8]) {
     let text = String::from_utf8_lossy(input);
     let (line, output) = text.split_once('\0').unwrap_or((&text, ""));
     assert!(shell::parse(line).iter().all(|simple| simple.words.len() == simple.typed.len()));
+    excerpt::keeping_failures(output, input.len() % 3000);
     for mut run in checks::read(line, output, [Some(0), Some(1), None][input.len() % 3]) {
         checks::anchor(&mut run, "/project", "/project/api");
     }
@@ -210,7 +222,14 @@ pub fn settings(input: &[u8]) {
     let Ok(original) = JsonDocument::parse(String::from_utf8_lossy(input).into()) else { return };
     let (mut settings, mut wanted) = (original.clone(), hooks::wanted(Host::Claude, None).unwrap());
     wanted.truncate(3);
-    if hooks::register(&mut settings, &wanted, "/bin/hookctl hook", Some(&original)).is_ok() {
+    if hooks::register(
+        &mut settings,
+        &wanted,
+        &json!({"command": "/bin/hookctl hook"}),
+        Some(&original),
+    )
+    .is_ok()
+    {
         let mut settings = JsonDocument::parse(settings.text().into()).unwrap();
         assert_eq!(hooks::entries(&settings).len(), wanted.len());
         hooks::unregister(&mut settings, Some(&original)).unwrap();

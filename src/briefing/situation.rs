@@ -71,6 +71,8 @@ pub struct OtherSession {
     pub is_live: bool,
     /// Its branch is known to be in the trunk.
     pub is_merged: bool,
+    /// It only came before, and shares no branch with this work.
+    pub is_unrelated: bool,
     /// It is the session that the briefing describes, or one that that session continues.
     pub is_told: bool,
 }

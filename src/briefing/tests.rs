@@ -149,9 +149,11 @@ fn finished_bug_reports_do_not_crowd_out_a_plain_statement() {
         interrupted: false,
     };
     let mut bodies = prompts(["Amounts are integer cents."]);
+    bodies.push(Body::TurnEnded(TurnEnd { message: "Noted.".into(), ..TurnEnd::default() }));
     for number in 0..20 {
         bodies.extend(prompts([format!("Field {number} is not shown on the page.").as_str()]));
-        bodies.push(Body::ToolUsed(edit.clone()));
+        let closing = TurnEnd { message: "It shows now.".into(), ..TurnEnd::default() };
+        bodies.extend([Body::ToolUsed(edit.clone()), Body::TurnEnded(closing)]);
     }
     let text = text_at(&situation(bodies, StartSource::Compact), 700);
     assert!(text.contains("Amounts are integer cents."), "{text}");

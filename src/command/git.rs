@@ -28,7 +28,28 @@ pub fn printed_commit(output: &str) -> Option<Commit> {
     })
 }
 
+/// A change of branch.
+pub struct BranchSwitch {
+    pub to: String,
+    /// The branch is new, and begins where the work stood.
+    pub starts_here: bool,
+}
+
 impl Command {
+    /// The branch that a `git switch` or `git checkout` on the line went to.
+    pub fn branch_switch(&self) -> Option<BranchSwitch> {
+        // `checkout NAME` may also restore a file, so only its output tells.
+        let has_switched = self.output.contains("Switched to ");
+        let switches =
+            self.git_calls("switch").pop().filter(|_| has_switched || self.exit_code == Some(0));
+        let args =
+            switches.or_else(|| self.git_calls("checkout").pop().filter(|_| has_switched))?;
+        let creates =
+            args.iter().any(|arg| ["-b", "-B", "-c", "-C", "--create"].contains(&arg.as_str()));
+        let mut names = args.into_iter().filter(|arg| !arg.starts_with('-'));
+        Some(BranchSwitch { to: names.next()?, starts_here: creates && names.next().is_none() })
+    }
+
     /// The arguments of each `git VERB` on the line, unless `-C` sends it to another folder.
     pub fn git_calls(&self, wanted: &str) -> Vec<Vec<String>> {
         if !self.command.contains(wanted) {

@@ -18,9 +18,10 @@ pub fn reply(context: &Context, recording: &Recording) -> Option<Value> {
     Some(host::reminder_reply(&event.kind, &line.ok()??))
 }
 
-/// Takes in a turn or a session that has ended, so that the next start finds the work done.
+/// Takes in a session that has ended, so that the next start finds the work done. After each turn
+/// it would cost more than the rest of the hook.
 pub fn learn(context: &Context, recording: &Recording) {
-    let has_ended = matches!(recording.kind, Kind::TurnEnded | Kind::SessionEnded);
+    let has_ended = recording.kind == Kind::SessionEnded;
     let (Some(store), Some(event), true) = (&recording.store, recording.event(), has_ended) else {
         return;
     };
@@ -29,6 +30,6 @@ pub fn learn(context: &Context, recording: &Recording) {
         Memory::of(context, store, place.project)?.lessons().map(drop)
     };
     if let Err(error) = update() {
-        tracing::warn!("what this turn taught waits for the next start: {error}");
+        tracing::warn!("what this session taught waits for the next start: {error}");
     }
 }

@@ -63,7 +63,8 @@ impl Response {
             // At a start the briefing reports the loss. Of the other hooks, only a prompt's output
             // is shown to the user.
             (Outcome::Lost(error), Some(session), _) if self.starts_session || is_prompt => {
-                if Gap::of(&context.paths, session).claim_report() && is_prompt {
+                let is_first_report = Gap::of(&context.paths, session).claim_report();
+                if is_first_report && is_prompt {
                     tell_user(&[nothing_is_recorded(error)])?;
                 }
             }

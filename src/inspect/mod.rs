@@ -3,7 +3,7 @@
 pub mod conflicts;
 pub mod conversation;
 pub mod cycles;
-mod markdown;
+pub mod markdown;
 pub mod matches;
 pub mod profiles;
 mod reference;

@@ -236,7 +236,8 @@ fn is_command(phrase: &Phrase) -> bool {
     let first = rest.next().and_then(|tail| tail.split('_').next());
     !phrase.starts_with("to")
         && first.is_some_and(|word| {
-            !cues::is_empty_word(word) && !(word.len() > 6 && word.ends_with("ing"))
+            let is_gerund = word.len() > 6 && word.ends_with("ing");
+            !cues::is_empty_word(word) && !is_gerund
         })
         && !rest.take(4).any(|tail| cues::begins(tail, cues::STATIVES))
 }

@@ -172,7 +172,8 @@ impl Commands {
             }
             (None, steps) if steps.iter().all(|step| worked.contains(step)) => None,
             _ => {
-                error.between = new.last().map(|step| (step.clone(), mark)).or(error.between);
+                error.between =
+                    new.clone().next_back().map(|step| (step.clone(), mark)).or(error.between);
                 return self.unanswered.push(error);
             }
         };

@@ -26,7 +26,7 @@ use crate::event::{Action, Body, Event};
 use crate::project::Context;
 use crate::store::Store;
 use crate::util::{Error, Result};
-use session::SessionLessons;
+pub use session::SessionLessons;
 
 /// A start reads this many sayings, so that enough are left once the known ones are dropped.
 const SAYINGS_FOR_BRIEFINGS: usize = 24;

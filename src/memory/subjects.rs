@@ -144,7 +144,7 @@ fn references(text: &str) -> Vec<String> {
     let (mut found, mut before) = (Vec::new(), "");
     for token in tokens(text) {
         let follows = |word: &str| before.eq_ignore_ascii_case(word);
-        let in_url = |path| Some(token.split_once(path)?.1.split(['/', '#']).next()?);
+        let in_url = |path| token.split_once(path)?.1.split(['/', '#']).next();
         let bare = token.trim_start_matches('#');
         let pull = in_url("/pull/").or(in_url("/merge_requests/")).or(token.strip_prefix("PR#"));
         // "PR 1" is mostly the first of several that are planned.

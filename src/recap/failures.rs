@@ -23,6 +23,8 @@ pub struct Failures {
     pub fixed: Vec<EventText>,
     /// When the work was put aside with `git stash`, until it is back.
     stashed: Option<EventRef>,
+    /// The branch that is checked out, if it is known.
+    branch: Option<String>,
 }
 
 /// A failed run, and which of its failures have not been seen to pass since.
@@ -43,6 +45,8 @@ pub struct FailedRun {
     pub may_have_rerun: bool,
     /// The commit that was checked out.
     head: Option<String>,
+    /// Set while the session is on another branch, whose runs say nothing of this one's code.
+    left_on: Option<String>,
 }
 
 impl FailedRun {
@@ -85,6 +89,9 @@ impl Failures {
     /// Takes in one of the session's own events.
     pub(super) fn fold_in(&mut self, body: &Body, event: &Event) {
         self.follow_changes(body, event);
+        if event.is_main_thread() {
+            self.follow_branch(body);
+        }
         let Some(command) = finished_command(body) else { return };
         // While the work is stashed, runs test other code.
         if !self.is_stashed(event.header.time) {
@@ -135,6 +142,27 @@ impl Failures {
         });
     }
 
+    /// Sets failures aside when the session switches to another branch, and takes them up again when
+    /// it comes back or merges. A new branch that starts from here carries them along.
+    fn follow_branch(&mut self, body: &Body) {
+        let command = finished_command(body);
+        let switch = command.and_then(Command::branch_switch);
+        let now = match body {
+            Body::SessionStarted(start) => start.branch.clone(),
+            Body::TurnEnded(turn) => turn.branch.clone(),
+            _ => switch.as_ref().map(|switch| switch.to.clone()),
+        };
+        let leaves = switch.is_some_and(|switch| !switch.starts_here);
+        let merges = command.is_some_and(|command| !command.git_calls("merge").is_empty());
+        for failed in &mut self.open {
+            if leaves && failed.left_on.is_none() {
+                failed.left_on.clone_from(&self.branch);
+            }
+            failed.left_on.take_if(|left| merges || Some(&*left) == now.as_ref());
+        }
+        self.branch = now.or(self.branch.take());
+    }
+
     /// Whether the work was stashed at `time`, judging by the calls before it, oldest first.
     pub fn is_stashed_after<'a>(calls: impl Iterator<Item = &'a Event>, time: Time) -> bool {
         let mut state = Self::default();
@@ -163,7 +191,8 @@ impl Failures {
     /// Closes the failures that this run shows to be fixed, and adds its own.
     pub(super) fn observe(&mut self, run: &CheckRun, event: &Event) {
         let (mark, place) = (EventRef::of(event), event.place);
-        let is_earlier = |old: &FailedRun| old.place == place && old.mark <= mark;
+        let is_earlier =
+            |old: &FailedRun| old.place == place && old.mark <= mark && old.left_on.is_none();
         let repeats = |old: &&FailedRun| {
             let has_all = run.failures.iter().all(|name| old.names.contains(name));
             is_earlier(old) && has_all && (!run.failures.is_empty() || old.run.rerun == run.rerun)
@@ -196,6 +225,7 @@ impl Failures {
             // CI runs again by itself.
             may_have_rerun: run.runner == gates::CI,
             head: event.header.head.clone(),
+            left_on: None,
         };
         push_bounded(&mut self.open, failed, KEPT_RUNS);
     }
@@ -203,7 +233,10 @@ impl Failures {
     fn clear(&mut self, later: &CheckRun, event: &Event) {
         let mark = EventRef::of(event);
         let mut fixed = Vec::new();
-        for old in self.open.iter_mut().filter(|old| old.place == event.place && old.mark < mark) {
+        let is_affected = |old: &&mut FailedRun| {
+            old.place == event.place && old.mark < mark && old.left_on.is_none()
+        };
+        for old in self.open.iter_mut().filter(is_affected) {
             let run = &old.run;
             let gone = old.names.extract_if(.., |name| checks::clears(later, run, Some(name)));
             fixed.extend(gone.filter(|_| !run.build));
@@ -217,6 +250,11 @@ impl Failures {
             take_where(&mut self.fixed, |fix| fix.text == text);
             push_bounded(&mut self.fixed, EventText { mark, text }, KEPT_FIXES);
         }
+    }
+
+    /// Takes up the failures that were left on this branch, for a session that works on it.
+    pub(super) fn return_to(&mut self, branch: &str) {
+        self.open.iter_mut().for_each(|failed| drop(failed.left_on.take_if(|left| left == branch)));
     }
 
     /// Adds an earlier session's failures. The caller must then apply the runs that came later.

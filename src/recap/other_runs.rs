@@ -59,6 +59,17 @@ impl OtherRuns {
         }
         for event in store.fetch(&seqs)? {
             let (mut after, event) = (failures.clone(), Event { place: home, ..event });
+            let id = event.header.session_id.as_deref().filter(|id| *id != session.id);
+            if let Some(other) = id.map(|id| store.session(id)).transpose()?.flatten() {
+                // A run on another branch tested other code.
+                let is_apart = |name| !session.was_on(name);
+                if other.branch().and(session.branch()).is_some()
+                    && other.branch_names().all(is_apart)
+                {
+                    continue;
+                }
+                other.branch().into_iter().for_each(|branch| after.return_to(branch));
+            }
             after.fold_in_other_session(&event, adopt);
             if after != *failures && !ran_on_stashed_work(store, &event)? {
                 *failures = after;

@@ -81,11 +81,12 @@ impl Worked {
 fn is_notable(step: &Simple) -> bool {
     let bytes: usize = step.env.iter().chain(&step.typed).map(|word| word.len() + 1).sum();
     let is_bare_program = step.words.len() == 1 && !step.words[0].contains('/');
+    let is_interpreter =
+        is_bare_program && ["python", "python3", "node", "sh", "bash"].contains(&step.typed[0]);
     bytes <= MAX_COMMAND_BYTES
         && !COMMON_PROGRAMS.split(' ').any(|name| shell::runs(&step.words, name))
         && !step.words.iter().take(3).any(|word| ONE_OFF_FLAGS.contains(&word.as_str()))
-        && !(is_bare_program
-            && ["python", "python3", "node", "sh", "bash"].contains(&step.typed[0]))
+        && !is_interpreter
 }
 
 /// Whether an output has a word of failure, other than in a count of none.

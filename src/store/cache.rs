@@ -36,6 +36,9 @@ impl Cache {
             Ok(_lock) if store.has_pending() || store.has_forgotten_since(seen)? => Ok(()),
             Ok(_lock) => {
                 let bytes = serde_json::to_vec(&(build_id(), value))?;
+                // ext4 writes a file out at once when it replaces another, which costs as much as
+                // a whole hook. A reader that finds no file only works the value out again.
+                let _ = fs::remove_file(&self.0);
                 files::replace(&self.0, bytes, Care::Own).cannot("write", &self.0)
             }
             Err(error) => Err(error),

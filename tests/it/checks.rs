@@ -114,3 +114,18 @@ fn a_failing_line_in_the_middle_of_a_long_output_is_stored() {
         &["the valve is shut", "bytes cut"],
     );
 }
+
+#[test]
+fn a_pass_on_another_branch_closes_nothing() {
+    let sandbox = Sandbox::with_repository();
+    sandbox.start("s", "startup");
+    sandbox.prompt("s", "Make the pond fill up.");
+    fail(&sandbox, "pytest", RED, None);
+    sandbox.bash("s", "git switch -c hedge origin/main", "");
+    sandbox.bash("s", "pytest", "2 passed in 0.1s");
+    assert_has(&brief(&sandbox), &["last seen failing", "test_fills"]);
+    sandbox.bash("s", "git checkout main", "Switched to branch 'main'");
+    sandbox.bash("s", "git switch -c pond", "");
+    sandbox.bash("s", "pytest", "3 passed in 0.1s");
+    assert_lacks(&brief(&sandbox), &["last seen failing", "failing since"]);
+}

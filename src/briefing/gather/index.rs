@@ -62,6 +62,10 @@ impl SessionFinder<'_> {
                 elsewhere: self.elsewhere(session.place),
                 is_live: is_live(session),
                 is_merged,
+                is_unrelated: before == Some(session)
+                    && !is_live(session)
+                    && !self.is_on_branch(session)
+                    && !shares_topic(session),
                 is_told: is_told(session),
                 session: session.clone(),
             })

@@ -77,7 +77,9 @@ pub fn sessions(situation: &Situation) -> Vec<BriefingEntry> {
             _ if session.unattended => ", unattended",
             _ => "",
         };
-        let line = format!("- {when} {id}: \"{title}\" ({size}{state}{branch}{place})");
+        // An id invites the agent to look the session up.
+        let id = if other.is_unrelated { String::new() } else { format!(" {id}") };
+        let line = format!("- {when}{id}: \"{title}\" ({size}{state}{branch}{place})");
         BriefingEntry::line(EntryTopic::Session, priority, line)
             .withheld_if(title.is_empty(), "it has no prompt")
     };

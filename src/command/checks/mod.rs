@@ -21,6 +21,8 @@ pub(super) use program::{listed, without_launchers};
 pub use related::replaces;
 pub(super) use steps::of as steps;
 
+use std::borrow::Cow;
+
 use crate::event::CheckRun;
 
 /// What the host says about how a command line ended.
@@ -46,12 +48,25 @@ pub fn read(command: &str, output: &str, ending: impl Into<Ending>) -> Vec<Check
         return Vec::new();
     }
     let output = crate::util::text::printable(output);
+    let output = without_half_lines(&output);
     let mut runs = verdict::runs(&steps, &output, ending);
     if runs.iter().all(|run| run.passed) {
         runs.extend(gates::refused_commit(&steps, &output, ending.code));
     }
     runs.extend(gates::pull_request(&steps, &output));
     runs
+}
+
+/// Drops the lines on both sides of a host's `... [N characters truncated] ...`. The cut may lie
+/// inside them, and half of a test's name would never be seen to pass.
+fn without_half_lines(output: &str) -> Cow<'_, str> {
+    let Some((before, after)) = output.split_once(" characters truncated] ...\n\n") else {
+        return output.into();
+    };
+    let Some((before, count)) = before.rsplit_once("\n\n... [") else { return output.into() };
+    let before = before.rsplit_once('\n').map_or("", |(whole, _)| whole);
+    let after = after.split_once('\n').map_or("", |(_, whole)| whole);
+    format!("{before}\n... [{count} characters truncated] ...\n{after}").into()
 }
 
 /// Whether a command line starts a check of the same kind as `run`, whatever came of it.

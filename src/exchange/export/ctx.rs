@@ -150,7 +150,7 @@ impl<'a> CtxFile<'a> {
         if self.must_save {
             // Write durably, since the file may hold sessions that exist nowhere else.
             let path = &outcome.path;
-            files::replace(path, &self.into_text(project), Care::Durable).cannot("write", path)?;
+            files::replace(path, self.into_text(project), Care::Durable).cannot("write", path)?;
         }
         Ok(outcome)
     }

@@ -96,7 +96,8 @@ pub fn session_recap(recap: &Recap, notes: &[&KeptNote]) -> SessionRecap {
 pub fn open(recap: &Recap) -> Vec<RecapItem> {
     let tasks = recap.tasks.open().map(|task| {
         let doubt = if recap.tasks.is_stale(task) { "last marked " } else { "" };
-        item(task.mark, format!("{doubt}{}: {}", task.status.name(), task.subject))
+        let status = task.status.name().replace('_', " ");
+        item(task.mark, format!("{doubt}{status}: {}", task.subject))
     });
     let failing = recap.failures.open.iter().map(|failed| {
         item(

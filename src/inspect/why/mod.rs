@@ -4,7 +4,7 @@ mod authors;
 mod edits;
 mod line;
 mod page;
-mod plan;
+pub mod plan;
 mod target;
 
 use std::cmp::Reverse;

@@ -172,9 +172,11 @@ mod tests {
     #[test]
     fn a_cause_is_the_sentence_that_gives_it() {
         let of = |message| cause(&lines(message));
-        let under_heading =
-            "**Root cause**\n\nThe lease ends before the job does.\n\n## Fix\nRenew it.";
-        assert_eq!(of(under_heading).unwrap(), "The lease ends before the job does.");
+        let under_heading = "**Root cause**\n\nThe lease ends a minute before the slowest job does.\n\n## Fix\nRenew it.";
+        assert_eq!(
+            of(under_heading).unwrap(),
+            "The lease ends a minute before the slowest job does."
+        );
         assert_eq!(of("The problem is here:\n```\nlet a = b;\n```\nShall I go on?"), None);
     }
 

@@ -56,7 +56,7 @@ fn with_no_room_the_hook_exits_0_and_the_store_stays_whole() {
 #[test]
 fn a_read_only_store_can_be_read_and_is_left_whole() {
     let sandbox = Sandbox::new();
-    sandbox.prompt("s", "plum");
+    sandbox.prompt("s", "Pick the plum tree bare");
     sandbox.checkpoint();
     for (has_wal, has_index) in [(false, false), (true, true), (true, false)] {
         sandbox.sh(if has_index { "" } else { "rm -f ../data/events.db-shm" });
