@@ -85,7 +85,8 @@ fn add(args: Args) -> Result<()> {
         files: args.file,
         source_event: source.as_ref().map(|event| event.header.id),
     };
-    let writer = NoteWriter::open(&context, &store, args.session.as_deref())?;
+    let open = if args.kind == NoteKind::Rule { NoteWriter::for_rule } else { NoteWriter::open };
+    let writer = open(&context, &store, args.session.as_deref())?;
     let added = if args.global { writer.add_global(note) } else { writer.add(note) }?;
     let (kind, seq) = (args.kind.name(), added.seq);
     let verb = if args.kind == NoteKind::Rule { "Pinned" } else { "Noted" };

@@ -177,7 +177,7 @@ fn read(raw: &str, asks: bool, objects: bool) -> Option<Clause> {
         if objects && !asks && !points { Evidence::Correction } else { Evidence::Directive }
     } else if !asks && phrase.has(cues::PERMISSIONS) {
         Evidence::Permission
-    } else if objects && !asks && is_command(&phrase) {
+    } else if objects && !asks && is_command(&phrase) && !is_delivery(text) {
         // What the agent was stopped for weighs more than a request, but may still be one step.
         Evidence::Directive
     } else if phrase.has(cues::ASKING) || is_command(&phrase) {
@@ -197,6 +197,11 @@ fn opens_with_absolute(phrase: &Phrase) -> bool {
         && has_ending(&["ed", "s"])
         && !has_ending(&["eed", "mbed", "ss", "us"]);
     phrase.opens_with(cues::ABSOLUTES) && !describes && !phrase.has("can_always could_always")
+}
+
+/// Whether a request is for a step such as a push. Passed on, it would read as leave to take it.
+pub fn is_delivery(request: &str) -> bool {
+    telling_words(request).iter().take(3).any(|(word, _)| Phrase::of(word).has(cues::DELIVERY))
 }
 
 /// Without a bullet, or the word that linked it to the clause before.

@@ -14,6 +14,9 @@ use crate::util::text;
 const MAX_STEP_BYTES: usize = 100;
 /// A command that comes later than this after an error is no longer an answer to it.
 const FIX_WITHIN: u8 = 6;
+/// A test command that printed more than this got as far as its tests, even if the host cut off
+/// the part that names them.
+const MAX_REFUSAL_BYTES: usize = 1500;
 /// Programs and git's verbs that only look or move around. They fix nothing.
 const LOOKING: &str = "cd ls cat head tail grep rg find fd sed awk wc echo printf pwd which type test [ sleep ps \
     lsof diff tree file stat jq sort uniq cut tr tee xargs date true status log show hookctl";
@@ -123,11 +126,12 @@ impl Commands {
         self.unanswered.iter_mut().for_each(|error| error.commands_since += 1);
         self.unanswered.retain(|error| error.commands_since <= FIX_WITHIN);
         // A failing test is work in progress, and a narrower run that passes is no fix.
-        let names_tests = command
+        let is_long = command.output.len() > MAX_REFUSAL_BYTES;
+        let ran_tests = command
             .checks
             .iter()
-            .any(|run| !run.build && run.failures.len() + run.failed + run.total > 0);
-        if has_failed && !names_tests {
+            .any(|run| !run.build && (is_long || run.failures.len() + run.failed + run.total > 0));
+        if has_failed && !ran_tests {
             let complaints = complaints(&command.output);
             if !complaints.is_empty() {
                 self.unanswered.retain(|error| error.steps != steps);

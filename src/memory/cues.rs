@@ -28,6 +28,9 @@ pub const DIRECTIVES: &str =
 /// Does the same anywhere in a clause.
 pub const DIRECTIVES_WITHIN: &str = "instead_of rather_than must mustnt before_you before_committing \
     before_pushing before_every before_each after_every after_each";
+/// The steps by which work leaves the session. The user chooses their moment.
+pub const DELIVERY: &str =
+    "commit push merge rebase branch pr prs pull mr deploy release publish ship";
 /// Limits a wish to the task at hand.
 pub const TEMPORARY: &str = "for_now this_time this_once just_once yet today right_now for_the_moment for_a_second \
     for_a_moment this_task this_session this_pr this_branch this_change this_one temporarily until";

@@ -164,7 +164,7 @@ impl<'a> Index<'a> {
             }
             Evidence::Directive => sessions >= DIRECTIVE_SESSIONS,
             _ if sessions < 2 => return None,
-            _ => sessions >= REQUEST_SESSIONS,
+            _ => sessions >= REQUEST_SESSIONS && !clauses::is_delivery(&own.said.clause.text),
         };
         let saying = Saying {
             text: own.said.clause.text.clone(),

@@ -117,10 +117,10 @@ fn gist(message: &str) -> Option<String> {
     let message = text::head(message, 1000);
     let spans = words::split(message).into_iter().filter(|span| !span.is_pasted);
     let sentences = spans.map(|span| &message[span.range]).filter(|text| !text.starts_with('|'));
-    let mut telling =
-        sentences.skip_while(|text| text.starts_with('#') || text.chars().count() < 25).peekable();
-    telling.peek()?;
-    Some(text::one_line(&telling.take(3).collect::<Vec<_>>().join(" "), 160))
+    let telling = sentences.skip_while(|text| text.starts_with('#') || text.chars().count() < 25);
+    let first: Vec<_> = telling.take(3).collect();
+    let is_lead_in = |text: &&str| text.trim_end_matches('*').ends_with(':');
+    (!first.iter().all(is_lead_in)).then(|| text::one_line(&first.join(" "), 160))
 }
 
 /// Whether a name cannot be taken for a plain word.

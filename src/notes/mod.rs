@@ -27,14 +27,31 @@ pub struct NoteWriter<'a> {
 impl<'a> NoteWriter<'a> {
     /// Uses the current folder's project, or the project of `session` if one is given.
     pub fn open(context: &'a Context, store: &'a Store, session: Option<&str>) -> Result<Self> {
-        let mut here = CurrentProject::current(context, store)?;
-        let mut found = lookup::current_session(store, &here, session)?;
+        let here = CurrentProject::current(context, store)?;
+        let found = lookup::current_session(store, &here, session)?;
+        Self::with_session(context, store, here, found, session.is_some())
+    }
+
+    /// A rule holds for every session, so a guess at its session needs no warning.
+    pub fn for_rule(context: &'a Context, store: &'a Store, session: Option<&str>) -> Result<Self> {
+        let here = CurrentProject::current(context, store)?;
+        let found = lookup::likely_session(store, &here, session)?;
+        Self::with_session(context, store, here, found, session.is_some())
+    }
+
+    fn with_session(
+        context: &'a Context,
+        store: &'a Store,
+        mut here: CurrentProject,
+        mut found: Option<Session>,
+        is_named: bool,
+    ) -> Result<Self> {
         let is_foreign =
             |found: &&Session| found.place != here.id && !here.places.contains(&found.place);
         if let Some(foreign) = found.as_ref().filter(is_foreign) {
             // The session belongs to another project. Use that project if the session was named, or
             // if this folder has neither history nor a repository.
-            if session.is_some() || here.places.is_empty() && here.location.checkout.is_none() {
+            if is_named || here.places.is_empty() && here.location.checkout.is_none() {
                 here = CurrentProject::known(context, store, foreign.place)?
             } else {
                 found = None

@@ -51,9 +51,24 @@ pub fn session_if_any(store: &Store, prefix: &str) -> Result<Option<Session>> {
     Ok(found.into_iter().next())
 }
 
+/// [`likely_session`], with a warning if it is a guess.
+pub fn current_session(
+    store: &Store,
+    here: &CurrentProject,
+    named: Option<&str>,
+) -> Result<Option<Session>> {
+    let found = likely_session(store, here, named)?;
+    if let Some(guess) = found.as_ref().filter(|_| named.is_none() && host::session_id().is_none())
+    {
+        let id = text::prefix(&guess.id, 8);
+        tracing::warn!(target: STDERR_ONLY, "no --session was given; using the project's newest, {id}");
+    }
+    Ok(found)
+}
+
 /// The session that a command means: the one named, the one it runs in, or the newest. Of those, a
 /// person's work on this branch comes first.
-pub fn current_session(
+pub fn likely_session(
     store: &Store,
     here: &CurrentProject,
     named: Option<&str>,
@@ -71,10 +86,5 @@ pub fn current_session(
         _ => session.place == here.id,
     };
     let recent = store.newest_sessions(Some(&here.places), RECENT_SESSIONS, |_| true)?;
-    let newest = recent.into_iter().min_by_key(|it| (!is_ours(it), it.unattended, !it.has_work()));
-    if let Some(session) = &newest {
-        let id = text::prefix(&session.id, 8);
-        tracing::warn!(target: STDERR_ONLY, "no --session was given; using the project's newest, {id}");
-    }
-    Ok(newest)
+    Ok(recent.into_iter().min_by_key(|it| (!is_ours(it), it.unattended, !it.has_work())))
 }

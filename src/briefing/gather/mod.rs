@@ -102,7 +102,8 @@ fn read_log(
     if request.source == StartSource::Clear && situation.handoff().is_some() {
         situation.source = StartSource::Startup;
     }
-    if matches!(situation.source, StartSource::Startup | StartSource::Compact) {
+    if matches!(situation.source, StartSource::Startup | StartSource::Compact | StartSource::Clear)
+    {
         let memory = Memory::of(context, store, here.project)?;
         situation.lessons =
             if request.is_past { memory.lessons_at(request.now)? } else { memory.lessons()? };

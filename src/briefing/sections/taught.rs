@@ -16,7 +16,7 @@ const MAX_COMMANDS: usize = 5;
 pub fn of(situation: &Situation, given: &Given, others: &[BriefingEntry]) -> Vec<BriefingEntry> {
     match situation.source {
         StartSource::Startup => [said(situation, given, others), works(situation)].concat(),
-        StartSource::Compact => said(situation, given, others),
+        StartSource::Compact | StartSource::Clear => said(situation, given, others),
         _ => Vec::new(),
     }
 }

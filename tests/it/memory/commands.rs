@@ -95,3 +95,29 @@ fn a_prompt_is_answered_only_for_an_exact_name_from_another_session() {
     }
     assert_has(&ask("new", "Why is TestRoundsOnce red?"), &["passed after edits to total.go"]);
 }
+
+#[test]
+fn a_test_command_has_a_fix_only_if_it_did_not_reach_its_tests() {
+    let error = "error: the queue is not reachable\n";
+    let cut_off = format!("{error}{}", "[queue] sent a message to a worker\n".repeat(200));
+    for (output, has_fix) in [(error, true), (&cut_off, false)] {
+        let sandbox = Sandbox::new();
+        for _ in 0..2 {
+            let id = session(&sandbox, &[]);
+            fail(&sandbox, &id, "npm test", output);
+            sandbox.bash(&id, "npm test -- unit | tail -1", "");
+            sandbox.answer(&id, "Done.");
+        }
+        assert_eq!(told(&sandbox, "Works here").contains("failed with"), has_fix);
+        assert_eq!(fail(&sandbox, "now", "npm test", output).contains("worked"), has_fix);
+    }
+}
+
+#[test]
+fn an_answer_that_opens_with_only_headings_is_not_quoted() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("old", "Look into SHOP-4411.");
+    sandbox.answer("old", "Here is where everything stands now:\n\n**What has changed:**");
+    let prompt = json!({"prompt": "Is SHOP-4411 back?"});
+    assert_eq!(sandbox.send("new", "UserPromptSubmit", prompt), "");
+}

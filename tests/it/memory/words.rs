@@ -128,3 +128,26 @@ fn forget_reaches_it_and_the_cache_can_be_deleted() {
     let holders = sandbox.sh(&format!("grep -rli zanzibar '{}' || true", sandbox.data.display()));
     assert_lacks(&(after + &holders), &["Zanzibar", "cache"]);
 }
+
+#[test]
+fn a_step_whose_moment_the_user_chooses_is_only_suggested() {
+    let sandbox = Sandbox::new();
+    for _ in 0..3 {
+        session(&sandbox, &["Deploy to staging.", "No, push the tags.", "Never merge on Fridays."]);
+    }
+    let said = said(&sandbox);
+    assert_has(&said, &["Never merge on Fridays."]);
+    assert_lacks(&said, &["staging", "tags"]);
+    assert_has(&sandbox.out(&["notes", "--suggest"]), &["Deploy to staging."]);
+}
+
+#[test]
+fn clear_tells_again_what_other_sessions_said() {
+    let sandbox = Sandbox::new();
+    session(&sandbox, &["Never log passwords."]);
+    let own = session(&sandbox, &["Always sort the imports."]);
+    sandbox.send(&own, "SessionEnd", json!({"reason": "clear"}));
+    let briefing = sandbox.start(&unique(), "clear");
+    assert_has(section(&briefing, "Said in other sessions"), &["Never log passwords."]);
+    assert_eq!(briefing.matches("sort the imports").count(), 1, "{briefing}");
+}
