@@ -20,7 +20,9 @@ def turn_seconds(hookctl: Path | None) -> float:
     with Lab() as lab:
         lab.sh("git init -q; git commit -q --allow-empty -m Start")
         if hookctl:
-            lab.sh(f"{shlex.quote(str(hookctl))} install")
+            # With the client on its PATH, `install` knows that entries need no shell.
+            client = shlex.quote(str(Path(lab.claude).parent))
+            lab.sh(f"PATH={client}:$PATH {shlex.quote(str(hookctl))} install")
         calls = [Reply(tool("Bash", command=f"echo {number}")) for number in range(CALLS)]
         session = lab.start([Reply("Ready."), *calls, Reply("Done.")])
         session.ask("Warm up.")
