@@ -20,6 +20,15 @@ pub struct ToolCall {
     pub interrupted: bool,
 }
 
+impl ToolCall {
+    /// The error of a call that the user did not allow to run.
+    pub const REJECTED: &str = "The user rejected it.";
+
+    pub fn is_rejected(&self) -> bool {
+        self.error.as_deref() == Some(Self::REJECTED)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum Action {

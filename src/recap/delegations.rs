@@ -33,6 +33,7 @@ pub struct Delegated {
     pub conclusion: Option<EventText>,
     /// The worktree in which an isolated subagent left its work, and the branch there.
     pub worktree: Option<(String, Option<String>)>,
+    pub is_background: bool,
     has_edited: bool,
 }
 
@@ -81,6 +82,7 @@ impl Delegations {
         }
         if let Some(known) = self.all.iter_mut().rfind(|each| is_same(each)) {
             known.agent_id = delegate.subagent_id.clone().or(known.agent_id.take());
+            known.is_background |= delegate.background;
             known.report(delegate.report(), mark);
             let place = delegate.worktree.clone().map(|path| (path, delegate.branch.clone()));
             known.worktree = place.or(known.worktree.take());

@@ -138,7 +138,11 @@ impl Failures {
             failed.is_current &= !may_change && !has_moved;
             failed.may_have_rerun = failed.may_have_rerun
                 || command.is_some_and(|command| checks::may_repeat(&command.command, &failed.run));
-            !(has_moved && failed.run.runner == gates::COMMIT)
+            let has_passed_in_hook = command.is_some_and(|command| {
+                command.commit.is_some()
+                    && gates::hook_repeated(&command.output, &failed.run, failed.names.is_empty())
+            });
+            !has_passed_in_hook && !(has_moved && failed.run.runner == gates::COMMIT)
         });
     }
 
@@ -267,6 +271,7 @@ impl Failures {
 fn finished_command(body: &Body) -> Option<&Command> {
     let (Body::ToolUsed(call) | Body::ToolFailed(call)) = body else { return None };
     match &call.action {
+        _ if call.is_rejected() => None,
         // An error without an exit code or a result is a call that was refused, and never ran.
         Action::Command(command) => {
             (call.error.is_none() || call.interrupted || !command.checks.is_empty())

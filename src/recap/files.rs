@@ -58,7 +58,7 @@ impl Files {
         undone.map(|(path, ..)| path)
     }
 
-    /// Applies `rm`, and the git commands that discard changes. Returns the paths whose edits were
+    /// Applies `rm`, `mv`, and the git commands that discard changes. Returns the paths whose edits were
     /// discarded.
     pub(super) fn follow_command(&mut self, command: &Command, mark: EventRef) -> Vec<String> {
         let line = &command.command;
@@ -69,8 +69,9 @@ impl Files {
         if command.undoes_commit() && (line.contains("--hard") || line.contains("revert")) {
             return std::mem::take(&mut self.committed);
         }
-        let may_matter =
-            ["checkout", "restore", "reset", "stash", "rm "].iter().any(|verb| line.contains(verb));
+        let may_matter = ["checkout", "restore", "reset", "stash", "rm ", "mv "]
+            .iter()
+            .any(|verb| line.contains(verb));
         if !may_matter {
             return Vec::new();
         }
@@ -105,7 +106,12 @@ impl Files {
                     }
                     continue;
                 }
-                ["rm", rest @ ..] | ["git", "rm", rest @ ..] if !rest.contains(&"--cached") => {
+                ["rm", rest @ ..]
+                | ["git", "rm", rest @ ..]
+                | ["mv", rest @ .., _]
+                | ["git", "mv", rest @ .., _]
+                    if !rest.contains(&"--cached") =>
+                {
                     for touch in self.all.iter_mut().filter(|touch| names(rest, &touch.path)) {
                         (touch.change, touch.mark) = (Change::Deleted, mark);
                     }

@@ -188,6 +188,7 @@ impl Recap {
         let is_main = event.is_main_thread();
         let mut undone = Vec::new();
         match &call.action {
+            _ if call.is_rejected() => {}
             Action::Command(command) => {
                 self.links.follow_command(command, mark);
                 if command.commit.is_some() {

@@ -9,11 +9,11 @@ use crate::event::{CheckRun, Command};
 /// A longer command was written for one occasion.
 const MAX_COMMAND_BYTES: usize = 160;
 /// Programs that only look around or move files. Nobody needs reminding how to run them.
-const COMMON_PROGRAMS: &str = "ls cat head tail grep rg find fd sed awk wc echo printf pwd which type test [ git gh mkdir \
+const COMMON_PROGRAMS: &str = "ls cat head tail grep rg find fd sed awk wc echo printf pwd which type test [ git gh mkdir rmdir \
     rm mv cp touch chmod sleep kill pkill ps lsof diff tree file stat jq sort date true for case hookctl cd export \
     set source . exit read xargs ln du env mktemp nl";
 /// With these a command only asks about the program, or runs a script written for the occasion.
-const ONE_OFF_FLAGS: [&str; 6] = ["--help", "-h", "--version", "-c", "-e", "-"];
+const ONE_OFF_FLAGS: [&str; 5] = ["-h", "--version", "-c", "-e", "-"];
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Worked {
@@ -86,6 +86,7 @@ fn is_notable(step: &Simple) -> bool {
     bytes <= MAX_COMMAND_BYTES
         && !COMMON_PROGRAMS.split(' ').any(|name| shell::runs(&step.words, name))
         && !step.words.iter().take(3).any(|word| ONE_OFF_FLAGS.contains(&word.as_str()))
+        && !step.words.iter().any(|word| word == "--help")
         && !is_interpreter
 }
 

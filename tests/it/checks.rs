@@ -129,3 +129,47 @@ fn a_pass_on_another_branch_closes_nothing() {
     sandbox.bash("s", "pytest", "3 passed in 0.1s");
     assert_lacks(&brief(&sandbox), &["last seen failing", "failing since"]);
 }
+
+#[test]
+fn a_rejected_command_changes_nothing() {
+    let sandbox = started();
+    sandbox.edit("s", "pond.py", "a", "b");
+    fail(&sandbox, "pytest", RED, None);
+    let call = json!({
+        "tool_name": "Bash", "tool_input": {"command": "git checkout pond.py"},
+        "error": "The user rejected it.", "is_interrupt": true,
+    });
+    sandbox.send("s", "PostToolUseFailure", call);
+    assert_has(&brief(&sandbox), &["- failing since"]);
+    assert_lacks(&brief(&sandbox), &["discarded"]);
+}
+
+#[test]
+fn passing_tests_do_not_close_a_linters_finding() {
+    let sandbox = started();
+    fail(&sandbox, "make lint", "pond/fill.go:8:2: the result is dropped (errcheck)", None);
+    sandbox.bash("s", "make test", "ok  \texample.com/pond\t0.1s");
+    assert_has(&brief(&sandbox), &["the result is dropped"]);
+}
+
+#[test]
+fn a_commit_closes_the_failures_that_its_hooks_ran_again() {
+    let sandbox = started();
+    fail(&sandbox, "pytest", RED, None);
+    sandbox.bash("s", "git commit -am Dig", "$ ruff check\n[main 1a2b3c4] Dig");
+    assert_has(&brief(&sandbox), &["last seen failing"]);
+    sandbox.bash("s", "git commit -am Fill", "$ pytest\n3 passed\n[main 1a2b3c5] Fill");
+    assert_lacks(&brief(&sandbox), &["## Open"]);
+}
+
+#[test]
+fn older_runs_of_a_command_are_only_counted() {
+    let sandbox = started();
+    for test in ["TestDigs", "TestFills"] {
+        let output = format!("--- FAIL: {test} (0.01s)\n    pond_test.go:9: dry");
+        sandbox.bash("s", "go test ./... | head -2", &output);
+        sandbox.edit("s", "pond.go", "a", test);
+    }
+    assert_has(&brief(&sandbox), &["`TestFills` (1 more in earlier runs, perhaps fixed)"]);
+    assert_lacks(&brief(&sandbox), &["TestDigs"]);
+}

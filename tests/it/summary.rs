@@ -103,3 +103,67 @@ fn a_finished_plan_is_only_named_and_a_commit_does_not_replace_the_work() {
     assert_has(&briefing, &["\"Waiting list\"", "Full courses now have"]);
     assert_lacks(&briefing, &["queue table"]);
 }
+
+#[test]
+fn a_long_list_is_not_quoted_in_part() {
+    let sandbox = Sandbox::new();
+    let items = "- The basket now shows one more of its totals in bold type\n".repeat(12);
+    work(&sandbox, "Restyle the basket.", &format!("Made 12 changes to `basket.css`:\n{items}"));
+    let briefing = sandbox.out(&["brief"]);
+    assert_has(section(&briefing, "Resume"), &["Made 12 changes"]);
+    assert_lacks(&briefing, &["bold type"]);
+    let prose = "It is read once now, at the start. ".repeat(15);
+    let report = format!("## Before\n- The price is read twice\n## After\n{prose}");
+    work(&sandbox, "Fix the basket's price.", &report);
+    assert_lacks(&sandbox.out(&["brief"]), &["read twice"]);
+}
+
+#[test]
+fn a_mended_cause_and_words_that_need_their_context_are_left_out() {
+    let sandbox = Sandbox::new();
+    work(&sandbox, "Fix the totals.", "The problem was that the basket rounded each line twice.");
+    sandbox.prompt("s", "If we dropped the cache, which is not needed, would that matter?");
+    sandbox.answer("s", "No. Should I write the basket's manual before the code?");
+    work(&sandbox, "yes, write the manual first", "Written.");
+    sandbox.prompt("s", "Staging shares its database with the demo. It is the one on the left.");
+    sandbox.answer("s", "Noted.");
+    work(&sandbox, "Add a search box to the orders page.", "Added.");
+    let briefing = compact_with(&sandbox, "Work goes on.");
+    assert_has(&briefing, &["Staging shares"]);
+    assert_lacks(&briefing, &["rounded", "dropped the cache", "manual first", "on the left"]);
+}
+
+#[test]
+fn two_options_can_be_chosen_with_a_plus() {
+    let sandbox = Sandbox::new();
+    work(&sandbox, "Speed the basket up.", "1. Cache prices\n2. Page the list\n3. Wait\nWhich?");
+    sandbox.prompt("s", "1+2");
+    assert_has(&sandbox.compact("s"), &["1. Cache prices; 2. Page the list"]);
+}
+
+#[test]
+fn done_says_how_much_it_leaves_out_and_a_moved_file_is_not_listed() {
+    let sandbox = Sandbox::new();
+    work(&sandbox, "Tidy the basket.", "Tidied.");
+    sandbox.edit("s", "draft.md", "a", "b");
+    sandbox.bash("s", "mv draft.md docs/", "");
+    for n in 1..=5 {
+        sandbox.bash("s", "git commit -am Step", &format!("[main 1a2b3c{n}] Step {n}"));
+    }
+    let briefing = sandbox.out(&["brief"]);
+    assert_has(section(&briefing, "Done"), &["Step 5", "and 2 more before these"]);
+    assert_lacks(&briefing, &["draft.md"]);
+}
+
+#[test]
+fn a_finished_background_subagent_is_named_with_its_id() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("s", "Review the basket.");
+    let input =
+        json!({"description": "Check rounding", "prompt": "Look.", "run_in_background": true});
+    sandbox.tool("s", "Agent", input, json!({"status": "async_launched", "agentId": "a77"}));
+    let notice = "<task-id>a77</task-id><status>completed</status>";
+    sandbox.prompt("s", &format!("<task-notification>{notice}</task-notification>"));
+    let briefing = compact_with(&sandbox, "A review was made.");
+    assert_has(section(&briefing, "Also used"), &["\"Check rounding\" (id a77)"]);
+}

@@ -62,6 +62,10 @@ fn from_log(recap: &Recap, is_start: bool) -> Vec<BriefingEntry> {
                 .withheld_if(at < older, "finished long ago")
         })
         .collect();
+    if older > 0 {
+        let line = format!("- and {older} more before these");
+        entries.push(BriefingEntry::line(EntryTopic::Done, priority::DONE.high, line));
+    }
     let fixes = recap.failures.fixed.iter().rev().take(if is_start { 0 } else { FIXES_SHOWN });
     let names = fixes.map(|fix| text::one_line(&fix.text, 100).replace('`', "'"));
     let fixes = names.map(|name| (format!("`{name}`"), priority::FIXED_TEST));

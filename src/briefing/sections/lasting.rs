@@ -133,6 +133,8 @@ fn by_itself(request: &Request) -> Vec<Judged<'_>> {
             {
                 Force::Passing
             }
+            // Without the sentence before it, nobody knows what "it" is.
+            Force::Statement if at > 0 && words::points_back(text) => Force::Passing,
             // What is said around a question leads up to it, unless it contradicts.
             Force::Statement if has_question && !cues.negates && (is_long || !cues.has_rider) => {
                 Force::Passing
@@ -158,7 +160,9 @@ fn settles(reply: &Request, question: &str) -> bool {
         || words::is_acknowledgement(last_word);
     let opening = reply.text.split([',', '.']).next().unwrap_or_default();
     let is_ambiguous = question.contains(" or ") && words::is_acknowledgement(opening);
-    !is_formality && !is_ambiguous && !Cues::of(&reply.text).is_filler
+    let cues = Cues::of(&reply.text);
+    // "Yes, write it" names the next piece of work, which is over with its turn.
+    !is_formality && !is_ambiguous && !cues.is_filler && !cues.sets_task
 }
 
 /// Leaves out all but `count` sentences of this force: the highest-ranked, and then the newest.

@@ -33,6 +33,13 @@ pub fn of(
         let is_edited_since = recap.files.all.last().is_some_and(|file| file.mark > mark);
         situation.when(mark.time) + if is_edited_since { ", before later edits" } else { "" }
     };
+    // A cause that came with its fix is history once other work has begun, which may undo the fix.
+    let is_mended = |mark: EventRef| {
+        let requests = &recap.requests.all;
+        let (before, after) = requests.split_at(requests.partition_point(|each| each.mark < mark));
+        before.last().is_some_and(|asked| asked.led_to_edits)
+            && after.iter().any(|later| later.led_to_edits && later.stands_alone())
+    };
     let is_compaction = situation.source == StartSource::Compact;
     let mut entries = dead_ends(situation, recap, &is_given);
     for cause in newest(&recap.findings.causes, if is_compaction { CAUSES_SHOWN } else { 1 }) {
@@ -41,6 +48,7 @@ pub fn of(
             BriefingEntry::line(EntryTopic::Finding, priority::CAUSE, line)
                 .withheld_if(quoted.contains(&cause.mark), "it is from the last message")
                 .withheld_if(is_old(cause.mark), "it is about earlier work")
+                .withheld_if(is_mended(cause.mark), "it was mended, and other work followed")
                 .given_if(is_given(&cause.text)),
         );
     }

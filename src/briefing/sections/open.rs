@@ -46,8 +46,21 @@ pub fn tasks_and_failures(situation: &Situation, given: &Given) -> Vec<BriefingE
     }
     let mut runs: Vec<_> = recap.failures.open.iter().rev().collect();
     runs.sort_by_key(|failed| !failed.is_current);
-    let failing = runs.into_iter().zip(priority::FAILING_RUNS.first());
-    entries.extend(failing.map(|(failed, priority)| failure(situation, given, failed, priority)));
+    // Runs that each showed a part of the output would add up to far more than still fails. The
+    // newest that names anything speaks for its command, and the older are only counted.
+    let mut told: Vec<(&FailedRun, usize)> = Vec::new();
+    for failed in runs {
+        let newer = told.iter_mut().find(|(newer, _)| {
+            !failed.is_current && newer.run.rerun == failed.run.rerun && !newer.names.is_empty()
+        });
+        match newer {
+            Some((_, older)) => *older += failed.count(),
+            None => told.push((failed, 0)),
+        }
+    }
+    for ((failed, older), priority) in told.into_iter().zip(priority::FAILING_RUNS.first()) {
+        entries.push(failure(situation, given, failed, older, priority));
+    }
     entries
 }
 
@@ -56,6 +69,7 @@ fn failure(
     situation: &Situation,
     given: &Given,
     failed: &FailedRun,
+    older: usize,
     priority: Priority,
 ) -> BriefingEntry {
     let rerun = text::one_line(&failed.run.rerun, 200);
@@ -72,7 +86,11 @@ fn failure(
     let unnamed = failed.unnamed();
     let unnamed =
         if unnamed > 0 { format!(" ({unnamed} not named in the output)") } else { String::new() };
-    let close = format!("{unnamed} #{}", failed.mark.seq);
+    let older = match older {
+        0 => String::new(),
+        count => format!(" ({count} more in earlier runs, perhaps fixed)"),
+    };
+    let close = format!("{unnamed}{older} #{}", failed.mark.seq);
     if failed.names.is_empty() {
         return BriefingEntry::line(EntryTopic::Failure, priority, open + &close);
     }

@@ -116,13 +116,25 @@ fn rank_closing(lines: &[Line], bytes: usize) -> Vec<Priority> {
             }
         }
     };
-    // A few items would pass for the whole list, so they are quoted only for want of prose.
-    let is_prose = |line: &Line| line.is_informative() && !line.is_in_list;
     let body = lines.iter().position(|line| line.is_in_list).unwrap_or(lines.len());
-    let prose: usize =
-        lines[..body].iter().filter(|line| is_prose(line)).map(|line| line.text.len()).sum();
-    let opening = if prose >= START_BYTES / 2 { 0..body } else { 0..lines.len() };
-    tell(opening, START_BYTES, priority::CLOSING_START, &|line| line.is_informative());
+    let says_something = |line: &Line| {
+        let is_label = line.text.starts_with("**");
+        let sums_up = line.announces() && line.is_specific() && !line.cues.narrates && !is_label;
+        line.is_informative() || sums_up
+    };
+    tell(0..body, START_BYTES, priority::CLOSING_START, &says_something);
+    // A few items would pass for the whole list, so it is quoted whole or not at all, and only for
+    // want of prose. Without its heading, a list of mended faults would read as present.
+    let size = |wanted: &dyn Fn(&Line) -> bool, lines: &[Line]| -> usize {
+        lines.iter().filter(|line| wanted(line)).map(|line| line.text.len()).sum()
+    };
+    let is_item = |line: &Line| line.is_in_list;
+    if size(&|line| line.is_informative(), &lines[..body]) < START_BYTES / 2
+        && !lines.iter().any(|line| line.is_heading)
+        && size(&is_item, lines) <= SHORT_MESSAGE_BYTES
+    {
+        tell(body..lines.len(), usize::MAX, priority::CLOSING_START, &is_item);
+    }
     let end = lines.len().saturating_sub(END_LINES);
     let heads_next = |line: &Line| line.cues.looks_ahead && (line.is_heading || line.announces());
     let is_next =
@@ -151,7 +163,9 @@ fn remarks(situation: &Situation, recap: &Recap, given: &Given) -> Vec<BriefingE
             let line = &lines[at];
             let is_vague =
                 line.text.len() < MIN_REMARK_BYTES || (given.has_summary() && line.announces());
+            let is_overtaken = given.has_summary() && recap.last > remark.mark;
             match line.announces() || line.cues.narrates {
+                true if is_overtaken => false,
                 // "Next I will edit x.rs" says where the agent was, but only if nothing came after.
                 true => age == 0 && at + 1 == lines.len() && (line.is_specific() || !is_vague),
                 false => line.is_informative() && !line.is_in_list,

@@ -10,12 +10,14 @@ use crate::command::shell;
 use crate::event::{Change, StartSource};
 use crate::language::priority::{self, Split};
 use crate::recap::{EventText, Recap};
+use crate::util::text;
 
 const PULL_REQUESTS_SHOWN: usize = 2;
 const COMMANDS_SHOWN: usize = 8;
 const EDITED_SHOWN: usize = 20;
 const READ_SHOWN: usize = 12;
 const PAGES_SHOWN: usize = 4;
+const SUBAGENTS_SHOWN: usize = 8;
 const REVISIONS_SHOWN: usize = 8;
 /// How many runs of one tool, each for some test or folder, say how it is used.
 const VARIANTS_SHOWN: usize = 2;
@@ -41,16 +43,18 @@ pub fn of(situation: &Situation, recap: &Recap, given: &Given) -> Vec<BriefingEn
     // A bare hash means something only while the request that it was looked up for goes on.
     let asked = recap.requests.latest_request().map(|request| request.mark);
     let revisions = recap.links.revisions.iter().rev().filter(|each| Some(each.mark) > asked);
-    let revisions = revisions.map(|each| &each.text);
-    let revisions = revisions.filter(|name| !is_here(name) && !given.has_exactly(name));
+    let revisions = revisions
+        .filter(|each| !is_here(&each.text) && !given.has_exactly(&each.text))
+        .map(|each| format!("{} (see #{})", each.text, each.mark.seq));
     entries.extend([
         list("Commands that worked", commands, COMMANDS_SHOWN, priority::WORKING_COMMANDS),
         list("Edited", by_folder(&edited, EDITED_SHOWN), EDITED_SHOWN, priority::EDITED_FILES),
         list("Read", by_folder(&read, READ_SHOWN), READ_SHOWN, priority::READ_FILES),
+        list("Background subagents", subagents(recap, given), SUBAGENTS_SHOWN, priority::LINKS),
         list("Links", pages.collect(), PAGES_SHOWN, priority::LINKS),
         list(
-            "Commits and branches",
-            revisions.cloned().collect(),
+            "Looked up in git for the latest request",
+            revisions.collect(),
             REVISIONS_SHOWN,
             priority::LINKS,
         ),
@@ -72,6 +76,18 @@ fn pull_requests(recap: &Recap, given: &Given, topic: EntryTopic) -> Vec<Briefin
             .given_if(names.iter().any(|name| given.has_exactly(name)))
     });
     entries.collect()
+}
+
+/// The host hands out a background subagent's report by its id, which a summary seldom keeps.
+/// Those that still run are listed as open.
+fn subagents(recap: &Recap, given: &Given) -> Vec<String> {
+    let is_running = |id: &str| recap.commands.background.iter().any(|(known, _)| known == id);
+    let all = recap.delegations.all.iter().rev().filter(|each| each.is_background);
+    all.filter_map(|each| {
+        let id = each.agent_id.as_deref().filter(|id| !is_running(id) && !given.has_exactly(id))?;
+        Some(format!("\"{}\" (id {})", text::one_line(&each.task, 60), text::one_line(id, 40)))
+    })
+    .collect()
 }
 
 /// Those that proved themselves first, as they would be typed in the project's root.

@@ -42,6 +42,19 @@ pub fn refused_commit(steps: &[Step], output: &str, code: Option<i32>) -> Option
     })
 }
 
+/// Whether the hooks of a commit that went through ran a failed check again, as their `output`
+/// echoes it. For a failure that `is_unnamed`, a check of the same tool and kind is enough.
+pub fn hook_repeated(output: &str, failed: &CheckRun, is_unnamed: bool) -> bool {
+    let mut echoes =
+        output.lines().filter_map(|line| line.strip_prefix("$ ").or(line.strip_prefix("> ")));
+    echoes.any(|echo| {
+        let is_same_tool = echo.split(' ').next() == Some(failed.runner.as_str());
+        echo == failed.rerun
+            || failed.script.as_deref() == Some(echo)
+            || is_unnamed && is_same_tool && super::may_repeat(echo, failed)
+    })
+}
+
 /// The table that `gh pr checks` prints: a name, a state and more, separated by tabs.
 pub fn pull_request(steps: &[Step], output: &str) -> Option<CheckRun> {
     let lists_checks = |step: &&Step| step.words.iter().take(3).eq(CI.split(' '));

@@ -96,9 +96,11 @@ fn is_wider(later: &CheckRun, earlier: &CheckRun) -> bool {
         || tool.toolchain() == failed_tool.toolchain();
     let is_usual = Selection::of(earlier).is_some_and(|chosen| chosen.variants.is_empty());
     let purpose = now.program.purpose();
+    // Tests show that the code compiles, but not that a linter is content.
+    let is_lint = earlier.suites.iter().any(|suite| suite == runners::LINT);
     let is_of_kind = purpose == then.program.purpose()
         || purpose == Purpose::All
-        || failed_tool.compiles && earlier.build && !tool.name.is_empty();
+        || failed_tool.compiles && earlier.build && !is_lint && !tool.name.is_empty();
     let is_whole =
         !task.contains([':', '-', '_']) || listed(super::selection::WHOLE_SUITE_TASKS, task);
     let is_thorough =

@@ -95,6 +95,8 @@ pub struct Cues {
     pub doubts: bool,
     pub negates: bool,
     pub retracts: bool,
+    /// It only asks what would follow if something were so.
+    pub supposes: bool,
     pub permits: bool,
     pub admits: bool,
     /// It opens by asking for one piece of work.
@@ -183,6 +185,7 @@ impl Cues {
         }
         let has = |flag| found & flag != 0;
         let opening = opening.unwrap_or(0);
+        let supposes = joined.starts_with("if_") && super::is_question(sentence);
         Self {
             binds: has(BIND | LIMIT | CONDITION),
             commands: has(BIND) || clause_openings & LIMIT != 0,
@@ -194,7 +197,8 @@ impl Cues {
             reports: has(REPORT | DOUBT),
             doubts: has(DOUBT),
             negates: has(NEGATE),
-            retracts: has(RETRACT),
+            retracts: has(RETRACT) && !supposes,
+            supposes,
             permits: has(PERMIT),
             admits: has(ADMIT),
             sets_task: opening & TASK != 0 && opening & BIND == 0,

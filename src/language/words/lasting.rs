@@ -32,6 +32,7 @@ impl Force {
             // "Can we keep the old name?" is a wish, and "why do we keep it?" is not.
             let is_wish = cues.is_personal && !cues.asks && !cues.sets_task && !cues.doubts;
             match is_wish && (cues.commands || cues.opens_with_preference) {
+                _ if cues.supposes => Self::Passing,
                 true => Self::Decision,
                 false if cues.has_rider && cues.is_personal && !cues.asks => Self::Statement,
                 false => Self::Passing,

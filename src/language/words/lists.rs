@@ -94,6 +94,9 @@ pub const CHORES: &str = "commit push pr merge";
 pub const CHORE_WORDS: &str = "create open make draft a an all these those them my our changes change everything \
     what we have can you git up branch";
 
+/// Stands for something that was named before.
+pub const POINTS_BACK: &str = "it its they that those which same";
+
 /// The writer speaks of themselves.
 pub const SPEAKER: &str = "i ive ill im id me my";
 /// The agent speaks of what it is about to do.

@@ -106,6 +106,12 @@ pub fn is_acknowledgement(prompt: &str) -> bool {
     prompt.len() < 80 && Cues::of(prompt).is_acknowledgement
 }
 
+/// Whether a sentence opens with a word that stands for something in the sentence before.
+pub fn points_back(sentence: &str) -> bool {
+    let first = sentence.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+    lists::POINTS_BACK.split(' ').any(|word| word.eq_ignore_ascii_case(first))
+}
+
 /// Too short to mean much without what came before: "option 2", "the second".
 pub fn is_terse(prompt: &str) -> bool {
     prompt.len() < 16 && prompt.split_whitespace().count() <= 2

@@ -93,7 +93,13 @@ pub fn named_options(message: &str) -> String {
 
 /// The options that the reply names, as the agent worded them.
 fn chosen(reply: &str, message: &str, offer: &str) -> Option<String> {
-    let mut labels = labels(text::head(reply, 4 * MAX_REPLY_BYTES));
+    let start = text::head(reply, 4 * MAX_REPLY_BYTES);
+    // "1+2" picks two options, but "C++" picks none.
+    let mut labels = if start.contains(char::is_alphabetic) {
+        labels(start)
+    } else {
+        labels(&start.replace(['+', '&'], " and "))
+    };
     // Beside "option 3", a bare number counts something else.
     if labels.iter().any(|label| label.is_named) || reply.len() > MAX_REPLY_BYTES {
         labels.retain(|label| label.is_named);

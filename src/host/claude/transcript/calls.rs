@@ -82,7 +82,7 @@ impl Calls {
         let error = Blocks::from(content).text;
         let rejection = words::rejection(&error);
         let is_interrupt = rejection.is_some() || error.starts_with(words::INTERRUPTED);
-        let reason = if rejection.is_some() { "The user rejected it." } else { &error };
+        let reason = if rejection.is_some() { crate::event::ToolCall::REJECTED } else { &error };
         let failure = [("error", reason.into()), ("is_interrupt", is_interrupt.into())];
         out.push_back(context.hook("PostToolUseFailure", named.into_iter().chain(failure)));
         if let Some(said) = rejection.filter(|said| !said.is_empty()) {
