@@ -58,7 +58,11 @@ pub fn run(args: Args) -> Result<()> {
         Extras { allow_notes: args.allow_notes, mcp: args.mcp, status_line: args.statusline };
     args.edit.execute(&install::install(args.edit.target(), extras)?)?;
     let is_attended = io::stdin().is_terminal() && io::stderr().is_terminal() && !host::is_agent();
-    if is_attended && !args.edit.dry_run { offer_import(args.edit.host) } else { Ok(()) }
+    match (args.edit.dry_run, is_attended) {
+        (true, _) => Ok(()),
+        (false, true) => offer_import(args.edit.host),
+        (false, false) => say("`hookctl import` brings in your earlier sessions."),
+    }
 }
 
 /// Asks whether to import the host's transcripts, if it has any and the log has no session yet.

@@ -56,7 +56,21 @@ pub fn load(context: &Context, store: &Store, session: &str) -> Result<Recap> {
         saved.clock_steps = store.clock_steps()?;
         cache.write(&saved, store, seen)?;
     }
-    Ok(saved.recap)
+    without_resolved(store, session, saved.recap)
+}
+
+/// Drops the failures and tasks that someone has closed with `resolve`, so that every output agrees.
+/// Any session can close them, so the saved recap keeps them.
+fn without_resolved(store: &Store, session: &str, mut recap: Recap) -> Result<Recap> {
+    if recap.failures.open.is_empty() && recap.tasks.open().next().is_none() {
+        return Ok(recap);
+    }
+    let Some(session) = store.session(session)? else { return Ok(recap) };
+    let Some(place) = store.place(session.place)? else { return Ok(recap) };
+    let closed = project_state(store, &store.places_of(place.project)?, None)?.closed;
+    recap.failures.open.retain(|failed| !closed.contains(&failed.mark.seq));
+    recap.tasks.remove_open(|task| closed.contains(&task.mark.seq));
+    Ok(recap)
 }
 
 /// A session's recap as it stood at a time in the past.

@@ -63,6 +63,10 @@ impl Tasks {
         self.idle_steps >= limit
     }
 
+    pub(super) fn remove_open(&mut self, is_unwanted: impl Fn(&Task) -> bool) {
+        self.all.retain(|task| !(task.is_open() && is_unwanted(task)));
+    }
+
     pub(super) fn follow_turns(&mut self, body: &Body, event: &Event) {
         let action = body.tool_call().map(|call| &call.action);
         let is_commit =

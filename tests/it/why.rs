@@ -18,7 +18,9 @@ fn turn_in(sandbox: &Sandbox, session: &str, prompt: &str, line: u32, text: &str
 
 fn with_file() -> Sandbox {
     let sandbox = Sandbox::with_repository();
-    sandbox.sh("seq 9 > app.txt; git add .; git commit -qm 'By hand'");
+    // git keeps whole seconds, so an edit just after this commit could pass for one before it.
+    let earlier = "GIT_COMMITTER_DATE=\"$(($(date +%s) - 60)) +0000\"";
+    sandbox.sh(&format!("seq 9 > app.txt; git add .; {earlier} git commit -qm 'By hand'"));
     sandbox
 }
 

@@ -8,21 +8,17 @@ use chrono::TimeDelta;
 use super::{BriefingRequest, merged};
 use crate::briefing::Work;
 use crate::event::{Place, PlaceId, StartSource};
+use crate::inspect;
 use crate::project::{Context, CurrentProject};
 use crate::recap::other_runs::OtherRuns;
 use crate::recap::{ProjectState, Recap, Request, load};
 use crate::store::{Session, Store};
-use crate::sys;
 use crate::util::Result;
 
 const RECENT_SESSIONS: usize = 12;
 /// A session's end can be recorded just after its successor's start.
 const MAX_END_DELAY: TimeDelta = TimeDelta::seconds(2);
 const MAX_LINEAGE_DEPTH: usize = 64;
-/// A session that has been silent for longer is taken to be over. The longer limit applies if its
-/// process is known and still runs.
-const IDLE_TIMEOUT: TimeDelta = TimeDelta::minutes(20);
-const IDLE_TIMEOUT_WITH_PROCESS: TimeDelta = TimeDelta::hours(8);
 
 pub struct SessionFinder<'a> {
     context: &'a Context,
@@ -216,19 +212,11 @@ impl<'a> SessionFinder<'a> {
     /// Whether a session still runs on this machine. The session that the briefing describes has most
     /// likely just crashed, so for it (`needs_process`) recent events are not enough.
     pub(super) fn is_live(&self, session: &Session, needs_process: bool) -> bool {
-        let silence = self.request.now - session.last_at.corrected_time();
-        let runs = match session.pid {
-            Some(pid) => {
-                Some(pid) != self.request.pid
-                    && silence < IDLE_TIMEOUT_WITH_PROCESS
-                    && sys::process_exists(pid)
-            }
-            // A transcript does not show whether its session has ended.
-            None => session.hooked && !needs_process && silence < IDLE_TIMEOUT,
-        };
+        let is_evident = session.pid.map_or(!needs_process, |pid| Some(pid) != self.request.pid);
+        let runs = is_evident && inspect::sessions::seems_running(session, self.request.now);
         let machine = &self.here.location.place.machine;
         let is_local = self.places.get(&session.place).is_none_or(|it| it.machine == *machine);
-        runs && session.ended.is_none() && is_local && !self.request.is_past
+        runs && is_local && !self.request.is_past
     }
 
     /// Words for where a place is, or `None` if it is here.

@@ -7,7 +7,7 @@ use crate::briefing::entry::{BriefingEntry, EntryTopic, Quoting};
 use crate::briefing::given::Given;
 use crate::event::StartSource;
 use crate::language::priority::{self, SPARE};
-use crate::language::words::{Force, ReferentKind};
+use crate::language::words::{self, Cues, Force, ReferentKind};
 use crate::recap::{EventRef, Recap, Request};
 use crate::util::text;
 
@@ -50,7 +50,11 @@ pub fn all(
         }
         if is_compaction && !given.has_summary() {
             let before = (0..latest).rev().filter(|&at| requests[at].stands_alone());
-            for at in before.take(REQUESTS_WITHOUT_SUMMARY) {
+            let set_work = |&at: &usize| {
+                let text = &requests[at].text;
+                !words::is_question(text) && !Cues::of(text).holds_off
+            };
+            for at in before.take(REQUESTS_WITHOUT_SUMMARY).filter(set_work) {
                 request::tell_whole(&requests[at], &mut judged[at], given, priority::STATEMENT);
             }
         }

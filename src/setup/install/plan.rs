@@ -184,7 +184,6 @@ impl InstallPlan {
             self.say(format!("{}: {remedy}.", sandbox::FAULT));
         }
         self.say("\nNext:\n  Start a new Claude Code session; recording begins there.");
-        self.say("  `hookctl import` brings in your earlier sessions.");
         if !extras.allow_notes && !claude_settings().any(|found| extras::allows_notes(&found)) {
             let command = target.command_line("install");
             self.say(format!("  `{command} --allow-notes` adds the permission rule {NOTE_RULE},"));

@@ -61,6 +61,7 @@ fn a_command_is_told_from_its_second_session_until_it_breaks() {
 fn the_same_error_gets_its_fix_once_a_cycle() {
     let sandbox = Sandbox::new();
     stumble(&sandbox);
+    sandbox.start("now", "startup");
     assert_eq!(fail(&sandbox, "now", "./manage migrate", "error: the disk is full"), "");
     let line = fail(&sandbox, "now", "./manage migrate", NO_DATABASE);
     assert_has(&line, &["then `dotenv ./manage migrate` worked", "`hookctl show "]);
@@ -86,6 +87,7 @@ fn a_prompt_is_answered_only_for_an_exact_name_from_another_session() {
     sandbox.edit("old", "total.go", "a", "b");
     sandbox.bash("old", "go test ./...", "ok  \tshop\t0.1s");
     sandbox.answer("old", &format!("Done. The totals were rounded twice. {}", "Long. ".repeat(99)));
+    sandbox.start("new", "startup");
     assert_eq!(ask("old", "And SHOP-4411?"), "");
     assert_eq!(ask("new", "The totals are rounded twice in UTF-16; see SHOP-441 and item 77."), "");
     for prompt in ["Is SHOP-4411 back?", "Rebase PR #77."] {
@@ -118,6 +120,7 @@ fn an_answer_that_opens_with_only_headings_is_not_quoted() {
     let sandbox = Sandbox::new();
     sandbox.prompt("old", "Look into SHOP-4411.");
     sandbox.answer("old", "Here is where everything stands now:\n\n**What has changed:**");
+    sandbox.start("new", "startup");
     let prompt = json!({"prompt": "Is SHOP-4411 back?"});
     assert_eq!(sandbox.send("new", "UserPromptSubmit", prompt), "");
 }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::sandbox::feed;
 
 #[test]
 fn words_from_three_sessions_get_one_tip_whose_command_pins_them() {
@@ -74,6 +75,14 @@ fn resolve_closes_a_quotation_a_failure_and_a_task() {
         "go test ./...",
         "--- FAIL: TestRoundsOnce (0.00s)\nFAIL\nFAIL\tshop\t0.1s",
     );
+    let elsewhere = || {
+        let line = feed(&mut sandbox.hookctl(&["statusline"]), br#"{"session_id": "s"}"#).ok();
+        let json = sandbox.out(&["brief", "--source", "compact", "--session", "s", "--json"]);
+        [line, sandbox.out(&["status"]), json]
+    };
+    for (output, task) in elsewhere().iter().zip(["open task", "exporter", "exporter"]) {
+        assert_has(output, &[task, "failing"]);
+    }
     let mut briefing = sandbox.compact("s");
     for words in ["passwords", "Port the exporter", "TestRoundsOnce"] {
         let seq = number(&briefing, words);
@@ -83,6 +92,9 @@ fn resolve_closes_a_quotation_a_failure_and_a_task() {
         assert_lacks(&briefing, &[words]);
     }
     assert_has(&briefing, &["Mend the totals."]);
+    for output in elsewhere() {
+        assert_lacks(&output, &["open task", "exporter", "failing", "TestRoundsOnce"]);
+    }
     session(&sandbox, &["Never log passwords."]);
     assert_eq!(said(&sandbox), "");
 }

@@ -72,7 +72,10 @@ fn a_read_only_store_can_be_read_and_is_left_whole() {
         sandbox.sh("chmod -R u+w ../data");
         sandbox.prompt("s", "in the WAL");
     }
-    assert_eq!(sandbox.prompts(), ["plum", "in the WAL", "in the WAL", "in the WAL"]);
+    assert_eq!(
+        sandbox.prompts(),
+        ["Pick the plum tree bare", "in the WAL", "in the WAL", "in the WAL"]
+    );
 }
 
 #[test]
