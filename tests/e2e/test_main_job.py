@@ -24,14 +24,17 @@ class MainJob(ClientCase):
         for result in hook_results(run):
             self.assertEqual((result["outcome"], result["stderr"]), ("success", ""), result)
         briefing = self.briefing(run, run.main[-1])
-        for fact in [CONSTRAINT, REQUEST, "upload.py", "/c_2/"]:
+        for fact in [CONSTRAINT, REQUEST, "/c_2/"]:
             self.assertIn(fact, briefing)
+        # The client names the last files again by itself.
+        self.assertIn("upload.py", run.main[-1].text)
+        self.assertNotIn("upload.py", briefing)
 
         kinds = [event["kind"] for event in self.events()]
         for kind, count in {
             "session_started": 1,
             "prompt_submitted": 3,
-            "tool_started": 1,
+            "tool_started": 0,
             "tool_used": 2,
             "turn_ended": 3,
             "compaction_requested": 1,
