@@ -2,7 +2,7 @@
 
 use super::Situation;
 use crate::event::StartSource;
-use crate::language::Mentions;
+use crate::language::{Mentions, words};
 
 /// Known only if the host wrote a summary. Such a host also gives the last reply, the plan's file,
 /// git's status and the paths of the last few files. Without a summary nothing counts as given.
@@ -25,6 +25,10 @@ impl<'a> Given<'a> {
 
     pub fn has(&self, sentence: &str) -> bool {
         self.summary.as_ref().is_some_and(|summary| summary.has(sentence))
+    }
+
+    pub fn has_each_sentence(&self, text: &str) -> bool {
+        self.has_summary() && words::split(text).into_iter().all(|it| self.has(&text[it.range]))
     }
 
     pub fn has_exactly(&self, name: &str) -> bool {

@@ -59,8 +59,8 @@ impl Findings {
         push_bounded(&mut self.dead_ends, end, 24);
     }
 
-    /// Looks in a closing message for a dead end, or else for a cause.
-    pub(super) fn read(&mut self, mark: EventRef, text: &str) {
+    /// Looks in a closing message for a dead end, or else for a cause. `committed` is the last commit.
+    pub(super) fn read(&mut self, mark: EventRef, text: &str, committed: Option<EventRef>) {
         let lines = message::lines(text);
         let undo = self.dead_ends.pop_if(|end| end.quote.is_none());
         let gives_up = |line: &Line| {
@@ -78,6 +78,8 @@ impl Findings {
                 Some(at.saturating_sub(1)..lines.len().min(at + 2))
             }
             (Some(at), _) => Some(at..at + 1),
+            // After a commit the message is about what was kept.
+            (None, Some(undo)) if committed > Some(undo.mark) => Some(0..0),
             (None, Some(_)) if text.chars().count() <= SHORT_MESSAGE => Some(0..lines.len()),
             (None, Some(_)) => Some(0..0),
             (None, None) => None,

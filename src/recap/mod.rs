@@ -136,7 +136,8 @@ impl Recap {
             Body::TurnEnded(turn) => {
                 self.scheduled = event.scheduled_prompts();
                 self.requests.answer(mark, &turn.message);
-                self.findings.read(mark, &turn.message);
+                let committed = self.commands.commits.last().map(|commit| commit.mark);
+                self.findings.read(mark, &turn.message, committed);
                 self.links.read(mark, &turn.message);
                 self.remarks.clear();
                 let text = text::head_and_tail(&turn.message, CLOSING_BYTES).into();

@@ -40,7 +40,12 @@ impl Worked {
         let has_passed = !command.checks.is_empty() && !has_failed;
         let steps = shell::parse(&command.command);
         let mut folder = command.folder.as_deref();
+        let mut setup = String::new();
         for (at, step) in steps.iter().enumerate() {
+            // The steps after it may not work without it.
+            if ["export", "source", "."].contains(&step.words[0].as_str()) {
+                setup += &format!("{} && ", step.typed.join(" "));
+            }
             if step.words[0] == "cd" {
                 // The host reports the folder that the line ended in, which this may only repeat.
                 let is_known = |to: &&str| folder.is_some_and(|known| known.ends_with(to));
@@ -51,8 +56,8 @@ impl Worked {
             }
             let words = [&step.env[..], &step.typed].concat().join(" ");
             let text = match folder {
-                Some(folder) => format!("cd {folder} && {words}"),
-                None => words.clone(),
+                Some(folder) => format!("cd {folder} && {setup}{words}"),
+                None => format!("{setup}{words}"),
             };
             // A pipe or `;` hides the exit code. Then only the output can tell.
             let shows_code = steps[at..steps.len() - 1].iter().all(|s| s.then == Connector::And);
@@ -117,6 +122,12 @@ mod tests {
     fn a_line_is_split_into_the_commands_worth_knowing() {
         let line = "git pull && cd web && PORT=1 just seed 2>&1 | tail -3";
         assert_eq!(after(&[(line, "seeded", 0)]), ["cd web && PORT=1 just seed"]);
+    }
+
+    #[test]
+    fn a_command_keeps_the_steps_that_set_its_environment() {
+        let line = "export DB=test && . .venv/bin/activate && just seed";
+        assert_eq!(after(&[(line, "seeded", 0)]), [line]);
     }
 
     #[test]

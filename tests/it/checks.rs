@@ -170,6 +170,18 @@ fn older_runs_of_a_command_are_only_counted() {
         sandbox.bash("s", "go test ./... | head -2", &output);
         sandbox.edit("s", "pond.go", "a", test);
     }
-    assert_has(&brief(&sandbox), &["`TestFills` (1 more in earlier runs, perhaps fixed)"]);
+    assert_has(&brief(&sandbox), &["`TestFills` (and 1 more in earlier runs)"]);
     assert_lacks(&brief(&sandbox), &["TestDigs"]);
+}
+
+#[test]
+fn a_failure_says_that_edits_and_a_run_without_a_result_followed() {
+    let sandbox = started();
+    fail(&sandbox, "pytest", RED, None);
+    sandbox.edit("s", "pond.py", "a", "b");
+    assert_has(&brief(&sandbox), &["before later edits, not run since"]);
+    let call =
+        json!({"tool_name": "Bash", "tool_input": {"command": "pytest -x"}, "tool_use_id": "t1"});
+    sandbox.send("s", "PreToolUse", call);
+    assert_has(&brief(&sandbox), &["before later edits, not seen to pass since"]);
 }

@@ -75,6 +75,16 @@ fn finished_requests_and_answered_questions_are_not_told_again() {
 }
 
 #[test]
+fn the_question_that_led_to_the_request_is_told_only_for_want_of_a_summary() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("s", "Why is the export so slow?");
+    sandbox.answer("s", "It holds every row in memory.");
+    work(&sandbox, "Then make the exporter write its rows as it reads them.", "Done.");
+    assert_has(section(&sandbox.compact("s"), "Said earlier"), &["so slow?"]);
+    assert_lacks(&compact_with(&sandbox, "The exporter now streams."), &["so slow?"]);
+}
+
+#[test]
 fn what_was_taken_back_does_not_read_as_current() {
     let sandbox = Sandbox::new();
     work(&sandbox, "Use Redis for the session cache.", "Done.");
@@ -166,4 +176,58 @@ fn a_finished_background_subagent_is_named_with_its_id() {
     sandbox.prompt("s", &format!("<task-notification>{notice}</task-notification>"));
     let briefing = compact_with(&sandbox, "A review was made.");
     assert_has(section(&briefing, "Also used"), &["\"Check rounding\" (id a77)"]);
+}
+
+#[test]
+fn an_answer_that_the_summary_quotes_is_left_out() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("s", "Plan the basket.");
+    let answers = json!({"Where do totals live?": "In one table", "Which currency?": "Euros"});
+    sandbox.tool("s", "AskUserQuestion", json!({}), json!({"answers": answers}));
+    let briefing = compact_with(&sandbox, "The user chose \"In one table\".");
+    assert_has(&briefing, &["Euros"]);
+    assert_lacks(&briefing, &["In one table"]);
+}
+
+#[test]
+fn the_message_after_a_commit_is_not_the_reason_for_an_undo() {
+    for is_committed in [false, true] {
+        let sandbox = Sandbox::new();
+        sandbox.prompt("s", "Mend the basket.");
+        sandbox.edit("s", "basket.rs", "a", "b");
+        sandbox.bash("s", "git checkout -- basket.rs", "");
+        if is_committed {
+            sandbox.bash("s", "git commit -am Mend", "[main 1a2b3c4] Mend");
+        }
+        sandbox.answer("s", "The tree is clean.");
+        work(&sandbox, "Now style the whole page.", "Styled.");
+        assert_eq!(sandbox.compact("s").contains("The tree is clean"), !is_committed);
+    }
+}
+
+#[test]
+fn a_command_that_ran_once_lapses_with_its_work() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("s", "Look into the empty receipts.");
+    for command in ["./receipts --probe", "just seed", "just seed"] {
+        sandbox.bash("s", command, "");
+    }
+    sandbox.answer("s", "They are empty.");
+    assert_has(&compact_with(&sandbox, "Work."), &["`./receipts --probe`", "`just seed`"]);
+    for prompt in ["Add a footer to the page.", "Add a header to the page.", "Style the page."] {
+        work(&sandbox, prompt, "Done.");
+    }
+    let briefing = compact_with(&sandbox, "More work.");
+    assert_has(&briefing, &["`just seed`"]);
+    assert_lacks(&briefing, &["--probe"]);
+}
+
+#[test]
+fn a_start_is_told_finished_tasks_from_the_first() {
+    let sandbox = Sandbox::new();
+    work(&sandbox, "Build the basket.", "Built.");
+    let todo = |name| json!({"content": name, "status": "completed", "activeForm": name});
+    let todos = json!({"todos": (["Model", "Routes", "Page", "Lint"].map(todo))});
+    sandbox.tool("s", "TodoWrite", todos, json!({}));
+    assert_has(section(&sandbox.out(&["brief"]), "Done"), &["- Tasks: \"Model\" #", "\"Lint\""]);
 }

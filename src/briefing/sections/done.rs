@@ -3,13 +3,14 @@
 use crate::briefing::entry::{BriefingEntry, EntryTopic};
 use crate::briefing::{Situation, Tier};
 use crate::event::{StartSource, TaskStatus};
-use crate::language::priority;
+use crate::language::priority::{self, SPARE};
 use crate::recap::Recap;
 use crate::util::text;
 
 const SHOWN: usize = 16;
 /// A fresh start needs to know how far the work got, and not each step.
 const SHOWN_AT_A_START: usize = 3;
+const TASKS_AT_A_START: usize = 5;
 const FIXES_SHOWN: usize = 3;
 
 pub fn of(situation: &Situation) -> Vec<BriefingEntry> {
@@ -48,11 +49,13 @@ fn from_log(recap: &Recap, is_start: bool) -> Vec<BriefingEntry> {
         let sha = commit.sha.as_ref().map_or("committed".into(), |sha| format!("commit {sha}"));
         (commit.mark, format!("{} ({sha})", text::one_line(&commit.subject, 160)))
     });
-    // A commit stands for the tasks that led to it.
+    // A commit stands for the tasks that led to it. A start gets the others on one line.
     let committed = recap.commands.commits.last().map(|commit| commit.mark).filter(|_| is_start);
-    let tasks =
-        tasks.filter(|(mark, line)| Some(*mark) > committed || line.starts_with("dropped: "));
-    let mut done: Vec<_> = tasks.chain(commits).collect();
+    let (mut done, steps): (Vec<_>, Vec<_>) =
+        tasks.partition(|(_, line)| !is_start || line.starts_with("dropped: "));
+    let steps = steps.into_iter().filter(|(mark, _)| Some(*mark) > committed);
+    let steps = steps.map(|(mark, line)| format!("\"{line}\" #{}", mark.seq));
+    done.extend(commits);
     done.sort_by_key(|(mark, _)| *mark);
     let older = done.len().saturating_sub(if is_start { SHOWN_AT_A_START } else { SHOWN });
     let ranked = done.iter().zip(priority::DONE.last(done.len())).enumerate();
@@ -66,6 +69,9 @@ fn from_log(recap: &Recap, is_start: bool) -> Vec<BriefingEntry> {
         let line = format!("- and {older} more before these");
         entries.push(BriefingEntry::line(EntryTopic::Done, priority::DONE.high, line));
     }
+    let shown = priority::DONE.first().take(TASKS_AT_A_START).chain(std::iter::repeat(SPARE));
+    let steps = BriefingEntry::list(EntryTopic::Done, "- Tasks: ", steps.zip(shown), "");
+    entries.push(steps.without_spare_parts());
     let fixes = recap.failures.fixed.iter().rev().take(if is_start { 0 } else { FIXES_SHOWN });
     let names = fixes.map(|fix| text::one_line(&fix.text, 100).replace('`', "'"));
     let fixes = names.map(|name| (format!("`{name}`"), priority::FIXED_TEST));

@@ -5,7 +5,6 @@ use crate::briefing::entry::{BriefingEntry, EntryTopic};
 use crate::briefing::given::Given;
 use crate::event::StartSource;
 use crate::language::priority::{self, NO_REASON_PENALTY, NO_UNDO_PENALTY};
-use crate::language::words;
 use crate::recap::{EventRef, Recap};
 use crate::util::text;
 
@@ -22,17 +21,11 @@ pub fn of(
     given: &Given,
     quoted: &[EventRef],
 ) -> Vec<BriefingEntry> {
-    let is_given = |quote: &str| {
-        given.has_summary() && words::split(quote).into_iter().all(|s| given.has(&quote[s.range]))
-    };
+    let is_given = |quote: &str| given.has_each_sentence(quote);
     let is_old = |mark: EventRef| {
         recap.requests.all.iter().filter(|request| request.mark > mark).count() > MAX_REQUESTS_SINCE
     };
-    // What was found may have been mended since, and must not read as the present state.
-    let when = |mark: EventRef| {
-        let is_edited_since = recap.files.all.last().is_some_and(|file| file.mark > mark);
-        situation.when(mark.time) + if is_edited_since { ", before later edits" } else { "" }
-    };
+    let when = |mark: EventRef| situation.as_of(mark);
     // A cause that came with its fix is history once other work has begun, which may undo the fix.
     let is_mended = |mark: EventRef| {
         let requests = &recap.requests.all;
@@ -41,7 +34,7 @@ pub fn of(
             && after.iter().any(|later| later.led_to_edits && later.stands_alone())
     };
     let is_compaction = situation.source == StartSource::Compact;
-    let mut entries = dead_ends(situation, recap, &is_given);
+    let mut entries = dead_ends(situation, recap, &is_given, &is_old);
     for cause in newest(&recap.findings.causes, if is_compaction { CAUSES_SHOWN } else { 1 }) {
         let line = format!("- Agent, {}: \"{}\" #{}", when(cause.mark), cause.text, cause.mark.seq);
         entries.push(
@@ -78,6 +71,7 @@ fn dead_ends(
     situation: &Situation,
     recap: &Recap,
     is_given: &dyn Fn(&str) -> bool,
+    is_old: &dyn Fn(EventRef) -> bool,
 ) -> Vec<BriefingEntry> {
     let mut entries = Vec::new();
     let dead_ends = &recap.findings.dead_ends;
@@ -106,6 +100,7 @@ fn dead_ends(
         entries.push(
             BriefingEntry::line(EntryTopic::DeadEnd, priority, line)
                 .withheld_if(quote.is_none() && !end.is_sure, "an undo with no reason given")
+                .withheld_if(quote.is_none() && is_old(end.mark), "it is about earlier work")
                 .given_if(quote.is_some_and(is_given)),
         );
     }

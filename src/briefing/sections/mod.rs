@@ -97,6 +97,13 @@ impl Situation {
         then.format(format).to_string()
     }
 
+    /// When something was seen or said. If edits followed, it must not read as the present state.
+    fn as_of(&self, mark: EventRef) -> String {
+        let edited = self.recap().and_then(|recap| recap.files.all.last());
+        let is_edited_since = edited.is_some_and(|file| file.mark > mark);
+        self.when(mark.time) + if is_edited_since { ", before later edits" } else { "" }
+    }
+
     fn day(&self, time: Time) -> String {
         let (then, now) = (time.with_timezone(&Local), self.now.with_timezone(&Local));
         then.format(if then.year() == now.year() { "%-d %b" } else { "%-d %b %Y" }).to_string()

@@ -22,14 +22,17 @@ pub fn tasks_and_failures(situation: &Situation, given: &Given) -> Vec<BriefingE
     let Some(recap) = situation.recap() else { return Vec::new() };
     let mut entries = Vec::new();
     let mut tasks: Vec<_> = recap.tasks.open().collect();
-    let count = tasks.len();
     tasks.retain(|task| task.status == TaskStatus::InProgress || !given.has(&task.subject));
-    let known = count - tasks.len();
     tasks.sort_by_key(|task| task.status != TaskStatus::InProgress);
     for (task, priority) in tasks.into_iter().zip(priority::OPEN_TASKS.first()) {
         let is_started = task.status == TaskStatus::InProgress;
         let when = situation.when(task.mark.time);
+        // A summary tells of the work under way. If it omits this task, the task may be over.
+        let is_passed_over = is_started && given.has_summary() && !given.has(&task.subject);
         let (label, priority) = match (is_started, recap.tasks.is_stale(task)) {
+            (true, false) if is_passed_over => {
+                (format!("last marked in progress {when}"), priority::TASK_IN_PROGRESS)
+            }
             (true, false) => ("doing".into(), priority::TASK_IN_PROGRESS),
             (false, false) => ("to do".into(), priority),
             (true, true) => {
@@ -39,10 +42,6 @@ pub fn tasks_and_failures(situation: &Situation, given: &Given) -> Vec<BriefingE
         };
         let line = format!("- {label}: {} #{}", text::one_line(&task.subject, 200), task.mark.seq);
         entries.push(BriefingEntry::line(EntryTopic::Task, priority, line));
-    }
-    if known > 0 {
-        let line = format!("- to do: {} that the summary names", text::count(known, "task"));
-        entries.push(BriefingEntry::line(EntryTopic::Task, priority::OPEN_TASKS.high, line));
     }
     let mut runs: Vec<_> = recap.failures.open.iter().rev().collect();
     runs.sort_by_key(|failed| !failed.is_current);
@@ -73,8 +72,11 @@ fn failure(
     priority: Priority,
 ) -> BriefingEntry {
     let rerun = text::one_line(&failed.run.rerun, 200);
-    let seen = situation.when(failed.mark.time);
-    let state = match (failed.is_current, failed.may_have_rerun) {
+    let seen = situation.as_of(failed.mark);
+    // A command whose result is missing may have been this check.
+    let mut unfinished = situation.recap().into_iter().flat_map(|it| &it.commands.unfinished);
+    let may_have_rerun = failed.may_have_rerun || unfinished.any(|it| it.line.mark > failed.mark);
+    let state = match (failed.is_current, may_have_rerun) {
         _ if failed.run.runner == gates::COMMIT => {
             format!("refused by a hook {seen}, no commit since")
         }
@@ -88,7 +90,7 @@ fn failure(
         if unnamed > 0 { format!(" ({unnamed} not named in the output)") } else { String::new() };
     let older = match older {
         0 => String::new(),
-        count => format!(" ({count} more in earlier runs, perhaps fixed)"),
+        count => format!(" (and {count} more in earlier runs)"),
     };
     let close = format!("{unnamed}{older} #{}", failed.mark.seq);
     if failed.names.is_empty() {
@@ -122,9 +124,9 @@ pub fn processes(situation: &Situation) -> Vec<BriefingEntry> {
         .filter(|call| call.is_cut_off || !is_own || !call.is_overtaken)
         .map(|call| {
             let when = situation.when(call.line.mark.time);
-            let state = if call.is_cut_off { "cut off" } else { "cut off or still running" };
+            let state = if call.is_cut_off { "cut off, with " } else { "" };
             format!(
-                "- {state}, with no result recorded: `{}`, started {when} #{}",
+                "- {state}no result recorded: `{}`, started {when} #{}",
                 call.line.text, call.line.mark.seq
             )
         });

@@ -218,7 +218,7 @@ fn quote<'a>(
     if !text[end..].trim().is_empty() {
         parts.push((end..text.len(), SPARE));
     }
-    let open = format!("Agent, {}: \"", situation.when(said.mark.time));
+    let open = format!("Agent, {}: \"", situation.as_of(said.mark));
     let close = format!("\" #{}", said.mark.seq);
     BriefingEntry::quote(EntryTopic::Resume, Quoting::Inline(&open, &close), text, parts)
         .without_spare_parts()

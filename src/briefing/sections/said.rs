@@ -50,11 +50,12 @@ pub fn all(
         }
         if is_compaction && !given.has_summary() {
             let before = (0..latest).rev().filter(|&at| requests[at].stands_alone());
-            let set_work = |&at: &usize| {
+            // A question matters only as what led straight to the request.
+            let matters = |&at: &usize| {
                 let text = &requests[at].text;
-                !words::is_question(text) && !Cues::of(text).holds_off
+                (at + 1 == latest || !words::is_question(text)) && !Cues::of(text).holds_off
             };
-            for at in before.take(REQUESTS_WITHOUT_SUMMARY).filter(set_work) {
+            for at in before.take(REQUESTS_WITHOUT_SUMMARY).filter(matters) {
                 request::tell_whole(&requests[at], &mut judged[at], given, priority::STATEMENT);
             }
         }
@@ -120,13 +121,15 @@ fn answers(situation: &Situation, recap: &Recap, given: &Given) -> Vec<(EventRef
         let close = format!("\" #{}", mark.seq);
         let quoting = Quoting::Inline(&open, &close);
         let is_replaced = all[at + 1..].iter().any(|(_, later)| later.question == each.question);
+        // A summary may have a short answer's words by chance, unless it quotes them.
+        let is_given = given.has_exactly(&format!("\"{}\"", each.answer))
+            || given.has_each_sentence(&each.answer)
+                && (each.answer.len() > 20 || given.has(&question));
         let entry =
             BriefingEntry::excerpt(EntryTopic::Said, quoting, &each.answer, priority::ANSWER)
                 .withheld_if(is_replaced, "it was answered again")
                 .withheld_if(at + shown < all.len(), "it is about earlier work")
-                .given_if(
-                    given.has(&each.answer) && (each.answer.len() > 20 || given.has(&question)),
-                );
+                .given_if(is_given);
         (*mark, entry)
     });
     entries.collect()

@@ -9,7 +9,7 @@ use crate::briefing::given::Given;
 use crate::command::shell;
 use crate::event::{Change, StartSource};
 use crate::language::priority::{self, Split};
-use crate::recap::{EventText, Recap};
+use crate::recap::{EventRef, EventText, Recap};
 use crate::util::text;
 
 const PULL_REQUESTS_SHOWN: usize = 2;
@@ -21,6 +21,10 @@ const SUBAGENTS_SHOWN: usize = 8;
 const REVISIONS_SHOWN: usize = 8;
 /// How many runs of one tool, each for some test or folder, say how it is used.
 const VARIANTS_SHOWN: usize = 2;
+/// A command this short is a general one.
+const SHORT_BYTES: usize = 40;
+/// What was used for more requests ago than this belongs to finished work.
+const CURRENT_REQUESTS: usize = 2;
 /// A folder is named once for its files if that saves this many bytes.
 const MIN_SAVED_BYTES: usize = 24;
 
@@ -101,13 +105,17 @@ fn commands(situation: &Situation, recap: &Recap, given: &Given) -> Vec<String> 
     let is_failing = |line: &str| recap.failures.open.iter().any(|each| each.run.rerun == line);
     let bare = |line: &str| line.rsplit("&& ").next().unwrap_or(line).to_owned();
     let mut seen = HashSet::new();
-    let lines = worked.proven().chain(worked.recent()).map(relative);
+    // An exit code of 0 proves little once, and a long command was written for its occasion. Both
+    // lapse with the work that they were run for.
+    let is_current = |line: &&EventText| Some(line.mark) > work_began(recap);
+    let proven = worked.proven().filter(|it| is_current(it) || relative(it).len() <= SHORT_BYTES);
+    let lines = proven.chain(worked.recent().filter(is_current)).map(relative);
     // What ran in a folder outside the project was an experiment.
     let is_experiment = |line: &str| line.starts_with("cd /") || line.starts_with("cd ..");
     let mut lines: Vec<_> =
         lines.filter(|line| !is_experiment(line) && !is_failing(line)).collect();
     // The short ones are the general ones.
-    lines.sort_by_key(|line| line.len() > 40);
+    lines.sort_by_key(|line| line.len() > SHORT_BYTES);
     lines.retain(|line| seen.insert(bare(line)));
     let mut variants = HashMap::new();
     lines.retain(|line| {
@@ -116,6 +124,11 @@ fn commands(situation: &Situation, recap: &Recap, given: &Given) -> Vec<String> 
         *count <= VARIANTS_SHOWN && !given.has_exactly(&bare(line))
     });
     lines.iter().map(|line| format!("`{line}`")).collect()
+}
+
+fn work_began(recap: &Recap) -> Option<EventRef> {
+    let mut requests = recap.requests.all.iter().rev().filter(|each| each.stands_alone());
+    requests.nth(CURRENT_REQUESTS - 1).map(|request| request.mark)
 }
 
 /// The words that say what a command does: `go test`, `npm run lint`.
