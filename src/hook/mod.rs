@@ -1,6 +1,7 @@
 //! One hook call, from stdin to stdout. Whatever happens it exits 0, and prints nothing or one
 //! JSON object.
 
+mod ahead;
 mod catch_up;
 mod closing;
 pub mod input;

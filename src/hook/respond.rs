@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use super::{closing, remind};
+use super::{ahead, closing, remind};
 use crate::briefing;
 use crate::briefing::gather::GitQuery;
 use crate::config::Paths;
@@ -53,7 +53,7 @@ impl Response {
     /// Prints the briefing or warning that is due, or exports the session if it has ended.
     pub fn send(self, context: &Context, recording: &Recording) -> Result<()> {
         let is_prompt = recording.kind == Kind::PromptSubmitted;
-        remind::learn(context, recording);
+        ahead::run(context, recording);
         match (&recording.outcome, &recording.header.session_id, &recording.store) {
             (Outcome::Excluded, ..)
                 if self.starts_session && context.redactor.exclusions.has_config_error =>

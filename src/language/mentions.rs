@@ -17,7 +17,7 @@ pub struct Mentions<'a> {
     text: &'a str,
     words: Words,
     positions: HashMap<u64, Vec<usize>, Xxh3DefaultBuilder>,
-    function_words: Words,
+    function_words: BTreeSet<String>,
 }
 
 impl<'a> Mentions<'a> {
@@ -27,28 +27,31 @@ impl<'a> Mentions<'a> {
         for (at, term) in terms(&words).enumerate() {
             positions.entry(xxh3_64(term.as_bytes())).or_default().push(at);
         }
-        Self { text, words, positions, function_words: Words::of(FUNCTION_WORDS) }
+        let function_words = terms(&Words::of(FUNCTION_WORDS)).map(str::to_owned).collect();
+        Self { text, words, positions, function_words }
     }
 
     /// Whether the text says what the sentence does, in its words or nearly: two thirds of them
     /// stand close together. Half of a rule or a decision is another rule, so there all words count.
     /// A prohibition must be one in the text too.
     pub fn has(&self, sentence: &str) -> bool {
-        let (words, cues) = (Words::of(sentence), Cues::of(sentence));
-        let is_content = |term: &&str| terms(&self.function_words).all(|word| word != *term);
+        let words = Words::of(sentence);
+        let is_content = |term: &&str| !self.function_words.contains(*term);
         let mut wanted: BTreeSet<_> = terms(&words).filter(is_content).collect();
         if wanted.len() < 2 {
             wanted.extend(terms(&words));
         }
-        let is_firm = cues.binds || cues.prefers || cues.retracts;
-        let needed = if is_firm { wanted.len() } else { (2 * wanted.len()).div_ceil(3) };
+        let most = (2 * wanted.len()).div_ceil(3);
         let positions: Vec<_> = wanted
             .iter()
             .filter_map(|term| self.positions.get(&xxh3_64(term.as_bytes())))
             .collect();
-        if positions.len() < needed {
+        if positions.len() < most {
             return false;
         }
+        let cues = Cues::of(sentence);
+        let is_firm = cues.binds || cues.prefers || cues.retracts;
+        let needed = if is_firm { wanted.len() } else { most };
         let window = 2 * words.tokens.len() + 4;
         let is_enough_from = |&start: &usize| {
             let near = positions.iter().filter_map(|positions| {

@@ -48,7 +48,7 @@ impl Lessons {
         };
         self.commands.retain(|command| !has_command(&command.line));
         self.pitfalls.retain(|pitfall| !known.contains(&pitfall.complaint));
-        if !self.sayings.is_empty() {
+        if !self.sayings.is_empty() && !known.is_empty() {
             let mentions = Mentions::of(&known);
             self.sayings.retain(|saying| !mentions.has(&saying.gist()));
         }

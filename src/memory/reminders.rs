@@ -99,8 +99,8 @@ fn error_key(step: &str, complaint: &str) -> u64 {
     xxh3_64(format!("{step}\n{}", commands::signature(complaint)).as_bytes())
 }
 
-/// The line for an event that was just recorded, if one is due. It only reads what a start or an
-/// end saved. `branch` is checked out, so the briefing has told of it already.
+/// The line for an event that was just recorded, if one is due. It only reads what was saved
+/// before. `branch` is checked out, so the briefing has told of it already.
 pub fn reminder(
     context: &Context,
     store: &Store,

@@ -1,10 +1,12 @@
 //! Sessions share a worktree, so one session's runs and edits bear on another's failures.
 
+use std::collections::HashMap;
+
 use chrono::TimeDelta;
 
 use super::Failures;
-use crate::event::{Event, Kind, Lane, PlaceId};
-use crate::store::{Filter, Session, Store, ThreadPosition};
+use crate::event::{Event, EventRef, Lane, PlaceId};
+use crate::store::{Filter, Session, Store};
 use crate::util::{Result, Time};
 
 /// How many recent runs are read to take over other sessions' failures.
@@ -14,8 +16,6 @@ const LATER_RUNS: usize = 400;
 /// How many of the latest events are read to see whether anything has changed since a failure.
 const LATEST_EVENTS: usize = 20;
 const MAX_RUN_AGE: TimeDelta = TimeDelta::days(7);
-/// How many calls before a run may have stashed the work.
-const MAX_STASH_LOOKBACK: u32 = 8;
 
 /// Selects the test runs of other sessions that update one session's failures.
 pub struct OtherRuns {
@@ -57,6 +57,7 @@ impl OtherRuns {
             let later = runs(oldest, LATER_RUNS)?;
             seqs = if later.len() > seqs.len() { later } else { seqs };
         }
+        let mut stashes = Stashes::default();
         for event in store.fetch(&seqs)? {
             let (mut after, event) = (failures.clone(), Event { place: home, ..event });
             let id = event.header.session_id.as_deref().filter(|id| *id != session.id);
@@ -71,7 +72,7 @@ impl OtherRuns {
                 other.branch().into_iter().for_each(|branch| after.return_to(branch));
             }
             after.fold_in_other_session(&event, adopt);
-            if after != *failures && !ran_on_stashed_work(store, &event)? {
+            if after != *failures && !stashes.cover(store, &event)? {
                 *failures = after;
             }
         }
@@ -92,9 +93,22 @@ impl OtherRuns {
     }
 }
 
-fn ran_on_stashed_work(store: &Store, run: &Event) -> Result<bool> {
-    let Some(point) = ThreadPosition::of(run) else { return Ok(false) };
-    let point = ThreadPosition { agent: run.header.agent_id.as_deref(), ..point };
-    let calls = store.before(point, &[Kind::ToolUsed, Kind::ToolFailed], MAX_STASH_LOOKBACK)?;
-    Ok(Failures::is_stashed_after(calls.iter().rev(), run.header.time))
+/// The recent commands that name `stash`, by session. Each session's are looked up once.
+#[derive(Default)]
+struct Stashes(HashMap<String, Vec<Event>>);
+
+impl Stashes {
+    /// Whether a run was made while its session's work was stashed.
+    fn cover(&mut self, store: &Store, run: &Event) -> Result<bool> {
+        let Some(session) = &run.header.session_id else { return Ok(false) };
+        if !self.0.contains_key(session) {
+            self.0.insert(session.clone(), store.calls_naming(session, "stash")?);
+        }
+        let is_before = |call: &&Event| {
+            let agent = &call.header.agent_id;
+            EventRef::of(call) < EventRef::of(run)
+                && (agent.is_none() || *agent == run.header.agent_id)
+        };
+        Ok(Failures::is_stashed_after(self.0[session].iter().filter(is_before), run.header.time))
+    }
 }

@@ -35,6 +35,16 @@ impl Store {
         self.fetch_first(all.iter().filter(|other| **other > at), limit)
     }
 
+    /// A session's finished calls that have this word anywhere in them, in order.
+    pub fn calls_naming(&self, session: &str, word: &str) -> Result<Vec<Event>> {
+        let sql = "SELECT seq FROM events JOIN texts USING(seq) \
+                   WHERE session=? AND kind IN (?,?) AND instr(data,?)";
+        let values = (session, Kind::ToolUsed.name(), Kind::ToolFailed.name(), word);
+        let mut calls = self.fetch(&self.query_all(sql, values, |row| row.get(0))?)?;
+        calls.sort_by_key(EventRef::of);
+        Ok(calls)
+    }
+
     /// The thread's events of these kinds, in order. All are needed to find the nearest, because an
     /// event from a transcript may be stored long after its neighbours.
     fn outline(&self, point: ThreadPosition, kinds: &[Kind]) -> Result<Vec<EventRef>> {

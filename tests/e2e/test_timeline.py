@@ -94,6 +94,8 @@ class Timeline(unittest.TestCase):
             expect(page.locator("#recap")).to_contain_text(text)
         expect(page.locator("#links .shared")).to_have_count(2)
         if picture := os.environ.get("SCREENSHOT"):
+            folder = page.locator("#recap").get_by_text(str(self.root))
+            folder.evaluate("line => { line.textContent = '~/code/parcel' }")
             page.screenshot(path=picture)
         page.locator("#recap .link", has_text="resumable").click()
         page.reload()

@@ -155,3 +155,16 @@ fn a_handoff_stays_with_its_session() {
     sandbox.sh("git switch -q gate");
     assert_lacks(&start_in(&sandbox, ""), &["The roof is next"]);
 }
+
+#[test]
+fn a_start_is_told_where_the_last_session_went_on() {
+    let sandbox = on_main();
+    sandbox.sh("git switch -qc shed");
+    work(&sandbox, "one", "Paint the shed.", "shed.rs");
+    sandbox.sh("git switch -qc gate");
+    sandbox.prompt("one", "Mend the gate.");
+    sandbox.answer("one", "Mended.");
+    assert_lacks(&start_in(&sandbox, ""), &["until it moved"]);
+    sandbox.sh("git switch -q shed");
+    assert_has(&start_in(&sandbox, ""), &["on shed, until it moved to gate"]);
+}

@@ -231,3 +231,34 @@ fn a_start_is_told_finished_tasks_from_the_first() {
     sandbox.tool("s", "TodoWrite", todos, json!({}));
     assert_has(section(&sandbox.out(&["brief"]), "Done"), &["- Tasks: \"Model\" #", "\"Lint\""]);
 }
+
+#[test]
+fn a_follow_up_does_not_pass_for_a_request_that_the_summary_has() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("s", "Review the basket's error handling.");
+    sandbox
+        .answer("s", "Two errors are swallowed. Want me to add logging to both of those places?");
+    work(&sandbox, "yes please", "Added.");
+    sandbox.prompt("s", "commit");
+    sandbox.answer("s", "Committed.");
+    let briefing = compact_with(&sandbox, "The user asked to review the basket's error handling.");
+    assert_lacks(&briefing, &["Latest request", "yes please"]);
+}
+
+#[test]
+fn a_yes_to_one_of_two_questions_is_not_pinned_on_the_second() {
+    let sandbox = Sandbox::new();
+    sandbox.prompt("s", "How should branches be named?");
+    let asked = "Shall each worktree get a name of its own? Or do you want to keep the names as they are now?";
+    sandbox.answer("s", asked);
+    sandbox.prompt("s", "yes");
+    assert_has(&sandbox.compact("s"), &["a name of its own?"]);
+}
+
+#[test]
+fn a_piece_of_a_quoted_text_is_not_the_users_wish() {
+    let sandbox = Sandbox::new();
+    work(&sandbox, "Change \"It failed. Use the old form instead. Sorry.\" to one word.", "Done.");
+    work(&sandbox, "Now style the whole page.", "Styled.");
+    assert_lacks(&compact_with(&sandbox, "Work."), &["old form"]);
+}

@@ -59,7 +59,14 @@ fn title(situation: &Situation, is_empty: bool) -> String {
                 .map_or("here".into(), |place| format!("in this project, {place}"));
             let branch = work.recap.branch.as_deref().or(work.session.branch());
             let branch = branch.map(|name| format!(", on {}", text::one_line(name, 60)));
-            let place = place + &branch.unwrap_or_default();
+            // The rest of that session, and perhaps its edits, are on another branch.
+            let later = work
+                .session
+                .branch()
+                .filter(|&last| work.recap.branch.as_deref().is_some_and(|told| told != last));
+            let later =
+                later.map(|name| format!(", until it moved to {}", text::one_line(name, 60)));
+            let place = place + &branch.unwrap_or_default() + &later.unwrap_or_default();
             let (id, day) = (short(&work.session.id), situation.day(work.session.last));
             let away =
                 format!("last activity {}: {}", flow.time_context, flow.energy.to_lowercase());

@@ -13,6 +13,7 @@ use crate::recap::{EventRef, Request};
 const MAX_RELATED_SENTENCES: usize = 2;
 /// A question of fewer bytes is a formality, and so is a yes to it.
 const MIN_QUESTION_BYTES: usize = 24;
+const OFFERS: [&str; 3] = ["Want me to ", "Do you want me to ", "Would you like me to "];
 /// In a longer prompt that led to edits, the plain statements described the task.
 const MAX_PLAIN_PROMPT_BYTES: usize = 160;
 
@@ -97,6 +98,10 @@ fn by_itself(request: &Request) -> Vec<Judged<'_>> {
     };
     let has_question = request.sentence_texts().any(|(text, _)| words::is_question(text));
     let is_long = request.text.len() > MAX_PLAIN_PROMPT_BYTES;
+    let starts_in_quotation = |at: usize| {
+        let (before, after) = request.text.split_at(request.sentences[at].range().start);
+        before.matches('"').count() % 2 == 1 && after.contains('"')
+    };
     let judge = |(at, (text, weight)): (usize, (_, Priority))| {
         let cues = Cues::of(text);
         let own = if weight > FILLER {
@@ -106,6 +111,8 @@ fn by_itself(request: &Request) -> Vec<Judged<'_>> {
         };
         let force = match own {
             _ if as_reply > Force::Passing && at == 0 => own.max(as_reply),
+            // It is a piece of some text that the user is talking about.
+            own if own < Force::Constraint && starts_in_quotation(at) => Force::Passing,
             // What the user breaks in to say, or refuses a call with, is mostly a correction.
             Force::Passing
                 if request.is_aside
@@ -159,10 +166,15 @@ fn settles(reply: &Request, question: &str) -> bool {
         || Cues::of(question).names_chore
         || words::is_acknowledgement(last_word);
     let opening = reply.text.split([',', '.']).next().unwrap_or_default();
-    let is_ambiguous = question.contains(" or ") && words::is_acknowledgement(opening);
+    let is_ambiguous =
+        question.to_lowercase().contains(" or ") && words::is_acknowledgement(opening);
     let cues = Cues::of(&reply.text);
-    // "Yes, write it" names the next piece of work, which is over with its turn.
-    !is_formality && !is_ambiguous && !cues.is_filler && !cues.sets_task
+    // "Yes, write it" names the next piece of work, which is over with its turn. So is a bare yes
+    // to the agent's offer of some.
+    let takes_offer = reply.is_acknowledgement()
+        && reply.is_carried_out()
+        && OFFERS.iter().any(|offer| question.starts_with(offer));
+    !is_formality && !is_ambiguous && !cues.is_filler && !cues.sets_task && !takes_offer
 }
 
 /// Leaves out all but `count` sentences of this force: the highest-ranked, and then the newest.

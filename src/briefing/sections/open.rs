@@ -22,15 +22,14 @@ pub fn tasks_and_failures(situation: &Situation, given: &Given) -> Vec<BriefingE
     let Some(recap) = situation.recap() else { return Vec::new() };
     let mut entries = Vec::new();
     let mut tasks: Vec<_> = recap.tasks.open().collect();
-    tasks.retain(|task| task.status == TaskStatus::InProgress || !given.has(&task.subject));
+    tasks.retain(|task| !given.has(&task.subject));
     tasks.sort_by_key(|task| task.status != TaskStatus::InProgress);
     for (task, priority) in tasks.into_iter().zip(priority::OPEN_TASKS.first()) {
         let is_started = task.status == TaskStatus::InProgress;
         let when = situation.when(task.mark.time);
-        // A summary tells of the work under way. If it omits this task, the task may be over.
-        let is_passed_over = is_started && given.has_summary() && !given.has(&task.subject);
         let (label, priority) = match (is_started, recap.tasks.is_stale(task)) {
-            (true, false) if is_passed_over => {
+            // A summary tells of the work under way. As it omits this task, the task may be over.
+            (true, false) if given.has_summary() => {
                 (format!("last marked in progress {when}"), priority::TASK_IN_PROGRESS)
             }
             (true, false) => ("doing".into(), priority::TASK_IN_PROGRESS),
@@ -96,16 +95,14 @@ fn failure(
     if failed.names.is_empty() {
         return BriefingEntry::line(EntryTopic::Failure, priority, open + &close);
     }
-    let names = failed
-        .names
-        .iter()
-        .map(|name| format!("`{}`", text::one_line(name, 160).replace('`', "'")));
-    let priorities = Split { high: priority, ..priority::FAILING_TESTS }.first();
     // A compiler's errors are long, and after a summary the first is enough to recognise the rest.
+    // They are not counted, since the log keeps only some.
     let shown = if given.has_summary() && failed.run.build { 1 } else { usize::MAX };
-    let priorities = priorities.take(shown).chain(std::iter::repeat(priority::SPARE));
+    let close = if failed.names.len() > shown { format!(" and others{close}") } else { close };
+    let names = failed.names.iter().take(shown);
+    let names = names.map(|name| format!("`{}`", text::one_line(name, 160).replace('`', "'")));
+    let priorities = Split { high: priority, ..priority::FAILING_TESTS }.first();
     BriefingEntry::list(EntryTopic::Failure, open + ": ", names.zip(priorities), close)
-        .without_spare_parts()
 }
 
 pub fn processes(situation: &Situation) -> Vec<BriefingEntry> {

@@ -40,36 +40,39 @@ pub fn latest(
     let answered = answered.map(|reply| format!(", answered {}", situation.when(reply.mark.time)));
     let cited = situation.cite(request.mark) + &answered.unwrap_or_default();
     let is_given = judged[0].iter().any(|each| each.is_given);
-    let open = cited.clone() + &said::referent(request);
+    let open = cited + &said::referent(request);
     let open = if is_given { format!("{open}, less what the summary has") } else { open };
-    let mut entries =
-        vec![said::quote(EntryTopic::Request, Quoting::Block(&open), request, &judged[0])];
-    entries.extend(additions(situation, added, given, &mut judged[1..]));
-    // An addition must not pass for the request.
-    let is_told = |sentences: &Vec<Judged>| sentences.iter().any(|each| each.priority > SPARE);
-    if !is_told(&judged[0]) && judged.iter().any(is_told) {
-        let line = format!("{cited}, as in the summary.");
-        entries.insert(0, BriefingEntry::line(EntryTopic::Request, LATEST_REQUEST_CORE, line));
-    }
-    entries
+    let quoted = said::quote(EntryTopic::Request, Quoting::Block(&open), request, &judged[0]);
+    let is_told = judged[0].iter().any(|each| each.priority > SPARE);
+    [quoted]
+        .into_iter()
+        .chain(additions(situation, added, given, &mut judged[1..], is_told))
+        .collect()
 }
 
-/// What the user said after the request, and as a part of it.
+/// What the user said after the request, and as a part of it. Unless the request `is_told`, an
+/// addition would pass for it, and so stands with the earlier words.
 pub fn additions(
     situation: &Situation,
     added: &[Request],
     given: &Given,
     judged: &mut [Vec<Judged>],
+    is_told: bool,
 ) -> Vec<BriefingEntry> {
+    let (topic, lead) =
+        if is_told { (EntryTopic::Request, "Then, ") } else { (EntryTopic::Said, "- ") };
     let is_answered = situation.recap().is_some_and(Recap::is_answered);
     let entry = |(at, (addition, sentences)): (usize, (&Request, &mut Vec<Judged>))| {
         let says_nothing = addition.is_acknowledgement()
             && (addition.referent.is_none() || Cues::of(&addition.text).is_filler);
-        let is_over = addition.is_chore && (is_answered || at + 1 < added.len());
+        // A summary tells what came of the additions that were answered.
+        let is_followed = at + 1 < added.len();
+        let is_over = addition.is_chore && (is_answered || is_followed)
+            || given.has_summary() && is_followed && addition.reply.is_some();
         if at + ADDITIONS_SHOWN >= added.len() && !says_nothing && !is_over {
             tell_whole(addition, sentences, given, LATEST_REQUEST_CORE);
         }
-        said::prompt(situation, EntryTopic::Request, "Then, ", addition, sentences)
+        said::prompt(situation, topic, lead, addition, sentences)
     };
     added.iter().zip(judged).enumerate().map(entry).collect()
 }

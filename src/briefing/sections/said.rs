@@ -42,6 +42,7 @@ pub fn all(
             &requests[earlier..],
             given,
             &mut judged[earlier..],
+            true,
         ));
     } else if let Some(latest) = latest {
         entries.extend(request::latest(situation, recap, given, &mut judged[latest..], budget));
@@ -60,7 +61,10 @@ pub fn all(
             }
         }
     }
-    entries.extend(in_order(situation, recap, given, &judged[..earlier]));
+    // Additions that stand with the earlier words come after them.
+    let at =
+        entries.iter().rposition(|entry| entry.topic != EntryTopic::Said).map_or(0, |at| at + 1);
+    entries.splice(at..at, in_order(situation, recap, given, &judged[..earlier]));
     if recap.requests.omitted > 0 {
         let more = text::count(recap.requests.omitted, "more prompt");
         let line = format!("- {more}: `hookctl events --kind prompt_submitted --limit 0`");

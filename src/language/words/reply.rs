@@ -74,10 +74,11 @@ impl Referent {
     }
 }
 
-/// The last line, which is a question. A short one comes with the sentence before it.
+/// The last line, which is a question. A short one, or one that opens with "or", comes with the
+/// sentence before it.
 fn with_subject(lines: &[Line]) -> String {
     let needs_more = |before: &Line, question: &Line| {
-        question.text.len() < SHORT_QUESTION_BYTES
+        (question.text.len() < SHORT_QUESTION_BYTES || question.text.starts_with("Or "))
             && before.text.len() < QUOTE_LIMIT
             && !super::is_list_item(before.text)
     };
