@@ -77,7 +77,7 @@ pub fn arguments(input: &[u8]) {
     let event = draft.into_event(Place::default().id(), 1).unwrap();
     let query = search::Query::parse(typed);
     search::snippet(&event, &query, input.len() % 200).marked("[", "]");
-    search::Mentions::of(found).has(typed);
+    crate::language::Mentions::of(found).has(typed);
     _ = (time::start(typed), time::end(typed), search::Query::partial(typed));
     _ = (
         markdown::quote(found),
@@ -198,7 +198,7 @@ pub fn exchange(input: &[u8]) {
         ginko::read_handoff(&text);
     }
     if macf::recognises(&text) {
-        macf::lines(input).into_iter().flatten().map_while(Result::ok).for_each(drop);
+        macf::lines(input).map_while(Result::ok).for_each(drop);
     }
     for event in text.lines().filter_map(|line| events::parse(line).ok()) {
         Redactor::default().event(event).unwrap().summary();
