@@ -142,7 +142,7 @@ impl Failures {
                 command.commit.is_some()
                     && gates::hook_repeated(&command.output, &failed.run, failed.names.is_empty())
             });
-            !has_passed_in_hook && !(has_moved && failed.run.runner == gates::COMMIT)
+            !(has_passed_in_hook || has_moved && failed.run.runner == gates::COMMIT)
         });
     }
 

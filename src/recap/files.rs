@@ -86,7 +86,15 @@ impl Files {
                     arguments.iter().filter(|word| !word.starts_with('-') && !word.is_empty());
                 let mut targets =
                     given.map(|word| word.trim_start_matches("./").trim_end_matches('.'));
-                targets.any(|target| Path::new(path).starts_with(folder.join(target)))
+                // The project's root is not known here, so a full path is matched by its end.
+                let is_in_full = |target: &str| {
+                    target.starts_with('/')
+                        && !target.starts_with("/tmp/")
+                        && Path::new(target).ends_with(path)
+                };
+                targets.any(|target| {
+                    Path::new(path).starts_with(folder.join(target)) || is_in_full(target)
+                })
             };
             let arguments = match words.as_slice() {
                 // Even with conflicts, the edits are back.

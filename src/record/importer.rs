@@ -12,7 +12,7 @@ use crate::event::{Body, Draft, Event, Lane, Place, PlaceId};
 use crate::project::Context;
 use crate::record;
 use crate::redact::Redacted;
-use crate::store::{BATCH_PAUSE, Store, Writer};
+use crate::store::{BATCH_PAUSE, Snapshot, Store, Writer};
 use crate::util::Result;
 
 /// How long one transaction goes on inserting. With its commit it must stay within the 90 ms that a
@@ -39,13 +39,28 @@ pub struct Importer<'a> {
     places: HashMap<PlaceId, Place>,
     /// The next transaction waits until this time, so that hooks can get the lock.
     pause_until: Instant,
+    snapshot: Snapshot<'a>,
 }
 
 impl<'a> Importer<'a> {
     pub fn new(context: &'a Context, store: &'a Store, progress: ProgressBar) -> Self {
         store.enlarge_page_cache();
         let (tally, queue, places) = Default::default();
-        Self { context, store, tally, progress, queue, places, pause_until: Instant::now() }
+        Self {
+            context,
+            store,
+            tally,
+            progress,
+            queue,
+            places,
+            pause_until: Instant::now(),
+            snapshot: None,
+        }
+    }
+
+    /// Reads in this transaction until the first write.
+    pub fn reading_in(self, snapshot: Snapshot<'a>) -> Self {
+        Self { snapshot, ..self }
     }
 
     /// Queues a draft. It gets its place and cycle like a hook's draft.
@@ -115,6 +130,7 @@ impl<'a> Importer<'a> {
     }
 
     fn write_some(&mut self) -> Result<()> {
+        self.snapshot = None;
         std::thread::sleep(self.pause_until.saturating_duration_since(Instant::now()));
         let (store, mut outcomes) = (self.store, Vec::new());
         store.write(|writer| {

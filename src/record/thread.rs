@@ -67,24 +67,20 @@ pub fn was_imported(store: &Store, draft: &Draft) -> Result<bool> {
         return Ok(false);
     }
     let (kind, mut is_over) = (draft.body.kind(), false);
-    let verdict = store.look_back(session, MAX_REPEAT_LOOKBACK, |event| {
-        let theirs = &event.header;
-        let is_ours = theirs.origin == Origin::Import && theirs.agent_id == ours.agent_id;
-        is_over |= is_ours && matches!(event.kind, Kind::TurnEnded | Kind::DelegationCompleted);
-        if !is_ours || event.kind != kind {
-            return Continue(());
-        }
-        let is_turn = is_over && theirs.prompt_id == ours.prompt_id;
-        let is_same = match (&draft.body, event.body()) {
-            (Body::SessionStarted(_), _) => is_first_start,
-            (Body::TurnEnded(turn), Some(Body::TurnEnded(other))) => {
-                is_turn && turn.message == other.message
+    let kinds = [&kind, &Kind::TurnEnded, &Kind::DelegationCompleted];
+    let imported = store.lately_imported(session, kinds, MAX_REPEAT_LOOKBACK)?;
+    Ok(imported.iter().filter(|event| event.header.agent_id == ours.agent_id).any(|event| {
+        is_over |= matches!(event.kind, Kind::TurnEnded | Kind::DelegationCompleted);
+        let is_turn = is_over && event.header.prompt_id == ours.prompt_id;
+        event.kind == kind
+            && match (&draft.body, event.body()) {
+                (Body::SessionStarted(_), _) => is_first_start,
+                (Body::TurnEnded(turn), Some(Body::TurnEnded(other))) => {
+                    is_turn && turn.message == other.message
+                }
+                _ => is_turn,
             }
-            _ => is_turn,
-        };
-        if is_same { Break(true) } else { Continue(()) }
-    })?;
-    Ok(verdict.unwrap_or(false))
+    }))
 }
 
 /// Sets `agent_id` on a compaction that was a subagent's, though the payload does not say so.

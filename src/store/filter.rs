@@ -170,9 +170,7 @@ impl Store {
         if seqs.is_empty() {
             return Ok(Vec::new());
         }
-        // One read transaction for all, rather than a lock and an unlock for each.
-        let _reading =
-            self.db.is_autocommit().then(|| self.db.unchecked_transaction()).transpose()?;
+        let _reading = self.snapshot()?;
         let mut query = self.db.prepare_cached(&format!("{SELECT_EVENTS} WHERE seq=?"))?;
         let read = |&seq| match self.pending_event(seq) {
             Some(event) => self.corrected(event),

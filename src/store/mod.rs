@@ -45,6 +45,7 @@ pub use forget::Forgotten;
 pub use lock::{Lock, lock_file};
 pub use neighbours::ThreadPosition;
 pub use places::KnownPlace;
+pub use read::Snapshot;
 #[cfg(fuzzing)]
 pub use repair::pages::Pages;
 pub use repair::salvage::{Salvage, salvage};

@@ -4,8 +4,11 @@ use std::ops::{ControlFlow, RangeInclusive};
 
 use super::Store;
 use super::row::{self, SELECT_EVENTS};
-use crate::event::{Event, EventId, Origin, Seq};
+use crate::event::{Event, EventId, Kind, Origin, Seq};
 use crate::util::{Result, Time};
+
+/// A read transaction. `None` if the connection was in a transaction already.
+pub type Snapshot<'a> = Option<rusqlite::Transaction<'a>>;
 
 impl Store {
     pub fn event(&self, seq: Seq) -> Result<Option<Event>> {
@@ -104,6 +107,26 @@ impl Store {
                    AND kind NOT IN ('session_started','session_ended','hook_received') ORDER BY time";
         let micros = self.query_all(sql, (session, Origin::Command), |row| row.get(0))?;
         Ok(micros.into_iter().filter_map(Time::from_timestamp_micros).collect())
+    }
+
+    /// While this lives, all reads share one transaction, rather than a lock and an unlock for each.
+    /// Nothing may be written meanwhile.
+    pub fn snapshot(&self) -> Result<Snapshot<'_>> {
+        Ok(self.db.is_autocommit().then(|| self.db.unchecked_transaction()).transpose()?)
+    }
+
+    /// The imported events of these kinds among the last `limit` that a session stored, newest first.
+    pub fn lately_imported(
+        &self,
+        session: &str,
+        kinds: [&Kind; 3],
+        limit: usize,
+    ) -> Result<Vec<Event>> {
+        let sql = "SELECT seq FROM (SELECT seq,origin,kind FROM events WHERE session=? \
+                   ORDER BY seq DESC LIMIT ?) WHERE origin=? AND kind IN (?,?,?) ORDER BY seq DESC";
+        let [a, b, c] = kinds.map(Kind::name);
+        let values = (session, limit as i64, Origin::Import, a, b, c);
+        self.fetch(&self.query_all(sql, values, |row| row.get(0))?)
     }
 
     /// Visits a session's events from the last stored backwards, until `visit` has an answer or

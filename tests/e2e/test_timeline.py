@@ -53,7 +53,8 @@ class Timeline(unittest.TestCase):
         self.addCleanup(page.close)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("console", lambda message: faults.append(message.text))
-        page.on("request", lambda r: r.url.startswith(path.as_uri()) or faults.append(r.url))
+        own = path.as_uri()
+        page.on("request", lambda asked: faults.extend({asked.url.partition("#")[0]} - {own}))
         page.goto(path.as_uri())
         return page
 

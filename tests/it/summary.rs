@@ -157,12 +157,15 @@ fn done_says_how_much_it_leaves_out_and_a_moved_file_is_not_listed() {
     work(&sandbox, "Tidy the basket.", "Tidied.");
     sandbox.edit("s", "draft.md", "a", "b");
     sandbox.bash("s", "mv draft.md docs/", "");
+    sandbox.edit("s", "docs/old.md", "a", "b");
+    sandbox.bash("s", "rm /srv/shop/docs/old.md /tmp/copy/app.rs", "");
     for n in 1..=5 {
         sandbox.bash("s", "git commit -am Step", &format!("[main 1a2b3c{n}] Step {n}"));
     }
     let briefing = sandbox.out(&["brief"]);
     assert_has(section(&briefing, "Done"), &["Step 5", "and 2 more before these"]);
-    assert_lacks(&briefing, &["draft.md"]);
+    assert_has(&briefing, &["app.rs"]);
+    assert_lacks(&briefing, &["draft.md", "old.md"]);
 }
 
 #[test]

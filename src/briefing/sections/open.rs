@@ -85,8 +85,12 @@ fn failure(
     };
     let open = format!("- {state}: `{rerun}`");
     let unnamed = failed.unnamed();
-    let unnamed =
-        if unnamed > 0 { format!(" ({unnamed} not named in the output)") } else { String::new() };
+    // A lone failure without a name may be a whole package's.
+    let unnamed = if unnamed > usize::from(failed.names.is_empty()) {
+        format!(" ({unnamed} not named in the output)")
+    } else {
+        String::new()
+    };
     let older = match older {
         0 => String::new(),
         count => format!(" (and {count} more in earlier runs)"),

@@ -192,6 +192,7 @@ impl<'a> TailReader<'a> {
             return Ok(());
         }
         let (store, redactor) = (self.store, &self.context.redactor);
+        let reading = store.snapshot()?;
         let seen = store.last_seq()?;
         let mut events = store.fetch(&progress.unmatched)?;
         events.extend(store.without_keyed_calls(&session.id, progress.seen + 1..=seen)?);
@@ -208,7 +209,8 @@ impl<'a> TailReader<'a> {
         let settled = part.events.iter().take(part.settled);
         let matched: HashSet<_> = settled.filter_map(|timed| merge.partner(timed.id())).collect();
         events.retain(|event| !matched.contains(&event.header.id));
-        let mut importer = Importer::new(self.context, store, ProgressBar::hidden());
+        let mut importer =
+            Importer::new(self.context, store, ProgressBar::hidden()).reading_in(reading);
         let mut places = TranscriptPlaces::new(self.context.machine()?);
         places.set_start(&session.id, folder.as_ref());
         for timed in part.events {
