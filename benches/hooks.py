@@ -144,8 +144,11 @@ def long_session(bench: Bench) -> None:
             session = Session(0, box.project, datetime(2026, 6, 1, tzinfo=UTC), lean=True)
             session.write(transcript := box.root / "transcript.jsonl", events=events)
             box.out("import", transcript)
+            # The client never compacts a session in which no hook has run.
+            prompt = {"hook_event_name": "UserPromptSubmit", "prompt": "go on"}
+            hook(box, prompt | {"session_id": session.id, "cwd": str(box.project)}).seconds()
             starts[str(events)] = start(box, "compact", session.id)
-        first = starts["20000"]().seconds()
+        first = long.command("brief", "--source", "compact", "--session", session.id).seconds()
         times = interleave(starts, rounds=60)
     bench.report("briefing, a session of 20,000 events / of 200", times.ratio("20000", "200"), 3)
     bench.report("  the first, before its fold is saved", first / statistics.median(times["200"]))

@@ -125,7 +125,7 @@ pub fn attribute_compaction(store: &Store, draft: &mut Draft) -> Result<()> {
     let (mut has_started, mut is_waiting) = (false, false);
     let is_main_threads = store.look_back(session, MAX_SUBAGENT_LOOKBACK, |event| {
         let is_live = event.header.origin != Origin::Import;
-        let Some(body) = event.body().filter(|_| is_live) else { return Continue(()) };
+        let Some(body) = is_live.then(|| event.body()).flatten() else { return Continue(()) };
         let thread = event.header.agent_id;
         match body {
             Body::CompactionRequested(step) => trigger = trigger.take().or(step.trigger),

@@ -33,6 +33,12 @@ impl Store {
         Ok(micros.and_then(Time::from_timestamp_micros))
     }
 
+    /// The number of the event that a session stored before its last `count`, if it has so many.
+    pub fn seq_before_last(&self, session: &str, count: u32) -> Result<Option<Seq>> {
+        let sql = "SELECT seq FROM events WHERE session=? ORDER BY seq DESC LIMIT 1 OFFSET ?";
+        self.query_one(sql, (session, count), |row| row.get(0))
+    }
+
     /// The event of a session that was stored first.
     pub fn first_of(&self, session: &str) -> Result<Option<Event>> {
         let sql = format!("{SELECT_EVENTS} WHERE session=? ORDER BY seq LIMIT 1");

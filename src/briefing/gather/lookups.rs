@@ -8,6 +8,8 @@ use crate::util::{Result, Time};
 
 /// Searches are among them, and a file is often read several times.
 const CALLS_READ: usize = 120;
+/// They are looked for among this many of the session's events, so that its length costs nothing.
+const EVENTS_SEARCHED: u32 = 1500;
 
 /// Both lists are oldest first, and may repeat themselves.
 #[derive(Debug, Clone, Default)]
@@ -23,6 +25,7 @@ impl Lookups {
             kinds: vec![Kind::ToolUsed],
             limit: Some(CALLS_READ),
             until,
+            after: store.seq_before_last(session, EVENTS_SEARCHED)?.filter(|_| until.is_none()),
             ..Filter::session(session)
         };
         let mut lookups = Self::default();
